@@ -1,0 +1,1 @@
+"""Playlists of songs that sound alike, from your own music files."""

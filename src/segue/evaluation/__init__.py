@@ -1,0 +1,1 @@
+"""Scoring methods against labels, and simulated listeners."""

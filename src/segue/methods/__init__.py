@@ -1,0 +1,28 @@
+"""What "similar" means. A new method is one module and one line in the table below."""
+
+from functools import cache
+from pkgutil import resolve_name
+
+from segue.errors import InputError
+from segue.methods.contract import Method
+
+DEFAULT = "facets"
+
+# Named, not imported, so that a query loads only the method that it uses.
+METHODS = {
+    "facets": "segue.methods.facets:Facets",
+    "moc": "segue.methods.moc:Moc",
+    "moc-auto": "segue.methods.moc:MocAuto",
+    "gaertner": "segue.methods.gaertner:Gaertner",
+    "gaertner-mfcc": "segue.methods.gaertner:GaertnerMfcc",
+    "gaertner-mflc": "segue.methods.gaertner:GaertnerMflc",
+}
+
+
+@cache
+def method_named(name: str) -> Method:
+    """Return the method of that name, in any letter case."""
+    if name.lower() not in METHODS:
+        raise InputError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
+    method: Method = resolve_name(METHODS[name.lower()])()
+    return method
