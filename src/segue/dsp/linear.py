@@ -1,0 +1,56 @@
+"""Covariances, and the linear maps that are learned from them. Observations are rows."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.floating[Any]]
+
+
+def covariance(rows: Array) -> Array:
+    """Return the covariance of (..., rows, columns), divided by the number of rows."""
+    centred = rows - rows.mean(axis=-2, keepdims=True)
+    result: Array = centred.mT @ centred / rows.shape[-2]
+    return result
+
+
+def shrink(matrix: Array, share: float) -> Array:
+    """Move a covariance by `share` toward the multiple of the identity with the same trace."""
+    size = len(matrix)
+    result: Array = (1 - share) * matrix + share * np.trace(matrix) / size * np.eye(size)
+    return result
+
+
+def principal_axes(matrix: Array, kept: int) -> tuple[Array, Array]:
+    """Return a symmetric matrix's largest eigenvalues, falling, and their vectors as columns."""
+    values, vectors = np.linalg.eigh(matrix)
+    values, vectors = values[::-1][:kept], vectors[:, ::-1][:, :kept]
+    # The sign of an eigenvector is arbitrary, and differs between builds of LAPACK.
+    largest = vectors[np.abs(vectors).argmax(axis=0), np.arange(len(values))]
+    return values, vectors * np.sign(largest)
+
+
+def discriminants(between: Array, within: Array, kept: int) -> tuple[Array, Array]:
+    """Solve between · v = λ within · v, as in linear discriminant analysis.
+
+    Return the largest λ, falling, and their v as columns, scaled so that v' · within · v = 1.
+    `within` must be positive definite.
+    """
+    whiten = np.linalg.inv(np.linalg.cholesky(within))
+    ratios, axes = principal_axes(whiten @ between @ whiten.T, kept)
+    return ratios, whiten.T @ axes
+
+
+def matrix_log(matrices: Array, ridge: float) -> Array:
+    """Return log(matrix + ridge · I) for each covariance in (..., n, n)."""
+    values, vectors = np.linalg.eigh(matrices)
+    result: Array = (vectors * np.log(values.clip(min=0) + ridge)[..., None, :]) @ vectors.mT
+    return result
+
+
+def unit(rows: Array) -> Array:
+    """Scale each row to length 1. A row of zeros stays as it is."""
+    lengths = np.sqrt(np.vecdot(rows, rows))[..., None]
+    result: Array = rows / np.maximum(lengths, np.finfo(rows.dtype).tiny)
+    return result
