@@ -1,0 +1,55 @@
+"""What the live radio and the simulated listeners both drive."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.methods.contract import Floats
+from segue.methods.space import Rows, Space, nearest
+
+Mask = NDArray[np.bool_]
+
+
+class Verdict(NamedTuple):
+    point: Floats
+    liked: bool
+    pinned: bool
+
+
+class Strategy(ABC):
+    """A way to choose the next track from distances and feedback alone.
+
+    Its ranking depends only on the space, `random_seed` and the verdicts in their order, never on
+    when `ranked` was called. To undo or resume, replay the verdicts into a new strategy: `rate`
+    computes no distance.
+    """
+
+    learns = True
+    """Whether verdicts that are not pinned can change the ranking."""
+
+    def __init__(self, space: Space, random_seed: int = 0) -> None:
+        self.space = space
+        self.random_seed = random_seed
+
+    @abstractmethod
+    def rate(self, point: Floats, liked: bool, *, pinned: bool = False) -> None:
+        """Take a verdict on a point, which need not be in the space.
+
+        Pin what the listener asked for outright: a seed, or a track to stay away from.
+        """
+
+    @abstractmethod
+    def costs(self) -> Floats:
+        """Return a finite number for each row, in a new array. The lowest plays first."""
+
+    def ranked(self, excluded: Mask, n: int) -> Rows:
+        """Return the best `n` rows, best first, that are neither excluded nor missing.
+
+        A rated track is not left out by itself: the caller excludes what has been played.
+        """
+        costs = self.costs()
+        costs[excluded] = np.inf
+        costs[self.space.missing] = np.inf
+        return nearest(costs, n)

@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from segue.errors import InputError
+from segue.radio.strategies import STRATEGIES, strategy_named
+from tests.spaces import Axes, clustered, space_of
+
+every_strategy = pytest.mark.parametrize("name", [*STRATEGIES, "s2:1,0.5,1,2"])
+SPACES = [clustered(np.arange(60) % 3), space_of(np.random.default_rng(0).normal(size=(60, 3)))]
+
+
+def nothing(space):
+    return np.zeros(len(space), bool)
+
+
+@every_strategy
+@given(
+    space=st.sampled_from(SPACES),
+    verdicts=st.lists(st.tuples(st.integers(0, 59), st.booleans(), st.booleans()), max_size=40),
+)
+def test_replaying_gives_the_same_ranking_as_living_through_it(name, space, verdicts):
+    live, replayed = (strategy_named(name)(space, 7) for _ in range(2))
+    for row, liked, pinned in verdicts:
+        live.ranked(nothing(space), 3)
+        for strategy in (live, replayed):
+            strategy.rate(space.points[row], liked, pinned=pinned)
+    np.testing.assert_allclose(live.costs(), replayed.costs(), rtol=1e-4, atol=1e-5)
+
+
+@every_strategy
+def test_ranks_each_available_row_once(name):
+    space = space_of(np.arange(20).reshape(10, 2), missing=[4])
+    strategy = strategy_named(name)(space, 0)
+    strategy.rate(np.float32([-1, 3]), True, pinned=True)
+    strategy.rate(space.points[7], False)
+    excluded = np.isin(np.arange(10), [0, 7])
+    ranking = strategy.ranked(excluded, 99)
+    assert sorted(ranking) == [1, 2, 3, 5, 6, 8, 9]
+    assert list(strategy.ranked(excluded, 2)) == list(ranking[:2])
+    assert len(strategy.ranked(~nothing(space), 5)) == 0
+
+
+@every_strategy
+@pytest.mark.parametrize("tracks", [1, 2, 5])
+@pytest.mark.parametrize("verdicts", [[], [False] * 20, [True, False] * 20])
+def test_identical_tracks_have_finite_costs(name, tracks, verdicts):
+    space = space_of(np.ones((tracks, 2)))
+    strategy = strategy_named(name)(space, 0)
+    for liked in verdicts:
+        strategy.rate(space.points[0], liked)
+    assert np.isfinite(strategy.costs()).all()
+    assert len(strategy.ranked(nothing(space), 9)) == tracks
+
+
+class Counting(Axes):
+    rows = 0
+
+    def distances(self, fit, point, points):
+        self.rows += len(points) == 2000
+        return super().distances(fit, point, points)
+
+
+@pytest.mark.parametrize(("name", "most"), [("gp", 128), ("s2", 1000)])
+def test_a_long_history_costs_a_bounded_number_of_rows(name, most):
+    space = space_of(np.arange(2000), Counting(1))
+    strategy = strategy_named(name)(space, 0)
+    for step in range(5000):
+        strategy.rate(space.points[step % 2000], step % 3 > 0)
+    assert space.method.rows == 0
+    strategy.ranked(nothing(space), 1)
+    assert 0 < space.method.rows <= most
+    space.method.rows = 0
+    strategy.rate(space.points[0], False)
+    strategy.ranked(nothing(space), 1)
+    strategy.ranked(nothing(space), 1)
+    assert space.method.rows == 1
+
+
+def test_the_fixed_list_follows_the_seeds_alone():
+    space = space_of([0, 1, 3, 8, 10])
+    strategy = strategy_named("Fixed")(space, 0)
+    strategy.rate(np.float32([0.4]), True, pinned=True)
+    strategy.rate(np.float32([10.5]), True, pinned=True)
+    strategy.rate(space.points[2], True)
+    assert list(strategy.ranked(nothing(space), 5)) == [0, 4, 1, 3, 2]
+
+
+@pytest.mark.parametrize("name", ["s3", "s2:1,1,1", "s2:1,1,1,0", "gp:1,1,1,5", "s1:-1,1,1,5", ""])
+def test_an_unknown_name_lists_the_choices(name):
+    with pytest.raises(InputError, match="Choose from: gp, s1, s2"):
+        strategy_named(name)
