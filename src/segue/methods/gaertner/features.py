@@ -1,0 +1,37 @@
+"""Section 2.3: from sound to the frames of every feature, before any transform."""
+
+import numpy as np
+
+from segue.dsp.bands import BandShapes, band_shapes
+from segue.dsp.pcm import ROUNDING_POWER, to_16_bits
+from segue.dsp.spectrum import constant, magnitudes, mel_filters
+from segue.errors import AudioError
+from segue.methods.contract import Floats, Sound
+
+RATE = 16000
+SECONDS = 30
+WINDOW = constant(np.hamming(256))
+HOP = 160
+MEL_BANDS = 40
+SUB_BANDS = 16
+
+SIZES = {"mel": MEL_BANDS} | dict.fromkeys(BandShapes._fields, SUB_BANDS)
+"""The width of each kind of frame, in the order in which they are stored."""
+
+
+def middle(sound: Sound) -> Floats:
+    """Return the middle 30 s, or all of a shorter track, in 16 bits."""
+    samples = to_16_bits(sound.read(max(0, (sound.duration - SECONDS) / 2), SECONDS, RATE))
+    if len(samples) < RATE:
+        raise AudioError("less than a second of audio")
+    if not samples.any():
+        raise AudioError(f"silent in the middle {SECONDS} s")
+    return samples
+
+
+def feature_frames(samples: Floats) -> dict[str, Floats]:
+    """Return the log mel spectrum and the eight side features, each as (frames, size)."""
+    # Digital silence counts as the noise of rounding, so every logarithm and ratio is finite.
+    power = magnitudes(samples, WINDOW, HOP) ** 2 + ROUNDING_POWER * (WINDOW @ WINDOW)
+    mel = np.log(power @ mel_filters(RATE, len(WINDOW), MEL_BANDS, 0, RATE / 2))
+    return {"mel": mel} | band_shapes(power[:, 1:], bands=SUB_BANDS)._asdict()
