@@ -1,0 +1,104 @@
+"""Section 2.3: the distance between two mixtures, by sampling (equation 1).
+
+Every model draws its samples from the same standard normal numbers z, as mean + deviation · z.
+The log density of such a sample under a Gaussian is a quadratic in z, so one small matrix product
+gives it, and the samples themselves need not be formed or stored.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from segue.dsp.spectrum import constant
+from segue.methods.contract import Floats
+from segue.methods.moc.mixture import MEANS, PRIOR, VARIANCES
+from segue.methods.moc.timbre import COEFFICIENTS
+
+SAMPLES = 2000
+LEAST_LIKELIHOOD = 1e-3
+"""The least that |P(a,a)| counts as, for each sample: a mean of log densities can cross zero."""
+
+PAIRS = 512
+"""Pairs of models whose quadratics are held at a time."""
+
+DENSITIES = 100_000
+"""Densities held at a time: few enough for the processor's cache."""
+
+
+@cache
+def normals() -> Floats:
+    """Return z, as (coefficients, samples). NumPy promises never to change this generator."""
+    return constant(np.random.RandomState(0).standard_normal((COEFFICIENTS, SAMPLES)))
+
+
+def distances(model: Floats, own: float, models: Floats, their_own: Floats) -> Floats:
+    """Return D(a,b) from one model a, with P(a,a), to many models b, each with P(b,b)."""
+    forward = _departure(likelihoods(model[None], models), np.float32(own))
+    backward = _departure(likelihoods(models, model[None]), their_own)
+    return (forward + backward) / np.float32(2)
+
+
+def likelihoods(judges: Floats, sources: Floats) -> Floats:
+    """Return P(a,b) / SAMPLES, pair by pair: the mean log density under a of b's samples.
+
+    Both arrays are (models, Gaussians, width), and either may hold one model for every pair.
+    """
+    judges, sources = np.broadcast_arrays(judges, sources)
+    result = np.empty(len(judges), np.float32)
+    for first in range(0, len(result), PAIRS):
+        chunk = slice(first, first + PAIRS)
+        quadratics = _quadratics(judges[chunk], sources[chunk])
+        result[chunk] = _mean_log_densities(quadratics, _shares(sources[chunk]))
+    return result
+
+
+def _departure(likelihood: Floats, own: Floats | np.float32) -> Floats:
+    """Return |1 − likelihood / own|."""
+    result: Floats = np.abs(own - likelihood) / np.maximum(np.abs(own), LEAST_LIKELIHOOD)
+    return result
+
+
+def _shares(models: Floats) -> list[list[int]]:
+    """Give each Gaussian a run of samples in proportion to its prior; return where each ends."""
+    totals = models[..., PRIOR].cumsum(axis=-1)
+    ends: list[list[int]] = np.rint(totals / totals[:, -1:] * SAMPLES).astype(int).tolist()
+    return ends
+
+
+def _quadratics(judges: Floats, sources: Floats) -> Floats:
+    """Return the factors of z², z and 1 in log(prior · density), as (pairs, source, judge, ·)."""
+    judges, sources = judges[:, None], sources[:, :, None]
+    precisions = 1 / judges[..., VARIANCES]
+    offsets = sources[..., MEANS] - judges[..., MEANS]
+    priors = judges[..., PRIOR]
+    # Padding gets a finite stand-in for log 0, which a matrix product could turn into NaN.
+    heights = np.log(priors, out=np.full_like(priors, -1e30), where=priors > 0)
+    heights += np.log(precisions / (2 * np.pi)).sum(axis=-1) / 2
+    return np.concatenate(
+        [
+            precisions * sources[..., VARIANCES] / -2,
+            -precisions * offsets * np.sqrt(sources[..., VARIANCES]),
+            (heights - (precisions * offsets * offsets).sum(axis=-1) / 2)[..., None],
+        ],
+        axis=-1,
+    )
+
+
+def _mean_log_densities(quadratics: Floats, shares: list[list[int]]) -> Floats:
+    powers = np.vstack([normals() ** 2, normals(), np.ones(SAMPLES, np.float32)])
+    gaussians = quadratics.shape[2]
+    step = DENSITIES // (gaussians * SAMPLES)
+    means = []
+    for first in range(0, len(shares), step):
+        chunk = slice(first, first + step)
+        logs = np.empty((gaussians, len(shares[chunk]), SAMPLES), np.float32)
+        for pair, (factors, ends) in enumerate(zip(quadratics[chunk], shares[chunk], strict=True)):
+            start = 0
+            for source, end in enumerate(ends):
+                np.matmul(factors[source], powers[:, start:end], out=logs[:, pair, start:end])
+                start = end
+        peaks = logs.max(axis=0)
+        logs -= peaks
+        peaks += np.log(np.exp(logs, out=logs).sum(axis=0))
+        means.append(peaks.mean(axis=1))
+    return np.concatenate(means)

@@ -1,0 +1,51 @@
+"""Section 2.2: from sound to MFCCs, in one pass over the track."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.dsp.pcm import to_16_bits
+from segue.dsp.replaygain import RATE, ReplayGain
+from segue.dsp.slaney import c0_shift, mfccs
+from segue.errors import AudioError
+from segue.methods.contract import Floats, Sound
+
+WINDOW = 2048
+HOP = WINDOW // 2
+COEFFICIENTS = 8
+FEWEST_FRAMES = (RATE - WINDOW) // HOP + 1
+"""As many as there are in one second."""
+
+
+class Timbre(NamedTuple):
+    frames: Floats
+    """MFCCs at the level of the recording, as (frames, coefficients)."""
+
+    gain: float
+    """ReplayGain in dB."""
+
+    def normalised(self) -> Floats:
+        """Return the MFCCs that the track has once its gain is applied."""
+        frames = self.frames.copy()
+        frames[:, 0] += c0_shift(self.gain)
+        return frames
+
+
+def listen(sound: Sound) -> Timbre:
+    """Hear the whole track. The gain is known only at its end, and only moves c0."""
+    meter, audible = ReplayGain(), False
+
+    def pieces() -> Iterator[Floats]:
+        nonlocal audible
+        for samples in map(to_16_bits, sound.stream(RATE)):
+            meter.add(samples)
+            audible = audible or bool(samples.any())
+            yield samples
+
+    parts = list(mfccs(pieces(), rate=RATE, size=WINDOW, hop=HOP, kept=COEFFICIENTS))
+    if sum(map(len, parts)) < FEWEST_FRAMES:
+        raise AudioError("less than a second of audio")
+    if not audible:
+        raise AudioError("silent")
+    return Timbre(np.concatenate(parts), meter.gain())
