@@ -18,7 +18,7 @@ PRIOR = 2 * COEFFICIENTS
 WIDTH = PRIOR + 1
 
 MOST_ITERATIONS = 800
-TOLERANCE = 1e-4
+TOLERANCE = 1e-5
 """EM stops when the mean log density of a frame gains less than this."""
 
 VARIANCE_FLOOR = 1e-3
