@@ -25,7 +25,6 @@ DENSITIES = 100_000
 """Densities held at a time: few enough for the processor's cache."""
 
 
-@cache
 def normals() -> Floats:
     """Return z, as (coefficients, samples). NumPy promises never to change this generator."""
     return constant(np.random.RandomState(0).standard_normal((COEFFICIENTS, SAMPLES)))
@@ -85,20 +84,33 @@ def _quadratics(judges: Floats, sources: Floats) -> Floats:
 
 
 def _mean_log_densities(quadratics: Floats, shares: list[list[int]]) -> Floats:
-    powers = np.vstack([normals() ** 2, normals(), np.ones(SAMPLES, np.float32)])
-    gaussians = quadratics.shape[2]
-    step = DENSITIES // (gaussians * SAMPLES)
-    means = []
+    step = DENSITIES // (quadratics.shape[2] * SAMPLES)
+    sums = []
     for first in range(0, len(shares), step):
-        chunk = slice(first, first + step)
-        logs = np.empty((gaussians, len(shares[chunk]), SAMPLES), np.float32)
-        for pair, (factors, ends) in enumerate(zip(quadratics[chunk], shares[chunk], strict=True)):
-            start = 0
-            for source, end in enumerate(ends):
-                np.matmul(factors[source], powers[:, start:end], out=logs[:, pair, start:end])
-                start = end
-        peaks = logs.max(axis=0)
-        logs -= peaks
-        peaks += np.log(np.exp(logs, out=logs).sum(axis=0))
-        means.append(peaks.mean(axis=1))
-    return np.concatenate(means)
+        logs = _log_densities(quadratics[first : first + step], shares[first : first + step])
+        peaks = logs.max(axis=1)
+        logs -= peaks[:, None]
+        peaks += np.log(np.exp(logs, out=logs).sum(axis=1))
+        sums.append(peaks.sum(axis=1))
+    return np.concatenate(sums) / np.float32(SAMPLES)
+
+
+def _log_densities(quadratics: Floats, shares: list[list[int]]) -> Floats:
+    """Return log(prior · density) as (pairs, judge's Gaussians, samples)."""
+    logs, powers = np.empty((len(shares), quadratics.shape[2], SAMPLES), np.float32), _powers()
+    # Pairs with the same source, which is half of a query, take one call for them all.
+    together = shares.count(shares[0]) == len(shares)
+    for pairs, ends in [(slice(None), shares[0])] if together else enumerate(shares):
+        start = 0
+        for source, end in enumerate(ends):
+            if end > start:
+                np.matmul(
+                    quadratics[pairs, source], powers[:, start:end], logs[pairs, :, start:end]
+                )
+            start = end
+    return logs
+
+
+@cache
+def _powers() -> Floats:
+    return constant(np.vstack([normals() ** 2, normals(), np.ones(SAMPLES)]))
