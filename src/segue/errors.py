@@ -1,5 +1,9 @@
 """Errors that a user can act on. Each message is one line that says what to do."""
 
+from collections.abc import Sequence
+
+from segue.track import Track
+
 
 class SegueError(Exception):
     """The base of every error that Segue raises on purpose."""
@@ -21,5 +25,21 @@ class NotAnalysedError(SegueError):
     """The library holds too little for this query."""
 
 
+class EmptyLibraryError(NotAnalysedError):
+    def __init__(self) -> None:
+        super().__init__("The library is empty. Add your music with: segue add FOLDER")
+
+
 class SeedError(SegueError, LookupError):
-    """A seed names no track, or several."""
+    """A seed names no track, or several. Then `candidates` holds the first of them."""
+
+    def __init__(self, message: str, candidates: Sequence[Track] = ()) -> None:
+        super().__init__(message)
+        self.candidates = candidates
+
+
+def reason(error: Exception) -> str:
+    """Return why a file could not be used, to follow its path and a colon."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror.lower()
+    return str(error).rstrip(".")

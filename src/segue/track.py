@@ -1,7 +1,9 @@
 """The types that every layer shares."""
 
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +39,14 @@ class Track(Tags):
         title = self.title or self.path.stem
         return f"{self.artist} - {title}" if self.artist else title
 
+    def as_dict(self) -> dict[str, Any]:
+        """Return the fields as JSON holds them."""
+        return {"id": self.id, "path": None} | vars(self) | {"path": str(self.path)}
+
+
+Seed = Track | PathLike[str] | str
+"""A track, a path, or words from an artist and a title."""
+
 
 @dataclass(frozen=True)
 class Match:
@@ -45,3 +55,31 @@ class Match:
     track: Track
     similarity: float
     facets: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What a track is known by. It comes from the audio, so it survives moves and retagging."""
+
+    head: int
+    """A hash of how the audio begins."""
+
+    duration: float
+    marks: tuple[frozenset[int], ...]
+    """A few hashes from each of some later places, which tell apart tracks that begin alike."""
+
+    def matches(self, other: "Identity") -> bool:
+        """Whether both are the same audio. Lengths and seeks vary a little between containers."""
+        return (
+            self.head == other.head
+            and abs(self.duration - other.duration) <= 0.5 + self.duration / 1000
+            and all(a & b or not (a or b) for a, b in zip(self.marks, other.marks, strict=True))
+        )
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A file or folder that could not be analysed, and why."""
+
+    path: Path
+    reason: str

@@ -1,0 +1,123 @@
+"""Cue sheets, which divide audio files into tracks."""
+
+import os
+import re
+import unicodedata
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path, PureWindowsPath
+
+from segue.audio.kinds import AUDIO, extension
+from segue.audio.tags import read_tags
+from segue.errors import InputError
+from segue.text import read_text
+from segue.track import Tags
+
+LARGEST_SHEET_MEGABYTES = 1
+
+_LINE = re.compile(r"\s*(?:REM\s+(?=GENRE|DATE))?(\w+)\s*(.*)", re.IGNORECASE)
+_FILE_TYPE = re.compile(r"\s(WAVE?|MP3|AIFF|FLAC|APE|BINARY|MOTOROLA)$", re.IGNORECASE)
+_INDEX = re.compile(r"(\d{1,2})\s+(\d{1,5})[:.](\d{1,2})[:.](\d{1,2})(?!\S)")
+_FRAMES_A_SECOND = 75
+_QUOTES = {'"': '"', "'": "'", "\u201c": "\u201d"}
+
+
+@dataclass(frozen=True)
+class Cut:
+    """One track of a file. With no `start` it is the whole file; with no `end`, the rest."""
+
+    start: float | None = None
+    end: float | None = None
+    tags: Tags = Tags()  # noqa: RUF009 (frozen)
+
+    def tags_over(self, of_file: Tags) -> Tags:
+        """Return the track's tags. A file that is one whole track knows better than its sheet."""
+        weak, strong = asdict(of_file), asdict(self.tags)
+        if self.start is None:
+            weak, strong = strong, weak
+        return Tags(**{name: value or weak[name] for name, value in strong.items()})
+
+
+def parse_sheet(text: str) -> dict[str, list[Cut]]:
+    """Return the audio tracks of each file that a sheet names."""
+    album: dict[str, str] = {}
+    fields = album
+    file = None
+    starts: dict[str, list[tuple[float, dict[str, str]]]] = {}
+    for number, line in enumerate(text.splitlines(), 1):
+        if not (match := _LINE.match(line)):
+            continue
+        command, value = match[1].lower(), match[2].strip()
+        if command == "file":
+            file = _unquoted(_FILE_TYPE.sub("", value).strip())
+        elif command == "track":
+            fields = {"track": value}
+        elif command != "index":
+            fields[command] = _unquoted(value)
+        elif not (index := _INDEX.match(value)):
+            raise InputError(f"line {number} of the cue sheet should be like INDEX 01 03:25:50")
+        elif int(index[1]) == 1 and not re.search("MODE|CDI", fields.get("track", "").upper()):
+            if file is None:
+                raise InputError(f"line {number} of the cue sheet comes before any FILE line")
+            start = int(index[2]) * 60 + int(index[3]) + int(index[4]) / _FRAMES_A_SECOND
+            earlier = starts.setdefault(file, [])
+            if earlier and start <= earlier[-1][0]:
+                raise InputError(f"line {number} of the cue sheet goes back in time")
+            earlier.append((start, fields))
+    if not starts:
+        raise InputError("the cue sheet has no audio track with an INDEX 01 line")
+    return {file: _cuts(tracks, album) for file, tracks in starts.items()}
+
+
+def _cuts(tracks: list[tuple[float, dict[str, str]]], album: dict[str, str]) -> list[Cut]:
+    shared = album | {"album": album.get("title", ""), "album_artist": album.get("performer", "")}
+    ends = [start for start, _ in tracks[1:]]
+    if not ends:
+        return [Cut(tags=read_tags(shared | {"title": ""} | tracks[0][1]))]
+    return [
+        Cut(start, end, read_tags(shared | {"title": f"Track {number}"} | fields))
+        for number, ((start, fields), end) in enumerate(zip(tracks, [*ends, None], strict=True), 1)
+    ]
+
+
+def _unquoted(value: str) -> str:
+    closing = _QUOTES.get(value[:1])
+    return value[1 : value.rindex(closing)] if closing and closing in value[1:] else value
+
+
+def read_sheet(sheet: Path) -> tuple[dict[Path, list[Cut]], list[str]]:
+    """Return the tracks of each audio file of a sheet, and the names that match no file."""
+    files = parse_sheet(read_text(sheet, megabytes=LARGEST_SHEET_MEGABYTES))
+    # Sheets outlive conversions, renames and moves between systems, so names are seldom exact.
+    own_names = [sheet.stem, sheet.name] if len(files) == 1 else []
+    listing = cache(_audio_by_name)
+    images, absent = {}, []
+    for named, cuts in files.items():
+        wanted = PureWindowsPath(named)
+        folders = [Path(os.path.normpath(sheet.parent / wanted.parent.as_posix())), sheet.parent]
+        candidates = (
+            listing(folder).get(key)
+            for name in [wanted.name, *own_names]
+            for folder in folders
+            for key in _keys(name)
+        )
+        if image := next(filter(None, candidates), None):
+            images[image] = cuts
+        else:
+            absent.append(named)
+    return images, absent
+
+
+def _audio_by_name(folder: Path) -> dict[str, Path]:
+    try:
+        names = sorted(os.listdir(folder), reverse=True)
+    except (OSError, ValueError):
+        return {}
+    audio = [name for name in names if extension(os.fsencode(name)) in AUDIO]
+    return {_keys(name)[rank]: folder / name for rank in (2, 1, 0) for name in audio}
+
+
+def _keys(name: str) -> tuple[str, str, str]:
+    """A name as it is, without case or composition, and without its extension too."""
+    folded = unicodedata.normalize("NFC", name).casefold()
+    return name, f"/{folded}", f"//{os.path.splitext(folded)[0]}"

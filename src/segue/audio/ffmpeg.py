@@ -1,0 +1,80 @@
+"""Decoding with FFmpeg, which reads nearly every file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.audio.decoder import BLOCK, Block
+from segue.audio.length import true_duration
+from segue.audio.packets import Packets
+
+# Seconds decoded and dropped after a seek, since a lossy frame leans on those before it.
+_RUN_UP = 0.15
+
+
+class FFmpegDecoder:
+    def __init__(self, path: Path, *, exact: bool, span: tuple[int, int] | None = None) -> None:
+        self._packets = packets = Packets(path, exact=exact, span=span)
+        self.codec = packets.stream.codec_context.codec.canonical_name
+        # Ogg keeps its tags on the stream. Elsewhere a stream's title is a label, like "Stereo".
+        sources = [packets.stream.metadata, packets.container.metadata]
+        self.metadata = {key.lower(): value for tags in sources for key, value in tags.items()}
+        self.duration = true_duration(packets)
+
+    def blocks(self, start: float, end: float) -> Iterator[Block]:
+        time = None
+        for begins, frame in self._joined_frames(start - _RUN_UP, end):
+            time = begins if time is None else time
+            rate = frame.sample_rate
+            wanted = slice(max(0, round((start - time) * rate)), max(0, round((end - time) * rate)))
+            time += frame.samples / rate
+            yield Block(_samples(frame)[:, wanted], rate)
+
+    def _joined_frames(self, start: float, end: float) -> Iterator[tuple[float, av.AudioFrame]]:
+        """Join frames in C: making an array of each one would cost as much as decoding it."""
+        queue, queued_since = av.AudioFifo(), None
+        for begins, frame in self._frames(start, end):
+            queued_since = begins if queued_since is None else queued_since
+            frame.pts = None
+            try:
+                queue.write(frame)
+            except ValueError:  # The rate, the channels or the sample format changed.
+                if joined := queue.read():
+                    yield queued_since, joined
+                queue = av.AudioFifo()
+                queue.write(frame)
+            if queue.samples >= BLOCK and (joined := queue.read()):
+                yield queued_since, joined
+        if queued_since is not None and (joined := queue.read()):
+            yield queued_since, joined
+
+    def _frames(self, start: float, end: float) -> Iterator[tuple[float, av.AudioFrame]]:
+        for begins, _, packet in self._packets.between(start, end):
+            try:
+                frames = packet.decode()
+            except av.FFmpegError:
+                continue  # Damaged: carry on with the next packet, as a player would.
+            for frame in frames:
+                yield begins, frame
+
+    def payload(self, start: float, end: float) -> Iterator[bytes]:
+        return (bytes(packet) for _, _, packet in self._packets.between(start, end))
+
+    def close(self) -> None:
+        self._packets.container.close()
+
+
+def _samples(frame: av.AudioFrame) -> NDArray[np.float32]:
+    raw = frame.to_ndarray()
+    if not frame.format.is_planar:
+        raw = raw.reshape(frame.samples, -1).T
+    with np.errstate(over="ignore"):
+        samples = raw.astype(np.float32, copy=False)
+    if raw.dtype.kind == "u":
+        samples -= 128
+    if raw.dtype.kind != "f":
+        samples *= 2.0 ** (1 - frame.format.bits)
+    return samples

@@ -1,0 +1,73 @@
+"""Recognising a file's audio without decoding it.
+
+A mark is a hash of the eight bytes that follow one chosen byte value in the encoded audio. Marks
+do not depend on how a container cuts the audio into packets, and silence has next to none.
+"""
+
+from dataclasses import replace
+from hashlib import blake2b
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.audio.decoder import Decoder
+from segue.track import Identity
+
+_TRIGGER = 0xA5
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_HEAD_MARKS = 128
+_HEAD_BYTES = 1 << 16
+_LATER_MARKS = 8
+
+
+def identify(decoder: Decoder) -> Identity:
+    """Return the identity of a whole file."""
+    duration = decoder.duration
+    # Two seeks to one time must give windows that overlap, and those in an MP3 are rough.
+    window = max(3.0, duration / 64) if decoder.codec == "mp3" else 1.0
+    starts = (duration / 2, duration - 2 - window)
+    marks = tuple(_later_marks(decoder, max(0, start), window) for start in starts)
+    return Identity(_head(decoder), duration, marks)
+
+
+def part_of(whole: Identity, start: float | None, end: float | None) -> Identity:
+    """Return the identity of a cue sheet's track, from that of its image."""
+    if start is None:
+        return whole
+    return replace(
+        whole,
+        head=_hash(f"{whole.head} {start:.3f} {end or 0:.3f}".encode()),
+        duration=max(0.0, min(end or whole.duration, whole.duration) - start),
+    )
+
+
+def _head(decoder: Decoder) -> int:
+    marks: dict[int, None] = {}
+    data = bytearray()
+    for piece in decoder.payload(0, decoder.duration):
+        data += piece
+        while len(data) >= _HEAD_BYTES and len(marks) < _HEAD_MARKS:
+            marks |= dict.fromkeys(_marks(data[:_HEAD_BYTES]).tolist())
+            del data[:_HEAD_BYTES]
+        if len(marks) >= _HEAD_MARKS:
+            return _hash(repr(list(marks)[:_HEAD_MARKS]).encode())
+    return _hash(repr(list(marks)).encode() + data)
+
+
+def _later_marks(decoder: Decoder, start: float, seconds: float) -> frozenset[int]:
+    """The smallest marks: windows that overlap well share some of them."""
+    marks = np.sort(_marks(b"".join(decoder.payload(start, start + seconds))))
+    smallest = list(dict.fromkeys(marks.tolist()))[:_LATER_MARKS]
+    return frozenset(smallest if len(smallest) == _LATER_MARKS else ())
+
+
+def _marks(data: bytes | bytearray) -> NDArray[np.uint64]:
+    values = np.frombuffer(data, np.uint8)
+    triggers = np.flatnonzero(values[:-8] == _TRIGGER)
+    following = values[triggers[:, None] + np.arange(1, 9)].view("<u8").ravel()
+    marks: NDArray[np.uint64] = (following * _MIXER) >> np.uint64(32)
+    return marks
+
+
+def _hash(data: bytes) -> int:
+    return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
