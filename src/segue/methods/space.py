@@ -33,7 +33,8 @@ class Space:
         """Return the rows of those tracks that this method has described, in the order given."""
         wanted = np.asarray(track_ids, np.int64)
         rows = np.searchsorted(self.ids, wanted).clip(max=len(self) - 1)
-        return rows[self.ids[rows] == wanted]
+        described: Rows = rows[self.ids[rows] == wanted]
+        return described
 
     def distances(self, point: Floats, among: Rows | None = None) -> Floats:
         """Return the overall distance from a point to every track, or to some."""

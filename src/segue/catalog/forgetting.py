@@ -1,0 +1,46 @@
+"""The only way that anything leaves a library."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from segue.catalog.seeds import resolve
+from segue.errors import SeedError
+from segue.store import Store
+from segue.track import Seed, Track
+
+
+class Forgetting:
+    """A removal that can be looked at before it is carried out."""
+
+    def __init__(self, store: Store, targets: Iterable[Seed], *, missing: bool) -> None:
+        self._store = store
+        self._paths: list[Path] = []
+        self._track_ids = set(store.tracks.missing_ids() if missing else [])
+        for target in targets:
+            if path := self._known_path(target):
+                self._paths.append(path)
+            elif track_id := resolve(store, target).id:
+                self._track_ids.add(track_id)
+            else:
+                raise SeedError(f"{target} is not in the library.")
+        self._track_ids.update(store.places.only_within(self._paths))
+
+        self.tracks = len(self._track_ids)
+        self.history = store.tracks.history_size(self._track_ids)
+        """The number of stored plays, skips and other verdicts that would go."""
+
+    def _known_path(self, target: Seed) -> Path | None:
+        if isinstance(target, Track) or target == "":
+            return None
+        path = Path(os.path.abspath(os.path.expanduser(target)))
+        known = path in self._store.files.roots() or self._store.files.known(path, "")
+        return path if known else None
+
+    def carry_out(self) -> int:
+        """Remove it all, and return the number of tracks."""
+        with self._store.scan_lock.hold(), self._store.database.transaction():
+            self._store.places.forget_tracks(self._track_ids)
+            for path in self._paths:
+                self._store.places.forget_files(path)
+        return self.tracks

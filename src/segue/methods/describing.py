@@ -1,0 +1,38 @@
+"""Descriptions as they are stored."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.errors import AudioError
+from segue.methods.contract import Description, Method, Sound
+
+
+class Packed(NamedTuple):
+    summary: bytes
+    detail: bytes | None
+
+
+def describe(method: Method, sound: Sound) -> Packed:
+    """Describe a sound. One value that is not finite would spoil the fit, so none gets past."""
+    with np.errstate(all="ignore"):
+        arrays = [a.astype(_stored(method)) for a in method.describe(sound) if a is not None]
+    if not all(np.isfinite(array).all() for array in arrays):
+        raise AudioError("its analysis gave values that are not finite")
+    return Packed(arrays[0].tobytes(), arrays[1].tobytes() if arrays[1:] else None)
+
+
+def unpack(method: Method, summary: bytes, detail: bytes | None = None) -> Description:
+    details = None if detail is None else np.frombuffer(detail, _stored(method))
+    return Description(np.frombuffer(summary, _stored(method)), details)
+
+
+def unpack_summaries(method: Method, summaries: Sequence[bytes]) -> NDArray[Any]:
+    """Return one row for each summary."""
+    return np.frombuffer(b"".join(summaries), _stored(method)).reshape(len(summaries), -1)
+
+
+def _stored(method: Method) -> np.dtype[Any]:
+    return np.dtype(method.dtype).newbyteorder("<")

@@ -1,0 +1,104 @@
+"""The SQLite file: connections, transactions, and errors put into words."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from segue.errors import LibraryError
+
+Values = Sequence[Any] | Mapping[str, Any]
+
+_WAIT_SECONDS = 60
+_ADVICE = {
+    sqlite3.SQLITE_CORRUPT: "is damaged. Restore a backup, or move it away and add the music again",
+    sqlite3.SQLITE_NOTADB: "is damaged. Restore a backup, or move it away and add the music again",
+    sqlite3.SQLITE_FULL: "cannot grow: the disk is full. Free some space and try again",
+    sqlite3.SQLITE_IOERR: "cannot be read or written. Check that the disk is sound and not full",
+    sqlite3.SQLITE_READONLY: "is read-only. Make it writable, or choose another with --library",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check its permissions, or use another --library",
+    sqlite3.SQLITE_BUSY: "is busy with another program. Try again in a moment",
+}
+
+
+class Database:
+    """Safe to share between threads: each gets its own connection."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._connections: dict[threading.Thread, sqlite3.Connection] = {}
+        self._connecting = threading.Lock()
+
+    def rows(self, sql: str, values: Values = ()) -> list[Any]:
+        """Run a statement and return all its rows."""
+        with self._explained() as connection:
+            return connection.execute(sql, values).fetchall()
+
+    def each(self, sql: str, values: Values = ()) -> Iterator[Any]:
+        """Like `rows`, for results too large to hold at once."""
+        with self._explained() as connection:
+            yield from connection.execute(sql, values)
+
+    def value(self, sql: str, values: Values = ()) -> Any:
+        """Return the first column of the first row, or None if there is no row."""
+        rows = self.rows(sql, values)
+        return rows[0][0] if rows else None
+
+    def repeat(self, sql: str, values: Iterable[Values]) -> None:
+        """Run a statement once for each set of values."""
+        with self._explained() as connection:
+            connection.executemany(sql, values)
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        """Make all changes or none, and see no one else's meanwhile. Nested ones join the outer."""
+        with self._explained() as connection:
+            if connection.in_transaction:
+                yield
+                return
+            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            with connection:
+                yield
+
+    def copy_to(self, path: Path) -> None:
+        """Copy all that is committed, over any file that is there."""
+        with (
+            self._explained(),
+            closing(sqlite3.connect(self.path)) as source,
+            closing(sqlite3.connect(path)) as copy,
+        ):
+            source.backup(copy)
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.popitem()[1].close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[sqlite3.Connection]:
+        try:
+            yield self._connections.get(threading.current_thread()) or self._connect()
+        except sqlite3.Error as error:
+            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if advice is None:
+                raise
+            raise LibraryError(f"The library {self.path} {advice}.") from error
+
+    def _connect(self) -> sqlite3.Connection:
+        # In a folder that it cannot write to, SQLite reads a database only if told it is frozen.
+        frozen = not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists()
+        connection = sqlite3.connect(
+            self.path.as_uri() + ("?mode=ro&immutable=1" if frozen else ""),
+            uri=True,
+            timeout=_WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        connection.execute("PRAGMA foreign_keys = ON")
+        with self._connecting:
+            for ended in [thread for thread in self._connections if not thread.is_alive()]:
+                self._connections.pop(ended).close()
+            self._connections[threading.current_thread()] = connection
+        return connection

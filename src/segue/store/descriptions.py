@@ -1,0 +1,125 @@
+"""What methods have made of the tracks: descriptions, the sample to fit on, and fits."""
+
+import io
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.store.database import Database
+
+
+class StoredFit(NamedTuple):
+    descriptors: str
+    version: int
+    token: int
+    tracks: int
+    last_description: int
+    arrays: Mapping[str, NDArray[Any]]
+
+
+class Descriptions:
+    """`descriptors` names one version of one kind of description, such as "facets/1"."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def revision(self) -> int:
+        """Return a number that changes when any track is described, forgotten, lost or found."""
+        return int(self._database.value("SELECT revision FROM state"))
+
+    def add(self, track_id: int, descriptors: str, summary: bytes, detail: bytes | None) -> None:
+        """Store a description, and offer it to the sample. Call `trim_sample` after a batch."""
+        description_id = self._database.value(
+            "INSERT INTO descriptions VALUES (NULL, ?, ?, ?) RETURNING id",
+            [track_id, descriptors, summary],
+        )
+        self._database.rows(
+            "INSERT INTO sample SELECT ?, ?, head, ? FROM tracks WHERE id = ?",
+            [description_id, descriptors, detail, track_id],
+        )
+
+    def trim_sample(self, descriptors: str, size: int) -> None:
+        self._database.rows(
+            """DELETE FROM sample WHERE description_id IN (
+                SELECT description_id FROM sample WHERE descriptors = ?
+                ORDER BY head LIMIT -1 OFFSET ?
+            )""",
+            [descriptors, size],
+        )
+
+    def sample(self, descriptors: str) -> list[tuple[bytes, bytes | None]]:
+        """Return the summary and the detail of each track in the sample."""
+        return self._database.rows(
+            """SELECT summary, detail FROM sample JOIN descriptions ON id = description_id
+            WHERE sample.descriptors = ? ORDER BY head""",
+            [descriptors],
+        )
+
+    def summaries(self, descriptors: str, track_ids: list[int]) -> list[bytes]:
+        """Return the summaries that exist, in the order given."""
+        rows = self._database.rows(
+            """SELECT summary FROM json_each(?) CROSS JOIN descriptions
+            ON track_id = value AND descriptors = ?""",
+            [json.dumps(track_ids), descriptors],
+        )
+        return [summary for (summary,) in rows]
+
+    def track_ids(self, descriptors: str) -> NDArray[np.int64]:
+        """Return the ids of the described tracks, in order."""
+        return self._integers(
+            "SELECT track_id AS n FROM descriptions WHERE descriptors = ?", descriptors
+        )
+
+    def heads(self, descriptors: str) -> NDArray[np.int64]:
+        """Return the identity heads of the described tracks, in order."""
+        return self._integers(
+            """SELECT head AS n FROM descriptions CROSS JOIN tracks ON tracks.id = track_id
+            WHERE descriptors = ?""",
+            descriptors,
+        )
+
+    def census(self, descriptors: str, since: int = 0) -> tuple[int, int, int]:
+        """Return how many descriptions there are, how many follow the id `since`, and the last."""
+        [row] = self._database.rows(
+            """SELECT count(*), count(*) FILTER (WHERE id > ?), coalesce(max(id), 0)
+            FROM descriptions WHERE descriptors = ?""",
+            [since, descriptors],
+        )
+        return tuple(row)
+
+    def is_superseded(self, old: str, new: str) -> bool:
+        """Whether every track that has old descriptors, and a file, has been tried for the new."""
+        return not self._database.value(
+            """SELECT 1 FROM descriptions JOIN tracks ON tracks.id = descriptions.track_id
+            JOIN places ON places.id = place_id
+            WHERE descriptors = ? AND NOT missing AND NOT EXISTS (
+                SELECT 1 FROM visits WHERE file_id = places.file_id AND descriptors = ?
+            ) LIMIT 1""",
+            [old, new],
+        )
+
+    def drop(self, descriptors: str) -> None:
+        for table in ("descriptions", "visits"):
+            self._database.rows(f"DELETE FROM {table} WHERE descriptors = ?", [descriptors])
+
+    def fit(self, method: str) -> StoredFit | None:
+        for _, *fields, arrays in self._database.rows(
+            "SELECT * FROM fits WHERE method = ?", [method]
+        ):
+            return StoredFit._make([*fields, dict(np.load(io.BytesIO(arrays)))])
+        return None
+
+    def save_fit(self, method: str, fit: StoredFit) -> None:
+        arrays = io.BytesIO()
+        np.savez(arrays, allow_pickle=False, **fit.arrays)
+        self._database.rows(
+            "REPLACE INTO fits VALUES (?, ?, ?, ?, ?, ?, ?)", [method, *fit[:-1], arrays.getvalue()]
+        )
+
+    def _integers(self, select: str, *values: str) -> NDArray[np.int64]:
+        # One string crosses into Python many times faster than a row for each number.
+        text = self._database.value(f"SELECT group_concat(n, ' ') FROM ({select})", values)
+        return np.sort(np.fromstring(text or "", np.int64, sep=" "))

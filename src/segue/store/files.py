@@ -1,0 +1,89 @@
+"""What scans remember: the folders that they were given, and the files that they found."""
+
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from segue.store.database import Database
+from segue.track import Failure
+
+Stamp = tuple[int, int]
+"""A file's size, and when it was last modified."""
+
+RETRY: Stamp = (-1, -1)
+"""Matches no file. Stored after a failure that may pass, so that the next scan tries again."""
+
+WITHIN = "(path = :path OR path > :below AND path < :above)"
+
+
+def within(path: Path) -> dict[str, bytes]:
+    """Return the values for WITHIN, which holds for a path and for all that lies under it."""
+    folder, separator = os.fsencode(path).rstrip(os.sep.encode()), ord(os.sep)
+    below, above = folder + bytes([separator]), folder + bytes([separator + 1])
+    return {"path": os.fsencode(path), "below": below, "above": above}
+
+
+class KnownFile(NamedTuple):
+    size: int
+    modified: int
+    sheet: bytes | None
+    missing: bool
+    tracks: int | None
+    """How many tracks it gave, or None if it was never tried for these descriptors."""
+
+    failure: str | None
+
+
+class Files:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def roots(self) -> dict[Path, list[str]]:
+        """Return each path that was added, with the patterns that are left out of it."""
+        rows = self._database.rows("SELECT path, excluded FROM roots")
+        return {Path(os.fsdecode(path)): json.loads(excluded) for path, excluded in rows}
+
+    def remember_root(self, path: Path, excluded: list[str]) -> None:
+        self._database.rows(
+            "REPLACE INTO roots VALUES (?, ?)", [os.fsencode(path), json.dumps(excluded)]
+        )
+
+    def known(self, root: Path, descriptors: str) -> dict[bytes, KnownFile]:
+        rows = self._database.each(
+            f"""SELECT path, size, modified, sheet, missing, tracks, failure
+            FROM files LEFT JOIN visits ON file_id = id AND descriptors = :descriptors
+            WHERE {WITHIN}""",
+            within(root) | {"descriptors": descriptors},
+        )
+        return {row[0]: KnownFile._make(row[1:]) for row in rows}
+
+    def note(self, path: Path, stamp: Stamp, sheet: Path | None) -> int:
+        """Record a file as it is now, and return its id. A change voids all earlier visits."""
+        values = [os.fsencode(path), *stamp, sheet and os.fsencode(sheet)]
+        self._database.rows(
+            """DELETE FROM visits WHERE file_id = (
+                SELECT id FROM files WHERE path = ? AND (size, modified, sheet) IS NOT (?, ?, ?)
+            )""",
+            values,
+        )
+        file_id: int = self._database.value(
+            """INSERT INTO files (path, size, modified, sheet) VALUES (?, ?, ?, ?)
+            ON CONFLICT (path) DO UPDATE SET size = excluded.size, modified = excluded.modified,
+                sheet = excluded.sheet, missing = 0
+            RETURNING id""",
+            values,
+        )
+        return file_id
+
+    def visit(self, file_id: int, descriptors: str, tracks: int, failure: str | None) -> None:
+        self._database.rows(
+            "REPLACE INTO visits VALUES (?, ?, ?, ?)", [file_id, descriptors, tracks, failure]
+        )
+
+    def failures(self) -> list[Failure]:
+        rows = self._database.rows(
+            """SELECT DISTINCT path, failure FROM visits JOIN files ON id = file_id
+            WHERE failure IS NOT NULL AND NOT missing ORDER BY path"""
+        )
+        return [Failure(Path(os.fsdecode(path)), reason) for path, reason in rows]

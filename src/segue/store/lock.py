@@ -1,0 +1,38 @@
+"""One scan at a time."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from segue.errors import LibraryError
+
+
+class ScanLock:
+    """A lock on an empty SQLite file: it works on every system, and dies with its process."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    @contextmanager
+    def hold(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            try:
+                connection = stack.enter_context(closing(sqlite3.connect(self._path, timeout=1)))
+                connection.execute("BEGIN EXCLUSIVE")
+            except sqlite3.Error as error:
+                if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                    problem = "is being changed by another scan. Try again when that has ended"
+                else:
+                    problem = "cannot be written. Check that it is not read-only or on a full disk"
+                raise LibraryError(f"The library {self._path.parent} {problem}.") from error
+            yield
+
+    def is_held(self) -> bool:
+        try:
+            uri = f"{self._path.as_uri()}?mode=ro"
+            with closing(sqlite3.connect(uri, uri=True, timeout=0)) as connection:
+                connection.execute("PRAGMA schema_version")
+        except sqlite3.Error as error:
+            return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+        return False

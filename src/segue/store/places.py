@@ -1,0 +1,144 @@
+"""Which track is in which file: the writes that keep ids steady while files come and go."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import astuple
+from pathlib import Path
+
+from segue.store.database import Database
+from segue.store.files import WITHIN, within
+from segue.text import words
+from segue.track import Identity, Tags
+
+_LOST = "(overwritten OR files.missing)"
+
+
+class Places:
+    """Call these inside a transaction."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def new_track(self, identity: Identity) -> int:
+        marks = json.dumps([sorted(some) for some in identity.marks], separators=(",", ":"))
+        track_id: int = self._database.value(
+            "INSERT INTO tracks (head, duration, marks) VALUES (?, ?, ?) RETURNING id",
+            [identity.head, identity.duration, marks],
+        )
+        return track_id
+
+    def vacate(self, file_id: int) -> None:
+        """Mark all that a file held as gone from it. `put` brings back what is still there."""
+        rows = self._database.rows(
+            "UPDATE places SET overwritten = 1 WHERE file_id = ? RETURNING track_id", [file_id]
+        )
+        self._choose_places(track_id for (track_id,) in rows)
+
+    def put(
+        self,
+        track_id: int,
+        file_id: int,
+        path: Path,
+        span: tuple[float | None, float | None],
+        tags: Tags,
+    ) -> None:
+        """Record that a track is in a file. Places that it has been lost from are dropped."""
+        lost = self._database.rows(
+            f"""DELETE FROM places WHERE track_id = ?
+            AND (SELECT {_LOST} FROM files WHERE id = file_id) RETURNING id, file_id""",
+            [track_id],
+        )
+        # A retagged file keeps its place's id, and so its rank among the track's copies.
+        kept_id = next((place_id for place_id, lost_from in lost if lost_from == file_id), None)
+        place_id = self._database.value(
+            """INSERT INTO places (id, track_id, file_id, start, "end",
+                artist, title, album, album_artist, genre, year)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+            [kept_id, track_id, file_id, *span, *astuple(tags)],
+        )
+        texts = [f"{tags.artist or ''} {tags.title or path.stem}", tags.album or "", path.name]
+        self._database.rows(
+            "INSERT INTO search (rowid, name, album, file) VALUES (?, ?, ?, ?)",
+            [place_id, *(" ".join(words(text)) for text in texts)],
+        )
+        self._database.repeat(
+            # A file that has lost a place must be read again if it ever returns.
+            "DELETE FROM visits WHERE file_id = ?1 AND (SELECT missing FROM files WHERE id = ?1)",
+            ([lost_from] for _, lost_from in lost),
+        )
+        self._drop_if_empty(lost_from for _, lost_from in lost)
+        self._choose_places([track_id])
+
+    def set_missing(self, paths: Iterable[bytes], missing: bool) -> None:
+        for path in paths:
+            file_id = self._database.value(
+                "UPDATE files SET missing = ? WHERE path = ? RETURNING id", [missing, path]
+            )
+            rows = self._database.rows("SELECT track_id FROM places WHERE file_id = ?", [file_id])
+            self._choose_places(track_id for (track_id,) in rows)
+            self._drop_if_empty([file_id])
+
+    def paths(self, track_id: int) -> list[Path]:
+        """Return every file that held the track at the last scan."""
+        rows = self._database.rows(
+            f"""SELECT DISTINCT path FROM places JOIN files ON files.id = file_id
+            WHERE track_id = ? AND NOT {_LOST} ORDER BY places.id""",
+            [track_id],
+        )
+        return [Path(os.fsdecode(path)) for (path,) in rows]
+
+    def only_within(self, paths: Iterable[Path]) -> list[int]:
+        """Return the tracks that have no place outside these files and folders."""
+        inside = {row for path in paths for row in self._within(path)}
+        return [
+            track_id
+            for track_id, places in Counter(track_id for track_id, _ in inside).items()
+            if places
+            == self._database.value("SELECT count(*) FROM places WHERE track_id = ?", [track_id])
+        ]
+
+    def forget_tracks(self, track_ids: Iterable[int]) -> None:
+        """Remove tracks with their history. A scan that finds their files adds them anew."""
+        for track_id in track_ids:
+            files = self._database.rows("SELECT file_id FROM places WHERE track_id = ?", [track_id])
+            self._database.rows("DELETE FROM tracks WHERE id = ?", [track_id])
+            self._database.repeat("DELETE FROM visits WHERE file_id = ?", files)
+            self._database.repeat(
+                """DELETE FROM roots WHERE path = (SELECT path FROM files WHERE id = ?1)
+                AND NOT EXISTS (SELECT 1 FROM places WHERE file_id = ?1)""",
+                files,
+            )
+            self._drop_if_empty(file_id for (file_id,) in files)
+
+    def forget_files(self, path: Path) -> None:
+        """Remove a file or a folder's files. Forget the tracks that are nowhere else first."""
+        places = self._within(path)
+        for table in ("files", "roots"):
+            self._database.rows(f"DELETE FROM {table} WHERE {WITHIN}", within(path))
+        self._choose_places(track_id for track_id, _ in places)
+
+    def _within(self, path: Path) -> list[tuple[int, int]]:
+        return self._database.rows(
+            f"""SELECT track_id, places.id FROM places JOIN files ON files.id = file_id
+            WHERE {WITHIN}""",
+            within(path),
+        )
+
+    def _choose_places(self, track_ids: Iterable[int]) -> None:
+        """Show each track at the oldest of its places that still exists."""
+        self._database.repeat(
+            f"""UPDATE tracks SET (place_id, missing) = (
+                SELECT places.id, {_LOST} FROM places JOIN files ON files.id = file_id
+                WHERE track_id = ?1 ORDER BY 2, 1 LIMIT 1
+            ) WHERE id = ?1""",
+            ([track_id] for track_id in track_ids),
+        )
+
+    def _drop_if_empty(self, file_ids: Iterable[int]) -> None:
+        self._database.repeat(
+            """DELETE FROM files WHERE id = ?1 AND missing
+            AND NOT EXISTS (SELECT 1 FROM places WHERE file_id = ?1)""",
+            ([file_id] for file_id in file_ids),
+        )

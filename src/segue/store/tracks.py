@@ -1,0 +1,120 @@
+"""Reading tracks: by id, by path, by audio and by words."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from segue.store.database import Database
+from segue.text import words
+from segue.track import Identity, Track
+
+Field = Literal["name", "album", "file"]
+"""What words are looked for in: artist and title, the album, or the file's name."""
+
+_MOST_WORDS = 64
+_AT_PLACES = """SELECT tracks.id, path, duration, start, "end", tracks.missing,
+    artist, title, places.album, album_artist, genre, year
+    FROM places JOIN tracks ON tracks.id = track_id JOIN files ON files.id = file_id"""
+
+
+class Tracks:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self, *, missing: bool | None = None) -> list[Track]:
+        """Return tracks in order of path: all of them, or only the missing or the present."""
+        return self._select(
+            "SELECT * FROM listing WHERE ?1 IS NULL OR missing = ?1 ORDER BY path, start", missing
+        )
+
+    def count(self, *, missing: bool = False) -> int:
+        lost: int = self._database.value("SELECT count(*) FROM tracks WHERE missing")
+        return lost if missing else int(self._database.value("SELECT count(*) FROM tracks")) - lost
+
+    def missing_ids(self) -> list[int]:
+        return [row[0] for row in self._database.rows("SELECT id FROM tracks WHERE missing")]
+
+    def by_ids(self, track_ids: Iterable[int]) -> list[Track]:
+        """Return the tracks that exist, in the order given."""
+        return self._select(
+            """SELECT listing.* FROM json_each(?) AS wanted
+            CROSS JOIN listing ON listing.id = wanted.value""",
+            json.dumps([int(track_id) for track_id in track_ids]),
+        )
+
+    def at(self, path: Path) -> list[Track]:
+        """Return a file's tracks as they are there, or else those that it last held."""
+        return self._select(
+            f"""{_AT_PLACES} WHERE path = ?1 AND overwritten = (
+                SELECT min(overwritten) FROM places WHERE file_id = files.id
+            ) ORDER BY start, places.id""",
+            os.fsencode(path),
+        )
+
+    def identity(self, track_id: int) -> Identity:
+        sql = "SELECT head, duration, marks FROM tracks WHERE id = ?"
+        return _identity(*self._database.rows(sql, [track_id])[0])
+
+    def find(self, identity: Identity) -> int | None:
+        """Return the id of the track with this audio."""
+        sql = "SELECT id, head, duration, marks FROM tracks WHERE head = ? ORDER BY id"
+        rows = self._database.rows(sql, [identity.head])
+        return next((row[0] for row in rows if identity.matches(_identity(*row[1:]))), None)
+
+    def search(
+        self,
+        text: str,
+        fields: Sequence[Field] = ("name",),
+        *,
+        prefixes: bool = False,
+        limit: int,
+        offset: int = 0,
+    ) -> list[Track]:
+        """Return tracks that have all the words of `text`, or words that begin with them."""
+        # Words hold only letters and digits, so nothing in them can be taken for query syntax.
+        terms = [f'"{word}"{"*" * prefixes}' for word in words(text)[:_MOST_WORDS]]
+        if not terms:
+            return []
+        rows = self._database.rows(
+            """SELECT DISTINCT track_id FROM search CROSS JOIN places ON places.id = search.rowid
+            WHERE search MATCH ? LIMIT ? OFFSET ?""",
+            [f"{{{' '.join(fields)}}}: ({' '.join(terms)})", limit, offset],
+        )
+        return self.by_ids(track_id for (track_id,) in rows)
+
+    def history_size(self, track_ids: Iterable[int]) -> int:
+        """Return how many plays, skips and other verdicts are stored for these tracks."""
+        size: int = self._database.value(
+            "SELECT count(*) FROM history WHERE track_id IN (SELECT value FROM json_each(?))",
+            [json.dumps(list(track_ids))],
+        )
+        return size
+
+    def _select(self, sql: str, *values: Any) -> list[Track]:
+        return [_track(*row) for row in self._database.each(sql, values)]
+
+
+def _track(
+    id: int, path: bytes, duration: float, start: Any, end: Any, missing: int, *tags: Any
+) -> Track:
+    artist, title, album, album_artist, genre, year = tags
+    return Track(
+        id=id,
+        path=Path(os.fsdecode(path)),
+        duration=duration,
+        start=start,
+        end=start + duration if end is None and start is not None else end,
+        missing=bool(missing),
+        artist=artist,
+        title=title,
+        album=album,
+        album_artist=album_artist,
+        genre=genre,
+        year=year,
+    )
+
+
+def _identity(head: int, duration: float, marks: str) -> Identity:
+    return Identity(head, duration, tuple(map(frozenset, json.loads(marks))))
