@@ -1,0 +1,39 @@
+"""The command line, and the one place where errors become a message and an exit code."""
+
+import sys
+
+from segue.errors import SeedError, SegueError, reason
+from segue.text import one_line
+
+
+def main() -> None:
+    try:
+        sys.exit(_run())
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run() -> int:
+    import typer
+
+    from segue.cli.app import app
+
+    try:
+        return app(prog_name="segue", standalone_mode=False) or 0
+    except typer.Abort:
+        return 1
+    except typer.TyperException as error:
+        command = getattr(getattr(error, "ctx", None), "command_path", "segue")
+        _complain(f"{error.format_message().rstrip('.')}. See: {command} --help")
+        return 2
+    except SeedError as error:
+        _complain(error, *(f"  id:{t.id}  {t.name}  {t.path}" for t in error.candidates))
+    except SegueError as error:
+        _complain(error)
+    except OSError as error:
+        _complain(f"{error.filename or 'Cannot go on'}: {reason(error)}.")
+    return 1
+
+
+def _complain(problem: object, *details: str) -> None:
+    print(*map(one_line, [f"segue: {problem}", *details]), sep="\n", file=sys.stderr)

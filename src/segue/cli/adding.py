@@ -1,0 +1,25 @@
+"""A scan with its progress and its closing count, for `add` and for `--music`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from segue.cli.output import tell
+from segue.cli.progress import progress_bar
+from segue.library import Library
+from segue.text import count
+
+_FAILURES_SHOWN = 5
+
+
+def add_music(library: Library, paths: Sequence[Path | str], method: str, **options: Any) -> None:
+    with progress_bar("Analysing") as progress:
+        report = library.add(paths, method, progress=progress, **options)
+    for failure in report.failures[:_FAILURES_SHOWN]:
+        tell(f"Failed: {failure.path}: {failure.reason}")
+    if report.failed > _FAILURES_SHOWN:
+        tell(f"And {report.failed - _FAILURES_SHOWN} more. See: segue list --failed")
+    if report.missing:
+        tell(f"Missing, and left out: {count(report.missing, 'track')}. See: segue list --missing")
+    updated = f"{report.updated} moved or retagged, " if report.updated else ""
+    tell(f"{report.new} new, {updated}{report.unchanged} unchanged, {report.failed} failed")

@@ -1,0 +1,64 @@
+"""The `segue` command itself. Each module in `commands` is the subcommand of that name."""
+
+import pkgutil
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from segue.cli import commands
+
+
+class _Commands(TyperGroup):
+    """Imports only the subcommand that is run, since start-up is most of a query's time."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command = typer.main.get_command(import_module(f"{commands.__name__}.{cmd_name}").app)
+        command.name = cmd_name
+        return command
+
+
+app = typer.Typer(
+    cls=_Commands,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("segue", version("segue"))
+        raise typer.Exit
+
+
+@app.callback()
+def segue(
+    context: typer.Context,
+    library: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Where the analysis is kept. By default $SEGUE_LIBRARY, or your data folder.",
+            readable=False,
+        ),
+    ] = None,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Playlists of songs that sound alike, from your own music files.
+
+    Start with: segue playlist "song.mp3" --music ~/Music > play.m3u
+    """
+    context.obj = library

@@ -1,0 +1,45 @@
+import typer
+
+from segue.cli.options import JsonOption, MethodOption, SeedArgument, new_app, open_library
+from segue.cli.output import print_json, print_lines, print_table
+from segue.methods import DEFAULT
+from segue.text import clock
+
+app = new_app()
+
+
+@app.command()
+def show(
+    context: typer.Context,
+    seed: SeedArgument,
+    method: MethodOption = DEFAULT,
+    json: JsonOption = False,
+) -> None:
+    """Show what is known of a track, or the model that a paper's method has of it."""
+    library = open_library(context)
+    track = library.track(seed)
+    model = "" if method == DEFAULT else library.model(track, method)
+    copies = [path for path in library.paths(track) if path != track.path]
+    methods = library.methods_of(track)
+    if json:
+        print_json(
+            [track.as_dict() | {"copies": copies, "methods": methods, "model": model or None}]
+        )
+    elif model:
+        print_lines(model.splitlines())
+    else:
+        rows = [
+            ("Id", f"id:{track.id}" if track.id else "none: it is not in the library"),
+            ("Path", f"{track.path}{' (missing)' * track.missing}"),
+            *(("Also at", path) for path in copies),
+            ("Range", track.end and f"{clock(track.start or 0)} to {clock(track.end)}"),
+            ("Length", clock(track.duration)),
+            ("Artist", track.artist),
+            ("Title", track.title),
+            ("Album", track.album),
+            ("Album artist", track.album_artist),
+            ("Genre", track.genre),
+            ("Year", track.year),
+            ("Analysed by", ", ".join(methods)),
+        ]
+        print_table([row for row in rows if row[1]], "<")

@@ -1,0 +1,47 @@
+from typing import Annotated
+
+import typer
+
+from segue.cli.adding import add_music
+from segue.cli.options import (
+    JsonOption,
+    MethodOption,
+    MusicOption,
+    SeedArgument,
+    new_app,
+    open_library,
+)
+from segue.cli.output import print_json, print_table, tell
+from segue.methods import DEFAULT
+
+app = new_app()
+
+
+@app.command()
+def similar(
+    context: typer.Context,
+    seed: SeedArgument,
+    n: Annotated[int, typer.Option("-n", min=1, help="How many tracks.")] = 10,
+    method: MethodOption = DEFAULT,
+    music: MusicOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Rank the tracks that sound most like a seed, from 0 to 1, overall and by facet."""
+    library = open_library(context)
+    if music:
+        add_music(library, music, method)
+    matches = library.similar(seed, n, method)
+    if json:
+        print_json(
+            match.track.as_dict() | {"similarity": match.similarity, "facets": match.facets}
+            for match in matches
+        )
+    elif matches:
+        header = ["similarity", *matches[0].facets]
+        rows = [
+            [*(f"{score:.3f}" for score in (m.similarity, *m.facets.values())), m.track.name]
+            for m in matches
+        ]
+        print_table([[*header, "track"], *rows], ">" * len(header))
+    else:
+        tell("The library holds no other track. Add more music with: segue add FOLDER")

@@ -1,0 +1,38 @@
+"""Printing. Tags and names are data: nothing in them can break a line or steer the terminal."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from segue.text import one_line
+
+
+def write(data: bytes) -> None:
+    """Write to standard output at once, so that a closed pipe is noticed while it can be quiet."""
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()
+
+
+def print_lines(lines: Iterable[object]) -> None:
+    text = "".join(f"{one_line(line)}\n" for line in lines)
+    write(text.encode(sys.stdout.encoding, "replace"))
+
+
+def print_json(objects: Iterable[dict[str, Any]]) -> None:
+    """Print an array, one object a line. A name's stray bytes appear as Python escapes them."""
+    body = ",\n ".join(json.dumps(each, default=str) for each in objects)
+    write(f"[{body}]\n".encode())
+
+
+def print_table(rows: Sequence[Sequence[object]], align: str) -> None:
+    """Print columns. `align` has "<" or ">" for each one but the last, which is never padded."""
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    formats = [f"{side}{width}" for side, width in zip(align, widths, strict=False)]
+    print_lines("  ".join(map(format, row, [*formats, ""])).rstrip() for row in cells)
+
+
+def tell(message: object) -> None:
+    """Say something to the person, not to the pipe."""
+    print(one_line(message), file=sys.stderr)

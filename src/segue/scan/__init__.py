@@ -1,0 +1,77 @@
+"""From folders of files to stored tracks."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from segue.errors import InputError
+from segue.methods.contract import Method
+from segue.scan.examine import Examiner
+from segue.scan.plan import Plan
+from segue.scan.recorder import Recorder, Report
+from segue.scan.roots import choose_roots
+from segue.scan.run import Workers, run
+from segue.scan.walk import walk
+from segue.store import Store
+from segue.store.files import RETRY
+from segue.track import Failure
+
+
+def scan(
+    store: Store,
+    method: Method,
+    paths: Iterable[str | os.PathLike[str]],
+    *,
+    jobs: int | None,
+    cluster: str | None,
+    exclude: Sequence[str],
+    reset_excludes: bool,
+    retry: bool,
+    timeout: float,
+    progress: Callable[[int, int], None],
+) -> Report:
+    """Bring the store up to date with the files. `Library.add` describes the options."""
+    if (jobs is not None and jobs < 1) or not timeout > 0:
+        raise InputError("The number of jobs and the time-out must be above zero.")
+    with store.scan_lock.hold():
+        roots = choose_roots(store, paths, exclude, reset_excludes)
+        known = {}
+        for root in roots:
+            known.update(store.files.known(root, method.descriptors))
+        plan = Plan(walk(roots, store.files.roots()), known, set(roots), retry=retry)
+        report = _report_of_unchanged(plan)
+        recorder = Recorder(store, method, report)
+        with store.database.transaction():
+            store.places.set_missing(plan.gone, True)
+            store.places.set_missing((p for p, f in plan.unchanged.items() if f.missing), False)
+            # If this scan dies, the next must know that these images are not yet divided anew.
+            for image, sheet in plan.redivided:
+                store.files.note(image, RETRY, sheet)
+            recorder.record(plan.settled)
+        if plan.jobs:
+            examiner = Examiner(method.name, store.descriptions.heads(method.descriptors))
+            with closing(_workers(examiner, len(plan.jobs), jobs, cluster)) as workers:
+                run(plan.jobs, workers, recorder, timeout, progress)
+        report.missing = store.tracks.count(missing=True)
+    return report
+
+
+def _report_of_unchanged(plan: Plan) -> Report:
+    files = plan.unchanged
+    return Report(
+        unchanged=sum([file.tracks or 0 for file in files.values()]),
+        failures=[Failure(Path(os.fsdecode(p)), f.failure) for p, f in files.items() if f.failure],
+    )
+
+
+def _workers(examiner: Examiner, files: int, jobs: int | None, cluster: str | None) -> Workers:
+    if cluster:
+        from segue.scan.cluster import Cluster
+
+        return Cluster(examiner, cluster)
+    from loky import cpu_count
+
+    from segue.scan.pool import Pool
+
+    return Pool(examiner, min(files, jobs or cpu_count()))

@@ -1,0 +1,66 @@
+"""A worker's job: from one file to its tracks."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.audio.cue import Cut, parse_sheet
+from segue.errors import AudioError, InputError, reason
+from segue.methods import method_named
+from segue.methods.describing import describe
+from segue.scan.jobs import Job, Outcome, Part
+from segue.text import clock
+
+
+@dataclass(frozen=True, eq=False)
+class Examiner:
+    method: str
+    known_heads: NDArray[np.int64]
+    """Sorted. Audio that begins like a stored track has probably only moved or been retagged."""
+
+    def __call__(self, job: Job) -> Outcome:
+        try:
+            return Outcome(self._parts(job))
+        except AudioError as error:
+            return Outcome(failure=reason(error) if job.expected else None)
+        except OSError as error:
+            return Outcome(failure=reason(error) if job.expected else None, may_pass=True)
+
+    def _parts(self, job: Job) -> tuple[Part, ...]:
+        # Only workers need the decoders, which are slow to import.
+        from segue.audio.files import open_audio
+        from segue.audio.identity import identify, part_of
+        from segue.audio.recording import Recording
+        from segue.audio.tags import read_tags
+
+        parts = []
+        with open_audio(job.path, exact=len(job.cuts) > 1) as decoder:
+            whole, tags = identify(decoder), read_tags(decoder.metadata)
+            for cut in job.cuts or _embedded_cuts(decoder.metadata.get("cuesheet", "")):
+                span = (cut.start, cut.end)
+                part = Part(part_of(whole, *span), span, cut.tags_over(tags))
+                try:
+                    if not part.identity.duration:
+                        raise AudioError("the audio ends before it starts")
+                    if job.second_try or not self._is_known(part.identity.head):
+                        description = describe(method_named(self.method), Recording(decoder, *span))
+                        part = part._replace(description=description)
+                except AudioError as error:
+                    where = "" if cut.start is None else f"the track at {clock(cut.start)}: "
+                    part = part._replace(failure=where + reason(error))
+                parts.append(part)
+        return tuple(parts)
+
+    def _is_known(self, head: int) -> bool:
+        position = np.searchsorted(self.known_heads, head)
+        return head in self.known_heads[position : position + 1]
+
+
+def _embedded_cuts(sheet: str) -> list[Cut]:
+    with suppress(InputError):  # A bad tag never blocks analysis.
+        first, *others = parse_sheet(sheet).values()
+        if not others:
+            return first
+    return [Cut()]

@@ -1,0 +1,45 @@
+"""What a worker is asked, and what it answers."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from segue.audio.cue import Cut
+from segue.methods.describing import Packed
+from segue.store.files import Stamp
+from segue.track import Identity, Tags
+
+
+class Job(NamedTuple):
+    path: Path
+    stamp: Stamp
+    changed: bool
+    """Whether what the library knows of this file is out of date."""
+
+    expected: bool = True
+    """Whether it counts as a failure if the file is not audio."""
+
+    sheet: Path | None = None
+    cuts: tuple[Cut, ...] = ()
+    second_try: bool = False
+    """If so, audio is analysed even where the library seems to know it."""
+
+
+class Part(NamedTuple):
+    """One track of a file. It has no description if that failed or seemed to be stored."""
+
+    identity: Identity
+    span: tuple[float | None, float | None]
+    tags: Tags
+    description: Packed | None = None
+    failure: str | None = None
+
+
+class Outcome(NamedTuple):
+    parts: tuple[Part, ...] = ()
+    failure: str | None = None
+    may_pass: bool = False
+    """Whether the failure lies outside the file, as a permission does."""
+
+
+class WorkerLostError(Exception):
+    """A worker died during a job. The file may be innocent: memory may have run out."""

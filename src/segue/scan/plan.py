@@ -1,0 +1,92 @@
+"""Comparing what is on disk with what the library knows, to find the least work."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection
+from itertools import chain
+from pathlib import Path
+
+from segue.audio.cue import read_sheet
+from segue.audio.kinds import AUDIO, extension
+from segue.errors import InputError, reason
+from segue.scan.jobs import Job, Outcome
+from segue.scan.walk import Found
+from segue.store.files import RETRY, KnownFile, Stamp
+
+
+class Plan:
+    """With `retry`, files that failed before are tried again although they have not changed."""
+
+    def __init__(
+        self, found: Found, known: dict[bytes, KnownFile], roots: Collection[Path], *, retry: bool
+    ) -> None:
+        self._found, self._known, self._roots = found, known, roots
+        self.jobs: list[Job] = []
+        self.settled: list[tuple[Job, Outcome]] = []
+        """Cue sheets and unreadable names, which need no worker."""
+
+        self.redivided: list[tuple[Path, Path]] = []
+        """Each image whose sheet has changed, with that sheet."""
+
+        self.unchanged = {
+            path: file
+            for path, stamp in chain(found.files.items(), found.sheets.items())
+            if (file := known.get(path))
+            and file[:2] == stamp
+            and file.tracks is not None
+            and not (retry and file.failure)
+        }
+        self.gone = [
+            path
+            for path in known.keys() - found.files.keys()
+            if not (path in found.sheets or path in found.unreadable or known[path].missing)
+        ]
+        divided = self._plan_sheets() if found.sheets else set()
+        for path, stamp in found.files.items():
+            if (path not in self.unchanged or known[path].sheet) and path not in divided:
+                self.jobs.append(self._job(path, stamp))
+        for path, failure in found.unreadable.items():
+            self.settled.append((self._job(path, RETRY), Outcome(failure=failure)))
+        self.jobs.sort(key=lambda job: str(job.path))
+
+    def _plan_sheets(self) -> set[bytes]:
+        """Return the images that are divided by a sheet."""
+        images_of = defaultdict(list)
+        for path, file in self._known.items():
+            if file.sheet:
+                images_of[file.sheet].append(path)
+        grown = set(map(os.path.dirname, self._found.files.keys() - self._known.keys()))
+        divided: set[bytes] = set()
+        for sheet, stamp in sorted(self._found.sheets.items()):
+            unchanged = all(path in self.unchanged for path in [sheet, *images_of[sheet]])
+            if unchanged and os.path.dirname(sheet) not in grown:
+                divided.update(images_of[sheet])
+            else:
+                self._plan_sheet(self._job(sheet, stamp), divided)
+        return divided
+
+    def _plan_sheet(self, sheet: Job, divided: set[bytes]) -> None:
+        try:
+            images, absent = read_sheet(sheet.path)
+        except InputError as error:
+            failure = reason(error).removeprefix(f"Cannot read {sheet.path}: ")
+            may_pass = isinstance(error.__cause__, OSError)
+            self.settled.append((sheet, Outcome(failure=failure, may_pass=may_pass)))
+            return
+        lack = f"the cue sheet's audio is not there: {absent[0]}" if absent else None
+        self.settled.append((sheet, Outcome(failure=lack)))
+        for image, cuts in images.items():
+            path = os.fsencode(image)
+            # Where two sheets describe one image, the first has it.
+            if path in self._found.files and path not in divided:
+                divided.add(path)
+                job = self._job(path, self._found.files[path])
+                self.jobs.append(job._replace(sheet=sheet.path, cuts=tuple(cuts)))
+                if sheet.changed:
+                    self.redivided.append((image, sheet.path))
+
+    def _job(self, name: bytes, stamp: Stamp) -> Job:
+        self.unchanged.pop(name, None)
+        path = Path(os.fsdecode(name))
+        changed = name not in self._known or self._known[name][:2] != stamp
+        return Job(path, stamp, changed, expected=extension(name) in AUDIO or path in self._roots)

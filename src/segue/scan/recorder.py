@@ -1,0 +1,88 @@
+"""Writing what workers found into the store."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from segue.methods.contract import Method
+from segue.scan.jobs import Job, Outcome, Part
+from segue.store import Store
+from segue.store.files import RETRY
+from segue.text import one_line
+from segue.track import Failure
+
+
+@dataclass
+class Report:
+    """What a scan did."""
+
+    new: int = 0
+    """Tracks that were analysed."""
+
+    updated: int = 0
+    """Known tracks that were moved, copied or retagged."""
+
+    unchanged: int = 0
+    missing: int = 0
+    """Tracks of the whole library whose files are gone."""
+
+    failures: list[Failure] = field(default_factory=list)
+    """Those of this scan, and earlier ones of files that have not changed."""
+
+    @property
+    def failed(self) -> int:
+        return len(self.failures)
+
+
+class Recorder:
+    def __init__(self, store: Store, method: Method, report: Report) -> None:
+        self._store, self._method, self._report = store, method, report
+        self.second_tries: list[Job] = []
+
+    def record(self, results: Iterable[tuple[Job, Outcome]]) -> None:
+        """Store the results in one transaction."""
+        with self._store.database.transaction():
+            for job, outcome in results:
+                if all(p.description or p.failure or self._is_stored(p) for p in outcome.parts):
+                    self._record_file(job, outcome)
+                else:  # It only began like a stored track.
+                    self.second_tries.append(job._replace(second_try=True))
+            self._store.descriptions.trim_sample(self._method.descriptors, self._method.sample_size)
+
+    def _record_file(self, job: Job, outcome: Outcome) -> None:
+        store = self._store
+        file_id = store.files.note(job.path, RETRY if outcome.may_pass else job.stamp, job.sheet)
+        if job.changed or outcome.parts:
+            store.places.vacate(file_id)
+        for part in outcome.parts:
+            self._record_part(job, file_id, part)
+        failures = [part.failure for part in outcome.parts if part.failure]
+        failure = one_line(outcome.failure or "; ".join(failures))[:1000] or None
+        tracks = len(outcome.parts) - len(failures)
+        store.files.visit(file_id, self._method.descriptors, tracks, failure)
+        if failure:
+            self._report.failures.append(Failure(job.path, failure))
+
+    def _record_part(self, job: Job, file_id: int, part: Part) -> None:
+        store = self._store
+        track_id = store.tracks.find(part.identity)
+        if track_id:
+            # The track may have moved here from a folder that this scan does not cover.
+            gone = [path for path in store.places.paths(track_id) if not os.path.exists(path)]
+            store.places.set_missing(map(os.fsencode, gone), True)
+        if part.description and not self._is_described(track_id):
+            track_id = track_id or store.places.new_track(part.identity)
+            store.descriptions.add(track_id, self._method.descriptors, *part.description)
+            self._report.new += 1
+        elif not part.failure:
+            self._report.updated += job.changed
+            self._report.unchanged += not job.changed
+        if track_id:
+            store.places.put(track_id, file_id, job.path, part.span, part.tags)
+
+    def _is_stored(self, part: Part) -> bool:
+        return self._is_described(self._store.tracks.find(part.identity))
+
+    def _is_described(self, track_id: int | None) -> bool:
+        descriptors = self._method.descriptors
+        return bool(track_id and self._store.descriptions.summaries(descriptors, [track_id]))
