@@ -61,8 +61,8 @@ class Packets:
     def claimed_duration(self) -> float:
         """What the header says, or FFmpeg guesses; 0 if unknown."""
         if self.stream.duration:
-            return self.stream.duration * self._tick
-        return (self.container.duration or 0) / 1e6
+            return float(self.stream.duration) * self._tick
+        return float(self.container.duration or 0) / av.time_base
 
     def between(self, start: float, end: float = inf) -> Iterator[tuple[float, float, Packet]]:
         """Yield each packet that overlaps the times given, after the times it begins and ends."""

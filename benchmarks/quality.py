@@ -1,0 +1,42 @@
+"""Score Segue's methods and the peers on one labelled collection, with one scorer."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from measure import print_header, print_row
+from peers import PEERS
+
+import segue
+from segue.evaluation.label_file import read_labels
+from segue.evaluation.labels import Labels, labelled
+from segue.evaluation.retrieval import score, score_space
+from segue.evaluation.sources import labels_from
+from segue.methods import METHODS
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("labels", type=Path, help="a CSV, as `segue evaluate` takes it")
+    parser.add_argument("--methods", nargs="*", default=list(METHODS), choices=METHODS)
+    options = parser.parse_args()
+    labels = read_labels(options.labels)
+    print_header("Method", "Precision at 10", "Nearest", "Reach", "Mood")
+    with tempfile.TemporaryDirectory() as folder, segue.Library(folder) as library:
+        for method in options.methods:
+            if failures := library.add(labels, method).failures:
+                raise SystemExit(f"{method} must be scored on every file: {failures[0]}")
+            truth = labels_from(library.catalog.store, options.labels)
+            report(f"`{method}`", score_space(*labelled(library.catalog.space(method), truth)))
+    for peer in (make() for make in PEERS):
+        distances = peer.distances([peer.analyse(path) for path in labels])
+        report(peer.name, score(distances, Labels.of(list(labels.values()))))
+
+
+def report(name, scores):
+    shares = (f"{share:.1f}" for share in (scores.precision, scores.nearest, scores.reach))
+    print_row(name, *shares, f"{scores.mood:.3f}" if scores.mood else "")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,100 @@
+"""Build libraries of synthetic tracks, and measure queries, rescans and disk against floors."""
+
+import argparse
+import os
+import sys
+import tempfile
+import wave
+from itertools import cycle
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from measure import SEGUE, print_header, print_row, query_floor, run, seconds, side_by_side
+from synthetic import Tune, fill
+
+import segue
+
+BARE_WALK = """
+import os, sys
+for folder, _, names in os.walk(sys.argv[1]):
+    for name in names:
+        os.stat(os.path.join(folder, name))
+"""
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tracks", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the library here")
+    options = parser.parse_args()
+    if min(options.tracks) < 100:
+        parser.error("--tracks must be at least 100")
+    if options.keep and (len(options.tracks) > 1 or any(options.keep.glob("*"))):
+        parser.error("--keep needs one --tracks, and a folder that is new or empty")
+    columns = []
+    for tracks in options.tracks:
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = (options.keep or Path(scratch, "library")).absolute()
+            columns.append(dict(figures(folder, Path(scratch), tracks)))
+    print_header("Tracks", *(f"{tracks:,}" for tracks in options.tracks))
+    for name in columns[0]:
+        print_row(name, *(column[name] for column in columns))
+
+
+def figures(folder, scratch, tracks):
+    music = folder / "music"
+    with segue.Library(folder) as library:
+        built = seconds(lambda: fill(library, music, tracks))
+    yield "Storing and fitting, µs a track", f"{1e6 * built / tracks:.0f}"
+    size = sum(file.stat().st_size for file in folder.iterdir() if file.is_file())
+    yield "Disk, kB a track", f"{size / tracks / 1000:.2f}"
+
+    with segue.Library(folder) as library:
+        seeds = library.catalog.store.tracks.by_ids(range(1, tracks, tracks // 50))
+        yield from queries(library, seeds, tracks)
+    command = [*SEGUE, "--library", folder]
+    playlist, numpy = [*command, "playlist", seeds[0].path], [sys.executable, "-c", "import numpy"]
+    yield from processes("`segue playlist`", "`import numpy`", playlist, numpy, rounds=15)
+    walk = [sys.executable, "-c", BARE_WALK, music]
+    yield from processes("A rescan", "a bare walk", [*command, "add"], walk, rounds=3)
+
+    album = write_album(scratch / "album")
+    added = run(*command, "add", album).wall
+    yield (
+        "Adding an album, over adding it to an empty library",
+        ratio(added, run(*SEGUE, "--library", scratch / "empty", "add", album).wall),
+    )
+    run(*command, "forget", album)
+    run(*playlist)
+
+
+def queries(library, seeds, tracks):
+    floor, seed = query_floor(tracks), cycle(seeds)
+    query, bare = side_by_side(lambda: library.similar(next(seed), 20), floor, rounds=101)
+    yield "A query, over the floor", ratio(query, bare)
+
+
+def processes(name, floor_name, command, floor, rounds):
+    pairs = [(run(*command), run(*floor)) for _ in range(rounds)]
+    ours, bare = (median(cost.wall for cost in costs) for costs in zip(*pairs, strict=True))
+    yield f"{name}, over {floor_name}", ratio(ours, bare)
+    yield f"{name}, peak MB", f"{max(cost.megabytes for cost, _ in pairs):.0f}"
+
+
+def ratio(time, floor):
+    return f"{time / floor:.2f} ({1000 * time:,.1f} ms)"
+
+
+def write_album(folder):
+    folder.mkdir()
+    for number in range(10):
+        with wave.open(os.fspath(folder / f"{number}.wav"), "wb") as file:
+            file.setparams((1, 2, 22050, 0, "NONE", ""))
+            samples = Tune(1000 + number).read(0, 30, 22050).clip(-1, 1)
+            file.writeframes((samples * 32767).astype(np.int16).tobytes())
+    return folder
+
+
+if __name__ == "__main__":
+    main()
