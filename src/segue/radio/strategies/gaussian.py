@@ -1,44 +1,58 @@
-"""The default strategy: Gaussian-process regression on the latest verdicts."""
+"""The default strategy: play the track that a Gaussian process most expects to be accepted."""
 
 import numpy as np
 
 from segue.methods.contract import Floats
-from segue.methods.space import Space
-from segue.radio.strategies.contract import Strategy, Verdict
-from segue.radio.strategies.spread import typical_distance
+from segue.methods.space import Rows, Space
+from segue.radio.strategies.contract import Mask, Strategy, Verdict
+from segue.radio.strategies.kernels import VectorKernel
+from segue.radio.strategies.memory import History, Memory
+from segue.radio.strategies.regression import PRIOR_MEAN, Doubles, regress
+from segue.radio.strategies.turns import whose_turn
 
-MEMORY = 96
-PRIOR = -0.5
-NOISE = 0.3
-SHARPNESS = 2.0
+SHORTLIST = 24
+"""How many of the best tracks are compared feature by feature, which is too slow for all."""
+
+TURN = 10.0
+"""The head start of the tracks whose turn it is: more than expected verdicts ever differ by."""
 
 
 class GaussianProcess(Strategy):
-    """Play the track with the highest expected verdict, where +1 is a yes and −1 a skip."""
+    """Ranks by the overall distance, and then lets single features reorder the best."""
 
     def __init__(self, space: Space, random_seed: int = 0) -> None:
         super().__init__(space, random_seed)
-        self._slots: list[Verdict] = []
-        self._count = 0
-        self._stale: set[int] = set()
-        self._rows = np.empty((MEMORY, len(space)), np.float32)
-        self._gram = np.empty((MEMORY, MEMORY))
+        self._memory = Memory(space)
+        self._belief: tuple[History, Doubles, Doubles] | None = None
+        self._costs: Floats = np.zeros(len(space), np.float32)
 
     def rate(self, point: Floats, liked: bool, *, pinned: bool = False) -> None:
-        slot = self._count % MEMORY
-        self._slots[slot : slot + 1] = [Verdict(point, liked, pinned)]
-        self._stale.add(slot)
-        self._count += 1
+        self._memory.add(Verdict(point, liked, pinned))
+        self._belief = None
 
     def costs(self) -> Floats:
-        space, used = self.space, len(self._slots)
-        rate = -SHARPNESS / typical_distance(space)
-        points = np.array([verdict.point for verdict in self._slots])
-        while self._stale:
-            slot = self._stale.pop()
-            np.exp(rate * space.distances(points[slot]), out=self._rows[slot])
-            among = np.exp(rate * space.method.distances(space.fit, points[slot], points))
-            self._gram[slot, :used] = self._gram[:used, slot] = among
-        targets = np.array([1.0 if verdict.liked else -1.0 for verdict in self._slots])
-        weights = np.linalg.solve(self._gram[:used, :used] + NOISE * np.eye(used), targets - PRIOR)
-        return -weights.astype(np.float32) @ self._rows[:used]
+        if self._belief is None and len(self._memory):
+            self._learn()
+        return self._costs.copy()
+
+    def ranked(self, excluded: Mask, n: int) -> Rows:
+        rows = super().ranked(excluded, max(n, SHORTLIST))
+        kernel, best = self._memory.kernel, rows[:SHORTLIST]
+        if self._belief and isinstance(kernel, VectorKernel) and len(best) > 1:
+            history, overall, by_feature = self._belief
+            kernels = [kernel.by_feature(self.space.points[row], history.points) for row in best]
+            gains = np.tensordot(kernels, by_feature) - overall @ history.rows[:, best]
+            best[:] = best[np.argsort(self._costs[best] - gains, kind="stable")]
+        return rows[:n]
+
+    def _learn(self) -> None:
+        history = self._memory.recall()
+        chances, coefficients = regress(history)
+        overall = np.empty(len(history.slots))
+        overall[history.slots] = np.average(coefficients[:2], 0, chances[:2])
+        self._costs = -overall.astype(np.float32) @ history.rows - PRIOR_MEAN
+        if (turn := whose_turn(history)) is not None:
+            self._costs -= np.float32(TURN) * turn
+        # On the shortlist, the guesses about features take their share from the overall ones.
+        share = chances[2:]
+        self._belief = history, overall * share.sum(), coefficients[2:] * share[:, None]

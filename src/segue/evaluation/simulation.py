@@ -1,0 +1,121 @@
+"""Listeners against strategies, counted in skips (Gärtner et al. 2007, section 2.2)."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.evaluation.labels import Labels
+from segue.evaluation.listeners import LISTENERS, Mood
+from segue.evaluation.tabulated import tabulated
+from segue.methods.space import Space
+from segue.radio.strategies import Strategy, strategy_named
+from segue.radio.strategies.baselines import Shuffle
+from segue.radio.strategies.contract import Mask
+
+MOST_TRACKS = 1500
+"""Every track is a seed once, so a larger collection is played on a sample of this size."""
+
+REPETITIONS = 100
+"""How often the random strategy is run from each seed."""
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Skips:
+    """Skips until the playlist is full, by the genre of the seed."""
+
+    means: dict[str, float]
+    medians: dict[str, float]
+
+    @property
+    def asm(self) -> float:
+        """The average skip measure: the mean over genres of their means."""
+        return float(np.mean(list(self.means.values())))
+
+    @property
+    def msm(self) -> float:
+        """The median skip measure: the mean over genres of their medians."""
+        return float(np.mean(list(self.medians.values())))
+
+
+class Simulation:
+    """A labelled space, ready to be played many times."""
+
+    def __init__(self, space: Space, labels: Labels, *, other_artists: bool = True) -> None:
+        """With `other_artists`, the seed's artist is never played."""
+        rows = np.sort(np.random.default_rng(0).permutation(len(space))[:MOST_TRACKS])
+        self.space = tabulated(
+            replace(space, ids=space.ids[rows], points=space.points[rows], missing=rows[:0])
+        )
+        moods = None if labels.moods is None else labels.moods[rows]
+        self.labels = Labels(labels.genres[rows], labels.artists[rows], labels.genre_names, moods)
+        self._groups = self.labels.artists if other_artists else rows
+
+    def skips(
+        self, strategy: str, listener: str = "genre", tick: Callable[[], None] = lambda: None
+    ) -> Skips | None:
+        """Play from each seed, or return None if no seed has enough tracks for this listener."""
+        make = strategy_named(strategy)
+        repetitions = REPETITIONS if make is Shuffle else 1
+        by_genre: dict[int, list[list[int]]] = {}
+        for seed in range(len(self.space)):
+            moods = LISTENERS[listener](self.space, self.labels, seed)
+            excluded = self._groups == self._groups[seed]
+            if moods and all((mood.accepted & ~excluded).sum() >= mood.length for mood in moods):
+                random_seeds = range(seed * repetitions, (seed + 1) * repetitions)
+                by_genre.setdefault(self.labels.genres[seed], []).append(
+                    [play(make(self.space, r), seed, moods, excluded) for r in random_seeds]
+                )
+            tick()
+        runs = {self.labels.genre_names[genre]: by_genre[genre] for genre in sorted(by_genre)}
+        means = {genre: float(np.mean(skips)) for genre, skips in runs.items()}
+        medians = {genre: float(np.median(skips, axis=0).mean()) for genre, skips in runs.items()}
+        return Skips(means, medians) if runs else None
+
+
+class Trial(NamedTuple):
+    simulation: Simulation
+    strategy: str
+    listener: str = "genre"
+
+
+def run_trials(
+    trials: Iterable[Trial], progress: Progress = lambda done, total: None
+) -> dict[Trial, Skips | None]:
+    """Run each distinct trial once, and report progress in seeds."""
+    distinct = dict.fromkeys(trials)
+    done, total = count(1), sum(len(trial.simulation.space) for trial in distinct)
+    return {
+        trial: trial.simulation.skips(
+            trial.strategy, trial.listener, lambda: progress(next(done), total)
+        )
+        for trial in distinct
+    }
+
+
+def play(strategy: Strategy, seed: int, moods: Sequence[Mood], excluded: Mask) -> int:
+    """Return how many unwanted tracks play before the last mood ends or the tracks run out."""
+    points = strategy.space.points
+    strategy.rate(points[seed], True, pinned=True)
+    rows, skips = _proposals(strategy, excluded.copy()), 0
+    for wanted, accepted, length in moods:
+        for row in rows:
+            liked = bool(accepted[row])
+            if strategy.learns:
+                strategy.rate(points[row], liked)
+            skips += not wanted[row]
+            length -= liked
+            if not length:
+                break
+    return skips
+
+
+def _proposals(strategy: Strategy, excluded: Mask) -> Iterator[int]:
+    """Yield each track once. A strategy that does not learn is asked for its whole order."""
+    while len(rows := strategy.ranked(excluded, 1 if strategy.learns else len(excluded))):
+        excluded[rows] = True
+        yield from rows.tolist()

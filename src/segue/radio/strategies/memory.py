@@ -1,0 +1,78 @@
+"""The latest verdicts, with their kernels: what keeps a step's cost from growing with the hours."""
+
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.methods.contract import Floats
+from segue.methods.space import Rows, Space
+from segue.radio.strategies.contract import Mask, Verdict
+from segue.radio.strategies.kernels import AngleKernel, VectorKernel
+
+# By (liked, pinned). Each kind has its own share, so that no run of skips erases every yes.
+CAPACITY = {(True, False): 40, (False, False): 64, (True, True): 64, (False, True): 64}
+
+
+class History(NamedTuple):
+    """The remembered verdicts, oldest first."""
+
+    points: Floats
+    liked: Mask
+    pinned: Mask
+    ages: NDArray[np.int_]
+    """How many tracks have been rated since."""
+
+    grams: Floats
+    """Kernels among the verdicts: overall, then for each feature."""
+
+    slots: Rows
+    """Where each verdict stands in `rows`."""
+
+    rows: Floats
+    """Overall kernels, of shape (verdicts, tracks). They are valid until the next verdict."""
+
+
+class Memory:
+    """Each verdict takes a slot, and its row of kernels is computed only if it is recalled."""
+
+    def __init__(self, space: Space) -> None:
+        self.kernel = VectorKernel(space) if space.method.has_vectors else AngleKernel(space)
+        self._clock = 0
+        self._queues: dict[tuple[bool, bool], deque[int]] = {kind: deque() for kind in CAPACITY}
+        self._verdicts: dict[int, tuple[Verdict, int]] = {}
+        self._stale: set[int] = set()
+        size = sum(CAPACITY.values())
+        self._rows = np.empty((size, len(space)), np.float32)
+        self._radii = np.empty(size, np.float32)
+        self._grams = np.empty((1 + self.kernel.features, size, size), np.float32)
+
+    def __len__(self) -> int:
+        return len(self._verdicts)
+
+    def add(self, verdict: Verdict) -> None:
+        """Remember a verdict, if need be in place of the oldest of its kind."""
+        kind = verdict.liked, verdict.pinned
+        queue = self._queues[kind]
+        slot = queue.popleft() if len(queue) == CAPACITY[kind] else len(self)
+        queue.append(slot)
+        self._clock += not verdict.pinned
+        self._verdicts.pop(slot, None)
+        self._verdicts[slot] = verdict, self._clock
+        self._stale.add(slot)
+
+    def recall(self) -> History:
+        """Return what is remembered, which must be at least one verdict."""
+        slots = np.array(list(self._verdicts))
+        verdicts, times = zip(*self._verdicts.values(), strict=True)
+        points, liked, pinned = map(np.array, zip(*verdicts, strict=True))
+        for place in range(len(slots) - len(self._stale), len(slots)):
+            slot, known = slots[place], slots[: place + 1]
+            self._rows[slot], self._radii[slot] = self.kernel.row(points[place])
+            among = self.kernel.among(points[: place + 1], self._radii[known])
+            self._grams[:, slot, known] = self._grams[:, known, slot] = among
+        self._stale.clear()
+        ages = self._clock - np.array(times)
+        grams = self._grams[:, : len(slots)].take(slots, 2).take(slots, 1)
+        return History(points, liked, pinned, ages, grams, slots, self._rows[: len(slots)])
