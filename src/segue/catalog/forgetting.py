@@ -27,7 +27,7 @@ class Forgetting:
         self._track_ids.update(store.places.only_within(self._paths))
 
         self.tracks = len(self._track_ids)
-        self.history = store.tracks.history_size(self._track_ids)
+        self.history = store.history.size(self._track_ids)
         """The number of stored plays, skips and other verdicts that would go."""
 
     def _known_path(self, target: Seed) -> Path | None:

@@ -6,9 +6,11 @@ from segue.errors import LibraryError
 from segue.store.database import Database
 from segue.store.descriptions import Descriptions
 from segue.store.files import Files
+from segue.store.history import History
 from segue.store.lock import ScanLock
 from segue.store.migrations import prepare
 from segue.store.places import Places
+from segue.store.stations import Stations
 from segue.store.tracks import Tracks
 
 
@@ -32,6 +34,8 @@ class Store:
         self.places = Places(self.database)
         self.tracks = Tracks(self.database)
         self.descriptions = Descriptions(self.database)
+        self.history = History(self.database)
+        self.stations = Stations(self.database)
         self.scan_lock = ScanLock(self.folder / "scan.lock")
 
     def close(self) -> None:

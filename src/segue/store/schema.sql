@@ -105,10 +105,23 @@ CREATE TRIGGER came_or_went AFTER UPDATE OF missing ON tracks WHEN old.missing !
 BEGIN UPDATE state SET revision = random(); END;
 
 -- What the listener did. Unlike all the above, it cannot be worked out again.
-CREATE TABLE history (
-    id INTEGER PRIMARY KEY,
-    track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
-    verdict TEXT NOT NULL,
-    time REAL NOT NULL
+CREATE TABLE stations (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    folded TEXT NOT NULL UNIQUE,  -- the name without letter case
+    settings TEXT NOT NULL  -- a JSON object
 );
-CREATE INDEX history_by_track ON history (track_id);
+
+-- One row each time that a radio takes up a track. Times are seconds since 1970.
+CREATE TABLE history (
+    track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
+    time REAL NOT NULL,
+    verdict TEXT,  -- accepted, skipped, seed or unlike
+    judged REAL,  -- when the verdict came
+    station_id INTEGER REFERENCES stations ON DELETE SET NULL,
+    PRIMARY KEY (track_id, time)
+) WITHOUT ROWID;
+CREATE INDEX history_by_time ON history (time);
+CREATE INDEX history_by_station ON history (station_id, time);
+
+CREATE TABLE never (track_id INTEGER PRIMARY KEY REFERENCES tracks ON DELETE CASCADE);

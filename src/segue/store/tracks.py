@@ -84,14 +84,6 @@ class Tracks:
         )
         return self.by_ids(track_id for (track_id,) in rows)
 
-    def history_size(self, track_ids: Iterable[int]) -> int:
-        """Return how many plays, skips and other verdicts are stored for these tracks."""
-        size: int = self._database.value(
-            "SELECT count(*) FROM history WHERE track_id IN (SELECT value FROM json_each(?))",
-            [json.dumps(list(track_ids))],
-        )
-        return size
-
     def _select(self, sql: str, *values: Any) -> list[Track]:
         return [_track(*row) for row in self._database.each(sql, values)]
 
