@@ -1,0 +1,105 @@
+"""A real MPD for the tests, with no sound and with its own socket, port and folders."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from mpd import MPDClient
+
+SILENT = 'audio_output {\n type "null"\n name "silent"\n}'
+
+
+def wait_for(condition, seconds=30):
+    """Return the first true value of `condition()`. The limit is long, for a busy machine."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+    return value
+
+
+class Server:
+    """`client` is connected. Stored playlists are read from the folder `playlists`."""
+
+    def __init__(self, folder, music, *, password=None, output=SILENT):
+        self.music, self.password = Path(music), password
+        self.socket, self.playlists = folder / "socket", folder / "playlists"
+        self.playlists.mkdir()
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self._config = folder / "mpd.conf"
+        self._config.write_text(
+            f"""music_directory "{self.music}"
+playlist_directory "{self.playlists}"
+db_file "{folder}/database"
+state_file "{folder}/state"
+log_file "{folder}/log"
+bind_to_address "{self.socket}"
+bind_to_address "127.0.0.1"
+port "{self.port}"
+zeroconf_enabled "no"
+{f'password "{password}@read,add,control,admin"' if password else ""}
+{output}
+""",
+            "utf-8",
+        )
+        self._process = self.client = None
+
+    def start(self):
+        """Start, or start again with the queue that it had."""
+        self._process = subprocess.Popen(
+            ["mpd", "--no-daemon", self._config], stderr=subprocess.DEVNULL
+        )
+        self.client = wait_for(self._connect)
+        wait_for(self._is_updated)
+
+    def stop(self):
+        if self.client:
+            self.client.disconnect()
+        self._process.terminate()
+        self._process.wait()
+
+    def update(self):
+        """Have MPD read the music folder again, and wait until it has."""
+        self.client.update()
+        wait_for(self._is_updated)
+
+    def queue(self):
+        return [song["file"] for song in self.client.playlistinfo()]
+
+    def _is_updated(self):
+        return "updating_db" not in self.client.status()
+
+    def _connect(self):
+        assert self._process.poll() is None, "mpd did not start"
+        client = MPDClient()
+        client.timeout = 30
+        try:
+            client.connect(str(self.socket))
+        except OSError:
+            return None
+        if self.password:
+            client.password(self.password)
+        return client
+
+
+@contextmanager
+def running_mpd(music, **options):
+    """Yield a Server that has read the music folder. Skip the test where there is no mpd."""
+    if not shutil.which("mpd"):
+        give_up = pytest.fail if os.environ.get("SEGUE_TEST_ALL") else pytest.skip
+        give_up("mpd is not installed")
+    # A socket's path has a limit of about 100 bytes, which pytest's own folders can pass.
+    with tempfile.TemporaryDirectory(prefix="mpd") as folder:
+        server = Server(Path(folder), music, **options)
+        try:
+            server.start()
+            yield server
+        finally:
+            server.stop()
