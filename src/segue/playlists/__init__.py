@@ -1,0 +1,1 @@
+"""Distances to ordered lists, and lists to and from files."""

@@ -1,0 +1,129 @@
+"""Conditions on a track's tags, path and length."""
+
+import fnmatch
+import math
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+
+from segue.errors import InputError
+from segue.selection.names import genre_words, has_phrase, performers, plain
+from segue.store.candidates import Place
+from segue.track import Track
+
+FIELDS = ("genre", "artist", "folder", "pattern", "year", "duration")
+
+Entry = Place | Track
+Value = str | int | float | os.PathLike[str]
+Values = Value | Sequence[Value]
+
+_RANGE = re.compile(r"(.*?)\s*(?:-|–|—|\.\.|\bto\b)\s*(.*)")
+_CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d)")
+_WITH_UNIT = re.compile(r"(\d{1,6}(?:\.\d+)?)\s*(h|m|min|s|sec)")
+
+
+class Criteria:
+    """Some values for some fields. A field is met by any one of its values."""
+
+    def __init__(self, values: Mapping[str, Values]) -> None:
+        texts = {field: _texts(field, values.get(field, ())) for field in FIELDS}
+        self.genres = [genre_words(text) for text in texts["genre"]]
+        self.artists = {plain(text) for text in texts["artist"]}
+        self.folders = [os.path.abspath(os.path.expanduser(text)) for text in texts["folder"]]
+        self.patterns = texts["pattern"]
+        self.years = [_years(text) for text in texts["year"]]
+        self.durations = [_durations(text) for text in texts["duration"]]
+
+        self.has_genre = lru_cache(4096)(self._has_genre)
+        self._inside = tuple(
+            _composed(os.path.join(spelling, ""))
+            for folder in self.folders
+            for spelling in (folder, os.path.realpath(folder))
+        )
+        self._pattern = "|".join(map(_expression, self.patterns))
+        tests: dict[str, Callable[[Entry], bool]] = {
+            "genre": lambda entry: self.has_genre(entry.genre),
+            "artist": lambda entry: any(map(self.has_artist, (entry.artist, entry.album_artist))),
+            "folder": lambda entry: _composed(entry.path).startswith(self._inside),
+            "pattern": lambda entry: self.has_pattern(entry.path),
+            "year": lambda entry: _within(entry.year, self.years),
+            "duration": lambda entry: _within(round(entry.duration), self.durations),
+        }
+        self._tests = [tests[field] for field in FIELDS if texts[field]]
+
+    def __bool__(self) -> bool:
+        return bool(self._tests)
+
+    def all_met(self, entry: Entry) -> bool:
+        return all(test(entry) for test in self._tests)
+
+    def any_met(self, entry: Entry) -> bool:
+        return any(test(entry) for test in self._tests)
+
+    def has_artist(self, tag: str | None) -> bool:
+        return not self.artists.isdisjoint(performers(tag))
+
+    def has_pattern(self, path: str | os.PathLike[str]) -> bool:
+        return bool(re.match(self._pattern, _composed(path).casefold()))
+
+    def _has_genre(self, tag: str | None) -> bool:
+        return any(has_phrase(genre_words(tag or ""), genre) for genre in self.genres)
+
+
+def _texts(field: str, values: Values) -> list[str]:
+    listed = values if isinstance(values, list | tuple) else [values]
+    if not all(isinstance(value, str | int | float | os.PathLike) for value in listed):
+        raise InputError(f"Give the {field} as text, or as a list of texts.")
+    texts = [str(value) for value in listed]
+    if field == "genre":
+        texts = [part for text in texts for part in text.strip(",; ").replace(";", ",").split(",")]
+    if not all(text.strip() and "\0" not in text for text in texts):
+        raise InputError(f"The {field} to filter by is empty.")
+    return texts
+
+
+def _composed(path: str | os.PathLike[str]) -> str:
+    return unicodedata.normalize("NFC", os.fspath(path))
+
+
+def _expression(pattern: str) -> str:
+    """A pattern may match anywhere in a path. Brackets are plain text, as in "[Live]"."""
+    folded = _composed(os.path.expanduser(pattern)).casefold().replace("[", "[[]")
+    return fnmatch.translate(f"*{folded}*")
+
+
+def _within(value: float | None, ranges: list[tuple[float, float]]) -> bool:
+    return value is not None and any(low <= value <= high for low, high in ranges)
+
+
+def _years(text: str) -> tuple[float, float]:
+    if decade := re.fullmatch(r"(\d{3}0)'?s", text.strip().lower()):
+        return int(decade[1]), int(decade[1]) + 9
+    if re.fullmatch(r"\d{4}", text.strip()):
+        return int(text), int(text)
+    advice = "years like 1994, 1990s, 1990-1999 or 2010-"
+    return _range(text, lambda year: int(year) if re.fullmatch(r"\d{4}", year) else None, advice)
+
+
+def _durations(text: str) -> tuple[float, float]:
+    return _range(text, _seconds, "lengths like 2:00-8:00, 90s-8m, 20:00- or 0-5:00")
+
+
+def _seconds(text: str) -> float | None:
+    if clock := _CLOCK.fullmatch(text):
+        return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + int(clock[3])
+    if amount := _WITH_UNIT.fullmatch(text):
+        return float(amount[1]) * {"h": 3600, "m": 60, "s": 1}[amount[2][0]]
+    # Any other bare number could be minutes or seconds.
+    return 0 if text == "0" else None
+
+
+def _range(text: str, read: Callable[[str], float | None], advice: str) -> tuple[float, float]:
+    if (ends := _RANGE.fullmatch(text.strip().lower())) and any(ends.groups()):
+        low = read(ends[1]) if ends[1] else 0
+        high = read(ends[2]) if ends[2] else math.inf
+        if low is not None and high is not None and low <= high:
+            return low, high
+    raise InputError(f'Cannot understand "{text}". Give {advice}.')

@@ -1,0 +1,66 @@
+"""When two tags name the same artist, album, song or genre."""
+
+import re
+from functools import lru_cache
+
+from segue.text import words
+from segue.track import Track
+
+_NOBODY = {
+    *("", "unknown", "unknown artist", "no artist", "artist", "none", "n a", "untitled"),
+    *("various", "various artists", "various artist", "va", "v a", "unknown album", "album"),
+    *("verschiedene interpreten", "unbekannter interpret", "artistes divers", "artiste inconnu"),
+    *("varios artistas", "artista desconocido", "artisti vari", "artista sconosciuto"),
+}
+# Not "&" or a comma, which are as often part of one name.
+_GUESTS = r"(?i);|\s/\s|[\s(\[](?:feat|ft|featuring|vs)\b\.?"
+_EDITION = (
+    r"(?i)(?:[(\[]|\s-\s)[^()\[\]]*?"
+    r"\b(?:remaster\w*|album version|lp version|explicit|bonus track|feat|ft)\b.*"
+)
+_SPELLINGS = {"hiphop": "hip hop", "rnb": "r b", "dnb": "drum bass", "triphop": "trip hop"}
+
+
+def plain(name: str) -> str:
+    """Return a name without case, accents, punctuation, "the" or "and"."""
+    kept = [word for word in words(name) if word not in ("the", "and")]
+    return " ".join(kept) or name.strip().casefold()
+
+
+@lru_cache(4096)
+def performers(tag: str | None) -> frozenset[str]:
+    """Return an artist tag as a whole, and each artist that it credits."""
+    return frozenset(map(plain, [tag, *re.split(_GUESTS, tag)])) if tag else frozenset()
+
+
+def artists(track: Track) -> frozenset[str]:
+    """Return who plays a track. An unknown artist is nobody, and so is "Various Artists"."""
+    return performers(track.artist) - _NOBODY
+
+
+def album(track: Track) -> str | None:
+    """Return what tells a track's album from others, even from others of the same title."""
+    title = plain(track.album or "")
+    if title in _NOBODY:
+        return None
+    return f"{title}\0{plain(track.album_artist) if track.album_artist else track.path.parent}"
+
+
+def song(track: Track) -> str | None:
+    """Return artist and title, less what reissues add. None unless the tags give both."""
+    if not track.artist or not track.title or not artists(track):
+        return None
+    lead, title = re.split(_GUESTS, track.artist)[0], re.sub(_EDITION, "", track.title)
+    return f"{plain(lead)}\0{plain(title or track.title)}"
+
+
+@lru_cache(4096)
+def genre_words(tag: str) -> str:
+    """Return a genre in a form that "Hip-Hop" and "hiphop" share, as do "R&B" and "R'n'B"."""
+    kept = [_SPELLINGS.get(word, word) for word in words(tag) if word not in ("and", "n")]
+    return " ".join(kept)
+
+
+def has_phrase(text: str, phrase: str) -> bool:
+    """Whether the words of `phrase` come in `text`, whole and together."""
+    return bool(phrase) and f" {phrase} " in f" {text} "
