@@ -1,0 +1,41 @@
+"""What a radio was asked for, in the form that a station stores."""
+
+import os
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+from segue import methods
+from segue.radio import strategies
+from segue.selection import Filters
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    method: str = methods.DEFAULT
+    strategy: str = strategies.DEFAULT
+    filters: Filters = field(default_factory=Filters)
+    rewound: float = 0.0
+    """When the station was last allowed to play its tracks again."""
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> Self:
+        values: dict[str, Any] = stored | {"filters": Filters(**stored.get("filters", {}))}
+        return cls(**values)
+
+    def stored(self) -> dict[str, Any]:
+        filters = {
+            each.name: _stored_filter(each.name, value)
+            for each in fields(Filters)
+            if (value := getattr(self.filters, each.name)) != each.default
+        }
+        return vars(self) | {"filters": filters}
+
+
+def _stored_filter(name: str, value: Any) -> Any:
+    if value is None or isinstance(value, bool) or name == "spacing":
+        return value
+    texts = [str(each) for each in (value if isinstance(value, list | tuple) else [value])]
+    # A station may be resumed from another working folder.
+    if name.endswith("folder"):
+        return [os.path.abspath(os.path.expanduser(text)) for text in texts]
+    return texts
