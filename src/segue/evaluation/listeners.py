@@ -16,6 +16,11 @@ PLAYLIST = 20
 SMALLEST_GENRE = 30
 """A smaller genre can be played but gives no seeds. The paper keeps 45 tracks and drops 26."""
 
+TOO_FEW = (
+    f"Simulated listeners need a genre of at least {SMALLEST_GENRE} tracks, "
+    f"of which {PLAYLIST - 1} may follow a seed."
+)
+
 WHIMS = 0.15
 
 

@@ -1,8 +1,9 @@
 """Listeners against strategies, counted in skips (Gärtner et al. 2007, section 2.2)."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -30,16 +31,18 @@ class Skips:
 
     means: dict[str, float]
     medians: dict[str, float]
+    asm: float
+    """The average skip measure: the mean over genres of their means."""
 
-    @property
-    def asm(self) -> float:
-        """The average skip measure: the mean over genres of their means."""
-        return float(np.mean(list(self.means.values())))
+    msm: float
+    """The median skip measure: the mean over genres of their medians."""
 
-    @property
-    def msm(self) -> float:
-        """The median skip measure: the mean over genres of their medians."""
-        return float(np.mean(list(self.medians.values())))
+    @classmethod
+    def of(cls, runs: Mapping[str, list[list[int]]]) -> "Skips":
+        """Sum up each genre's skips, which are given by seed and then by repetition."""
+        means = {genre: float(np.mean(skips)) for genre, skips in runs.items()}
+        medians = {genre: float(np.median(skips, axis=0).mean()) for genre, skips in runs.items()}
+        return cls(means, medians, fmean(means.values()), fmean(medians.values()))
 
 
 class Simulation:
@@ -72,9 +75,7 @@ class Simulation:
                 )
             tick()
         runs = {self.labels.genre_names[genre]: by_genre[genre] for genre in sorted(by_genre)}
-        means = {genre: float(np.mean(skips)) for genre, skips in runs.items()}
-        medians = {genre: float(np.median(skips, axis=0).mean()) for genre, skips in runs.items()}
-        return Skips(means, medians) if runs else None
+        return Skips.of(runs) if runs else None
 
 
 class Trial(NamedTuple):
@@ -85,16 +86,17 @@ class Trial(NamedTuple):
 
 def run_trials(
     trials: Iterable[Trial], progress: Progress = lambda done, total: None
-) -> dict[Trial, Skips | None]:
-    """Run each distinct trial once, and report progress in seeds."""
+) -> dict[Trial, Skips]:
+    """Run each distinct trial once, and return those that had a seed. Progress is in seeds."""
     distinct = dict.fromkeys(trials)
     done, total = count(1), sum(len(trial.simulation.space) for trial in distinct)
-    return {
+    results = {
         trial: trial.simulation.skips(
             trial.strategy, trial.listener, lambda: progress(next(done), total)
         )
         for trial in distinct
     }
+    return {trial: skips for trial, skips in results.items() if skips}
 
 
 def play(strategy: Strategy, seed: int, moods: Sequence[Mood], excluded: Mask) -> int:

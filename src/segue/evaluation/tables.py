@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from segue.errors import InputError
-from segue.evaluation.listeners import PLAYLIST, SMALLEST_GENRE
+from segue.evaluation.listeners import TOO_FEW
 from segue.evaluation.simulation import Progress, Simulation, Skips, Trial, run_trials
 
 FEATURE_SETS = {"MFCC": "gaertner-mfcc", "MFLC": "gaertner-mflc", "FULL": "gaertner"}
@@ -29,6 +29,7 @@ def paper_results(
 ) -> PaperResults:
     """Repeat the paper's experiments, given a simulation for each method in FEATURE_SETS."""
     full = simulations[FEATURE_SETS["FULL"]]
+    intervals = {interval: Trial(full, f"s2:1,1,1,{interval}") for interval in INTERVALS}
     tables = {
         "Table 2. Random choice": {"random": Trial(full, "random")},
         "Table 3. Feature sets": {
@@ -38,16 +39,12 @@ def paper_results(
         },
         "Table 4. Adaptation with S1": _adaptations(full, "s1"),
         "Table 5. Adaptation with S2": _adaptations(full, "s2"),
+        "Figure 2. Intervals with S2": {f"<1,1,1,{v}>": trial for v, trial in intervals.items()},
     }
-    intervals = {interval: Trial(full, f"s2:1,1,1,{interval}") for interval in INTERVALS}
     trials = [trial for rows in tables.values() for trial in rows.values()]
-    trials += intervals.values()
-    results = {trial: skips for trial, skips in run_trials(trials, progress).items() if skips}
+    results = run_trials(trials, progress)
     if not all(trial in results for trial in trials):
-        raise InputError(
-            f"The paper's tables need a genre of at least {SMALLEST_GENRE} tracks, "
-            f"of which {PLAYLIST - 1} may follow a seed."
-        )
+        raise InputError(TOO_FEW)
     return PaperResults(
         {
             title: {name: results[trial] for name, trial in rows.items()}

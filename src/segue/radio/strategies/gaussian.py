@@ -10,7 +10,7 @@ from segue.radio.strategies.memory import History, Memory
 from segue.radio.strategies.regression import PRIOR_MEAN, Doubles, regress
 from segue.radio.strategies.turns import whose_turn
 
-SHORTLIST = 24
+SHORTLIST = 16
 """How many of the best tracks are compared feature by feature, which is too slow for all."""
 
 TURN = 10.0
@@ -41,7 +41,7 @@ class GaussianProcess(Strategy):
         if self._belief and isinstance(kernel, VectorKernel) and len(best) > 1:
             history, overall, by_feature = self._belief
             kernels = [kernel.by_feature(self.space.points[row], history.points) for row in best]
-            gains = np.tensordot(kernels, by_feature) - overall @ history.rows[:, best]
+            gains = np.tensordot(kernels, by_feature) - overall @ self._memory.rows[:, best]
             best[:] = best[np.argsort(self._costs[best] - gains, kind="stable")]
         return rows[:n]
 
@@ -50,8 +50,8 @@ class GaussianProcess(Strategy):
         chances, coefficients = regress(history)
         overall = np.empty(len(history.slots))
         overall[history.slots] = np.average(coefficients[:2], 0, chances[:2])
-        self._costs = -overall.astype(np.float32) @ history.rows - PRIOR_MEAN
-        if (turn := whose_turn(history)) is not None:
+        self._costs = -overall.astype(np.float32) @ self._memory.rows - PRIOR_MEAN
+        if (turn := whose_turn(history, self._memory.rows)) is not None:
             self._costs -= np.float32(TURN) * turn
         # On the shortlist, the guesses about features take their share from the overall ones.
         share = chances[2:]

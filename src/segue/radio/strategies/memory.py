@@ -12,7 +12,10 @@ from segue.radio.strategies.contract import Mask, Verdict
 from segue.radio.strategies.kernels import AngleKernel, VectorKernel
 
 # By (liked, pinned). Each kind has its own share, so that no run of skips erases every yes.
-CAPACITY = {(True, False): 40, (False, False): 64, (True, True): 64, (False, True): 64}
+CAPACITY = {(True, False): 32, (False, False): 56, (True, True): 64, (False, True): 64}
+
+SPARE = 10
+"""Rows are added some at a time, since adding them copies the rest."""
 
 
 class History(NamedTuple):
@@ -28,10 +31,7 @@ class History(NamedTuple):
     """Kernels among the verdicts: overall, then for each feature."""
 
     slots: Rows
-    """Where each verdict stands in `rows`."""
-
-    rows: Floats
-    """Overall kernels, of shape (verdicts, tracks). They are valid until the next verdict."""
+    """Where each verdict stands in the memory's `rows`."""
 
 
 class Memory:
@@ -44,12 +44,17 @@ class Memory:
         self._verdicts: dict[int, tuple[Verdict, int]] = {}
         self._stale: set[int] = set()
         size = sum(CAPACITY.values())
-        self._rows = np.empty((size, len(space)), np.float32)
+        self._rows = np.empty((0, len(space)), np.float32)
         self._radii = np.empty(size, np.float32)
         self._grams = np.empty((1 + self.kernel.features, size, size), np.float32)
 
     def __len__(self) -> int:
         return len(self._verdicts)
+
+    @property
+    def rows(self) -> Floats:
+        """Overall kernels as of the last `recall`, of shape (slots, tracks)."""
+        return self._rows[: len(self)]
 
     def add(self, verdict: Verdict) -> None:
         """Remember a verdict, if need be in place of the oldest of its kind."""
@@ -67,6 +72,8 @@ class Memory:
         slots = np.array(list(self._verdicts))
         verdicts, times = zip(*self._verdicts.values(), strict=True)
         points, liked, pinned = map(np.array, zip(*verdicts, strict=True))
+        if len(slots) > len(self._rows):
+            self._rows = np.pad(self._rows, [(0, len(slots) + SPARE - len(self._rows)), (0, 0)])
         for place in range(len(slots) - len(self._stale), len(slots)):
             slot, known = slots[place], slots[: place + 1]
             self._rows[slot], self._radii[slot] = self.kernel.row(points[place])
@@ -75,4 +82,4 @@ class Memory:
         self._stale.clear()
         ages = self._clock - np.array(times)
         grams = self._grams[:, : len(slots)].take(slots, 2).take(slots, 1)
-        return History(points, liked, pinned, ages, grams, slots, self._rows[: len(slots)])
+        return History(points, liked, pinned, ages, grams, slots)

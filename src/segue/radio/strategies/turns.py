@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from segue.methods.contract import Floats
 from segue.radio.strategies.contract import Mask
 from segue.radio.strategies.memory import History
 
@@ -12,7 +13,7 @@ CHANGE_OF_MOOD = 5
 """This many skips in a row do the same to every seed."""
 
 
-def whose_turn(history: History) -> Mask | None:
+def whose_turn(history: History, rows: Floats) -> Mask | None:
     """Return the tracks of the seed that has waited longest: those nearer to it than to the others.
 
     Return None after a skip, when the safest track should play, or if no two seeds take turns.
@@ -31,8 +32,8 @@ def whose_turn(history: History) -> Mask | None:
     waiting = np.flatnonzero(strikes < STRIKES)
     if len(waiting) < 2:
         return None
-    own = history.rows[history.slots[seeds[waiting[last_turns[waiting].argmin()]]]]
+    own = rows[history.slots[seeds[waiting[last_turns[waiting].argmin()]]]]
     tracks = np.ones(len(own), bool)
     for slot in history.slots[seeds]:
-        tracks &= own >= history.rows[slot]
+        tracks &= own >= rows[slot]
     return tracks
