@@ -23,9 +23,9 @@ def middle(sound: Sound) -> Floats:
     """Return the middle 30 s, or all of a shorter track, in 16 bits."""
     samples = to_16_bits(sound.read(max(0, (sound.duration - SECONDS) / 2), SECONDS, RATE))
     if len(samples) < RATE:
-        raise AudioError("less than a second of audio")
+        raise AudioError("it holds less than a second of audio")
     if not samples.any():
-        raise AudioError(f"silent in the middle {SECONDS} s")
+        raise AudioError(f"it is silent in its middle {SECONDS} s")
     return samples
 
 

@@ -92,7 +92,8 @@ def _mean_log_densities(quadratics: Floats, shares: list[list[int]]) -> Floats:
         logs -= peaks[:, None]
         peaks += np.log(np.exp(logs, out=logs).sum(axis=1))
         sums.append(peaks.sum(axis=1))
-    return np.concatenate(sums) / np.float32(SAMPLES)
+    means: Floats = np.concatenate(sums) / SAMPLES
+    return means
 
 
 def _log_densities(quadratics: Floats, shares: list[list[int]]) -> Floats:

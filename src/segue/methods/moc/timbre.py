@@ -45,7 +45,7 @@ def listen(sound: Sound) -> Timbre:
 
     parts = list(mfccs(pieces(), rate=RATE, size=WINDOW, hop=HOP, kept=COEFFICIENTS))
     if sum(map(len, parts)) < FEWEST_FRAMES:
-        raise AudioError("less than a second of audio")
+        raise AudioError("it holds less than a second of audio")
     if not audible:
-        raise AudioError("silent")
+        raise AudioError("it is silent")
     return Timbre(np.concatenate(parts), meter.gain())
