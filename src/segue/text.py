@@ -24,7 +24,8 @@ def decode(data: bytes) -> str:
 
     # Left to guess among all encodings, the library misreads short texts.
     encodings = ["utf_8", "utf_16", os.environ.get("SEGUE_ENCODING", "cp1252")]
-    match = from_bytes(data, cp_isolation=encodings, threshold=100).best()
+    matches = from_bytes(data, cp_isolation=encodings, threshold=100)
+    match = max(matches, key=lambda match: match.multi_byte_usage, default=None)
     if match is None:
         raise InputError("its encoding is unknown; save it as UTF-8, or set SEGUE_ENCODING")
     return str(match)

@@ -19,9 +19,7 @@ class FFmpegDecoder:
     def __init__(self, path: Path, *, exact: bool, span: tuple[int, int] | None = None) -> None:
         self._packets = packets = Packets(path, exact=exact, span=span)
         self.codec = packets.stream.codec_context.codec.canonical_name
-        # Ogg keeps its tags on the stream. Elsewhere a stream's title is a label, like "Stereo".
-        sources = [packets.stream.metadata, packets.container.metadata]
-        self.metadata = {key.lower(): value for tags in sources for key, value in tags.items()}
+        self.metadata = packets.metadata
         self.duration = true_duration(packets)
 
     def blocks(self, start: float, end: float) -> Iterator[Block]:

@@ -4,8 +4,6 @@ import re
 
 from segue.audio.packets import Packets
 
-# Bare runs of frames: with no header, FFmpeg guesses a length from the first frames' bit rate.
-_BARE_FORMATS = {"mp3", "aac", "loas", "ac3", "eac3", "dts", "amr"}
 _MP3_HEADER = re.compile(rb"(?:Xing|Info)....(....)|VBRI.{10}(....)", re.DOTALL)
 _LONGEST_MP3_FRAME = 1441
 _TOLERANCE = 0.5
@@ -14,8 +12,9 @@ _TOLERANCE = 0.5
 def true_duration(packets: Packets) -> float:
     """Return the length in seconds. Only a file whose header is wrong is read to its end."""
     claimed = packets.claimed_duration
-    bare = packets.container.format.name in _BARE_FORMATS
-    if claimed > 0 and (not bare or _is_counted_or_steady(packets)) and _ends_at(packets, claimed):
+    # For a bare stream with no header, FFmpeg guesses from the bit rate of the first frames.
+    sound = claimed > 0 and (not packets.bare or _is_counted_or_steady(packets))
+    if sound and _ends_at(packets, claimed):
         return claimed
     packets.seekable = False
     return max((ends for _, ends, _ in packets.between(0)), default=0.0)

@@ -1,5 +1,6 @@
 """An audio stream as timed packets, from FFmpeg through PyAV."""
 
+import os
 from collections.abc import Iterator
 from math import inf
 from pathlib import Path
@@ -18,6 +19,9 @@ _BAD_TAGS: dict[str, Any] = (
     {"metadata_errors": "surrogateescape"} if av.__version__.startswith("18.") else {}
 )
 _MOST_READ_ERRORS = 100
+_APE_FOOTER, _ID3V1 = 32, 128  # Bytes.
+_PLAYLIST_FORMATS = {"concat", "hls", "dash"}
+_BARE_FORMATS = {"mp3", "aac", "loas", "ac3", "eac3", "dts", "amr"}
 
 
 class Packets:
@@ -28,25 +32,41 @@ class Packets:
         self.seekable = True
         """When false, times are found by counting packets from the start."""
 
-        self._url = f"file:{path}"
-        if span:
-            self._url = f"subfile,,start,{span[0]},end,{span[1]},,:{self._url}"
+        self._span = span
         # A playlist saved under an audio name must not reach the network.
         self._options = {"protocol_whitelist": "file,subfile"}
         if not exact:
             # Otherwise a seek in an MP3 reads all that comes before it.
             self._options["fflags"] = "+fastseek"
         self._open()
+        # Ogg keeps its tags on the stream. Elsewhere a stream's title is a label, like "Stereo".
+        sources = [self.stream.metadata, self.container.metadata]
+        self.metadata = {key.lower(): value for tags in sources for key, value in tags.items()}
+        self.bare = self.container.format.name in _BARE_FORMATS
+        """Whether it is a run of frames with no container around it."""
+
+        if self.bare and (end := _start_of_ape_tag(path)):
+            # FFmpeg would find false frames in the tag's cover art.
+            self.container.close()
+            self._span = (0, end)
+            self._open()
 
     def _open(self) -> None:
+        url = f"file:{self.path}"
+        if self._span:
+            url = f"subfile,,start,{self._span[0]},end,{self._span[1]},,:{url}"
         try:
             self.container: InputContainer = av.open(
-                self._url, "r", container_options=self._options, **_BAD_TAGS
+                url, "r", container_options=self._options, **_BAD_TAGS
             )
         except av.FFmpegError as error:
             raise AudioError("it is damaged, or not audio in any known format") from error
         stream = self.container.streams.best("audio")
-        if not isinstance(stream, av.AudioStream) or stream.codec_context is None:
+        if (
+            not isinstance(stream, av.AudioStream)
+            or stream.codec_context is None
+            or self.container.format.name in _PLAYLIST_FORMATS
+        ):
             self.container.close()
             raise AudioError("it holds no audio that can be decoded")
         for other in self.container.streams:
@@ -106,3 +126,13 @@ class Packets:
             except av.FFmpegError:
                 continue  # Most demuxers find the next packet after damage.
             return
+
+
+def _start_of_ape_tag(path: Path) -> int | None:
+    with path.open("rb") as file:
+        offset = file.seek(max(0, file.seek(0, os.SEEK_END) - _APE_FOOTER - _ID3V1))
+        tail = file.read()
+    if (footer := tail.find(b"APETAGEX")) < 0:
+        return None
+    size = int.from_bytes(tail[footer + 12 : footer + 16], "little")  # The footer counts in it.
+    return max(0, offset + footer + _APE_FOOTER - size)

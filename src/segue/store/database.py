@@ -97,6 +97,7 @@ class Database:
             check_same_thread=False,
         )
         connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA temp_store = MEMORY")
         with self._connecting:
             for ended in [thread for thread in self._connections if not thread.is_alive()]:
                 self._connections.pop(ended).close()

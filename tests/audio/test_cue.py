@@ -1,0 +1,95 @@
+import re
+import unicodedata
+
+import pytest
+
+from segue.audio.cue import Cut, parse_sheet, read_sheet
+from segue.errors import InputError
+from segue.track import Tags
+
+SHEET = """REM GENRE "Folk Rock"
+REM DATE 1971
+PERFORMER "Zoë"
+TITLE "Été"
+FILE "Été side.flac" WAVE
+  TRACK 01 AUDIO
+    TITLE "A "quoted" word"
+    INDEX 01 00:00:00
+  TRACK 02 AUDIO
+    TITLE "Two"
+    PERFORMER "Søren"
+    INDEX 00 03:20:00
+    INDEX 01 03:25:15
+"""
+SHARED = {"album": "Été", "album_artist": "Zoë", "genre": "Folk Rock", "year": 1971}
+CUTS = [
+    Cut(0, 205.2, Tags(artist="Zoë", title='A "quoted" word', **SHARED)),
+    Cut(205.2, None, Tags(artist="Søren", title="Two", **SHARED)),
+]
+
+
+def saved(folder, content, image="Été side.flac"):
+    (folder / image).parent.mkdir(exist_ok=True)
+    (folder / image).touch()
+    (folder / "album.cue").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder / "album.cue"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SHEET,
+        *(SHEET.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
+        SHEET.replace("\n", "\r\n"),
+        SHEET.replace("\n", "\r"),
+        SHEET.replace("\n", "  \n\n").replace("  ", "\t"),
+        "Ripped in 2003\n" + SHEET + "\x1a",
+        re.sub(r"\b[A-Z]{3,}\b", lambda word: word[0].lower(), SHEET),
+        SHEET.replace('"Été side.flac"', "Été side.flac").replace('"Two"', "Two"),
+        SHEET.replace(" WAVE", "").replace("INDEX 01 03", "INDEX 1 3"),
+        SHEET.replace("Été side.flac", r"D:\Rips\ÉTÉ SIDE.WAV"),
+        SHEET.replace("Été side", unicodedata.normalize("NFD", "Été side")),
+        SHEET + "  TRACK 03 MODE1/2352\n    INDEX 01 09:00:00\n",
+    ],
+    ids=range(14),
+)
+def test_a_sheet_as_people_save_it(tmp_path, content):
+    assert read_sheet(saved(tmp_path, content)) == ({tmp_path / "Été side.flac": CUTS}, [])
+
+
+@pytest.mark.parametrize(
+    ("named", "image"), [("CDImage.wav", "album.ape"), (r"Disc 1\a.wav", "Disc 1/a.flac")]
+)
+def test_the_image_is_found_under_another_name(tmp_path, named, image):
+    (tmp_path / "album.log").touch()
+    sheet = saved(tmp_path, SHEET.replace("Été side.flac", named), image)
+    assert read_sheet(sheet) == ({tmp_path / image: CUTS}, [])
+
+
+def test_an_absent_image_is_named(tmp_path):
+    assert read_sheet(saved(tmp_path, SHEET, "other.flac")) == ({}, ["Été side.flac"])
+
+
+def test_a_file_for_each_track_is_not_divided():
+    sheet = """FILE "1.wav" WAVE\nTRACK 01 AUDIO\nTITLE One\nINDEX 01 00:00:00
+        TRACK 02 AUDIO\nTITLE Two\nINDEX 00 03:00:00\nFILE "2.wav" WAVE\nINDEX 01 00:00:00"""
+    assert parse_sheet(sheet) == {
+        "1.wav": [Cut(tags=Tags(title="One"))],
+        "2.wav": [Cut(tags=Tags(title="Two"))],
+    }
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no audio track"),
+        (SHEET.replace("03:25:15", "3:25"), "line 13 .* should be like"),
+        (SHEET.replace("03:25:15", "00:00:00"), "line 13 .* back in time"),
+        (SHEET.replace("FILE", "REM"), "before any FILE"),
+        (SHEET * 5000, "limit of 1 MB"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_sheet_says_why(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read_sheet(saved(tmp_path, content))
