@@ -60,4 +60,8 @@ def _adaptations(simulation: Simulation, strategy: str) -> dict[str, Trial]:
         "none": Trial(simulation, strategy),
         **{f"<{weights},5>": Trial(simulation, f"{strategy}:{weights},5") for weights in WEIGHTS},
         "<1,1,1,variable>": Trial(simulation, f"{strategy}-variable"),
+        **{
+            f"<{weights},5> centred": Trial(simulation, f"{strategy}:{weights},5,centred")
+            for weights in WEIGHTS
+        },
     }

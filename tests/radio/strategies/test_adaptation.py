@@ -47,6 +47,15 @@ def test_the_search_agrees_with_a_plain_loop(seed, liked, skipped, vector):
     assert scores[tuple(chosen)] == pytest.approx(min(scores.values()), abs=1e-3)
 
 
+def test_centring_stops_a_feature_from_winning_by_its_low_mean():
+    # Nearly all tracks agree on the second feature. Only the first tells the verdicts apart.
+    points = np.c_[np.arange(100), np.arange(100) > 95]
+    space = space_of(points)
+    verdicts = [Verdict(space.points[row], row < 50, False) for row in (0, 4, 70, 75)]
+    assert list(best_weights(space, verdicts, Adaptation(1, 1, 0, 5)) > 0) == [False, True]
+    assert best_weights(space, verdicts, Adaptation(1, 1, 0, 5, centred=True))[0] > 0
+
+
 def test_a_tie_keeps_every_feature():
     space = space_of(np.random.default_rng(0).normal(size=(9, 3)))
     verdicts = [Verdict(space.points[row], row == 0, False) for row in range(5)]

@@ -9,7 +9,7 @@ import numpy as np
 from segue.methods.contract import Floats
 from segue.methods.space import Space
 from segue.radio.strategies.contract import Verdict
-from segue.radio.strategies.spread import feature_covariance
+from segue.radio.strategies.spread import feature_covariance, feature_means
 
 BLOCK = 1 << 18
 """About how many combined distances exist at once, so that they stay in the processor's cache."""
@@ -25,6 +25,9 @@ class Adaptation(NamedTuple):
     shrinking: bool = False
     """Whether the interval halves after each adaptation, down to 1."""
 
+    centred: bool = False
+    """Whether the search measures a distance from its mean over pairs, rather than from 0."""
+
     def is_due(self, skips: int) -> bool:
         """Return whether the skip of this number, counted from 1, sets off an adaptation."""
         interval = self.interval
@@ -37,7 +40,7 @@ class Adaptation(NamedTuple):
 def best_weights(space: Space, verdicts: Sequence[Verdict], adaptation: Adaptation) -> Floats:
     """Return the weight of each feature in the subset that scores lowest: 0 if it is left out.
 
-    A tie goes to the subset with the most features.
+    A track with no neighbour adds nothing. A tie goes to the subset with the most features.
     """
     weights = subset_weights(feature_covariance(space))
     liked = np.array([verdict.point for verdict in verdicts if verdict.liked])
@@ -48,8 +51,10 @@ def best_weights(space: Space, verdicts: Sequence[Verdict], adaptation: Adaptati
         (adaptation.skipped, skipped, skipped),
         (-adaptation.apart, liked, skipped),
     ):
-        if factor:
+        if factor and len(others) > (points is others):
             scores += factor * _nearest_sums(space, weights, points, others)
+            if adaptation.centred:
+                scores -= factor * len(points) * (weights @ feature_means(space))
     best: Floats = weights[scores.argmin()]
     return best
 
@@ -77,8 +82,6 @@ def _subsets(features: int) -> Floats:
 def _nearest_sums(space: Space, weights: Floats, points: Floats, others: Floats) -> Floats:
     """Sum, for each subset, the distance from each point to its nearest neighbour in `others`."""
     sums = np.zeros(len(weights), np.float32)
-    if len(others) <= (points is others):
-        return sums
     step = max(1, BLOCK // (len(weights) * len(others)))
     for start in range(0, len(points), step):
         block = points[start : start + step]

@@ -42,6 +42,13 @@ def typical_feature_distances(space: Space) -> Floats:
 
 
 @per_space
+def feature_means(space: Space) -> Floats:
+    """Return the mean over pairs of each feature's distance."""
+    means: Floats = _feature_distances(space).mean(axis=1)
+    return means
+
+
+@per_space
 def feature_covariance(space: Space) -> Floats:
     """Return the covariance over pairs of the features' distances, from the fit if it has one."""
     if "feature_covariance" in space.fit:
