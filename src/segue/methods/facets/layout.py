@@ -1,13 +1,11 @@
-"""Which views a description holds, in order, and which facet each belongs to."""
+"""Which views a description holds, in order, and how many values each has.
 
-FACETS = {"timbre": 48, "texture": 36, "rhythm": 32, "harmony": 12}
-VIEWS = [
-    ("timbre", 40),
-    ("timbre", 210),
-    ("timbre", 105),
-    ("timbre", 80),
-    ("texture", 42),
-    ("texture", 96),
-    ("rhythm", 144),
-    ("harmony", 12),
-]
+A view is the function of that name in its facet's module.
+"""
+
+VIEWS = {
+    "timbre": {"envelope": 40, "levels": 63, "palette": 78, "motion": 105},
+    "texture": {"grain": 84, "weave": 100, "attacks": 90},
+    "rhythm": {"swing": 80, "pace": 45, "pulse": 64, "repetition": 70},
+    "harmony": {"tonality": 23, "voices": 63, "intervals": 25, "chords": 33},
+}

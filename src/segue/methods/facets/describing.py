@@ -1,0 +1,39 @@
+"""From a sound to its description."""
+
+import zlib
+from pkgutil import resolve_name
+
+import numpy as np
+
+from segue.dsp.spectrum import dct_matrix
+from segue.methods.contract import Description, Sound
+from segue.methods.facets.excerpts import EXCERPTS, excerpts
+from segue.methods.facets.layout import VIEWS
+from segue.methods.facets.spectra import analyse
+
+FUNCTIONS = [
+    resolve_name(f"{__package__}.{facet}:{view}") for facet in VIEWS for view in VIEWS[facet]
+]
+
+CUTOFFS = range(3400, 6000)
+"""Where telephones, low sample rates and starved codecs end the spectrum, in Hz."""
+
+# Freeing one large block makes glibc keep freed memory of up to that size (see mallopt(3)).
+# Otherwise it hands every temporary array back, and faulting them in again doubles the time.
+np.empty(16 << 20, np.uint8)
+
+
+def describe(sound: Sound) -> Description:
+    """Return the mean of the excerpts' views, and as detail three changes that mean nothing.
+
+    Two say how the excerpts differ, and the third is half of what a dull copy would change.
+    """
+    heard = excerpts(sound)
+    # Each track tries one cutoff, so that a collection covers them all at little cost.
+    spectra = analyse(heard, CUTOFFS[zlib.crc32(heard[0][-64:].tobytes()) % len(CUTOFFS)])
+    parts = [part.reshape(EXCERPTS + 1, -1) for view in FUNCTIONS for part in view(spectra)]
+    rows, dull = np.split(np.hstack(parts), [EXCERPTS])
+    # Two orthonormal contrasts hold all the scatter of three rows about their mean.
+    contrasts = dct_matrix(EXCERPTS, EXCERPTS)[:, 1:].T @ rows
+    detail = np.vstack([contrasts, (dull - rows[0]) / 2])
+    return Description(rows.mean(axis=0).astype(np.float16), detail.ravel().astype(np.float16))

@@ -1,0 +1,89 @@
+"""Which three stretches of a track are heard."""
+
+import numpy as np
+
+from segue.errors import AudioError
+from segue.methods.contract import Floats, Sound
+
+RATE = 16000
+EXCERPTS = 3
+SECONDS = 7
+CENTRES = (1 / 4, 1 / 2, 3 / 4, 3 / 8, 5 / 8, 1 / 8, 7 / 8)
+"""Where to listen, as shares of the track. The first three are used unless they are silent."""
+
+# In seconds.
+SHORTEST = 1
+SHORT_TRACK = 40
+LONGEST_EXCERPT = 10
+LONGEST_GAP = 60
+LONGEST_SEARCH = 4 * 3600
+
+SILENCE = 3.5 / 2**15
+"""Levels are from trough to peak. This is just above the dither of 16-bit audio."""
+
+HUSH = 10 ** (-50 / 20)
+"""So far below the rest of a track lies the hiss of a pause, not music."""
+
+
+def excerpts(sound: Sound) -> list[Floats]:
+    """Return three excerpts of equal length at RATE Hz."""
+    spread = _spread(sound) if sound.duration >= SHORT_TRACK else None
+    return spread or _thirds(_gather(sound))
+
+
+def _spread(sound: Sound) -> list[Floats] | None:
+    """Seek to a few places. Return None if too few of them hold sound."""
+    heard, levels = [], []
+    for centre in CENTRES:
+        samples = sound.read(max(0, centre * sound.duration - SECONDS / 2), SECONDS, RATE)
+        if len(samples) < 0.9 * SECONDS * RATE:
+            continue
+        heard.append(samples)
+        levels.append(sorted(np.ptp(part) for part in _seconds(samples))[SECONDS // 2])
+        kept = _audible(heard, levels)
+        if len(kept) == EXCERPTS:
+            length = min(map(len, kept))
+            return [samples[:length] for samples in kept]
+    return None
+
+
+def _gather(sound: Sound) -> Floats:
+    """Play the track from its start, and join the first seconds that hold sound."""
+    heard, levels = [], []
+    played = gathered = last_sound = 0
+    for part in (part for block in sound.stream(RATE) for part in _seconds(block)):
+        played += len(part)
+        if (level := np.ptp(part)) > SILENCE:
+            heard.append(part)
+            levels.append(level)
+            gathered, last_sound = gathered + len(part), played
+        ended = gathered > SECONDS * RATE and played - last_sound > LONGEST_GAP * RATE
+        if ended or gathered >= SHORT_TRACK * RATE or played > LONGEST_SEARCH * RATE:
+            break
+    if played < SHORTEST * RATE:
+        raise AudioError(f"The audio is too short: it lasts under {SHORTEST} s.")
+    if not heard:
+        raise AudioError("The audio is silent.")
+    samples = np.concatenate(_audible(heard, levels))
+    if len(samples) < SHORTEST * RATE:
+        raise AudioError(f"The audio is silent for all but under {SHORTEST} s.")
+    return samples
+
+
+def _thirds(samples: Floats) -> list[Floats]:
+    """Cut the middle out of each third. The excerpts of a jingle overlap, to hold its rhythm."""
+    total = len(samples)
+    length = min(max(total // EXCERPTS, 3 * RATE), LONGEST_EXCERPT * RATE, total * 9 // 10)
+    margin = max(0, total // EXCERPTS - length) // 2
+    starts = np.linspace(margin, total - length - margin, EXCERPTS, dtype=int)
+    return [samples[start : start + length] for start in starts]
+
+
+def _seconds(samples: Floats) -> list[Floats]:
+    """Cut samples into equal parts of about a second."""
+    return np.array_split(samples, max(1, round(len(samples) / RATE))) if len(samples) else []
+
+
+def _audible(parts: list[Floats], levels: list[float]) -> list[Floats]:
+    limit = max(SILENCE, HUSH * max(levels))
+    return [part for part, level in zip(parts, levels, strict=True) if level > limit]

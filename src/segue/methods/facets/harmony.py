@@ -1,0 +1,86 @@
+"""Harmony: which intervals and chords sound, and how fast they change, whatever the key."""
+
+from functools import cache
+
+import numpy as np
+
+from segue.dsp.linear import unit
+from segue.dsp.series import centred, mean_product
+from segue.dsp.spectrum import constant
+from segue.methods.contract import Floats
+from segue.methods.facets.spectra import Spectra
+
+CHORDS = (
+    (0,),
+    (0, 7),
+    (0, 4, 7),
+    (0, 3, 7),
+    (0, 3, 6),
+    (0, 4, 7, 10),
+    (0, 3, 7, 10),
+    (0, 2, 7),
+    (0, 1, 2),
+    (0, 2, 4, 7, 9),
+    (0, 2, 4, 5, 7, 9, 11),
+)
+"""Semitones above the root: a note, a fifth, common chords, a cluster and two scales."""
+
+
+def tonality(spectra: Spectra) -> list[Floats]:
+    """How clear and how steady the pitch classes are, with quiet notes brought forward."""
+    return _chroma_statistics(_chroma(np.sqrt(spectra.notes)), (1, 2, 4, 8, 16))
+
+
+def voices(spectra: Spectra) -> list[Floats]:
+    """The same for the bass, the middle and the treble apart."""
+    registers = spectra.notes.reshape(len(spectra.notes), 3, 24, -1)
+    return _chroma_statistics(_chroma(registers), (1, 4, 16))
+
+
+def intervals(spectra: Spectra) -> list[Floats]:
+    """How often notes sound together at each distance up to two octaves."""
+    notes = unit(np.sqrt(spectra.notes).mT).mT
+    notes = notes - _neighbourhoods() @ notes
+    together = notes @ notes.mT / notes.shape[-1]
+    return [together.trace(step, axis1=1, axis2=2) for step in range(25)]
+
+
+def chords(spectra: Spectra) -> list[Floats]:
+    """How well each kind of chord fits, on its best root: by frame, and over the excerpt."""
+    chroma = _chroma(spectra.notes)
+    chroma = np.concatenate([chroma, chroma.mean(axis=-1, keepdims=True)], axis=-1)
+    fits = (_templates() @ unit(centred(chroma.mT)).mT[:, None]).max(axis=2)
+    return [fits[..., :-1].mean(axis=-1), fits[..., :-1].std(axis=-1), fits[..., -1]]
+
+
+def _chroma(notes: Floats) -> Floats:
+    """Fold (..., semitones, frames) into the share of each of the 12 pitch classes."""
+    classes = notes.reshape(*notes.shape[:-2], -1, 12, notes.shape[-1]).sum(axis=-3) + 1e-3
+    shares: Floats = classes / classes.sum(axis=-2, keepdims=True)
+    return shares
+
+
+def _chroma_statistics(chroma: Floats, lags: tuple[int, ...]) -> list[Floats]:
+    # A change of key only turns the phases of the transform across pitch classes.
+    circles = np.fft.rfft(chroma, axis=-2, norm="ortho")[..., 1:, :]
+    sizes = np.abs(circles)
+    values = [sizes.mean(axis=-1), sizes.std(axis=-1), np.abs(circles.mean(axis=-1))]
+    shapes = unit(chroma.mT).mT
+    for lag in np.minimum(lags, chroma.shape[-1] - 1):
+        likeness = mean_product(shapes[..., lag:], shapes[..., :-lag]).sum(axis=-1)
+        values.append(np.log(1.001 - likeness))
+    return values
+
+
+@cache
+def _neighbourhoods() -> Floats:
+    """Return the matrix that averages each semitone with three on either side."""
+    near = np.abs(np.arange(72)[:, None] - np.arange(72)) <= 3
+    return constant(near / near.sum(axis=1, keepdims=True))
+
+
+@cache
+def _templates() -> Floats:
+    """Return (chords, roots, pitch classes), so that a product with one is a correlation."""
+    steps = (np.arange(12) - np.arange(12)[:, None]) % 12
+    return constant(unit(centred(constant([np.isin(steps, chord) for chord in CHORDS]))))

@@ -1,0 +1,118 @@
+"""From descriptions to points: learning the map, and applying it.
+
+A fit holds all that `project` needs, so it outlives a change of the views:
+
+    mean        the collection's mean summary
+    views       where each view starts and ends in a summary
+    view0, ...  each view's map to its most telling directions
+    groups      which views each facet starts and ends with
+    facet0, ... each facet's map from its joined views to its part of a point
+    common      the value that every track has at the end of each facet
+    facets      where each facet starts and ends in a point
+    anchors     some tracks of the collection, toward which the points near them are drawn
+    pulls       how strongly each anchor draws
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.dsp.linear import Array, covariance, discriminants, principal_axes, unit
+from segue.methods.contract import Description, Fit, Floats
+from segue.methods.facets import anchors
+from segue.methods.facets.layout import VIEWS
+
+VIEW_SIZE = 20
+FACET_SIZE = 32
+CHUNK = 512
+"""Rows projected at once: few enough to stay in the processor's cache."""
+
+
+def learn(sample: Sequence[Description]) -> Fit:
+    """Fit each view, and then each facet, to the sample."""
+    summaries = np.array([track.summary for track in sample], np.float32)
+    contrasts = np.array([track.detail for track in sample], np.float32)
+    contrasts = contrasts.reshape(-1, summaries.shape[1])
+    fit = {
+        "mean": summaries.mean(axis=0),
+        "views": np.cumsum([0, *(size for views in VIEWS.values() for size in views.values())]),
+        "groups": np.cumsum([0, *map(len, VIEWS.values())]),
+        "facets": FACET_SIZE * np.arange(len(VIEWS) + 1),
+        # Centring gives n tracks a mean cosine of −1 / (n − 1). This brings it back to 0.
+        "common": np.array([max(len(sample) - 1, 1) ** -0.5], np.float32),
+    }
+    for view, (a, b) in enumerate(pairwise(fit["views"])):
+        axes = _view_axes(summaries[:, a:b].astype(float), contrasts[:, a:b].astype(float))
+        fit[f"view{view}"] = axes.astype(np.float32)
+    for facet, joined in enumerate(_joined_views(fit, summaries)):
+        fit[f"facet{facet}"] = _facet_axes(joined.astype(float)).astype(np.float32)
+    fit["anchors"], fit["pulls"] = anchors.choose(_place(fit, summaries))
+    return fit
+
+
+def project(fit: Fit, summaries: NDArray[Any]) -> Floats:
+    """Return a unit vector for each summary, in which all facets are equally long."""
+    points = np.empty((len(summaries), fit["facets"][-1]), np.float32)
+    for start in range(0, len(points), CHUNK):
+        placed = _place(fit, summaries[start : start + CHUNK])
+        placed += anchors.drift(placed, fit["anchors"], fit["pulls"])
+        points[start : start + CHUNK] = _balance(fit, placed)
+    return points
+
+
+def _place(fit: Fit, summaries: NDArray[Any]) -> Floats:
+    """Return the points as they are before the anchors draw them."""
+    points = np.full((len(summaries), fit["facets"][-1]), fit["common"], np.float32)
+    parts = np.hsplit(points, fit["facets"][1:-1])
+    for facet, joined in enumerate(_joined_views(fit, summaries)):
+        parts[facet][:, :-1] = joined @ fit[f"facet{facet}"]
+    return _balance(fit, points)
+
+
+def _balance(fit: Fit, points: Floats) -> Floats:
+    """Give the facets of each point equal lengths, and the whole a length of 1."""
+    parts = np.hsplit(points, fit["facets"][1:-1])
+    result: Floats = np.hstack([unit(part) for part in parts]) * np.float32(len(parts) ** -0.5)
+    return result
+
+
+def _view_axes(summaries: Array, contrasts: Array) -> Array:
+    """Find the directions in which tracks differ most, relative to the excerpts of one track."""
+    tracks, size = summaries.shape
+    # Each term with `tracks` under it stands in for what a small collection cannot show.
+    variances = np.square(contrasts).sum(axis=0) / (2 * tracks)
+    scale = np.sqrt(variances + np.median(variances) / tracks + 1e-5)
+    noise = contrasts / scale
+    doubt = size / (size + 3 * tracks)
+    within = (1 - doubt) * noise.T @ noise / (2 * tracks) + doubt * np.eye(size)
+    between = covariance(summaries / scale) + 5 * np.eye(size) / tracks
+    ratios, axes = discriminants(between, within, VIEW_SIZE)
+    reliability = ratios / (ratios + 1)
+    # In these units, the excerpts of one track lie at a distance of about 1 from their centre.
+    result: Array = axes / scale[:, None] * unit(reliability)
+    return result
+
+
+def _facet_axes(joined: Array) -> Array:
+    """Find the main axes of a facet's joined views."""
+    views = joined.shape[1] // VIEW_SIZE
+    # Where a few tracks leave the choice open, take the leading directions of every view.
+    preference = 1e-6 * np.diag(np.tile(1 / np.arange(1, VIEW_SIZE + 1), views))
+    _, axes = principal_axes(covariance(joined) + preference, FACET_SIZE - 1)
+    result: Array = axes / np.sqrt(views)
+    return result
+
+
+def _joined_views(fit: Fit, summaries: NDArray[Any]) -> list[Floats]:
+    """Return each facet's views side by side, each at a length of nearly 1."""
+    rows = summaries.astype(np.float32)
+    rows -= fit["mean"]
+    views = []
+    for view, (a, b) in enumerate(pairwise(fit["views"])):
+        values = rows[:, a:b] @ fit[f"view{view}"]
+        # The 1 keeps short vectors short: their direction is noise, as among copies of one track.
+        views.append(values / np.sqrt(np.vecdot(values, values) + 1)[:, None])
+    return [np.hstack(views[a:b]) for a, b in pairwise(fit["groups"])]

@@ -1,0 +1,118 @@
+"""What the views look at: two spectrograms of each excerpt, reduced to a few bands."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.dsp.spectrum import constant, dct_matrix, hann, magnitudes, mel_filters, triangles
+from segue.methods.contract import Floats
+from segue.methods.facets.excerpts import EXCERPTS, RATE
+
+SHORT, LONG = 768, 3072
+"""Frame sizes: 48 and 192 ms. Frames overlap by half."""
+
+FAST, SLOW = 2 * RATE / SHORT, 2 * RATE / LONG
+"""Frames a second."""
+
+BLOCK = 16 * LONG
+"""Samples transformed at once: few enough to stay in the processor's cache."""
+
+HISS = 1e-3
+"""The share of white noise laid under every excerpt, so that its own noise counts for less."""
+
+FAINTEST_NOTE = 0.2
+"""The same for the magnitude of a semitone, where that of a mean mel band is 1."""
+
+LOBE = 3
+"""How many bins from a steady partial its peak has died away."""
+
+SEMITONES, NOTES = range(22, 118), range(34, 106)
+"""MIDI note numbers: 8 octaves from 29 Hz, and the middle 6 of them."""
+
+
+class Spectra(NamedTuple):
+    """Each array is (excerpts, bands, frames), and does not depend on the volume."""
+
+    mel: Floats
+    """The log power of 48 mel bands, FAST times a second."""
+
+    mfcc: Floats
+    """Its first 20 cosine coefficients."""
+
+    semitones: Floats
+    """The log magnitude of the SEMITONES, SLOW times a second."""
+
+    voicing: Floats
+    """The cosine coefficients of those that are NOTES."""
+
+    notes: Floats
+    """The magnitude of spectral peaks alone in the NOTES, SLOW times a second."""
+
+
+def analyse(excerpts: list[Floats], cutoff: float) -> Spectra:
+    """Return the spectra of the excerpts, and then of the first again, cut off at `cutoff` Hz."""
+    filters, centres, hiss = _mel_bands()
+    mel = _by_excerpt([np.square(block) @ filters for block in _blocks(excerpts, SHORT)])
+    mel = _with_dull_copy(mel, centres, cutoff)
+    pitched = _by_excerpt([_pitched(block) for block in _blocks(excerpts, LONG)])
+    pitched = _with_dull_copy(pitched, _hz([*SEMITONES, *NOTES]), cutoff)
+
+    power = mel.mean(axis=(1, 2), keepdims=True) + 1e-20
+    mel = np.log(mel / power + hiss)
+    semitones, notes = np.split(pitched / np.sqrt(power), [len(SEMITONES)], axis=1)
+    semitones = np.log(semitones + FAINTEST_NOTE)
+    voicing = dct_matrix(72, 72).T @ semitones[:, 12:-12]
+    return Spectra(mel, dct_matrix(48, 20).T @ mel, semitones, voicing, notes)
+
+
+def _blocks(excerpts: list[Floats], size: int) -> Iterator[Floats]:
+    for samples in excerpts:
+        for start in range(0, len(samples) - size + 1, BLOCK):
+            yield magnitudes(samples[start : start + BLOCK + size // 2], hann(size), size // 2)
+
+
+def _by_excerpt(blocks: list[Floats]) -> Floats:
+    rows = np.vstack(blocks)
+    return rows.reshape(EXCERPTS, -1, rows.shape[1]).mT
+
+
+def _with_dull_copy(bands: Floats, centres: Floats, cutoff: float) -> Floats:
+    return np.array([*bands, bands[0] * (centres < cutoff)[:, None]])
+
+
+def _pitched(block: Floats) -> Floats:
+    """Return the SEMITONES and then the NOTES of some long frames, as plain magnitudes."""
+    parts = [block[:, bins] @ filters for bins, filters in _semitone_bands(SEMITONES)]
+    for bins, filters in _semitone_bands(NOTES):
+        below, above = (block[:, bins.start + step : bins.stop + step] for step in (-LOBE, LOBE))
+        parts.append(np.maximum(block[:, bins] - (below + above) / 2, 0) @ filters)
+    return np.hstack(parts)
+
+
+def _hz(notes: Sequence[int]) -> Floats:
+    return constant(440 * 2 ** ((np.array(notes) - 69) / 12))
+
+
+@cache
+def _mel_bands() -> tuple[Floats, Floats, Floats]:
+    """Return the filters, their centres in Hz, and the level of HISS in each."""
+    # Lossy codecs and low sample rates change what lies higher.
+    filters = mel_filters(RATE, SHORT, 48, 30, 7300).copy()
+    filters[:2] = 0  # A constant offset reaches these bins of a Hann frame, and no others.
+    widths = filters.sum(axis=0)
+    centres = np.fft.rfftfreq(SHORT, 1 / RATE) @ filters / widths
+    return constant(filters), constant(centres), constant(HISS * widths[:, None] / widths.mean())
+
+
+@cache
+def _semitone_bands(notes: range) -> list[tuple[slice, Floats]]:
+    """Return filters in two parts, each over only the bins it covers, which saves most products."""
+    corners = _hz(range(notes.start - 1, notes.stop + 1))
+    parts = []
+    for part in np.hsplit(triangles(np.fft.rfftfreq(LONG, 1 / RATE), corners), [-24]):
+        used = np.flatnonzero(part.any(axis=1))
+        bins = slice(used[0], used[-1] + 1)
+        parts.append((bins, constant(part[bins])))
+    return parts
