@@ -3,12 +3,14 @@ from concurrent.futures import Future
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 import segue
 from tests.music import STYLES, song, write
 
 settings.register_profile("segue", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("segue")
+threadpool_limits(1)  # As the command line does.
 
 
 @pytest.fixture(autouse=True)

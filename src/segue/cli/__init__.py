@@ -1,5 +1,6 @@
 """The command line, and the one place where errors become a message and an exit code."""
 
+import os
 import sys
 
 from segue.errors import SeedError, SegueError, reason
@@ -7,6 +8,8 @@ from segue.text import one_line
 
 
 def main() -> None:
+    # On work this small, threads in linear algebra gain little, and on a busy machine they stall.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         sys.exit(_run())
     except KeyboardInterrupt:

@@ -20,7 +20,9 @@ _CONNECT_SECONDS = 15
 class Cluster:
     def __init__(self, examiner: Examiner, address: str) -> None:
         try:
-            self._client = distributed.Client(address, _CONNECT_SECONDS, set_as_default=False)
+            self._client = distributed.Client(
+                address, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
         except (OSError, ValueError) as error:
             raise InputError(f"No Dask scheduler answers at {address}.") from error
         # Sent once, as a task, so that the scheduler can restore it when a worker dies.

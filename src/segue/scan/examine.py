@@ -39,7 +39,8 @@ class Examiner:
         with open_audio(job.path, exact=len(job.cuts) > 1) as decoder:
             whole, tags = identify(decoder), read_tags(decoder.metadata)
             for cut in job.cuts or _embedded_cuts(decoder.metadata.get("cuesheet", "")):
-                span = (cut.start, cut.end)
+                # A sheet may claim more audio than there is.
+                span = (cut.start, cut.end if cut.end and cut.end < decoder.duration else None)
                 part = Part(part_of(whole, *span), span, cut.tags_over(tags))
                 try:
                     if not part.identity.duration:
