@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from segue.errors import InputError
 from segue.evaluation.labels import Label
@@ -97,7 +98,7 @@ def _number(cell: str, line: int) -> float | None:
     if re.fullmatch(r"|-|n/?a|#n/a|nan|null|none", cell, re.IGNORECASE):
         return None
     with suppress(ValueError):
-        value = float(cell.removesuffix("%").replace(",", "."))
+        value = float(normalize("NFKC", cell).removesuffix("%").replace(",", "."))
         if math.isfinite(value):
             return value / 100 if cell.endswith("%") else value
     raise _Unclear(f"line {line} has {cell!r} where an emotion's rating should be")
