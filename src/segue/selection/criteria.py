@@ -5,8 +5,8 @@ import math
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
 
 from segue.errors import InputError
 from segue.selection.names import genre_words, has_phrase, performers, plain
@@ -25,30 +25,27 @@ _WITH_UNIT = re.compile(r"(\d{1,6}(?:\.\d+)?)\s*(h|m|min|s|sec)")
 
 
 class Criteria:
-    """Some values for some fields. A field is met by any one of its values."""
+    """Some values for some fields. A field is met by any one of its values.
 
-    def __init__(self, values: Mapping[str, Values]) -> None:
-        texts = {field: _texts(field, values.get(field, ())) for field in FIELDS}
+    `roots` are the library's music folders, from which a folder may be named.
+    """
+
+    def __init__(self, values: Mapping[str, Values], roots: Collection[Path] = ()) -> None:
+        self._texts = texts = {field: _texts(field, values.get(field, ())) for field in FIELDS}
         self.genres = [genre_words(text) for text in texts["genre"]]
         self.artists = {plain(text) for text in texts["artist"]}
-        self.folders = [os.path.abspath(os.path.expanduser(text)) for text in texts["folder"]]
-        self.patterns = texts["pattern"]
+        self.folders = {each for text in texts["folder"] for each in _spellings(text, roots)}
+        self.patterns = [_expression(text) for text in texts["pattern"]]
         self.years = [_years(text) for text in texts["year"]]
         self.durations = [_durations(text) for text in texts["duration"]]
 
-        self.has_genre = lru_cache(4096)(self._has_genre)
-        self._inside = tuple(
-            _composed(os.path.join(spelling, ""))
-            for folder in self.folders
-            for spelling in (folder, os.path.realpath(folder))
-        )
-        self._pattern = "|".join(map(_expression, self.patterns))
+        inside = tuple(os.path.join(folder, "") for folder in self.folders)
         tests: dict[str, Callable[[Entry], bool]] = {
             "genre": lambda entry: self.has_genre(entry.genre),
             "artist": lambda entry: any(map(self.has_artist, (entry.artist, entry.album_artist))),
-            "folder": lambda entry: _composed(entry.path).startswith(self._inside),
+            "folder": lambda entry: os.path.join(entry.path, "").startswith(inside),
             "pattern": lambda entry: self.has_pattern(entry.path),
-            "year": lambda entry: _within(entry.year, self.years),
+            "year": lambda entry: self.has_year(entry.year),
             "duration": lambda entry: _within(round(entry.duration), self.durations),
         }
         self._tests = [tests[field] for field in FIELDS if texts[field]]
@@ -62,13 +59,29 @@ class Criteria:
     def any_met(self, entry: Entry) -> bool:
         return any(test(entry) for test in self._tests)
 
+    def asks_for(self, kind: "Criteria") -> bool:
+        """Whether these criteria name any of the other's values, or a bound within its ranges."""
+        bounds = [end for ends in self.durations for end in ends if 0 < end < math.inf]
+        return (
+            any(map(kind.has_genre, self.genres))
+            or any(_within(bound, kind.durations) for bound in bounds)
+            or any(kind.has_year(year) for year, _ in self.years)
+            or any(map(kind.has_pattern, self._texts["pattern"]))
+            or not self.artists.isdisjoint(kind.artists)
+            or not self.folders.isdisjoint(kind.folders)
+        )
+
     def has_artist(self, tag: str | None) -> bool:
         return not self.artists.isdisjoint(performers(tag))
 
-    def has_pattern(self, path: str | os.PathLike[str]) -> bool:
-        return bool(re.match(self._pattern, _composed(path).casefold()))
+    def has_year(self, year: float | None) -> bool:
+        return _within(year, self.years)
 
-    def _has_genre(self, tag: str | None) -> bool:
+    def has_pattern(self, path: str | os.PathLike[str]) -> bool:
+        folded = _composed(path).casefold()
+        return any(pattern.match(folded) for pattern in self.patterns)
+
+    def has_genre(self, tag: str | None) -> bool:
         return any(has_phrase(genre_words(tag or ""), genre) for genre in self.genres)
 
 
@@ -84,14 +97,25 @@ def _texts(field: str, values: Values) -> list[str]:
     return texts
 
 
+def _spellings(text: str, roots: Collection[Path]) -> set[str]:
+    """Return what a folder may be called in the library, which keeps links unresolved."""
+    named = {os.path.abspath(base / os.path.expanduser(text)) for base in [Path(), *roots]}
+    real = {Path(os.path.realpath(folder)) for folder in named}
+    for root in roots:
+        target = os.path.realpath(root)
+        named |= {str(root / f.relative_to(target)) for f in real if f.is_relative_to(target)}
+    named |= set(map(str, real))
+    return named | {unicodedata.normalize(form, f) for f in named for form in ("NFC", "NFD")}
+
+
 def _composed(path: str | os.PathLike[str]) -> str:
     return unicodedata.normalize("NFC", os.fspath(path))
 
 
-def _expression(pattern: str) -> str:
+def _expression(pattern: str) -> re.Pattern[str]:
     """A pattern may match anywhere in a path. Brackets are plain text, as in "[Live]"."""
     folded = _composed(os.path.expanduser(pattern)).casefold().replace("[", "[[]")
-    return fnmatch.translate(f"*{folded}*")
+    return re.compile(fnmatch.translate(f"*{folded}*"))
 
 
 def _within(value: float | None, ranges: list[tuple[float, float]]) -> bool:

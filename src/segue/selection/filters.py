@@ -1,6 +1,9 @@
 """What a listener asks of one playlist, path or radio."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
 
 from segue.errors import InputError
 from segue.selection.criteria import FIELDS, Criteria, Values
@@ -34,8 +37,8 @@ class Filters:
     """How many other tracks come between two of one artist or album. None follows the rules."""
 
     keep_copies: bool = False
-    rules: bool = True
-    """Whether the standing rules apply."""
+    rules: bool | str | PathLike[str] = True
+    """Whether the library's standing rules apply, or a file of rules to follow instead."""
 
     def __post_init__(self) -> None:
         if self.spacing is not None:
@@ -44,11 +47,11 @@ class Filters:
         self.included()
         self.excluded()
 
-    def included(self) -> Criteria:
-        return Criteria({field: getattr(self, field) for field in FIELDS})
+    def included(self, roots: Collection[Path] = ()) -> Criteria:
+        return Criteria({field: getattr(self, field) for field in FIELDS}, roots)
 
-    def excluded(self) -> Criteria:
-        return Criteria({field: getattr(self, f"exclude_{field}") for field in FIELDS})
+    def excluded(self, roots: Collection[Path] = ()) -> Criteria:
+        return Criteria({field: getattr(self, f"exclude_{field}") for field in FIELDS}, roots)
 
 
 def check_spacing(spacing: object) -> int:

@@ -14,10 +14,9 @@ _NOBODY = {
 }
 # Not "&" or a comma, which are as often part of one name.
 _GUESTS = r"(?i);|\s/\s|[\s(\[](?:feat|ft|featuring|vs)\b\.?"
-_EDITION = (
-    r"(?i)(?:[(\[]|\s-\s)[^()\[\]]*?"
-    r"\b(?:remaster\w*|album version|lp version|explicit|bonus track|feat|ft)\b.*"
-)
+_ASIDE = r"[(\[]|\s[-–]\s"
+_SAME_TAKE = r"(?i)\b(?:remaster\w*|album version|lp version|explicit|bonus|feat|ft)\b"
+_OTHER_TAKE = r"\b(?:live|remix|mix|edit|version|acoustic|demo|instrumental|karaoke|mono|take)\b"
 _SPELLINGS = {"hiphop": "hip hop", "rnb": "r b", "dnb": "drum bass", "triphop": "trip hop"}
 
 
@@ -47,11 +46,23 @@ def album(track: Track) -> str | None:
 
 
 def song(track: Track) -> str | None:
-    """Return artist and title, less what reissues add. None unless the tags give both."""
+    """Return what all versions of a song share: its artist, and its title before any aside."""
     if not track.artist or not track.title or not artists(track):
         return None
-    lead, title = re.split(_GUESTS, track.artist)[0], re.sub(_EDITION, "", track.title)
+    lead, title = re.split(_GUESTS, track.artist)[0], re.split(_ASIDE, track.title)[0]
     return f"{plain(lead)}\0{plain(title or track.title)}"
+
+
+def version(track: Track) -> str:
+    """Return a title's asides, such as "live", less those that a mere reissue adds."""
+    asides = re.split(_ASIDE, track.title or "")[1:]
+    return plain(" ".join(aside for aside in asides if not re.search(_SAME_TAKE, aside)))
+
+
+def piece(track: Track) -> str | None:
+    """Like `song`, but an aside that names no version is kept: a movement, or a part."""
+    name, aside = song(track), version(track)
+    return f"{name}\0{aside}" if name and aside and not re.search(_OTHER_TAKE, aside) else name
 
 
 @lru_cache(4096)

@@ -1,47 +1,71 @@
 import os
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from segue.atomic import replacing
 from segue.cli.adding import add_music
+from segue.cli.delivery import Delivery, WeightOption, weights_in, with_delivery
 from segue.cli.filters import with_filters
 from segue.cli.options import MethodOption, MusicOption, new_app, open_library
-from segue.cli.output import write
-from segue.errors import InputError
+from segue.cli.output import tell
 from segue.methods import DEFAULT
 from segue.selection import Filters
-from segue.text import one_line
 
 app = new_app()
 
 
 @app.command()
 @with_filters
+@with_delivery
 def playlist(
     context: typer.Context,
-    seeds: Annotated[list[str], typer.Argument(metavar="SEED...")],
-    n: Annotated[int, typer.Option("-n", min=1, help="How many tracks, with the seed.")] = 20,
-    output: Annotated[Path | None, typer.Option("-o", help="Write to this file.")] = None,
-    method: MethodOption = DEFAULT,
+    seeds: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SEED...",
+            help="A file, words from an artist and a title, a folder, album:WORDS or an M3U.",
+        ),
+    ],
+    n: Annotated[
+        int | None, typer.Option("-n", min=1, help="How many tracks, with the seed: 20 unless set.")
+    ] = None,
+    minutes: Annotated[float | None, typer.Option(help="Play for about this long.")] = None,
     music: MusicOption = None,
+    method: MethodOption = DEFAULT,
+    order: Annotated[
+        str, typer.Option(metavar="NAME", help="flow, or rank for nearest first.")
+    ] = "flow",
+    unlike: Annotated[
+        list[str] | None, typer.Option(metavar="SEED", help="Stay away from this sound.")
+    ] = None,
+    weight: WeightOption = None,
+    variety: Annotated[
+        float, typer.Option(metavar="0..1", help="Leave this much to chance.", show_default=False)
+    ] = 0,
+    random_seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Repeat a playlist made with --variety.")
+    ] = None,
     *,
+    delivery: Delivery,
     filters: Filters,
 ) -> None:
-    """Make a playlist of tracks that sound like the seed."""
-    if output and output.suffix.lower() not in (".m3u", ".m3u8"):
-        raise InputError("The file's name must end in .m3u or .m3u8.")
-    library = open_library(context)
+    """Make a playlist that starts at the seed, sounds like it, and flows."""
+    library, weights = open_library(context), weights_in(weight)
     if music:
         add_music(library, music, method)
-    data = b"#EXTM3U\n"
-    for track in library.playlist(seeds, n, method, **vars(filters)):
-        path = os.fsencode(track.path)
-        data += f"#EXTINF:{round(track.duration)},{one_line(track.name)}\n".encode()
-        data += (track.path.as_uri().encode() if b"\n" in path or b"\r" in path else path) + b"\n"
-    if output:
-        with replacing(output) as file:
-            file.write(data)
-    else:
-        write(data)
+    drawn = int.from_bytes(os.urandom(2)) if random_seed is None else random_seed
+    tracks = library.playlist(
+        seeds,
+        n,
+        method,
+        minutes=minutes,
+        order=order,
+        unlike=unlike or (),
+        weights=weights,
+        variety=variety,
+        random_seed=drawn,
+        **vars(filters),
+    )
+    delivery.deliver(library, tracks)
+    if variety and random_seed is None:
+        tell(f"For the same playlist again, add: --random-seed {drawn}")

@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from segue.cli.adding import add_music
+from segue.cli.delivery import Delivery, WeightOption, weights_in, with_delivery
+from segue.cli.filters import SPACING_HELP
+from segue.cli.options import MethodOption, MusicOption, new_app, open_library
+from segue.methods import DEFAULT
+
+app = new_app()
+
+
+@app.command()
+@with_delivery
+def sort(
+    context: typer.Context,
+    playlist: Annotated[Path, typer.Argument(metavar="PLAYLIST", help="An M3U file.")],
+    music: MusicOption = None,
+    method: MethodOption = DEFAULT,
+    weight: WeightOption = None,
+    spacing: Annotated[int | None, typer.Option(metavar="N", help=SPACING_HELP)] = None,
+    *,
+    delivery: Delivery,
+) -> None:
+    """Order a playlist so that each track leads into the next. Every entry is kept."""
+    library, weights = open_library(context), weights_in(weight)
+    if music:
+        add_music(library, music, method)
+    tracks = library.sort(playlist, method, weights=weights, spacing=spacing)
+    delivery.deliver(library, tracks, playlist)

@@ -1,0 +1,68 @@
+"""The options that say where a playlist goes and in what form, and taking it there."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from segue.cli.groups import option, option_group
+from segue.cli.output import tell, write
+from segue.errors import InputError
+from segue.library import Library
+from segue.playlists.files.export import Export
+from segue.playlists.result import Playlist
+
+WeightOption = Annotated[
+    list[str] | None,
+    typer.Option("--weight", metavar="FACET=N", help="Lean on a facet, as in rhythm=2."),
+]
+
+
+def weights_in(options: list[str] | None) -> dict[str, float]:
+    pairs = [text.partition("=") for text in options or []]
+    try:
+        return {name.strip(): float(number) for name, _, number in pairs}
+    except ValueError:
+        raise InputError("Give each weight as FACET=NUMBER, such as rhythm=1.5.") from None
+
+
+class Delivery:
+    def __init__(self, *, json: bool, open: bool, output: Path | None = None, **how: Any) -> None:
+        self._file = None if output == Path("-") else output
+        self._open, self._how = open, how
+        if json:
+            how["format"] = "json"
+        Export(self._file, **self._how)  # A bad choice is refused before any long work.
+
+    def deliver(self, library: Library, playlist: Playlist, source: Path | None = None) -> None:
+        """Entries from the file `source` keep their spelling if they stay in its folder."""
+        file, how = self._file, self._how
+        if self._open and not file:
+            file = library.folder / f"playlist.{how.get('format', 'm3u').lower()}"
+        beside = bool(file and source and file.parent.resolve() == source.parent.resolve())
+        data = library.export(playlist, file, **how, as_written=beside)
+        if not file:
+            write(data)
+        if playlist.notice:
+            tell(playlist.notice)
+        for_players = Export(file, **how).format != "json" and "player" not in how
+        if for_players and any(track.start is not None for track in playlist):
+            tell("Cue tracks are written as VLC reads them. Otherwise add --player mpv or mpd.")
+        if self._open and typer.launch(str(Path(file or "").absolute())):
+            raise InputError(f"Found no player to open it with. The playlist is at {file}")
+
+
+with_delivery = option_group(
+    "delivery",
+    Delivery,
+    [
+        option("output", Path, "-o", metavar="FILE", readable=False, help="Write to this file."),
+        option("format", str, metavar="NAME", help="m3u, m3u8, xspf or json. By default FILE's."),
+        option("json", bool, help="The same as --format json."),
+        option("relative", bool, help="Write paths that lead from the playlist's folder."),
+        option("relative_to", Path, metavar="FOLDER", help="Write paths from this music folder."),
+        option("prefix", str, metavar="OLD=NEW", help="Rewrite paths for another machine."),
+        option("player", str, metavar="NAME", help="Name cue tracks for vlc, mpv or mpd."),
+        option("open", bool, help="Hand the playlist to the default player."),
+    ],
+)

@@ -1,0 +1,1 @@
+"""Playlists as files: reading those that people bring, and writing what players open."""

@@ -1,0 +1,106 @@
+"""A playlist that travels from one track to another."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.catalog import Catalog
+from segue.errors import InputError
+from segue.methods.contract import Floats
+from segue.playlists.result import Playlist, check_length
+from segue.playlists.ruler import Ruler
+from segue.selection import Filters, Selector
+from segue.selection.spacing import clashes, ties
+from segue.text import count
+from segue.track import Track
+
+MOST_TRACKS = 1000
+
+STEADINESS = 2.0
+"""The cost of being ahead of time or behind it, where a typical step costs 1."""
+
+_CORRIDOR = 300
+"""How many tracks are considered for each stop."""
+
+_WAYPOINTS = 12
+_STEP_POWER = 6
+"""So high that the largest step decides, while the others still count."""
+
+_CLASH = 1e3
+
+
+def make_path(
+    catalog: Catalog, ruler: Ruler, first: Track, last: Track, n: int, filters: Filters
+) -> Playlist:
+    space = ruler.space
+    check_length(n, least=2, most=MOST_TRACKS, available=len(space))
+    if first == last or (first.id and first.id == last.id):
+        raise InputError("A path needs two different tracks. For one, use: segue playlist")
+    selector = Selector(catalog, space, filters, [first, last])
+    ends = np.array([catalog.point(space, first), catalog.point(space, last)])
+    for end in (first, last):
+        selector.bar(end)
+    wanted = n - sum(not end.missing for end in (first, last))
+    size = max(_CORRIDOR, 2 * min(wanted, MOST_TRACKS)) if wanted else 0
+    to_first, to_last = ruler.to(ends[0]), ruler.to(ends[1])
+    corridor = _corridor(selector, to_first, to_last, size)
+
+    rows = space.rows([track.id for track in corridor])
+    lead = to_first[rows] - to_last[rows]
+    by_lead = np.argsort(lead, kind="stable")
+    stops = [first, *(corridor[i] for i in by_lead), last]
+    distances = ruler.among(np.vstack([ends[0], space.points[rows[by_lead]], ends[1]]))
+    # Between two ends that sound the same, there is no way along which to be early or late.
+    span = distances[0, -1] if distances[0, -1] > 1e-6 else np.inf
+    progress = np.array([0, *(0.5 + lead[by_lead] / (2 * span)), 1], np.float32)
+    clash = clashes([ties(track) for track in stops])
+    route = _route(distances, progress, clash, selector.spacing.gap, min(wanted, len(corridor)))
+
+    path = Playlist(stops[stop] for stop in route if not stops[stop].missing)
+    if len(path) < n:
+        path.notice = f"Found only {count(len(path), 'track')}. {selector.shortage()}"
+    return path
+
+
+def _corridor(selector: Selector, to_first: Floats, to_last: Floats, size: int) -> list[Track]:
+    """Return tracks near the whole way. With vectors, that is the straight line."""
+    tracks: list[Track] = []
+    for number, along in enumerate(np.linspace(0, 1, _WAYPOINTS, dtype=np.float32), 1):
+        candidates = selector.candidates((1 - along) * to_first + along * to_last)
+        while len(tracks) < size * number // _WAYPOINTS and (found := next(candidates, None)):
+            if not selector.is_copy(found.track):
+                selector.bar(found.track)
+                tracks.append(found.track)
+    return tracks
+
+
+def _route(
+    distances: Floats, progress: Floats, clash: NDArray[np.bool_], gap: int, between: int
+) -> Sequence[int]:
+    """Return the cheapest way from the first stop to the last, through so many others.
+
+    Stops are in order of progress and the way never turns back, so none comes twice, and dynamic
+    programming finds it. Spacing is judged against the best way to each stop.
+    """
+    last = len(distances) - 1
+    if not between:
+        return [0, last]
+    typical = np.median(np.partition(distances, 2, axis=1)[:, 2]) or 1
+    steps = (distances / typical).astype(np.float64) ** _STEP_POWER
+    penalty = _CLASH * np.median(steps) + _CLASH
+    steps[np.tril_indices(len(steps))] = np.inf
+    costs, ways = np.zeros(1), np.zeros((1, 1), np.intp)
+    for number in range(1, between + 2):
+        along = number / (between + 1)
+        lowest = max(1, int(np.clip(along * last - _CORRIDOR / 2, 1, max(1, last - _CORRIDOR))))
+        stops = np.arange(lowest, min(last, lowest + _CORRIDOR)) if along < 1 else np.array([last])
+        totals = costs[:, None] + steps[np.ix_(ways[:, -1], stops)]
+        for lag in range(1, min(gap, number) + 1):
+            totals += clash[:, stops][ways[:, -lag]] * (penalty / lag)
+        best = totals.argmin(axis=0)
+        costs = totals[best, np.arange(len(stops))]
+        costs += STEADINESS * np.square(10 * (progress[stops] - along))
+        ways = np.column_stack([ways[best], stops])
+    route: list[int] = ways[0].tolist()
+    return route

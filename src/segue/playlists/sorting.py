@@ -1,0 +1,42 @@
+"""Putting tracks that are already chosen in an order that flows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from segue.catalog import Catalog
+from segue.errors import SeedError
+from segue.playlists.flow import flow
+from segue.playlists.result import Playlist
+from segue.playlists.ruler import Ruler
+from segue.selection.filters import check_spacing
+from segue.selection.rules import load_rules
+from segue.selection.spacing import ties
+from segue.text import count
+from segue.track import Track
+
+
+def sort_tracks(
+    catalog: Catalog, ruler: Ruler, tracks: Sequence[Track], spacing: int | None
+) -> Playlist:
+    """Return the tracks in order from the first, and then those that cannot be listened to."""
+    gap = load_rules(catalog.store).spacing if spacing is None else check_spacing(spacing)
+    heard, points, unheard = [], [], []
+    for track in tracks:
+        if track.missing and not track.id:
+            unheard.append(track)
+            continue
+        try:
+            points.append(catalog.point(ruler.space, track))
+            heard.append(track)
+        except SeedError:
+            unheard.append(track)
+    # A track that is listed twice should not follow itself, even if it has no tags.
+    links = [ties(track) | {f"\0{track.path}\0{track.start}"} for track in heard]
+    order = flow(ruler, np.array(points), links, gap) if heard else []
+    playlist = Playlist([*(heard[place] for place in order), *unheard])
+    if unheard:
+        playlist.notice = (
+            f"Put last, unsorted: {count(len(unheard), 'track')} with no sound to go by."
+        )
+    return playlist

@@ -1,0 +1,86 @@
+"""Recognising two encodings or editions of one recording.
+
+The test is on descriptions from before the fit, so it is the same in a library of any size. A
+description is full of accidents of the recording, which a copy shares and nothing else does: even
+two takes of white noise differ by about 0.19, and the limits for sound alone lie below that.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.catalog import Catalog
+from segue.methods.contract import Floats, Method
+from segue.methods.describing import unpack
+from segue.selection.names import song, version
+from segue.track import Track
+
+MEMORY = 2000
+"""About five days of music."""
+
+WIDEST_DIFFERENCE = 0.21
+WIDEST_GAP = 12.0
+"""Editions of one recording differ in the silence around it by up to so many seconds."""
+
+_SKETCH_STEP = 8
+_SKETCH_ERROR = 0.05
+
+
+def differences(these: NDArray[Any], those: NDArray[Any]) -> Floats:
+    """Return the mean of |a − b| / (|a| + |b|) along rows: the Canberra distance, from 0 to 1."""
+    a, b = these.astype(np.float32, copy=False), those.astype(np.float32, copy=False)
+    sizes = np.abs(a) + np.abs(b)
+    shares = np.abs(a - b) / (sizes + np.float32(1e-30))
+    result: Floats = shares.sum(axis=-1) / np.maximum(np.count_nonzero(sizes, axis=-1), 1)
+    return result
+
+
+def tolerance(a: Track, b: Track) -> float:
+    """Return how much two copies may differ in sound: the more else agrees, the more."""
+    gap = abs(a.duration - b.duration)
+    if (name := song(a)) and name == song(b):
+        if version(a) == version(b):
+            return WIDEST_DIFFERENCE if gap <= WIDEST_GAP else 0
+        # An instrumental or a remix can share most of its sound, and all of its length.
+        return 0.08 if gap <= 0.3 else 0
+    return 0.17 if gap <= 0.3 else 0.15 if gap <= 4 else 0
+
+
+class Copies:
+    """Remembers the last `memory` tracks, so that asking about one never gets slower."""
+
+    def __init__(self, catalog: Catalog, method: Method, memory: int = MEMORY) -> None:
+        self._catalog, self._method = catalog, method
+        self._added = 0
+        self._heard: dict[int, tuple[Track, NDArray[Any]]] = {}
+        self._durations = np.full(memory, np.inf, np.float32)
+        self._sketches = np.empty((memory, 0), np.float32)
+
+    def add(self, track: Track) -> None:
+        if (summary := self._summary(track)) is None:
+            return
+        sketch, slot = summary[::_SKETCH_STEP], self._added % len(self._durations)
+        if not self._added:
+            self._sketches = np.empty((len(self._durations), len(sketch)), np.float32)
+        self._heard[slot] = track, summary
+        self._durations[slot], self._sketches[slot] = track.duration, sketch
+        self._added += 1
+
+    def holds(self, track: Track) -> bool:
+        """Whether it remembers this recording."""
+        slots = np.flatnonzero(np.abs(self._durations - track.duration) <= WIDEST_GAP)
+        if not len(slots) or (summary := self._summary(track)) is None:
+            return False
+        rough = differences(summary[::_SKETCH_STEP], self._sketches[slots])
+        close = slots[np.argsort(rough)[:8]][np.sort(rough)[:8] < WIDEST_DIFFERENCE + _SKETCH_ERROR]
+        return any(
+            differences(summary, its_summary) < tolerance(track, other)
+            for other, its_summary in map(self._heard.__getitem__, close.tolist())
+        )
+
+    def _summary(self, track: Track) -> NDArray[Any] | None:
+        if not track.id:
+            return self._catalog.summary(self._method, track)
+        stored = self._catalog.store.descriptions.summaries(self._method.descriptors, [track.id])
+        return unpack(self._method, stored[0]).summary if stored else None

@@ -1,0 +1,78 @@
+"""Guessing a genre from the tagged tracks that sound alike."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.catalog import Catalog
+from segue.errors import InputError
+from segue.methods.contract import Floats
+from segue.methods.space import Space, nearest
+from segue.selection.families import Families, genres_in
+from segue.selection.names import genre_words
+from segue.store.candidates import genres_in_use
+from segue.track import Track
+
+VOTERS = 15
+MOST_EXAMPLES = 10_000
+"""So that a guess costs the same in a library of any size."""
+
+
+class Guess(NamedTuple):
+    genre: str
+    confidence: float
+    """The genre's share of the vote, from 0 to 1."""
+
+
+def vote(tags: list[str]) -> Guess:
+    """Return the genre that these tags, nearest first, agree on most."""
+    votes: dict[str, float] = defaultdict(float)
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for rank, tag in enumerate(tags):
+        for genre in (genres := genres_in(tag)):
+            votes[genre_words(genre)] += 1 / (rank + 3) / len(genres)
+            spellings[genre_words(genre)][genre] += 1
+    winner = max(votes, key=votes.__getitem__)
+    # Doubt counts as one more near voter, so that a few tagged tracks never give certainty.
+    return Guess(
+        spellings[winner].most_common(1)[0][0], votes[winner] / (sum(votes.values()) + 0.2)
+    )
+
+
+class Genres:
+    def __init__(self, catalog: Catalog, space: Space, families: Families) -> None:
+        self._catalog, self._space, self._families = catalog, space, families
+
+    def guess(self, track: Track) -> Guess:
+        """Guess from sound alone. The track's own tag has no vote."""
+        ids, points, tags = self._examples
+        space = self._space
+        distances = space.method.distances(space.fit, self._catalog.point(space, track), points)
+        distances[ids == track.id] = np.inf
+        if not len(voters := nearest(distances, VOTERS)):
+            raise InputError("No other track has a genre tag to guess from. Tag some, and rescan.")
+        return vote([tags[voter] for voter in voters])
+
+    def guesses(self, tracks: Iterable[Track]) -> list[tuple[Track, Guess]]:
+        """Guess for those tracks that have no genre, and that this method has analysed."""
+        return [
+            (track, self.guess(track))
+            for track in tracks
+            if not genres_in(track.genre) and self._space.row(track.id) is not None
+        ]
+
+    def families(self, track: Track) -> list[str]:
+        """Return the families of a track's tag, or if it has none, of the guess."""
+        return self._families.of(track.genre) or self._families.of(self.guess(track).genre)
+
+    @cached_property
+    def _examples(self) -> tuple[NDArray[np.int64], Floats, list[str]]:
+        tags = genres_in_use(self._catalog.store.database, MOST_EXAMPLES)
+        real = {tag for tag in set(tags.values()) if genres_in(tag)}
+        rows = self._space.rows(sorted(track_id for track_id, tag in tags.items() if tag in real))
+        ids = self._space.ids[rows]
+        return ids, self._space.points[rows], [tags[track_id] for track_id in ids.tolist()]

@@ -1,0 +1,79 @@
+"""Standing rules: the built-in ones, and the listener's changes to them in rules.toml."""
+
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from segue.errors import InputError
+from segue.selection.criteria import FIELDS, Criteria
+from segue.selection.families import Families
+from segue.selection.filters import check_spacing
+from segue.store import Store
+from segue.text import read_text
+
+FILE_NAME = "rules.toml"
+LARGEST_MEGABYTES = 1
+SPACING = 3
+
+APART = {
+    "spoken": {
+        "genre": "audiobook, audiobooks, audio book, hörbuch, hörspiel, podcast, speech, spoken",
+        "pattern": "*.m4b",
+    },
+    "christmas": {"genre": "christmas, xmas, holiday, weihnachten, noël, navidad"},
+    "long": {"duration": "30:00-"},
+}
+"""Kinds of track that play only when the seed is of that kind, or a filter asks for it."""
+
+
+class Rules:
+    def __init__(self, settings: Mapping[str, Any], roots: Collection[Path] = ()) -> None:
+        settings = _table(settings, "it", ["spacing", "include", "exclude", "apart", "families"])
+
+        def criteria(table: object, name: str) -> Criteria:
+            return Criteria(_table(table, f"[{name}]", FIELDS), roots)
+
+        self.spacing = check_spacing(settings.get("spacing", SPACING))
+        self.included = criteria(settings.get("include", {}), "include")
+        self.excluded = criteria(settings.get("exclude", {}), "exclude")
+        kinds = APART | _table(settings.get("apart", {}), "[apart]")
+        self.apart = [criteria(kind, f"apart.{name}") for name, kind in kinds.items()]
+        self.families = Families(_table(settings.get("families", {}), "[families]"))
+
+
+def load_rules(store: Store, which: bool | str | os.PathLike[str] = True) -> Rules:
+    """Return the library's rules, those of another file, or for False, rules that bar nothing."""
+    if which is False:
+        return Rules({"apart": {name: {} for name in APART}})
+    path = store.folder / FILE_NAME if which is True else Path(which).expanduser()
+    if which is True and not os.path.lexists(path):
+        return Rules({})
+    import tomllib
+
+    text = read_text(path, megabytes=LARGEST_MEGABYTES)
+    try:
+        return Rules(tomllib.loads("\n".join(text.splitlines())), store.files.roots())
+    except tomllib.TOMLDecodeError as error:
+        advice = "Put text in straight quotes, and a path with backslashes in single ones"
+        raise InputError(f"Cannot read {path}: {error}. {advice}.") from error
+    except RecursionError as error:
+        raise InputError(f"Cannot read {path}: its brackets are nested too deeply.") from error
+    except ValueError as error:
+        raise InputError(f"Cannot use {path}. {error}") from error
+
+
+def _table(table: object, name: str, known: Collection[str] = ()) -> dict[str, Any]:
+    """Return a table with its keys as `known` spells them, whatever their case or number."""
+    if not isinstance(table, Mapping):
+        raise InputError(f"Make {name} a table: its name on one line, and its settings below.")
+    spelled = {key.removesuffix("s"): key for key in known}
+    settings = {}
+    for written, value in table.items():
+        key = written.strip().casefold()
+        if known and not (key := spelled.get(key.removesuffix("s"))):
+            raise InputError(f'There is no "{written}" in {name}. Choose from: {", ".join(known)}.')
+        if key in settings:
+            raise InputError(f'"{written}" comes twice in {name}.')
+        settings[key] = value
+    return settings
