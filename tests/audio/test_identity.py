@@ -62,3 +62,10 @@ def test_each_range_of_an_image_has_its_own(tmp_path):
     first, second = part_of(whole, 0, 15), part_of(whole, 15, None)
     assert (first.duration, second.duration) == (15, 15)
     assert len({whole.head, first.head, second.head}) == 3
+
+
+def test_plain_tones_are_told_apart(tmp_path):
+    time = np.arange(10 * RATE) / RATE
+    variants = [np.r_[SONG[:RATE], 0.3 * np.sin(2 * np.pi * hz * time)] for hz in (220, 330)]
+    first, second = (identity(write(tmp_path / "a.wav", variant)) for variant in variants)
+    assert not first.matches(second)

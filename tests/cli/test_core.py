@@ -8,6 +8,7 @@ import subprocess
 import sys
 from importlib.metadata import version
 
+import psutil
 import pytest
 
 from tests.music import song, write
@@ -107,10 +108,8 @@ def test_a_closed_pipe_ends_quietly(scanned):
     os.close(writer)
 
 
-@pytest.mark.parametrize("children", [1, 3], ids=["as workers start", "when they have"])
-def test_ctrl_c_ends_quietly(twelve_songs, tmp_path, children):
-    import psutil
-
+@pytest.mark.parametrize("megabytes", [0, 14, 35], ids=["at once", "as workers start", "later"])
+def test_ctrl_c_ends_quietly(twelve_songs, tmp_path, megabytes):
     command = [*SEGUE, "--library", tmp_path, "add", "--jobs", "2", twelve_songs]
     scan = psutil.Popen(
         command,
@@ -118,7 +117,11 @@ def test_ctrl_c_ends_quietly(twelve_songs, tmp_path, children):
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    eventually(lambda: len(scan.children()) >= children)
+
+    def workers():
+        return [child for child in scan.children() if "popen_loky" in " ".join(child.cmdline())]
+
+    eventually(lambda: any(worker.memory_info().rss > megabytes * 1e6 for worker in workers()))
     os.killpg(scan.pid, signal.SIGINT)
     complaints = scan.communicate()[1].decode()
     assert scan.returncode == 130

@@ -6,6 +6,7 @@ do not depend on how a container cuts the audio into packets, and silence has ne
 
 from dataclasses import replace
 from hashlib import blake2b
+from heapq import nsmallest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ from segue.track import Identity
 _TRIGGER = 0xA5
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _HEAD_MARKS = 128
-_HEAD_BYTES = 1 << 16
+_CHUNK_BYTES = 1 << 16
 _LATER_MARKS = 8
 
 
@@ -42,23 +43,23 @@ def part_of(whole: Identity, start: float | None, end: float | None) -> Identity
 
 
 def _head(decoder: Decoder) -> int:
-    marks: dict[int, None] = {}
-    data = bytearray()
+    """Hash the first chunks, up to one that has enough marks to show that the music has begun."""
+    digest, data, marks = blake2b(), bytearray(), set()
     for piece in decoder.payload(0, decoder.duration):
         data += piece
-        while len(data) >= _HEAD_BYTES and len(marks) < _HEAD_MARKS:
-            marks |= dict.fromkeys(_marks(data[:_HEAD_BYTES]).tolist())
-            del data[:_HEAD_BYTES]
-        if len(marks) >= _HEAD_MARKS:
-            return _hash(repr(list(marks)[:_HEAD_MARKS]).encode())
-    return _hash(repr(list(marks)).encode() + data)
+        while len(data) >= _CHUNK_BYTES:
+            digest.update(chunk := data[:_CHUNK_BYTES])
+            marks.update(_marks(chunk).tolist())
+            if len(marks) >= _HEAD_MARKS:
+                return _hash(digest.digest())
+            del data[:_CHUNK_BYTES]
+    return _hash(digest.digest() + data)
 
 
 def _later_marks(decoder: Decoder, start: float, seconds: float) -> frozenset[int]:
     """The smallest marks: windows that overlap well share some of them."""
-    marks = np.sort(_marks(b"".join(decoder.payload(start, start + seconds))))
-    smallest = list(dict.fromkeys(marks.tolist()))[:_LATER_MARKS]
-    return frozenset(smallest if len(smallest) == _LATER_MARKS else ())
+    marks = _marks(b"".join(decoder.payload(start, start + seconds)))
+    return frozenset(nsmallest(_LATER_MARKS, set(marks.tolist())))
 
 
 def _marks(data: bytes | bytearray) -> NDArray[np.uint64]:

@@ -12,7 +12,7 @@ from segue.audio.decoder import Decoder
 
 Floats = NDArray[np.float32]
 
-_FLOAT_CODECS = ("pcm_f", "float", "double", "wavpack")
+_FLOAT_CODECS = ("pcm_f", "float", "double")
 _PLAUSIBLE_PEAK = 4.0  # Lossy decoders overshoot full scale, but not by this much.
 
 

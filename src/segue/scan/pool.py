@@ -1,11 +1,15 @@
 """Workers on this machine."""
 
 import os
+import signal
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from functools import partial
+from multiprocessing import resource_tracker
 
 import numpy as np
 from loky.backend.context import LokyContext
@@ -35,6 +39,8 @@ class Pool:
         self._pool = ProcessPool(
             size, initializer=_start, initargs=(examiner, os.getpid()), context=_Context()
         )
+        with _deaf_to_ctrl_c():
+            self._pool.active  # noqa: B018 (asking starts the workers)
 
     def submit(self, job: Job, timeout: float) -> Future[Outcome]:
         try:
@@ -53,6 +59,20 @@ class Pool:
     def close(self) -> None:
         self._pool.stop()
         self._pool.join()
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Processes inherit this. Otherwise Ctrl-C gives a traceback from each that is starting."""
+    if os.name != "posix":
+        yield
+        return
+    resource_tracker.ensure_running()  # It would lift the mask when it starts.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _stopped() -> SegueError:

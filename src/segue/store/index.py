@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.atomic import replacing
+from segue.atomic import remove_abandoned, replacing
 
 _HEADER_BYTES = 64
 
@@ -47,6 +47,7 @@ def write_index(path: Path, index: Index) -> None:
     """Replace the file in one step, if it can be written: queries work without it."""
     header = [*index[:2], *index.points.shape, len(index.missing), _checksum(index), 0, 0]
     with suppress(OSError), replacing(path) as file:
+        remove_abandoned(path.parent)
         for array in (np.array(header, np.int64), index.points, index.ids, index.missing):
             file.write(array.data)
 
