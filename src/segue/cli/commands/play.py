@@ -1,0 +1,95 @@
+import os
+import threading
+import webbrowser
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlencode
+
+import typer
+
+from segue.cli.adding import add_music
+from segue.cli.commands.serve import PortOption
+from segue.cli.options import new_app, open_library
+from segue.cli.output import print_lines, tell
+from segue.errors import SegueError
+from segue.library import Library
+from segue.methods import DEFAULT
+
+app = new_app()
+
+
+@app.command()
+def play(
+    context: typer.Context,
+    what: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[FOLDER | SEED]",
+            help="A folder to add, or a file or words from its tags to start a radio from.",
+        ),
+    ] = None,
+    port: PortOption = None,
+    no_terminal: Annotated[
+        bool, typer.Option("--no-terminal", help="Show a problem with the seed in the page.")
+    ] = False,
+) -> None:
+    """Open the player in a browser, and look for new music meanwhile."""
+    from segue.web.access import stored_token
+    from segue.web.running import ask, running_address
+
+    library, folders, fragment = open_library(context), [], ""
+    if what and os.path.isdir(os.path.expanduser(what)):
+        folders = [Path(os.path.abspath(os.path.expanduser(what)))]
+    elif what is not None:
+        try:
+            fragment = f"#play={_seed_id(library, what)}"
+        except SegueError as error:
+            if not no_terminal:
+                raise
+            fragment = "#" + urlencode({"notice": str(error)}, errors="replace")
+
+    if address := running_address(library.folder):
+        if folders:
+            ask(library.folder, address, "/api/scan", {"paths": [folders[0].as_uri()]})
+        ticket = ask(library.folder, address, "/api/tickets", {})["ticket"]
+        print_lines([f"http://{address}/?token={stored_token(library.folder)}{fragment}"])
+        tell("The player is already running.")
+        _open(f"http://{address}/?token={ticket}{fragment}")
+        return
+
+    from segue.web.server import serving
+
+    with serving(library, "127.0.0.1", port) as server:
+        print_lines([server.link + fragment])
+        tell("The player is running. Press Ctrl-C to stop it.")
+        if folders or library.catalog.store.files.roots():
+            server.services.scans.submit(paths=list(map(str, folders)), retry=False)
+        link = f"http://{server.address}/?token={server.services.access.new_ticket()}{fragment}"
+        # Some browsers return only when they are closed.
+        threading.Thread(target=_open, args=[link], daemon=True).start()
+        server.run()
+
+
+def _seed_id(library: Library, seed: str) -> int:
+    """The server plays only tracks of the library, so a file from outside is added first."""
+    path = Path(os.path.abspath(os.path.expanduser(seed)))
+    if os.path.isfile(path):
+        held = library.catalog.store.tracks.at(path)
+        if not held and _is_outside(library, path):
+            add_music(library, [path], DEFAULT)
+            held = library.catalog.store.tracks.at(path)
+        if held:
+            return held[0].id  # The image of a whole album starts at its first track.
+    if not (track := library.track(seed)).id:
+        raise SegueError(f"Cannot play {track.path}: it could not be analysed.")
+    return track.id
+
+
+def _is_outside(library: Library, path: Path) -> bool:
+    track = library.track(path)
+    return not track.id or library.track(f"id:{track.id}").missing
+
+
+def _open(link: str) -> None:
+    if not webbrowser.open(link):
+        tell("Found no browser to start. Open the link above in one.")

@@ -1,0 +1,95 @@
+"""The types that several parts of the API share."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, Self
+
+from fastapi import Depends, HTTPException, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from segue.selection.filters import WIDEST_SPACING
+from segue.text import one_line
+from segue.track import Track
+from segue.web.services import Services
+
+Id = Annotated[int, Field(ge=1, lt=2**53)]
+Text = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
+Texts = Annotated[list[Text], Field(max_length=100)]
+Format = Literal["m3u", "m3u8", "xspf", "json"]
+
+_MEDIA_TYPES = {"xspf": "application/xspf+xml", "json": "application/json"}
+
+
+async def _services(request: Request) -> Any:
+    return request.app.state.services
+
+
+Served = Annotated[Services, Depends(_services)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+class TrackView(BaseModel):
+    id: int
+    title: str
+    artist: str | None
+    album: str | None
+    genre: str | None
+    year: int | None
+    duration: float
+    path: str
+    missing: bool
+
+    @classmethod
+    def of(cls, track: Track) -> Self:
+        shown = {"title": track.title or one_line(track.path.stem), "path": one_line(track.path)}
+        return cls.model_validate(vars(track) | shown)
+
+    @classmethod
+    def each(cls, tracks: Iterable[Track]) -> list[Self]:
+        return [cls.of(track) for track in tracks]
+
+
+class FilterOptions(Body):
+    """As on the command line. `rules` can only be switched off: the API reads no file by name."""
+
+    genre: Texts = []
+    artist: Texts = []
+    folder: Texts = []
+    pattern: Texts = []
+    year: Texts = []
+    duration: Texts = []
+    exclude_genre: Texts = []
+    exclude_artist: Texts = []
+    exclude_folder: Texts = []
+    exclude_pattern: Texts = []
+    exclude_year: Texts = []
+    exclude_duration: Texts = []
+    stay_in_genre: bool = False
+    spacing: int | None = Field(default=None, ge=0, le=WIDEST_SPACING)
+    keep_copies: bool = False
+    rules: bool = True
+
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True)
+
+
+def find_tracks(services: Services, ids: list[int]) -> list[Track]:
+    tracks = services.store.tracks.by_ids(ids)
+    if unknown := set(ids) - {track.id for track in tracks}:
+        raise HTTPException(404, f"There is no track {min(unknown)} in the library.")
+    return tracks
+
+
+def find_track(services: Services, track_id: int) -> Track:
+    return find_tracks(services, [track_id])[0]
+
+
+def download(playlist: bytes, format: Format) -> Response:
+    headers = {"content-disposition": f'attachment; filename="playlist.{format}"'}
+    return Response(playlist, 200, headers, _MEDIA_TYPES.get(format, "audio/x-mpegurl"))

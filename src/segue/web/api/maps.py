@@ -1,0 +1,55 @@
+"""The map. It is drawn in the background, so these answer at once with what there is."""
+
+import json
+import struct
+
+from fastapi import APIRouter, HTTPException, Response
+from pydantic import BaseModel, Field
+
+from segue.text import one_line
+from segue.web.api.common import Served
+
+router = APIRouter(prefix="/map", tags=["map"])
+
+
+class MapState(BaseModel):
+    version: int | None = Field(description="Changes with the points; null before the first map")
+    drawing: bool
+    error: str | None
+
+
+@router.get("")
+def state(services: Served) -> MapState:
+    """Tell whether there is a map, and start on one if it is absent or out of date."""
+    jobs = services.mapper.jobs
+    ended, drawn, error = jobs.ended, services.mapper.current(), jobs.news.get("error")
+    return MapState(
+        version=ended if drawn else None,
+        drawing=jobs.busy or jobs.ended != ended,
+        error=error and one_line(error),
+    )
+
+
+@router.get("/points", response_class=Response)
+def points(services: Served) -> Response:
+    """Return, little-endian: a uint32 n, n uint32 ids, n pairs of float32, n uint8 genres.
+
+    A JSON array of the genres' names follows. A track of any other genre has its length.
+    """
+    if not (drawn := services.mapper.current()):
+        raise HTTPException(404, "The map has not been drawn yet.")
+    shown = drawn.present
+    parts = [
+        struct.pack("<I", shown.sum()),
+        drawn.ids[shown].astype("<u4").tobytes(),
+        drawn.positions[shown].astype("<f4").tobytes(),
+        drawn.genres[shown].tobytes(),
+        json.dumps(drawn.genre_names).encode(),
+    ]
+    return Response(b"".join(parts), media_type="application/octet-stream")
+
+
+@router.post("/redraw", status_code=204)
+def redraw(services: Served) -> None:
+    """Lay out all tracks afresh."""
+    services.mapper.jobs.submit(afresh=True)

@@ -1,0 +1,54 @@
+"""The application: the API, the page, and the one place where errors become answers."""
+
+import mimetypes
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from segue.errors import LibraryError, NotAnalysedError, SegueError
+from segue.text import one_line
+from segue.web.api import library, maps, playlists, radios, stations, tracks
+from segue.web.api.common import Problem
+from segue.web.guard import Guard
+from segue.web.services import Services
+
+LARGEST_BODY = 1_000_000
+_STATIC = Path(__file__).with_name("static")
+
+
+def create_app(services: Services, host: str) -> ASGIApp:
+    app = FastAPI(
+        title="Segue",
+        version=version("segue"),
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # These pages would load scripts from the network.
+        redoc_url=None,
+        redirect_slashes=False,
+        max_body_size=LARGEST_BODY,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        exception_handlers={SegueError: _refused, RequestValidationError: _invalid},
+        responses={"4XX": {"model": Problem, "description": "Refused, with the reason"}},
+    )
+    app.state.services = services
+    for module in (tracks, radios, stations, playlists, maps, library):
+        app.include_router(module.router, prefix="/api")
+    mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say text/plain.
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.get("/", include_in_schema=False)(lambda: FileResponse(_STATIC / "index.html"))
+    return Guard(app, services.access, host)
+
+
+async def _refused(_: Request, error: SegueError) -> JSONResponse:
+    status = 409 if isinstance(error, LibraryError | NotAnalysedError) else 400
+    return JSONResponse({"detail": one_line(error)}, status)
+
+
+async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+    first = error.errors()[0]
+    place = ".".join(map(str, first["loc"][1:] or first["loc"]))
+    return JSONResponse({"detail": one_line(f"{place[:100]}: {first['msg']}.")}, 422)

@@ -1,0 +1,84 @@
+"""Long jobs, each in a process of its own, so that none can hold up a request."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from segue.errors import InputError
+
+_MOST_WAITING = 100
+_SECONDS_TO_STOP = 5
+
+
+class Jobs:
+    """Runs jobs of one kind, one after another. Safe to share between threads."""
+
+    def __init__(self, kind: Literal["scan", "draw"], folder: Path) -> None:
+        self.news: dict[str, Any] = {}
+        """What the current job has reported, or else the last."""
+
+        self.ended = 0
+        """How many jobs have ended."""
+
+        self.busy = False
+        self._kind, self._folder = kind, folder
+        self._waiting: deque[dict[str, Any]] = deque()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+
+    def submit(self, **options: Any) -> None:
+        with self._lock:
+            if len(self._waiting) >= _MOST_WAITING:
+                raise InputError("Too many jobs are waiting. Try again when they have ended.")
+            if options not in self._waiting:
+                self._waiting.append(options)
+            if not self.busy:
+                self._start_next()
+
+    def stop(self) -> None:
+        """End the current job, which keeps what it has done, and drop those that wait."""
+        with self._lock:
+            self._waiting.clear()
+            process, self._process = self._process, None
+        if process and process.stdin:
+            process.stdin.close()
+            try:
+                process.wait(_SECONDS_TO_STOP)
+            except subprocess.TimeoutExpired:
+                process.kill()
+
+    def _start_next(self) -> None:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "segue.web.worker"],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,  # Ctrl-C is for the server, which then stops the job in order.
+        )
+        assert process.stdin
+        order = json.dumps([self._kind, str(self._folder), self._waiting.popleft()])
+        with suppress(BrokenPipeError):
+            process.stdin.write(f"{order}\n".encode())
+        self._process, self.news, self.busy = process, {}, True
+        threading.Thread(target=self._follow, args=[process], daemon=True).start()
+
+    def _follow(self, process: subprocess.Popen[bytes]) -> None:
+        with process:
+            for line in process.stdout or ():
+                self.news = self.news | json.loads(line)
+            process.wait()
+        with self._lock:
+            if process.returncode and process is self._process:
+                self.news = {"error": "It stopped by accident. Try again."}
+            self.ended += 1
+            if self._waiting:
+                self._start_next()
+            else:
+                self.busy = False

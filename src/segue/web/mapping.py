@@ -1,0 +1,41 @@
+"""Keeping the map up to date while someone looks at it."""
+
+import threading
+import time
+
+from segue.library import Library
+from segue.maps.stored import Map, read_map
+from segue.web.jobs import Jobs
+
+_REST_DURING_SCAN = 10.0
+_REST_A_TRACK = 0.001
+"""Seconds from one drawing to the next while a scan keeps the map out of date."""
+
+
+class Mapper:
+    def __init__(self, library: Library, scans: Jobs) -> None:
+        self.jobs = Jobs("draw", library.folder)
+        self._store, self._scans = library.catalog.store, scans
+        self._lock = threading.Lock()
+        self._map: Map | None = None
+        self._read_after = -1
+        self._drawn_for: tuple[int, int, bool] | None = None
+        self._rest_until = 0.0
+
+    def current(self) -> Map | None:
+        """Return the latest map at once, and start on a newer one if the library has changed."""
+        with self._lock:
+            if self._read_after != (ended := self.jobs.ended):
+                self._map, self._read_after = read_map(self._store.folder), ended
+                tracks = len(self._map.ids) if self._map else 0
+                if ended and tracks:
+                    self._rest_until = time.monotonic() + _REST_DURING_SCAN + _REST_A_TRACK * tracks
+            scanning = self._store.scan_lock.is_held()
+            # A scan that only finds new tags leaves the revision alone, but changes the colours.
+            state = (self._store.descriptions.revision(), self._scans.ended, scanning)
+            resting = scanning and time.monotonic() < self._rest_until
+            due = state != self._drawn_for and not (resting or self.jobs.busy)
+            if due and self._store.tracks.count():
+                self._drawn_for = state
+                self.jobs.submit(afresh=False)
+            return self._map

@@ -1,0 +1,64 @@
+// How a track looks in a list.
+
+import { clock, make } from "./dom.js";
+
+export const coverUrl = (track, size) => `/api/tracks/${track.id}/cover?size=${size}`;
+
+export const byline = (track) => [track.artist, track.album].filter(Boolean).join(" · ");
+
+export const fullName = (track) => [track.title, track.artist].filter(Boolean).join(" by ");
+
+function hash(text) {
+  let value = 2166136261;
+  for (const letter of text) value = Math.imul(value ^ letter.codePointAt(0), 16777619);
+  return value >>> 0;
+}
+
+/** The cover, over a pattern that stands in for it and is the same for a whole album. */
+export function cover(track, size = 96) {
+  const image = make("img", { alt: "", loading: "lazy", fetchPriority: "low", draggable: false });
+  image.onerror = () => image.remove();
+  image.src = coverUrl(track, size);
+  const tile = make("span.cover", {}, image);
+  const seed = hash(track.album ?? track.artist ?? track.title);
+  tile.style.setProperty("--hue", seed % 360);
+  tile.style.setProperty("--x", `${15 + ((seed >>> 9) % 70)}%`);
+  tile.style.setProperty("--y", `${15 + ((seed >>> 17) % 70)}%`);
+  return tile;
+}
+
+export const lines = (first, ...others) =>
+  make(
+    "span.lines",
+    {},
+    make("b", { dir: "auto" }, first),
+    ...others.map((text) => text && make("span", { dir: "auto" }, text)),
+  );
+
+/** A row that calls `onclick`, if there is one, with `buttons` at its end. */
+export function trackRow(track, { onclick, verb = "Play", note, buttons = [] } = {}) {
+  const content = [
+    cover(track),
+    lines(track.title, byline(track), note),
+    make("span.time", {}, track.missing ? "missing" : clock(track.duration)),
+  ];
+  const ariaLabel = [`${verb} ${fullName(track)}`, note].filter(Boolean).join(". ");
+  const main = onclick
+    ? make("button.main", { type: "button", title: track.path, ariaLabel, onclick }, ...content)
+    : make("div.main", { title: track.path }, ...content);
+  const row = make("li.track", {}, main, ...buttons);
+  row.dataset.track = track.id;
+  return row;
+}
+
+/** Let the arrow keys go from a search field down its list of results, and back. */
+export function linkArrows(field, list) {
+  const onkeydown = (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const stops = [field, ...list.querySelectorAll("button.main")];
+    if (!step || !stops.includes(event.target)) return;
+    event.preventDefault();
+    stops[stops.indexOf(event.target) + step]?.focus();
+  };
+  for (const element of [field, list]) element.addEventListener("keydown", onkeydown);
+}

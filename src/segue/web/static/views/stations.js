@@ -1,0 +1,56 @@
+// The stored radios.
+
+import { call, download, get, post } from "../api.js";
+import { $, iconButton, make } from "../dom.js";
+import { setIcon } from "../icons.js";
+import { ask, tell } from "../messages.js";
+import { player } from "../player/player.js";
+import { lines } from "../tracks.js";
+
+let shown;
+
+export async function show() {
+  const stations = await get("stations");
+  const summary = JSON.stringify([stations, player.source?.station]);
+  if (summary !== shown) $("stations").replaceChildren(...stations.map(row));
+  shown = summary;
+}
+
+function row({ id, name, accepted, skipped, last_played: played }) {
+  const path = `stations/${id}`;
+  const rename = async () => {
+    const chosen = await ask("Rename the station", "Rename", name);
+    if (chosen) await changed(call("PATCH", path, { name: chosen }));
+  };
+  const remove = async () => {
+    const question = `Delete “${name}” and what it has learned?`;
+    if (await ask(question, "Delete")) await changed(call("DELETE", path));
+  };
+  const rewind = async () => {
+    await post(`${path}/rewind`);
+    tell(`When you resume “${name}”, it may play its songs again, except those you skipped.`);
+  };
+  const day = played && new Date(played * 1000).toLocaleDateString([], { dateStyle: "medium" });
+  const facts = [`${accepted} liked`, `${skipped} skipped`, day].filter(Boolean).join(" · ");
+  return make(
+    player.source?.station === id ? "li.track.current" : "li.track",
+    {},
+    make(
+      "button.main",
+      { ariaLabel: `Resume ${name}. ${facts}`, onclick: () => player.startRadio({ station: id }) },
+      setIcon(make("span.emblem"), "radio"),
+      lines(name, facts),
+    ),
+    iconButton("edit", `Rename ${name}`, rename),
+    iconButton("again", `Let ${name} repeat its songs`, rewind),
+    iconButton("download", `Export ${name}`, () => download(`${name}.m3u`, "GET", `${path}/export`)),
+    iconButton("trash", `Delete ${name}`, remove),
+  );
+}
+
+async function changed(request) {
+  await request;
+  await Promise.all([show(), player.refresh()]);
+}
+
+player.addEventListener("change", () => $("stations-view").hidden || show());

@@ -1,0 +1,70 @@
+"""The process that does a long job for the server: see `jobs`. It reports in lines of JSON."""
+
+import _thread
+import json
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+from segue.errors import SegueError, reason
+from segue.library import Library
+
+_REPORT_SECONDS = 0.2
+
+
+def scan(library: Library, paths: list[str], retry: bool) -> None:
+    due = 0.0
+
+    def progress(done: int, total: int) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _REPORT_SECONDS
+            _report(done=done, total=total)
+
+    report = library.add(paths, retry=retry, progress=progress)
+    _report(new=report.new, failed=report.failed)
+
+
+def draw(library: Library, afresh: bool) -> None:
+    from segue.maps import update_map
+
+    update_map(library.catalog, afresh=afresh)
+
+
+def _report(**news: Any) -> None:
+    os.write(sys.stdout.fileno(), f"{json.dumps(news)}\n".encode())
+
+
+def _stop_with_server() -> None:
+    """The server closes this pipe to stop the job, and so does the server's death."""
+    while os.read(sys.stdin.fileno(), 1):
+        pass
+    _thread.interrupt_main()
+
+
+def _main() -> None:
+    # A program that was started in the background inherits a deaf ear for interrupts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(os, "nice"):
+        os.nice(5)
+    job, folder, options = json.loads(sys.stdin.readline())
+    threading.Thread(target=_stop_with_server, daemon=True).start()
+    try:
+        with Library(folder) as library:
+            (scan if job == "scan" else draw)(library, **options)
+    except SegueError as error:
+        _report(error=str(error))
+    except OSError as error:
+        _report(error=f"{error.filename or 'Cannot go on'}: {reason(error)}.")
+
+
+if __name__ == "__main__":
+    with suppress(KeyboardInterrupt, BrokenPipeError):
+        try:
+            _main()
+        finally:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
