@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.methods.contract import Floats
-from segue.methods.space import Rows
+from segue.methods.space import Rows, nearest
 from segue.playlists.ruler import Ruler
 from segue.selection.spacing import Ties, clashes
 
@@ -14,6 +14,8 @@ LONGEST_LEG = 1000
 """A longer list is split into legs, since ordering one takes all distances within it."""
 
 _MOST_PASSES = 8
+_MOVES_AT_ONCE = 4000
+_MOVES_TRIED = 8
 _SEAM_REACH = 4
 
 
@@ -52,21 +54,26 @@ class _Route:
         # One more stop, free to reach from anywhere, pads both ends of a tour.
         self._steps = np.pad(np.square(distances / (distances.max() or 1)), (0, 1))
         self._clash = np.pad(clash, (0, 1)) * np.float32(4)
+        self._reach = min(max(self._gap, 1), _SEAM_REACH)
 
     def best(self) -> Rows:
-        starts = [self._greedy(), np.arange(self._size)]
-        order = min(starts, key=self._cost)
-        cost = self._cost(order)
+        order = min([self._greedy(), np.arange(self._size)], key=self._cost)
+        cost, block = self._cost(order), max(1, _MOVES_AT_ONCE // self._size)
         for _ in range(_MOST_PASSES):
             before = cost
-            for place in range(self._fixed, self._size):
-                for other in self._moves(order, place):
-                    if (new := self._cost(other)) < cost - 1e-9:
-                        order, cost = other, new
-                        break
-            if cost == before:
+            for first in range(self._fixed, self._size, block):
+                places = np.arange(first, min(first + block, self._size))
+                while better := self._improved(order, cost, places):
+                    order, cost = better
+            if cost == before or block >= self._size:
                 break
         return order
+
+    def _improved(self, order: Rows, cost: float, places: Rows) -> tuple[Rows, float] | None:
+        for other in self._moves(order, places):
+            if (new := self._cost(other)) < cost - 1e-9:
+                return other, new
+        return None
 
     def _cost(self, order: Rows) -> float:
         cost = self._steps[order[:-1], order[1:]].sum(dtype=float)
@@ -86,35 +93,37 @@ class _Route:
             taken[order[-1]] = np.inf
         return np.array(order)
 
-    def _moves(self, order: Rows, place: int) -> Iterator[Rows]:
-        """Yield the most promising reversal from a place, and the best new place for its stop.
+    def _moves(self, order: Rows, places: Rows) -> Iterator[Rows]:
+        """Yield the most promising reversals from these places, and moves of their stops.
 
         The estimates see only the seams, so the caller checks the whole cost.
         """
-        reach = min(max(self._gap, 1), _SEAM_REACH)
-        padded = np.concatenate([[self._size] * reach, order, [self._size] * reach])
-        # Seam i lies before stop i. Row k holds the stops that are k further from each seam.
-        seams = np.arange(self._size + 1) + reach
-        left = padded[seams - 1 - np.arange(reach)[:, None]]
-        right = padded[seams + np.arange(reach)[:, None]]
-        now = self._seam(left, right)
-        stop = order[place : place + 1, None]
+        padding, away = [self._size] * self._reach, np.arange(self._reach)[:, None, None]
+        padded = np.concatenate([padding, order, padding])
+        # Seam i lies before stop i. Layer k holds the stops that are k further from each seam.
+        seams, here = np.arange(self._size + 1), places[:, None]
+        left, right = padded[seams + self._reach - 1 - away], padded[seams + self._reach + away]
+        before, after, stops = left[:, 0, here], right[:, 0, here + 1], order[here][None]
 
-        later = slice(place + 2, None)
-        gains = now[place] + now[later]
-        gains -= self._seam(left[:, [place]], left[:, later])
-        gains -= self._seam(right[:, [place]], right[:, later])
-        if len(gains) and gains.max() > 0:
-            end = place + 2 + gains.argmax()
-            yield np.concatenate([order[:place], order[place:end][::-1], order[end:]])
+        now = self._seam(left, right)[0]
+        reversing = now[here] + now - self._seam(before, left)
+        reversing -= self._seam(right[:, 0, here], right)
+        reversing[seams < here + 2] = 0
 
-        added = self._seam(left, stop) + self._seam(stop, right) - self._steps[left[0], right[0]]
-        added[: self._fixed] = added[place : place + 2] = np.inf
-        around = left[:, [place]], right[:, [place + 1]]
-        saved = self._seam(around[0], stop) + self._seam(stop, around[1])
-        if added.min() < (saved - self._steps[around[0][0], around[1][0]])[0]:
-            seam = int(added.argmin())
-            yield np.insert(np.delete(order, place), seam - (seam > place), order[place])
+        moving = self._detour(before, stops, after) - self._detour(left, stops, right)
+        moving[(seams < self._fixed) | (seams == here) | (seams == here + 1)] = 0
+
+        gains = np.stack([reversing, moving])
+        for best in nearest(np.where(gains > 1e-6, -gains, np.inf).ravel(), _MOVES_TRIED):
+            is_move, row, seam = np.unravel_index(best, gains.shape)
+            place = places[row]
+            if is_move:
+                yield np.insert(np.delete(order, place), seam - (seam > place), order[place])
+            else:
+                yield np.concatenate([order[:place], order[place:seam][::-1], order[seam:]])
+
+    def _detour(self, left: Rows, stop: Rows, right: Rows) -> Floats:
+        return self._seam(left, stop) + self._seam(stop, right) - self._steps[left[0], right[0]]
 
     def _seam(self, left: Rows, right: Rows) -> Floats:
         """Return the cost of joining runs of stops, each given from the seam outward."""
