@@ -3,17 +3,18 @@
 import os
 import time
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from segue.errors import SeedError
-from segue.library.collection import Collection
-from segue.selection import Filters
+from segue.library.collection import Collection, PathLike
 from segue.store.stations import Station
 from segue.track import Seed, Track
 
 if TYPE_CHECKING:
     from segue.radio.live import Radio
     from segue.radio.trail import Step
+    from segue.radio.transfer import Imported
 
 Seeds = Seed | Iterable[Seed]
 
@@ -40,16 +41,11 @@ class Radios(Collection):
         """
         from segue.radio.starting import start
 
-        given = {
-            "method": method,
-            "strategy": strategy,
-            "filters": Filters(**filters) if filters else None,
-        }
         return start(
             self.catalog,
             self._each_track(seed),
             self._each_track(unlike),
-            {name: value for name, value in given.items() if value is not None},
+            {"method": method, "strategy": strategy, **filters},
             station=station,
             history=history,
         )
@@ -87,6 +83,18 @@ class Radios(Collection):
 
         station_id = None if station is None else self._store.stations.named(station).id
         return steps_of(self._store, self._store.history.plays(station_id, last=last))
+
+    def export_history(self) -> str:
+        """Return all plays, stations and tracks never to play, as JSON for `import_history`."""
+        from segue.radio.transfer import export_history
+
+        return export_history(self._store)
+
+    def import_history(self, path: PathLike) -> "Imported":
+        """Add an exported file's history to the tracks that have the same audio."""
+        from segue.radio.transfer import import_history
+
+        return import_history(self._store, Path(path))
 
     def never(self, seed: Seed, never: bool = True) -> Track:
         """Bar a track from every radio and playlist, or with False, allow it again."""

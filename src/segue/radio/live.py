@@ -43,7 +43,7 @@ class Radio:
         self.settings = settings
         self._catalog, self._trail, self._hold_back = catalog, trail, hold_back
         self._lock = threading.RLock()
-        self._passed_over: list[int] = []
+        self._passed_over: set[int] = set()
         self._changes = deque(
             (
                 _Change(Step(step.track, step.time), step)
@@ -93,6 +93,11 @@ class Radio:
         with self._lock:
             return list(self._trail)
 
+    def verdict(self, track: Track) -> Verdict | None:
+        with self._lock:
+            step = self._trail.find(track)
+            return step.verdict if step else None
+
     def play(self, track: Seed) -> None:
         """Count a track as played, with no verdict."""
         with self._lock:
@@ -100,10 +105,10 @@ class Radio:
                 self._trail.record(track, None)
                 self._pool.selector.note(track)
 
-    def pass_over(self, track: Track) -> None:
-        """Leave out a track that the player cannot play. That is no verdict, and is not stored."""
+    def pass_over(self, *track_ids: int) -> None:
+        """Leave out tracks that the player cannot play. That is no verdict, and is not stored."""
         with self._lock:
-            self._passed_over.append(track.id)
+            self._passed_over.update(track_ids)
 
     def accept(self, track: Seed) -> None:
         """The listener heard this track out."""
@@ -176,9 +181,9 @@ class Radio:
 
     def _best(self, n: int, supposing: tuple[Track, bool] | None) -> list[Track]:
         strategy = self._taste.strategy
-        if supposing and not ((step := self._trail.find(supposing[0])) and step.verdict):
+        if supposing and not self.verdict(supposing[0]):
             strategy = self._taste.supposing(*supposing)
-        return self._pool.best(strategy, n, self._passed_over)
+        return self._pool.best(strategy, n, list(self._passed_over))
 
     def _follow_library(self, *, used_up: bool) -> bool:
         """Take in what scans have found, and return whether there was anything.

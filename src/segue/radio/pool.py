@@ -11,6 +11,7 @@ from segue.radio.strategies import Strategy
 from segue.radio.strategies.contract import Mask
 from segue.radio.trail import Trail
 from segue.selection import Filters, Selector
+from segue.store.candidates import places_of
 from segue.track import Track
 
 HOLD_BACK_SECONDS = 24 * 3600
@@ -45,13 +46,22 @@ class Pool:
         # What was heard lately is held back only while anything else is left.
         for held in (self._held, np.False_) if self._hold_back else (np.False_,):
             costs = _costs(strategy, out | held)
-            while len(tracks) < n and (track := self.selector.pick(costs)):
+            while len(tracks) < n and (track := self._pick(costs)):
                 tracks.append(track)
                 rows = self._space.rows([track.id])
                 costs[rows], out[rows] = np.inf, True
             if len(tracks) == n:
                 break
         return tracks
+
+    def _pick(self, costs: Floats) -> Track | None:
+        """The selector remembers tracks as they were. Since then they may have moved or gone."""
+        while picked := self.selector.pick(costs):
+            for place in places_of(self._catalog.store.database, [picked.id]):
+                if self.selector.admits(track := place.track()):
+                    return track
+            self.selector.excluded[self._space.rows([picked.id])] = True
+        return None
 
     def _catch_up(self) -> None:
         """Take in what other radios and programs have stored."""

@@ -10,26 +10,44 @@ from segue.radio.live import Radio
 from segue.radio.settings import Settings
 from segue.radio.strategies import strategy_named
 from segue.radio.trail import Trail, key_of, steps_of
+from segue.selection import Filters
+from segue.store import Store
 from segue.store.history import Verdict
 from segue.track import Track
+
+
+def settle(
+    store: Store,
+    station: str | None = None,
+    method: str | None = None,
+    strategy: str | None = None,
+    **filters: Any,
+) -> Settings:
+    """Return the settings that were given, with the station's or the defaults for the rest."""
+    stored = store.stations.find(station) if station is not None else None
+    old = Settings.from_stored(stored.settings) if stored else Settings()
+    strategy_named(strategy or old.strategy)
+    return replace(
+        old,
+        method=method or old.method,
+        strategy=strategy or old.strategy,
+        filters=Filters(**filters) if filters else old.filters,
+    )
 
 
 def start(
     catalog: Catalog,
     seeds: list[Track],
     unlike: list[Track],
-    changes: dict[str, Any],
+    options: dict[str, Any],
     *,
     station: str | None,
     history: bool,
 ) -> Radio:
-    """`changes` holds the settings that were given. They replace those of a stored station."""
     store = catalog.store
-    stored = store.stations.find(station) if station is not None else None
-    settings = replace(Settings.from_stored(stored.settings) if stored else Settings(), **changes)
-    strategy_named(settings.strategy)
+    settings = settle(store, station, **options)
     space = catalog.space(settings.method)
-    if not seeds and not stored:
+    if not seeds and not (station and store.stations.find(station)):
         if station is not None:
             raise InputError(f'There is no station "{station}". To start it, give a seed.')
         raise InputError("A radio needs a seed: a file, or words from an artist and a title.")

@@ -48,6 +48,10 @@ class History:
         )
         return [Play._make(row) for row in reversed(rows)]
 
+    def of_track(self, track_id: int) -> list[Play]:
+        rows = self._database.rows(f"{_PLAYS} WHERE track_id = ?", [track_id])
+        return [Play._make(row) for row in rows]
+
     def heard_since(self, time: float) -> list[int]:
         sql = "SELECT track_id FROM history WHERE time >= ? AND verdict IS NOT 'unlike'"
         return [track_id for (track_id,) in self._database.rows(sql, [time])]

@@ -1,0 +1,154 @@
+"""Listening history as a JSON file. It names tracks by their audio, so any library can read it."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar, get_args
+
+from segue.errors import InputError
+from segue.radio.settings import Settings
+from segue.store import Store
+from segue.store.history import Play, Verdict
+from segue.text import read_text
+from segue.track import Identity
+
+FORMAT = "segue-history/1"
+LARGEST_MEGABYTES = 250
+
+T = TypeVar("T")
+
+
+@dataclass
+class Imported:
+    """How many plays and bars were new, how many were there already, and what found no track."""
+
+    added: int = 0
+    known: int = 0
+    unmatched: list[str] = field(default_factory=list)
+
+
+class _Record(NamedTuple):
+    label: str
+    identity: Identity
+    never: bool
+    plays: list[tuple[Play, str | None]]
+
+
+def export_history(store: Store) -> str:
+    with store.database.transaction(write=False):
+        stations = {station.id: station for station in store.stations.all()}
+        never = set(store.history.never_ids())
+        plays = defaultdict(list)
+        for track_id, time, verdict, judged, station_id in store.history.plays():
+            name = stations[station_id].name if station_id else None
+            plays[track_id].append(
+                {"time": time, "verdict": verdict, "judged": judged, "station": name}
+            )
+        records = [
+            {
+                "name": track.name,
+                "path": str(track.path),
+                "audio": _audio(store.tracks.identity(track.id)),
+                "never": track.id in never,
+                "plays": plays[track.id],
+            }
+            for track in store.tracks.by_ids(sorted(never | set(plays)))
+        ]
+    settings = json.dumps({station.name: station.settings for station in stations.values()})
+    lines = ",\n".join(map(json.dumps, records))
+    return f'{{"format": "{FORMAT}",\n"stations": {settings},\n"tracks": [\n{lines}\n]}}\n'
+
+
+def import_history(store: Store, path: Path) -> Imported:
+    """Add all that the library lacks, or nothing if the file is damaged. Nothing is removed."""
+    stations, records = _read(path)
+    result, station_ids = Imported(), {station.name: station.id for station in store.stations.all()}
+
+    def station_id(name: str | None) -> int | None:
+        if name is not None and name not in station_ids:
+            found = store.stations.find(name)
+            station_ids[name] = found.id if found else store.stations.save(name, stations[name])
+        return None if name is None else station_ids[name]
+
+    with store.database.transaction():
+        for record in records:
+            if (track_id := store.tracks.find(record.identity)) is None:
+                result.unmatched.append(record.label)
+                continue
+            changes = [store.history.set_never(track_id, True)] if record.never else []
+            known = {play.time: play for play in store.history.of_track(track_id)}
+            for play, station in record.plays:
+                old = known.get(play.time)
+                latest = old if old and (old.judged or 0) >= (play.judged or 0) else play
+                station_now = (old and old.station_id) or station_id(station)
+                known[play.time] = latest._replace(track_id=track_id, station_id=station_now)
+                changes.append(known[play.time] != old)
+            if any(changes):
+                store.history.save(known.values())
+            result.added += sum(changes)
+            result.known += len(changes) - sum(changes)
+    return result
+
+
+def _audio(identity: Identity) -> dict[str, Any]:
+    # The head is text, because many JSON tools round a number of 64 bits.
+    marks = [sorted(some) for some in identity.marks]
+    return {"head": str(identity.head), "duration": identity.duration, "marks": marks}
+
+
+def _read(path: Path) -> tuple[dict[str, dict[str, Any]], list[_Record]]:
+    text = read_text(path, megabytes=LARGEST_MEGABYTES)
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"Cannot read {path}: it is not whole JSON ({error}).") from error
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(f"{path} was not written by this version of: segue history export")
+    part = "its list of stations"
+    try:
+        stations = {name: _settings(each) for name, each in _of(dict, document["stations"]).items()}
+        part, records = "its list of tracks", []
+        for number, each in enumerate(_of(list, document["tracks"]), 1):
+            part = f"its track number {number}"
+            records.append(_record(each, stations))
+    except (KeyError, TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"Cannot read {path}: {part} is damaged. Nothing was added.") from error
+    return stations, records
+
+
+def _settings(stored: dict[str, Any]) -> dict[str, Any]:
+    settings = Settings.from_stored(_of(dict, stored))
+    _of(str, settings.method), _of(str, settings.strategy)
+    return settings.stored() | {"rewound": _time(settings.rewound)}
+
+
+def _record(record: dict[str, Any], stations: dict[str, Any]) -> _Record:
+    audio = record["audio"]
+    head, (middle, end) = int(_of(str, audio["head"])), map(frozenset, audio["marks"])
+    if not -(2**63) <= head < 2**63:
+        raise ValueError(head)
+    plays = []
+    for play in _of(list, record["plays"]):
+        verdict, station = play["verdict"], play["station"]
+        if verdict not in (None, *get_args(Verdict)) or not (
+            station is None or station in stations
+        ):
+            raise ValueError(play)
+        judged = _time(play["judged"]) if verdict else None
+        plays.append((Play(0, _time(play["time"]), verdict, judged), station))
+    identity = Identity(head, float(audio["duration"]), (middle, end))
+    label = f"{record['name']}  {record['path']}"
+    return _Record(label, identity, _of(bool, record["never"]), plays)
+
+
+def _time(seconds: float) -> float:
+    if not 0 <= seconds < 2**32:
+        raise ValueError(seconds)
+    return float(seconds)
+
+
+def _of(kind: type[T], value: object) -> T:
+    if not isinstance(value, kind):
+        raise TypeError(value)
+    return value
