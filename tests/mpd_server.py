@@ -1,27 +1,16 @@
 """A real MPD for the tests, with no sound and with its own socket, port and folders."""
 
-import os
-import shutil
 import socket
 import subprocess
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
 from mpd import MPDClient
 
+from tests.programs import eventually, require
+
 SILENT = 'audio_output {\n type "null"\n name "silent"\n}'
-
-
-def wait_for(condition, seconds=30):
-    """Return the first true value of `condition()`. The limit is long, for a busy machine."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.01)
-    return value
 
 
 class Server:
@@ -56,8 +45,8 @@ zeroconf_enabled "no"
         self._process = subprocess.Popen(
             ["mpd", "--no-daemon", self._config], stderr=subprocess.DEVNULL
         )
-        self.client = wait_for(self._connect)
-        wait_for(self._is_updated)
+        self.client = eventually(self._connect)
+        eventually(self._is_updated)
 
     def stop(self):
         if self.client:
@@ -68,7 +57,7 @@ zeroconf_enabled "no"
     def update(self):
         """Have MPD read the music folder again, and wait until it has."""
         self.client.update()
-        wait_for(self._is_updated)
+        eventually(self._is_updated)
 
     def queue(self):
         return [song["file"] for song in self.client.playlistinfo()]
@@ -92,9 +81,7 @@ zeroconf_enabled "no"
 @contextmanager
 def running_mpd(music, **options):
     """Yield a Server that has read the music folder. Skip the test where there is no mpd."""
-    if not shutil.which("mpd"):
-        give_up = pytest.fail if os.environ.get("SEGUE_TEST_ALL") else pytest.skip
-        give_up("mpd is not installed")
+    require("mpd")
     # A socket's path has a limit of about 100 bytes, which pytest's own folders can pass.
     with tempfile.TemporaryDirectory(prefix="mpd") as folder:
         server = Server(Path(folder), music, **options)

@@ -1,0 +1,76 @@
+import signal
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from segue.cli.filters import with_filters
+from segue.cli.options import new_app, open_library
+from segue.cli.output import print_lines
+from segue.errors import InputError
+from segue.methods import METHODS
+from segue.radio.strategies import STRATEGIES
+from segue.selection import Filters
+
+app = new_app()
+
+
+@app.command()
+@with_filters
+def radio(
+    context: typer.Context,
+    seeds: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SEED]...", help="By default, the song that is playing."),
+    ] = None,
+    mpd: Annotated[
+        bool, typer.Option("--mpd", help="Play in the MPD at $MPD_HOST and $MPD_PORT.")
+    ] = False,
+    station: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Store the radio as NAME, or resume it.")
+    ] = None,
+    unlike: Annotated[
+        list[str] | None, typer.Option(metavar="SEED", help="Stay away from this sound.")
+    ] = None,
+    method: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"What similar means: {', '.join(METHODS)}.")
+    ] = None,
+    strategy: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"How to learn: {', '.join(STRATEGIES)}.")
+    ] = None,
+    music_dir: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="MPD's music folder, as the library knows it."),
+    ] = None,
+    wait: Annotated[
+        bool, typer.Option("--wait", help="Never start a stopped MPD: wait until it plays.")
+    ] = False,
+    *,
+    filters: Filters,
+) -> None:
+    """Play an endless radio in MPD. Listening is a yes, and Next is a no."""
+    if not mpd:
+        raise InputError("Say where to play: add --mpd, or use the browser with: segue play")
+    from segue.players.mpd import Player
+
+    player = Player(
+        open_library(context),
+        seeds or [],
+        lambda line: print_lines([line]),
+        music_dir=music_dir,
+        wait=wait,
+        unlike=unlike or [],
+        station=station,
+        method=method,
+        strategy=strategy,
+        # With no filter given, a station keeps its own.
+        **({} if filters == Filters() else vars(filters)),
+    )
+
+    def stop(number: int, _: object) -> None:
+        player.stop()
+        signal.signal(number, signal.SIG_DFL)  # A second signal does not wait for the tidying.
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+    player.run()

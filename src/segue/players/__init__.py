@@ -1,0 +1,1 @@
+"""Music players that a radio can drive."""

@@ -1,0 +1,76 @@
+"""How much of a song was heard. MPD reports a skip, a natural end and a broken file alike."""
+
+from typing import Literal
+
+from segue.players.mpd.connection import Fields
+from segue.track import Track
+
+SKIP_BEFORE = 0.5
+YES_AFTER = 0.8
+"""Shares of a song's length. Leaving between the two is no verdict."""
+
+_SLACK = 0.5
+"""By how many seconds MPD's count may differ from the clock, since outputs take sound in blocks."""
+
+
+class Hearing:
+    """One stay on a song of the queue. Times are those of a monotonic clock."""
+
+    def __init__(self, status: Fields, now: float, track: Track | None) -> None:
+        self.song_id: str = status["songid"]
+        self.track = track
+        self.sounded = False
+        """Whether it has played at the pace of the clock. A broken file or output never does."""
+
+        self.looped = False
+        # MPD goes on showing an error until a client clears it.
+        self._old_error = status.get("error")
+        self._status, self._time = status, now
+
+    @property
+    def next_id(self) -> str | None:
+        return self._status.get("nextsongid")
+
+    @property
+    def playing(self) -> bool:
+        return bool(self._status["state"] == "play")
+
+    def goes_on(self, status: Fields) -> bool:
+        """After a seek, MPD stops on this song if it cannot play the next. Then it is over too."""
+        ran_aground = status["state"] == "stop" and self._has_new_error(status)
+        return status.get("songid") == self.song_id and not ran_aground
+
+    def update(self, status: Fields, now: float) -> None:
+        if "error" not in status:
+            self._old_error = None
+        advance = _elapsed(status) - _elapsed(self._status)
+        if status["state"] == "stop" or self._has_new_error(status):
+            self.sounded = False
+        elif self.playing and 0 < advance <= now - self._time + _SLACK:
+            self.sounded = True
+        elif self.sounded and advance < 0 and self._share(now + _SLACK) >= 1:
+            self.looped = True
+        self._status, self._time = status, now
+
+    def is_early(self, now: float) -> bool:
+        return self._share(now) < SKIP_BEFORE
+
+    def verdict(self, status: Fields, now: float) -> Literal["accepted", "skipped"] | None:
+        """Judge the song, given the first status in which it is no longer the current one."""
+        if not self.sounded or not float(self._status.get("duration", 0)):
+            return None
+        left = max(self._time, now - _elapsed(status))
+        if self._share(left) >= YES_AFTER:
+            return "accepted"
+        return "skipped" if self.is_early(left) and not self._has_new_error(status) else None
+
+    def _has_new_error(self, status: Fields) -> bool:
+        return status.get("error") not in (None, self._old_error)
+
+    def _share(self, now: float) -> float:
+        position = _elapsed(self._status) + (now - self._time if self.playing else 0)
+        return position / (float(self._status.get("duration", 0)) or float("inf"))
+
+
+def _elapsed(status: Fields) -> float:
+    return float(status.get("elapsed", 0))
