@@ -15,13 +15,6 @@ def covariance(rows: Array) -> Array:
     return result
 
 
-def shrink(matrix: Array, share: float) -> Array:
-    """Move a covariance by `share` toward the multiple of the identity with the same trace."""
-    size = len(matrix)
-    result: Array = (1 - share) * matrix + share * np.trace(matrix) / size * np.eye(size)
-    return result
-
-
 def principal_axes(matrix: Array, kept: int) -> tuple[Array, Array]:
     """Return a symmetric matrix's largest eigenvalues, falling, and their vectors as columns."""
     values, vectors = np.linalg.eigh(matrix)

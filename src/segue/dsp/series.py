@@ -9,10 +9,22 @@ import numpy as np
 from segue.dsp.spectrum import Floats, constant, triangles
 
 
+def mean(series: Floats) -> Floats:
+    """Return the mean of each series. On short ones, a product is much faster than np.mean."""
+    result: Floats = series @ np.full(series.shape[-1], 1 / series.shape[-1], np.float32)
+    return result
+
+
 def centred(series: Floats) -> Floats:
     """Remove the mean of each series."""
-    result: Floats = series - series.mean(axis=-1, keepdims=True)
+    result: Floats = series - mean(series)[..., None]
     return result
+
+
+def deviation(series: Floats) -> Floats:
+    """Return the standard deviation of each series."""
+    offsets = centred(series)
+    return np.sqrt(mean_product(offsets, offsets))
 
 
 def mean_product(a: Floats, b: Floats) -> Floats:
@@ -76,12 +88,13 @@ def _power(series: Floats, size: int) -> Floats:
 
 
 def _fast_size(least: int) -> int:
-    return least + -least % 32
+    """Return the next length that is a power of two times 2, 6 or 10."""
+    return min(odd << ((least - 1) // odd).bit_length() for odd in (2, 6, 10))
 
 
 @lru_cache(maxsize=32)
 def _modulation_filters(length: int, rate: float, bands: int, low: float) -> tuple[Floats, Floats]:
-    size = _fast_size(max(length, round(2 * rate / low)))
+    size = _fast_size(max(length, round(1.5 * rate / low)))
     taper = np.sqrt(np.hanning(length + 2)[1:-1])
     filters = triangles(np.fft.rfftfreq(size, 1 / rate), np.geomspace(low, 0.6 * rate, bands + 2))
     return constant(taper * np.sqrt(size / (taper @ taper))), constant(filters / filters.sum(0))

@@ -1,5 +1,7 @@
 """Which three stretches of a track are heard."""
 
+from statistics import median_low
+
 import numpy as np
 
 from segue.errors import AudioError
@@ -21,6 +23,9 @@ LONGEST_SEARCH = 4 * 3600
 SILENCE = 3.5 / 2**15
 """Levels are from trough to peak. This is just above the dither of 16-bit audio."""
 
+FAINT = 0.01
+"""Below this, excerpts may be hiss: look further for something louder before taking them."""
+
 HUSH = 10 ** (-50 / 20)
 """So far below the rest of a track lies the hiss of a pause, not music."""
 
@@ -33,18 +38,17 @@ def excerpts(sound: Sound) -> list[Floats]:
 
 def _spread(sound: Sound) -> list[Floats] | None:
     """Seek to a few places. Return None if too few of them hold sound."""
-    heard, levels = [], []
+    heard, levels, kept = [], [], []
     for centre in CENTRES:
         samples = sound.read(max(0, centre * sound.duration - SECONDS / 2), SECONDS, RATE)
         if len(samples) < 0.9 * SECONDS * RATE:
             continue
         heard.append(samples)
-        levels.append(sorted(np.ptp(part) for part in _seconds(samples))[SECONDS // 2])
-        kept = _audible(heard, levels)
-        if len(kept) == EXCERPTS:
-            length = min(map(len, kept))
-            return [samples[:length] for samples in kept]
-    return None
+        levels.append(median_low(_level(part) for part in _seconds(samples)))
+        kept = _audible(heard, levels)[:EXCERPTS]
+        if len(kept) == EXCERPTS and max(levels) > FAINT:
+            break
+    return [samples[: min(map(len, kept))] for samples in kept] if len(kept) == EXCERPTS else None
 
 
 def _gather(sound: Sound) -> Floats:
@@ -53,7 +57,7 @@ def _gather(sound: Sound) -> Floats:
     played = gathered = last_sound = 0
     for part in (part for block in sound.stream(RATE) for part in _seconds(block)):
         played += len(part)
-        if (level := np.ptp(part)) > SILENCE:
+        if (level := _level(part)) > SILENCE:
             heard.append(part)
             levels.append(level)
             gathered, last_sound = gathered + len(part), played
@@ -82,6 +86,10 @@ def _thirds(samples: Floats) -> list[Floats]:
 def _seconds(samples: Floats) -> list[Floats]:
     """Cut samples into equal parts of about a second."""
     return np.array_split(samples, max(1, round(len(samples) / RATE))) if len(samples) else []
+
+
+def _level(samples: Floats) -> float:
+    return float(np.ptp(samples))
 
 
 def _audible(parts: list[Floats], levels: list[float]) -> list[Floats]:

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from segue.dsp.linear import unit
-from segue.dsp.series import centred, mean_product
+from segue.dsp.series import centred, deviation, mean, mean_product
 from segue.dsp.spectrum import constant
 from segue.methods.contract import Floats
 from segue.methods.facets.spectra import Spectra
@@ -42,15 +42,15 @@ def intervals(spectra: Spectra) -> list[Floats]:
     notes = unit(np.sqrt(spectra.notes).mT).mT
     notes = notes - _neighbourhoods() @ notes
     together = notes @ notes.mT / notes.shape[-1]
-    return [together.trace(step, axis1=1, axis2=2) for step in range(25)]
+    return [together.reshape(len(notes), -1) @ _diagonals()]
 
 
 def chords(spectra: Spectra) -> list[Floats]:
     """How well each kind of chord fits, on its best root: by frame, and over the excerpt."""
     chroma = _chroma(spectra.notes)
-    chroma = np.concatenate([chroma, chroma.mean(axis=-1, keepdims=True)], axis=-1)
+    chroma = np.concatenate([chroma, mean(chroma)[..., None]], axis=-1)
     fits = (_templates() @ unit(centred(chroma.mT)).mT[:, None]).max(axis=2)
-    return [fits[..., :-1].mean(axis=-1), fits[..., :-1].std(axis=-1), fits[..., -1]]
+    return [mean(fits[..., :-1]), deviation(fits[..., :-1]), fits[..., -1]]
 
 
 def _chroma(notes: Floats) -> Floats:
@@ -64,7 +64,7 @@ def _chroma_statistics(chroma: Floats, lags: tuple[int, ...]) -> list[Floats]:
     # A change of key only turns the phases of the transform across pitch classes.
     circles = np.fft.rfft(chroma, axis=-2, norm="ortho")[..., 1:, :]
     sizes = np.abs(circles)
-    values = [sizes.mean(axis=-1), sizes.std(axis=-1), np.abs(circles.mean(axis=-1))]
+    values = [mean(sizes), deviation(sizes), np.abs(circles.mean(axis=-1))]
     shapes = unit(chroma.mT).mT
     for lag in np.minimum(lags, chroma.shape[-1] - 1):
         likeness = mean_product(shapes[..., lag:], shapes[..., :-lag]).sum(axis=-1)
@@ -77,6 +77,12 @@ def _neighbourhoods() -> Floats:
     """Return the matrix that averages each semitone with three on either side."""
     near = np.abs(np.arange(72)[:, None] - np.arange(72)) <= 3
     return constant(near / near.sum(axis=1, keepdims=True))
+
+
+@cache
+def _diagonals() -> Floats:
+    """Return the matrix that sums the first diagonals of a flattened matrix of note pairs."""
+    return constant((np.arange(72) - np.arange(72)[:, None]).reshape(-1, 1) == np.arange(25))
 
 
 @cache

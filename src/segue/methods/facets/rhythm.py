@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from segue.dsp.series import autocorrelation, averages, change, modulation, pooled
+from segue.dsp.series import autocorrelation, averages, change, mean, modulation, pooled
 from segue.dsp.spectrum import triangles
 from segue.methods.contract import Floats
 from segue.methods.facets.spectra import FAST, SLOW, Spectra
@@ -13,12 +13,13 @@ SPANS = (0.1, 0.25, 0.5, 1, 2, 4)
 """Lags in seconds, from the subdivisions of a beat to a bar or two."""
 
 LAGS = int(SPANS[-1] * FAST)
+PERIODS = triangles(np.arange(LAGS) / FAST, np.geomspace(0.1, 2.5, 26))
 
 
 def swing(spectra: Spectra) -> list[Floats]:
     """The modulation spectrum of the amplitude in each band."""
     amplitude = pooled(np.exp(spectra.mel / 2), 8)
-    amplitude /= amplitude.mean(axis=-1, keepdims=True)
+    amplitude /= mean(amplitude)[..., None]
     return [np.log(modulation(amplitude, FAST, 10) + 2e-3)]
 
 
@@ -30,10 +31,9 @@ def pace(spectra: Spectra) -> list[Floats]:
 
 def pulse(spectra: Spectra) -> list[Floats]:
     """How regular the onsets are in each band, and at which periods they return."""
-    onsets = pooled(np.maximum(change(spectra.mel, 1), 0), 4)
+    onsets = pooled(change(spectra.mel, 1).clip(0, np.inf), 4)
     matches = autocorrelation(onsets, averages(0, 1, 2, 3, 4), LAGS)
-    periods = triangles(np.arange(LAGS) / FAST, np.geomspace(0.1, 2.5, 26))
-    return [*_peaks(matches, FAST), matches.mean(axis=1) @ periods]
+    return [*_peaks(matches, FAST), matches.mean(axis=1) @ PERIODS]
 
 
 def repetition(spectra: Spectra) -> list[Floats]:
@@ -44,5 +44,5 @@ def repetition(spectra: Spectra) -> list[Floats]:
 
 
 def _peaks(matches: Floats, rate: float) -> list[Floats]:
-    spans = [matches[..., int(a * rate) : int(b * rate) + 1] for a, b in pairwise(SPANS)]
+    spans = [matches[..., round(a * rate) : round(b * rate) + 1] for a, b in pairwise(SPANS)]
     return [extreme(axis=-1) for span in spans for extreme in (span.max, span.min)]

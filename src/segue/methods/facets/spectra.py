@@ -1,6 +1,6 @@
 """What the views look at: two spectrograms of each excerpt, reduced to a few bands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -8,16 +8,15 @@ import numpy as np
 
 from segue.dsp.spectrum import constant, dct_matrix, hann, magnitudes, mel_filters, triangles
 from segue.methods.contract import Floats
-from segue.methods.facets.excerpts import EXCERPTS, RATE
+from segue.methods.facets.excerpts import RATE
 
 SHORT, LONG = 768, 3072
-"""Frame sizes: 48 and 192 ms. Frames overlap by half."""
+"""Frame sizes: 48 and 192 ms."""
 
-FAST, SLOW = 2 * RATE / SHORT, 2 * RATE / LONG
+SHORT_HOP, LONG_HOP = 512, 2048
+
+FAST, SLOW = RATE / SHORT_HOP, RATE / LONG_HOP
 """Frames a second."""
-
-BLOCK = 16 * LONG
-"""Samples transformed at once: few enough to stay in the processor's cache."""
 
 HISS = 1e-3
 """The share of white noise laid under every excerpt, so that its own noise counts for less."""
@@ -53,11 +52,10 @@ class Spectra(NamedTuple):
 
 def analyse(excerpts: list[Floats], cutoff: float) -> Spectra:
     """Return the spectra of the excerpts, and then of the first again, cut off at `cutoff` Hz."""
-    filters, centres, hiss = _mel_bands()
-    mel = _by_excerpt([np.square(block) @ filters for block in _blocks(excerpts, SHORT)])
-    mel = _with_dull_copy(mel, centres, cutoff)
-    pitched = _by_excerpt([_pitched(block) for block in _blocks(excerpts, LONG)])
-    pitched = _with_dull_copy(pitched, _hz([*SEMITONES, *NOTES]), cutoff)
+    _, centres, hiss = _mel_bands()
+    mel = _with_dull_copy([_mel(samples) for samples in excerpts], centres, cutoff)
+    pitches = _hz([*SEMITONES, *NOTES])
+    pitched = _with_dull_copy([_pitched(samples) for samples in excerpts], pitches, cutoff)
 
     power = mel.mean(axis=(1, 2), keepdims=True) + 1e-20
     mel = np.log(mel / power + hiss)
@@ -67,28 +65,23 @@ def analyse(excerpts: list[Floats], cutoff: float) -> Spectra:
     return Spectra(mel, dct_matrix(48, 20).T @ mel, semitones, voicing, notes)
 
 
-def _blocks(excerpts: list[Floats], size: int) -> Iterator[Floats]:
-    for samples in excerpts:
-        for start in range(0, len(samples) - size + 1, BLOCK):
-            yield magnitudes(samples[start : start + BLOCK + size // 2], hann(size), size // 2)
-
-
-def _by_excerpt(blocks: list[Floats]) -> Floats:
-    rows = np.vstack(blocks)
-    return rows.reshape(EXCERPTS, -1, rows.shape[1]).mT
-
-
-def _with_dull_copy(bands: Floats, centres: Floats, cutoff: float) -> Floats:
+def _with_dull_copy(bands: list[Floats], centres: Floats, cutoff: float) -> Floats:
     return np.array([*bands, bands[0] * (centres < cutoff)[:, None]])
 
 
-def _pitched(block: Floats) -> Floats:
-    """Return the SEMITONES and then the NOTES of some long frames, as plain magnitudes."""
-    parts = [block[:, bins] @ filters for bins, filters in _semitone_bands(SEMITONES)]
+def _mel(samples: Floats) -> Floats:
+    sizes = magnitudes(samples, hann(SHORT), SHORT_HOP)
+    return (np.square(sizes, out=sizes) @ _mel_bands()[0]).T
+
+
+def _pitched(samples: Floats) -> Floats:
+    """Return the SEMITONES and then the NOTES, as plain magnitudes."""
+    sizes = magnitudes(samples, hann(LONG), LONG_HOP)
+    parts = [sizes[:, bins] @ filters for bins, filters in _semitone_bands(SEMITONES)]
     for bins, filters in _semitone_bands(NOTES):
-        below, above = (block[:, bins.start + step : bins.stop + step] for step in (-LOBE, LOBE))
-        parts.append(np.maximum(block[:, bins] - (below + above) / 2, 0) @ filters)
-    return np.hstack(parts)
+        below, above = (sizes[:, bins.start + step : bins.stop + step] for step in (-LOBE, LOBE))
+        parts.append((sizes[:, bins] - (below + above) * 0.5).clip(0, np.inf) @ filters)
+    return np.hstack(parts).T
 
 
 def _hz(notes: Sequence[int]) -> Floats:

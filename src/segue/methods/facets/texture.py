@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segue.dsp.series import averages, change, mean_product, modulation
+from segue.dsp.series import averages, change, mean, mean_product, modulation
 from segue.dsp.spectrum import dct_matrix
 from segue.methods.contract import Floats
 from segue.methods.facets.spectra import FAST, SLOW, Spectra
@@ -26,10 +26,10 @@ def attacks(spectra: Spectra) -> list[Floats]:
     values = []
     for lag in (1, 2, 4, 8, 16):
         steps = change(spectra.mel, lag)
-        sizes = np.abs(steps)
-        variance = mean_product(steps, steps) @ bands + 1e-4
-        skew = mean_product(steps * steps, steps) @ bands / variance**1.5
-        evenness = (sizes.mean(axis=-1) @ bands + 0.01) / np.sqrt(variance)
+        squares = np.square(steps)
+        variance = mean(squares) @ bands + 1e-4
+        skew = mean_product(squares, steps) @ bands / variance**1.5
+        evenness = (mean(np.abs(steps)) @ bands + 0.01) / np.sqrt(variance)
         values += [np.log(variance), np.arcsinh(skew), np.log(evenness)]
     return values
 

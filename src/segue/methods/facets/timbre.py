@@ -3,14 +3,14 @@
 import numpy as np
 
 from segue.dsp.linear import covariance, matrix_log
-from segue.dsp.series import change, pooled, quantiles
+from segue.dsp.series import change, deviation, mean, pooled, quantiles
 from segue.methods.contract import Floats
 from segue.methods.facets.spectra import Spectra
 
 
 def envelope(spectra: Spectra) -> list[Floats]:
     """The mean and spread of each MFCC."""
-    return [spectra.mfcc.mean(axis=-1), np.log(spectra.mfcc.std(axis=-1) + 0.01)]
+    return [mean(spectra.mfcc), np.log(deviation(spectra.mfcc) + 0.01)]
 
 
 def levels(spectra: Spectra) -> list[Floats]:

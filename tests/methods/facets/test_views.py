@@ -1,0 +1,82 @@
+import librosa
+import numpy as np
+import pytest
+
+from segue.methods.facets import harmony, rhythm, texture
+from segue.methods.facets.describing import FUNCTIONS
+from segue.methods.facets.excerpts import RATE
+from segue.methods.facets.layout import VIEWS
+from segue.methods.facets.spectra import NOTES, SEMITONES, analyse
+
+TIME = np.arange(7 * RATE) / RATE
+NOISE = np.random.default_rng(0).standard_normal(len(TIME))
+
+
+def spectra_of(samples, cutoff=4000):
+    return analyse([samples.astype(np.float32)] * 3, cutoff)
+
+
+def chord(*notes):
+    return sum(np.sin(2 * np.pi * librosa.midi_to_hz(note) * TIME) for note in notes)
+
+
+def test_views_have_the_sizes_in_the_layout():
+    spectra = spectra_of(NOISE)
+    sizes = [sum(part[0].size for part in view(spectra)) for view in FUNCTIONS]
+    assert sizes == [size for views in VIEWS.values() for size in views.values()]
+
+
+def test_mel_bands_and_mfccs_match_librosa():
+    spectra = spectra_of(NOISE)
+    bands = {"n_mels": 48, "fmin": 30, "fmax": 7300, "htk": True, "norm": None}
+    power = librosa.feature.melspectrogram(
+        y=NOISE, sr=RATE, n_fft=768, hop_length=512, center=False, **bands
+    )
+    np.testing.assert_allclose(np.exp(spectra.mel[0]), power / power.mean(), rtol=0.01, atol=0.003)
+    expected = librosa.feature.mfcc(S=spectra.mel[0], n_mfcc=20)
+    np.testing.assert_allclose(spectra.mfcc[0], expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("note", [45, 69, 81, 82, 100])
+def test_a_tone_lands_on_its_semitone(note):
+    spectra = spectra_of(chord(note))
+    assert SEMITONES[spectra.semitones[0].mean(axis=1).argmax()] == note
+    assert NOTES[spectra.notes[0].mean(axis=1).argmax()] == note
+
+
+def test_the_dull_copy_is_like_a_real_low_pass():
+    low_passed = np.fft.irfft(np.fft.rfft(NOISE) * (np.fft.rfftfreq(len(NOISE), 1 / RATE) < 4000))
+    real, full, dull = spectra_of(low_passed).mel[0], *spectra_of(NOISE).mel[[0, -1]]
+    assert np.abs(dull - real).mean() < 0.1 * np.abs(full - real).mean()
+
+
+@pytest.mark.parametrize("root", [60, 65, 70])
+@pytest.mark.parametrize("kind", [(0, 4, 7), (0, 3, 7), (0, 3, 6), (0, 4, 7, 10)])
+def test_a_chord_is_recognised_in_any_key(root, kind):
+    fits = harmony.chords(spectra_of(chord(*np.add(root, kind))))[0][0]
+    assert harmony.CHORDS[fits.argmax()] == kind
+
+
+def test_a_fifth_is_seven_semitones():
+    [together] = harmony.intervals(spectra_of(chord(62, 69)))
+    assert 1 + together[0, 1:].argmax() == 7
+
+
+def test_the_pulse_peaks_at_the_beat():
+    beats = NOISE * np.exp(-20 * (TIME % 0.5))
+    periods = np.geomspace(0.1, 2.5, 26)[1:16]  # Short of two beats, which match as well.
+    assert periods[rhythm.pulse(spectra_of(beats))[-1][0, :15].argmax()] == pytest.approx(
+        0.5, rel=0.08
+    )
+
+
+def test_a_loop_repeats_and_noise_does_not():
+    loop, noise = (rhythm.repetition(spectra_of(x)) for x in (np.tile(NOISE[:8192], 14), NOISE))
+    assert np.max(loop[:10], axis=0).min() > 0.95
+    assert np.max(noise[:10]) < 0.5
+
+
+def test_struck_sounds_rise_faster_than_they_fall():
+    struck = NOISE * np.exp(-8 * (TIME % 0.5))
+    forward, backward = (texture.attacks(spectra_of(x))[1][0] for x in (struck, struck[::-1]))
+    assert backward.max() < 0 < forward.min()
