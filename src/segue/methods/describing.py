@@ -9,6 +9,10 @@ from numpy.typing import NDArray
 from segue.errors import AudioError
 from segue.methods.contract import Description, Method, Sound
 
+# Once it has freed a large block, glibc keeps smaller ones for reuse (see mallopt(3)). Otherwise
+# every temporary array gets fresh pages from the kernel, which adds half to the cost of a track.
+np.empty(30 << 20, np.uint8)
+
 
 class Packed(NamedTuple):
     summary: bytes

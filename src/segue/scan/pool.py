@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from functools import partial
 from multiprocessing import resource_tracker
 
-import numpy as np
 from loky.backend.context import LokyContext
 from loky.backend.process import LokyProcess
 from pebble import ProcessExpired, ProcessPool
@@ -85,9 +84,6 @@ def _start(examiner: Examiner, parent: int) -> None:
     if hasattr(os, "nice"):
         os.nice(10)
     threading.Thread(target=_end_with, args=[parent], daemon=True).start()
-    # Once it has freed a large block, glibc keeps smaller ones for reuse rather than asking the
-    # kernel for fresh pages each time. That takes a third off the cost of a track.
-    np.empty(30 << 20, np.uint8)
 
 
 def _end_with(parent: int) -> None:

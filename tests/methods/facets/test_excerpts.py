@@ -38,7 +38,7 @@ def all_loud(heard):
 def test_a_full_track_is_read_at_its_quarters_only():
     sound = Sparse(200, (0, 200))
     assert all_loud(excerpts(sound))
-    assert sound.reads == [(46.5, 7), (96.5, 7), (146.5, 7)]
+    assert sound.reads == [(47, 6), (97, 6), (147, 6)]
     assert sound.streamed == 0
 
 
@@ -88,8 +88,8 @@ def test_the_search_through_silence_is_bounded():
     [
         (np.zeros(5 * RATE), "silent"),
         (np.full(60 * RATE, 0.3), "silent"),
-        (Sparse.NOISE[: RATE // 2], "too short"),
-        (np.zeros(0), "too short"),
+        (Sparse.NOISE[: RATE // 2], "less than a second"),
+        (np.zeros(0), "less than a second"),
     ],
 )
 def test_nothing_to_hear_is_an_error(samples, reason):

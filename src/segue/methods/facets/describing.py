@@ -18,10 +18,6 @@ FUNCTIONS = [
 CUTOFFS = range(3400, 6000)
 """Where telephones, low sample rates and starved codecs end the spectrum, in Hz."""
 
-# Freeing one large block makes glibc keep freed memory of up to that size (see mallopt(3)).
-# Otherwise it hands every temporary array back, and faulting them in again doubles the time.
-np.empty(16 << 20, np.uint8)
-
 
 def describe(sound: Sound) -> Description:
     """Return the mean of the excerpts' views, and as detail three changes that mean nothing.

@@ -9,7 +9,7 @@ from segue.methods.contract import Floats, Sound
 
 RATE = 16000
 EXCERPTS = 3
-SECONDS = 7
+SECONDS = 6
 CENTRES = (1 / 4, 1 / 2, 3 / 4, 3 / 8, 5 / 8, 1 / 8, 7 / 8)
 """Where to listen, as shares of the track. The first three are used unless they are silent."""
 
@@ -65,12 +65,12 @@ def _gather(sound: Sound) -> Floats:
         if ended or gathered >= SHORT_TRACK * RATE or played > LONGEST_SEARCH * RATE:
             break
     if played < SHORTEST * RATE:
-        raise AudioError(f"The audio is too short: it lasts under {SHORTEST} s.")
+        raise AudioError("it holds less than a second of audio")
     if not heard:
-        raise AudioError("The audio is silent.")
+        raise AudioError("it is silent")
     samples = np.concatenate(_audible(heard, levels))
     if len(samples) < SHORTEST * RATE:
-        raise AudioError(f"The audio is silent for all but under {SHORTEST} s.")
+        raise AudioError("it is silent for all but a moment")
     return samples
 
 
