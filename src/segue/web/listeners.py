@@ -24,6 +24,8 @@ class Listener:
         self.id = secrets.token_urlsafe(12)
         self.lock = threading.Lock()
         self.radio, self.station_id = radio, station_id
+        if first:
+            radio.play(first)
         self.track = first or radio.next()
 
     def act(self, action: Action, track: Track) -> None:

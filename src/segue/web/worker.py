@@ -14,6 +14,7 @@ from segue.errors import SegueError, reason
 from segue.library import Library
 
 _REPORT_SECONDS = 0.2
+_REPORTS = os.dup(sys.stdout.fileno())
 
 
 def scan(library: Library, paths: list[str], retry: bool) -> None:
@@ -36,7 +37,7 @@ def draw(library: Library, afresh: bool) -> None:
 
 
 def _report(**news: Any) -> None:
-    os.write(sys.stdout.fileno(), f"{json.dumps(news)}\n".encode())
+    os.write(_REPORTS, f"{json.dumps(news)}\n".encode())
 
 
 def _stop_with_server() -> None:
@@ -51,6 +52,7 @@ def _main() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if hasattr(os, "nice"):
         os.nice(5)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints is no report.
     job, folder, options = json.loads(sys.stdin.readline())
     threading.Thread(target=_stop_with_server, daemon=True).start()
     try:

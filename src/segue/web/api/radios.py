@@ -30,6 +30,7 @@ _TRAIL = 100
 class Start(Body):
     seeds: list[Id] = Field([], max_length=100)
     station: Id | None = None
+    first: Id | None = Field(default=None, description="The track to begin on, if not a seed")
     filters: FilterOptions = FilterOptions()
 
 
@@ -86,7 +87,8 @@ def start(services: Served, body: Start) -> Playing:
     seeds = find_tracks(services, body.seeds)
     name = find_station(services, body.station).name if body.station else None
     radio = services.library.radio(seeds, station=name, history=True, **body.filters.given())
-    first = next((seed for seed in seeds if not seed.missing), None)
+    openers = [find_track(services, body.first)] if body.first else seeds
+    first = next((track for track in openers if not track.missing), None)
     services.listeners.add(listener := Listener(radio, first, body.station))
     return _playing(listener)
 

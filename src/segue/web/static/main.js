@@ -32,7 +32,9 @@ function route() {
 // Any request that fails and is not dealt with where it was made is told here.
 addEventListener("unhandledrejection", (event) => tell(event.reason.message));
 addEventListener("hashchange", route);
-status.addEventListener("change", () => status.scan.running || player.refresh());
+status.addEventListener("change", () => {
+  if (!status.scan.running || !player.source?.outlook?.upcoming.length) player.refresh();
+});
 
 for (const element of document.querySelectorAll("[data-icon]")) {
   setIcon(element, element.dataset.icon);

@@ -7,6 +7,7 @@ import { tell } from "./messages.js";
 export const status = Object.assign(new EventTarget(), { tracks: null, scan: null });
 
 let timer;
+let asked = false;
 
 export async function poll() {
   try {
@@ -21,6 +22,7 @@ export async function poll() {
 
 export async function scan(options) {
   await post("scan", options);
+  asked = true;
   await poll();
 }
 
@@ -50,5 +52,5 @@ function tellOutcome({ error, new: added, failed }) {
   if (error) tell(`The scan failed. ${error}`);
   else if (added === null) tell("The scan was stopped. A rescan carries on from there.");
   else if (added) tell(`Added ${count(added, "track")}.${failures}`);
-  else tell(`Found no new music.${failures}`);
+  else if (asked || !status.tracks) tell(`Found no new music.${failures}`);
 }

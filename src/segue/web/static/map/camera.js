@@ -1,6 +1,6 @@
 // Which part of the map is in view. Screen places are CSS pixels from the canvas's corner.
 
-const MARGIN = 36;
+const MARGIN = 24;
 const [LEAST_ZOOM, MOST_ZOOM] = [0.6, 400];
 
 export class Camera {

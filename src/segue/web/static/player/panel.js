@@ -1,6 +1,6 @@
 // The player as it is seen.
 
-import { $, clock, setSlider } from "../dom.js";
+import { $, capitalised, clock, setSlider } from "../dom.js";
 import { setIcon } from "../icons.js";
 import { ask } from "../messages.js";
 import { byline, cover, fullName, trackRow } from "../tracks.js";
@@ -10,7 +10,7 @@ import { player } from "./player.js";
 let shownTrack, shownOutlook, shownPlaying;
 let dragging = false;
 
-const because = (why) => why && `Like “${why.closest.title}”, most in ${why.facet}`;
+const because = (why) => why && `${capitalised(why.facet)} like “${why.closest.title}”`;
 
 function showTrack(track) {
   $("player").classList.remove("idle");
@@ -34,7 +34,8 @@ function showSource({ source, track, isRadio }) {
   };
   $("why").textContent = because(why) ?? (pinned ? "The radio builds on this song" : "");
   $("more").ariaPressed = pinned;
-  $("skip").disabled = $("never").disabled = !source.track;
+  $("never").disabled = !source.track;
+  $("skip").disabled = !source.track && !source.outlook?.upcoming.length;
   $("undo").ariaLabel = $("undo").title = isRadio ? "Undo" : "Previous";
 }
 

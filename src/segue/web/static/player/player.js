@@ -49,7 +49,9 @@ class Player extends EventTarget {
       if (saved.track || saved.tracks) await source.look();
       if (!source.track) return;
       this.source = source;
-      this.#cue(place ?? {});
+      // Someone who comes back another day should not be met with sound.
+      const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
+      this.#cue({ position: place?.position, playing: Boolean(reloaded && place?.playing) });
     });
   }
 
@@ -77,7 +79,11 @@ class Player extends EventTarget {
   }
 
   skip() {
-    return this.#step(() => this.#act(deck.heard >= YES_AFTER ? "accept" : "skip"));
+    return this.#step(() =>
+      this.source?.track
+        ? this.#act(deck.heard >= YES_AFTER ? "accept" : "skip")
+        : this.#act("play", this.source?.outlook?.upcoming[0]?.track), // A scan has found more.
+    );
   }
 
   never() {

@@ -10,8 +10,8 @@ export class Radio {
     Object.assign(this, { id, track, station });
   }
 
-  static async start({ seeds = [], station = null }) {
-    const playing = await post("radios", { seeds: seeds.map((track) => track.id), station });
+  static async start({ seeds = [], station = null, first = null }) {
+    const playing = await post("radios", { seeds: seeds.map((track) => track.id), station, first });
     return new Radio({ ...playing, station });
   }
 
@@ -45,9 +45,7 @@ export class Radio {
       if (error.status !== 410 || !this.track) throw error;
     }
     const { track, station } = this;
-    const revived = await Radio.start(station ? { station } : { seeds: [track] });
-    this.id = revived.id;
-    await post(`radios/${this.id}/play`, { track: track.id });
+    this.id = (await Radio.start(station ? { station, first: track.id } : { seeds: [track] })).id;
     return request();
   }
 }

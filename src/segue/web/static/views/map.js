@@ -8,6 +8,7 @@ import { genreColour, Painter } from "../map/painter.js";
 import { Points } from "../map/points.js";
 import { tell } from "../messages.js";
 import { player } from "../player/player.js";
+import { status } from "../status.js";
 import { byline, lines } from "../tracks.js";
 import { setDraft } from "./draft.js";
 
@@ -133,6 +134,8 @@ new ResizeObserver(() => {
 }).observe(canvas);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", repaint);
 player.addEventListener("change", repaint);
+// Asking for the map starts the work on it, so that it is ready by the first look.
+status.addEventListener("change", () => status.scan.new && get("map"));
 
 for (const [id, factor] of [["zoom-in", 1.6], ["zoom-out", 1 / 1.6]]) {
   $(id).onclick = () => {

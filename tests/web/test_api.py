@@ -1,0 +1,153 @@
+import json
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from tests.music import song, write
+from tests.programs import eventually
+
+
+def ids(tracks):
+    return [track["id"] for track in tracks]
+
+
+def start(api, **body):
+    return api.post("radios", json=body).raise_for_status().json()
+
+
+def act(api, radio, action):
+    answer = api.post(f"radios/{radio['id']}/{action}", json={"track": radio["track"]["id"]})
+    return answer.raise_for_status().json()
+
+
+def outlook(api, radio):
+    return api.get(f"radios/{radio['id']}").raise_for_status().json()
+
+
+def trail(api, radio):
+    return [(step["track"]["id"], step["verdict"]) for step in outlook(api, radio)["trail"]]
+
+
+def test_search_goes_by_the_beginnings_of_words_and_comes_in_pages(api, scanned):
+    found = api.get("tracks", params={"q": "ETU org"}).json()
+    assert [track["title"] for track in found["tracks"]] == [f"Étude organ{n}" for n in range(4)]
+    pages = [api.get("tracks", params={"offset": n, "limit": 6}).json() for n in (0, 6)]
+    assert [page["more"] for page in pages] == [True, False]
+    assert ids(pages[0]["tracks"] + pages[1]["tracks"]) == list(range(1, 13))
+    assert api.get("tracks", params={"q": '" OR *'}).json()["more"] is False
+
+
+def test_an_empty_library_answers(api):
+    assert api.get("tracks").json() == {"tracks": [], "more": False}
+    assert api.get("suggestions").json() == []
+    assert api.get("map").json() == {"version": None, "drawing": False, "error": None}
+
+
+def test_a_name_that_is_not_utf_8_is_shown_and_played(api, empty_library, tmp_path):
+    path = write(tmp_path / "music" / "a.flac", song())
+    path = path.rename(path.with_name(os.fsdecode(b"caf\xe9.flac")))
+    empty_library.add([path])
+    assert api.get("tracks/1").json()["title"] == "caf\ufffd"
+    assert api.get("tracks/1/audio").content == path.read_bytes()
+
+
+def test_the_radio_does_what_its_outlook_said(api, scanned):
+    radio = start(api, seeds=[1])
+    assert radio["track"]["id"] == 1
+    for action in ("accept", "skip", "accept", "skip"):
+        ahead = outlook(api, radio)
+        promised = ahead["after_skip"] if action == "skip" else ahead["upcoming"][0]["track"]
+        radio = act(api, radio, action)
+        assert radio["track"] == promised
+
+
+def test_a_failure_is_no_verdict_and_a_repeated_skip_is_one(api, scanned):
+    second = act(api, start(api, seeds=[1]), "accept")
+    third = act(api, second, "fail")
+    fourth = act(api, third, "skip")
+    assert act(api, third, "skip") == fourth
+    assert [verdict for _, verdict in trail(api, fourth)] == ["seed", None, "skipped", None]
+
+
+def test_undo_takes_back_never(api, scanned):
+    second = act(api, start(api, seeds=[1]), "accept")
+    third = act(api, second, "never")
+    assert api.get("library").json()["never"] == [second["track"]]
+    assert act(api, third, "undo") == second
+    assert scanned.never_tracks() == []
+
+
+def test_a_radio_that_runs_out_says_why(api, scanned):
+    radio = start(api, seeds=[1])
+    for _ in range(12):
+        radio = act(api, radio, "accept")
+    assert radio["track"] is None
+    assert outlook(api, radio)["shortage"]
+
+
+def test_listeners_at_once_each_have_their_own_radio(api, scanned):
+    def listen(number):
+        radio = start(api, seeds=[1 + number % 12])
+        played = [radio["track"]["id"]]
+        for _ in range(3):
+            radio = act(api, radio, "skip")
+            played.append(radio["track"]["id"])
+        return played, [track_id for track_id, _ in trail(api, radio)]
+
+    with ThreadPoolExecutor(20) as pool:
+        for played, seen in pool.map(listen, range(20)):
+            assert played == seen
+
+
+def test_a_radio_is_kept_as_a_station_with_what_it_learned(api, scanned):
+    radio = act(api, act(api, act(api, start(api, seeds=[1]), "accept"), "skip"), "accept")
+    before = trail(api, radio)
+    api.put(f"radios/{radio['id']}/station", json={"name": "AC/DC?"}).raise_for_status()
+    assert trail(api, radio) == before
+    assert len(scanned.history()) == len(before)
+    act(api, radio, "skip")
+    [station] = api.get("stations").json()
+    assert (station["name"], station["accepted"], station["skipped"]) == ("AC/DC?", 2, 2)
+
+    other = start(api, seeds=[9])
+    assert api.put(f"radios/{other['id']}/station", json={"name": "ac/dc?"}).status_code == 400
+    resumed = start(api, station=station["id"])
+    assert resumed["track"]["id"] not in dict(before)
+    path = f"stations/{station['id']}"
+    api.patch(path, json={"name": "Evening"}).raise_for_status()
+    assert outlook(api, resumed)["name"] == "Evening"
+    assert ids(api.get(f"{path}/export?format=json").json()) == [before[0][0], before[2][0]]
+    api.delete(path).raise_for_status()
+    assert outlook(api, act(api, resumed, "skip"))["station"] is None
+
+
+def test_playlists_are_those_of_the_library(api, scanned):
+    def made(kind, **body):
+        return ids(api.post(f"playlists/{kind}", json=body).raise_for_status().json()["tracks"])
+
+    options = {"n": 6, "weights": {"rhythm": 3}}
+    expected = scanned.playlist("id:1", exclude_genre="organ", **options)
+    chosen = made("similar", seeds=[1], filters={"exclude_genre": ["organ"]}, **options)
+    assert chosen == [track.id for track in expected]
+    assert made("path", first=1, last=9, n=5) == [t.id for t in scanned.path("id:1", "id:9", 5)]
+    assert api.post("playlists/export", json={"tracks": chosen}).content == scanned.export(expected)
+    api.put("never/2")
+    assert sorted(made("sort", tracks=[1, 2, 5, 9])) == [1, 5, 9]
+
+
+def test_a_scan_reports_failed_and_missing_files_and_the_map_follows(api, scanned, songs):
+    (songs / "broken.mp3").write_text("not music")
+    shutil.rmtree(songs / "dance")
+    assert api.post("scan", json={"paths": [songs.as_uri()]}).json()["scan"]["running"]
+    eventually(lambda: not api.get("status").json()["scan"]["running"])
+    overview = api.get("library").json()
+    assert overview["counts"] == {"tracks": 8, "missing": 4, "failed": 1, "never": 0}
+    assert "not audio" in overview["failed"][0]["reason"]
+
+    eventually(lambda: api.get("map").json()["version"] is not None)
+    data = api.get("map/points").content
+    assert np.frombuffer(data, "<u4", 9).tolist() == [8, *(t.id for t in scanned.tracks())]
+    names = json.loads(data[4 + 13 * 8 :])
+    assert [names[code] for code in data[4 + 12 * 8 :][:8]] == [t.genre for t in scanned.tracks()]

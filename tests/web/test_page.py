@@ -1,0 +1,181 @@
+"""The real page in Chromium, against `segue serve`."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.music import song, write
+from tests.programs import SEGUE, eventually, require
+
+MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
+PLAYING = "[...document.querySelectorAll('audio')].find((audio) => !audio.paused)"
+SECONDS = 90
+
+
+@pytest.fixture(scope="module")
+def music(twelve_songs, tmp_path_factory):
+    folder = shutil.copytree(twelve_songs, tmp_path_factory.mktemp("page") / "music")
+    write(folder / "lossless.m4a", song("organ", 7, seconds=90), codec="alac", title="Lossless")
+    write(folder / "markup.flac", song("dance", 7), title=MARKUP, artist=MARKUP, genre=MARKUP)
+    write(folder / "doomed.flac", song("dance", 8), title="Doomed")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def first_visit(music):
+    """A page on which the music has been added, as a new user would add it."""
+    chromium = require("chromium")
+    command = [*SEGUE, "--library", music.parent / "library", "serve", "--port", "0"]
+    expect.set_options(timeout=1000 * SECONDS)
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server,
+        sync_playwright() as playwright,
+    ):
+        try:
+            flags = ["--disable-gpu", "--autoplay-policy=no-user-gesture-required"]
+            page = playwright.chromium.launch(executable_path=chromium, args=flags).new_page()
+            page.set_default_timeout(1000 * SECONDS)
+            page.problems = problems = []
+            link = server.stdout.readline().strip()
+            own = (link.partition("?")[0], "blob:", "data:")
+            page.on("pageerror", lambda error: problems.append(error))
+            page.on("console", lambda note: "Policy" in note.text and problems.append(note.text))
+            page.on("request", lambda sent: sent.url.startswith(own) or problems.append(sent.url))
+            page.goto(link)
+            page.locator("#welcome").get_by_label("Music folder").fill(str(music))
+            page.keyboard.press("Enter")
+            expect(page.locator("#progress")).to_be_visible()
+            expect(page.locator("#results li")).to_have_count(15)
+            expect(page.locator("#progress")).to_be_hidden()
+            yield page
+        finally:
+            server.terminate()
+
+
+@pytest.fixture
+def page(first_visit):
+    yield first_visit
+    assert first_visit.problems == []
+
+
+def find(page, words):
+    page.get_by_role("searchbox").fill(words)
+    expect(page.locator("#found-title")).to_have_text("1 song found")
+    return page.locator("#results li", has_text=re.compile(words, re.IGNORECASE))
+
+
+def play(page, words):
+    """Songs play slowly, so that none ends by itself while a busy machine runs a test."""
+    slow = "(all) => all.forEach((a) => (a.playbackRate = a.defaultPlaybackRate = 0.2))"
+    page.locator("audio").evaluate_all(slow)
+    find(page, words).locator(".main").click()
+    expect(page.locator("#source-name")).to_contain_text(words, ignore_case=True)
+    expect(page.locator("#next li")).to_have_count(1)
+
+
+def clock(page):
+    return page.evaluate(f"{PLAYING}?.currentTime ?? 0")
+
+
+def verdicts(page):
+    script = "import('/static/player/player.js').then((m) => m.player.source.outlook.trail)"
+    return [step["verdict"] for step in page.evaluate(script)]
+
+
+def title(page):
+    return page.locator("#title")
+
+
+def test_the_token_leaves_the_address(page):
+    assert "token" not in page.url
+
+
+def test_a_song_plays_and_its_end_is_a_yes_and_a_skip_changes_what_is_next(page):
+    play(page, "organ1")
+    eventually(lambda: clock(page) > 0.3)
+    for expected in (["seed", None], ["seed", "accepted", None]):
+        coming = page.locator("#next b").inner_text()
+        eventually(lambda: clock(page) > 0)
+        page.locator("#seek").press("End")
+        expect(title(page)).to_have_text(coming)
+        eventually(lambda expected=expected: verdicts(page) == expected)
+
+    skipped, queue = title(page).inner_text(), page.locator("#coming").inner_text()
+    page.get_by_role("button", name="Skip").click()
+    eventually(lambda: verdicts(page) == ["seed", "accepted", "skipped", None])
+    assert page.locator("#coming").inner_text() != queue
+    page.keyboard.press("u")
+    expect(title(page)).to_have_text(skipped)
+    assert page.evaluate("navigator.mediaSession.metadata.title") == skipped
+
+
+def test_alac_plays_and_seeks_and_a_reload_resumes(page):
+    play(page, "Lossless")
+    eventually(lambda: clock(page) > 0)
+    page.locator("#seek").fill("60")
+    eventually(lambda: clock(page) > 60.3, seconds=30)
+    page.reload()
+    expect(title(page)).to_have_text("Lossless")
+    assert eventually(lambda: clock(page)) > 60
+
+
+def test_a_playback_error_is_not_a_skip(page, music):
+    play(page, "dance1")
+    (music / "doomed.flac").unlink()
+    page.evaluate(
+        """async () => {
+            const { tracks } = await (await fetch("/api/tracks?q=doomed")).json();
+            (await import("/static/player/player.js")).player.jumpTo(tracks[0]);
+        }"""
+    )
+    eventually(lambda: len(verdicts(page)) == 3)
+    assert verdicts(page) == ["seed", None, None]
+    eventually(lambda: clock(page) > 0)
+
+
+def test_a_playlist_is_edited_and_downloaded(page, music):
+    find(page, "plucked2").get_by_label("Make a playlist").click()
+    page.locator("[name=amount]").fill("4")
+    page.keyboard.press("Tab")
+    rows = page.locator("#built-tracks li")
+    expect(rows).to_have_count(4)
+    paths = [row.locator(".main").get_attribute("title") for row in rows.all()]
+    assert paths[0] == str(music / "plucked" / "2.flac")
+    rows.nth(3).get_by_label("Remove").click()
+    rows.nth(0).get_by_label(re.compile(" down$")).click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    lines = download.value.path().read_text("utf-8").splitlines()
+    assert [line for line in lines if not line.startswith("#")] == [paths[1], paths[0], paths[2]]
+
+
+def test_the_map_plays_what_is_clicked_and_lassoes_a_playlist(page):
+    page.get_by_role("link", name="Map").click()
+    expect(page.locator("#map-hint")).to_contain_text(re.compile("15 tracks.*Pick one"))
+    canvas, tip = page.locator("#map"), page.locator("#map-tip")
+    canvas.press("-")
+    pointed, box, spot = tip.locator("b").inner_text(), canvas.bounding_box(), tip.bounding_box()
+    page.mouse.click(spot["x"] + spot["width"] / 2, spot["y"] + spot["height"] + 16)
+    expect(page.locator("#source-name")).to_contain_text(pointed)
+
+    page.get_by_role("button", name="Lasso").click()
+    page.mouse.move(box["x"] + 20, box["y"] + 20)
+    page.mouse.down()
+    for right, down in [(1, 0), (1, 1), (0, 1)]:
+        x, y = right * (box["width"] - 40), down * (box["height"] - 40)
+        page.mouse.move(box["x"] + 20 + x, box["y"] + 20 + y)
+    page.mouse.up()
+    expect(page.locator("#built-tracks li")).to_have_count(15)
+
+
+def test_markup_in_a_tag_stays_text(page):
+    play(page, "onerror")
+    page.get_by_role("button", name="Keep as station").click()
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Stations").click()
+    expect(page.locator("#stations b")).to_have_text(MARKUP)
+    expect(page.locator("#source-name")).to_have_text(MARKUP)
+    assert page.locator("img[src=x]").count() == 0
