@@ -1,0 +1,71 @@
+import unicodedata
+
+import pytest
+
+from segue.errors import InputError
+from segue.playlists.files.reading import read_playlist
+from tests.music import song, write
+
+
+@pytest.fixture
+def read(scanned, songs):
+    def read(data):
+        (songs / "list.m3u").write_bytes(data)
+        return read_playlist(scanned.catalog.store, songs / "list.m3u")
+
+    return read
+
+
+def test_encodings_and_spellings(scanned, songs, read):
+    path = write(songs / "Zoë" / "Déjà vu.flac", song(seed=9))
+    scanned.add()
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
+        for newline in ("\n", "\r\n", "\r"):
+            text = newline.join(["#EXTM3U", "", "#EXTINF:12,Zoë", "Zoë/Déjà vu.flac ", ""])
+            assert [entry.path for entry in read(text.encode(encoding))] == [path]
+    spellings = [
+        str(path),
+        f'"{path}"',
+        path.as_uri(),
+        path.as_uri().replace("file://", "file://localhost"),
+        ".\\Zoë\\Déjà vu.flac",
+        "../music/Zoë/Déjà vu.flac",
+        "D:\\My Music\\ZOË\\DÉJÀ VU.FLAC",
+        "file:///D:/My%20Music/Zo%C3%AB/D%C3%A9j%C3%A0%20vu.flac",
+        unicodedata.normalize("NFD", "/Users/zoe/Music/Zoë/Déjà vu.flac"),
+    ]
+    found = read("\n".join(spellings).encode())
+    assert [(entry.path, entry.missing) for entry in found] == [(path, False)] * len(spellings)
+
+
+def test_a_name_that_several_files_have_is_not_guessed(read):
+    assert [entry.missing for entry in read(b"0.flac\n/x/y/0.flac\n/x/organ/0.flac")] == [1, 1, 0]
+
+
+@pytest.mark.parametrize("data", [b'<?xml version="1.0"?>', b"[playlist]\nFile1=a", b"a\0\0\0b"])
+def test_other_formats_are_refused(read, data):
+    with pytest.raises(InputError, match="Cannot read"):
+        read(data)
+
+
+def test_the_limit(read):
+    with pytest.raises(InputError, match="50,000 entries"):
+        read(b"a.mp3\n" * 50_001)
+
+
+def test_sorting_keeps_every_entry_with_its_comments(scanned, songs, tmp_path):
+    outside = write(tmp_path / "outside.flac", song("organ", 7))
+    (songs / "bad.mp3").write_text("text")
+    unsorted = ["https://radio.example/a%20b", "gone.mp3", "C:\\gone.mp3", "bad.mp3"]
+    known = ["dance/0.flac", "organ/1.flac", "dance/0.flac", str(outside), "dance/3.flac"]
+    lines = [*known[:2], *unsorted, *known[2:]]
+    (songs / "list.m3u").write_text("".join(f"#EXTINF:1,{line}\n{line}\n" for line in lines))
+    tracks = scanned.sort(songs / "list.m3u", spacing=0)
+    assert "4 tracks" in tracks.notice
+    result = scanned.export(tracks, as_written=True).decode().splitlines()
+    assert result[2::2][:3] == ["dance/0.flac", "dance/0.flac", "dance/3.flac"]
+    assert sorted(result[2::2][:5]) == sorted(known)
+    assert result[2::2][5:] == unsorted
+    assert result[1::2] == [f"#EXTINF:1,{line}" for line in result[2::2]]
+    moved = scanned.export(tracks).decode().splitlines()[2::2]
+    assert moved[5:] == [unsorted[0], str(songs / "gone.mp3"), unsorted[2], str(songs / "bad.mp3")]

@@ -1,0 +1,71 @@
+import shutil
+
+import pytest
+
+from segue.errors import InputError
+from tests.music import song, write
+
+
+def genres(tracks):
+    return {track.genre for track in tracks}
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b'[exclude]\ngenre = ["organ"]\n',
+        b'\xef\xbb\xbf# Zo\xc3\xab\r\n\r\n[Exclude]\r\nGenres = "ORGAN"\r\n',
+        '# Zoë\r[exclude]\rfolder = "organ"'.encode("utf-16"),
+        "# Zoë\n[include]\ngenre = 'dance, plucked'".encode("cp1252"),
+    ],
+)
+def test_standing_rules_as_people_save_them(scanned, data):
+    (scanned.folder / "rules.toml").write_bytes(data)
+    assert genres(scanned.playlist("dance0")) == {"dance", "plucked"}
+    assert genres(scanned.path("dance0", "dance1")) == {"dance", "plucked"}
+    assert len(scanned.playlist("dance0", rules=False)) == 12
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[exclude]\ngenre = “organ”", "line 2.*straight quotes"),
+        ("[exclude]\ngerne = 'organ'", 'no "gerne" in \\[exclude\\]'),
+        ("exclude = ['organ']", "a table"),
+        ("spacing = 'wide'", "whole number"),
+        ("[exclude]\nyear = 'old'", "years like"),
+        ("[families]\nmine = 3", "list of genres"),
+        ("a = " + "[" * 5000, "nested"),
+        ("#" * 1_000_001, "limit"),
+    ],
+    ids=range(8),
+)
+def test_bad_rules_name_the_file_and_the_cause(scanned, tmp_path, text, message):
+    (tmp_path / "mine.toml").write_text(text)
+    with pytest.raises(InputError, match=f"mine.toml.*{message}"):
+        scanned.playlist("dance0", rules=tmp_path / "mine.toml")
+
+
+def test_some_kinds_are_kept_apart_unless_asked_for(scanned, songs):
+    for seed, genre in enumerate(["Christmas", "Holiday", "Audiobook"], 10):
+        write(songs / f"{genre}.flac", song("organ", seed), genre=genre)
+    scanned.add()
+    usual = {"organ", "dance", "plucked"}
+    assert genres(scanned.playlist("organ0")) == usual
+    assert genres(scanned.playlist(songs / "Holiday.flac")) == usual | {"Christmas", "Holiday"}
+    assert genres(scanned.playlist("organ0", genre="audiobook")) == {"organ", "Audiobook"}
+    (scanned.folder / "rules.toml").write_text("[apart]\nchristmas = {}\nloud.genre = 'dance'")
+    assert genres(scanned.playlist("organ0")) == {"organ", "plucked", "Christmas", "Holiday"}
+
+
+def test_each_file_of_a_track_is_judged_by_itself(scanned, songs):
+    shutil.copytree(songs / "organ", songs / "phone")
+    scanned.add()
+    assert {t.path.parent.name for t in scanned.playlist("dance0", folder="phone")[1:]} == {"phone"}
+    assert len(scanned.playlist("dance0", exclude_folder="phone")) == 12
+
+
+def test_the_listener_can_change_the_families(scanned):
+    assert genres(scanned.playlist("organ0", stay_in_genre=True)) == {"organ"}
+    (scanned.folder / "rules.toml").write_text("[families]\nmine = ['organ', 'dance']")
+    assert genres(scanned.playlist("organ0", stay_in_genre=True)) == {"organ", "dance"}
