@@ -1,8 +1,7 @@
 """Choosing a playlist's tracks: near the seeds, near each other, and a fair share for each seed."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,8 +25,7 @@ _VARIETY_REACH = 5
 """At full variety, tracks come from among about this many times as many as are needed."""
 
 
-@dataclass(frozen=True)
-class Length:
+class Length(NamedTuple):
     """A number of tracks and a playing time, either of which may be infinite."""
 
     tracks: float
@@ -46,8 +44,7 @@ class Length:
         )
 
 
-@dataclass(frozen=True)
-class Chooser:
+class Chooser(NamedTuple):
     selector: Selector
     ruler: Ruler
     point: Callable[[Track], Floats]
@@ -59,7 +56,7 @@ class Chooser:
     def choose(self, sources: Sequence[Source], wanted: Length) -> Playlist:
         """Return each seed's tracks in turn, as near to the wanted length as whole tracks come."""
         anchors = [(a, len(each.anchors)) for each in sources for a in each.anchors]
-        typical = fmean(anchor.duration for anchor, _ in anchors)
+        typical = sum(anchor.duration for anchor, _ in anchors) / len(anchors)
         expected = int(min(wanted.tracks, wanted.seconds / typical, len(self.ruler.space)))
         given, so_far = self._given(sources, wanted, expected)
         offsets = self._offsets(sources)
@@ -137,6 +134,6 @@ class Chooser:
             if self.cohesive and len(rows):
                 steps = self.ruler.to(self.point(previous), points)
                 costs[rows] += COHESION * (steps - steps.max())
-            if not (track := self.selector.pick(costs)):
+            if not (track := self.selector.pick(costs, rows)):
                 return
             yield (previous := track)

@@ -23,6 +23,8 @@ WIDEST_DIFFERENCE = 0.21
 WIDEST_GAP = 12.0
 """Editions of one recording differ in the silence around it by up to so many seconds."""
 
+# A sketch, every eighth value, finds the few that are worth comparing in full.
+_COMPARED_IN_FULL = 8
 _SKETCH_STEP = 8
 _SKETCH_ERROR = 0.05
 
@@ -73,10 +75,16 @@ class Copies:
         if not len(slots) or (summary := self._summary(track)) is None:
             return False
         rough = differences(summary[::_SKETCH_STEP], self._sketches[slots])
-        close = slots[np.argsort(rough)[:8]][np.sort(rough)[:8] < WIDEST_DIFFERENCE + _SKETCH_ERROR]
+        best = np.argsort(rough)[:_COMPARED_IN_FULL]
+        close = slots[best[rough[best] < WIDEST_DIFFERENCE + _SKETCH_ERROR]]
+        if not len(close):
+            return False
+        others, summaries = zip(*(self._heard[slot] for slot in close.tolist()), strict=True)
         return any(
-            differences(summary, its_summary) < tolerance(track, other)
-            for other, its_summary in map(self._heard.__getitem__, close.tolist())
+            difference < WIDEST_DIFFERENCE and difference < tolerance(track, other)
+            for other, difference in zip(
+                others, differences(summary, np.array(summaries)), strict=True
+            )
         )
 
     def _summary(self, track: Track) -> NDArray[Any] | None:

@@ -19,9 +19,9 @@ Entry = Place | Track
 Value = str | int | float | os.PathLike[str]
 Values = Value | Sequence[Value]
 
-_RANGE = re.compile(r"(.*?)\s*(?:-|–|—|\.\.|\bto\b)\s*(.*)")
-_CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d)")
-_WITH_UNIT = re.compile(r"(\d{1,6}(?:\.\d+)?)\s*(h|m|min|s|sec)")
+_RANGE = r"(.*?)\s*(?:-|–|—|\.\.|\bto\b)\s*(.*)"
+_CLOCK = r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d)"
+_WITH_UNIT = r"(\d{1,6}(?:\.\d+)?)\s*(h|m|min|s|sec)"
 
 
 class Criteria:
@@ -136,16 +136,16 @@ def _durations(text: str) -> tuple[float, float]:
 
 
 def _seconds(text: str) -> float | None:
-    if clock := _CLOCK.fullmatch(text):
+    if clock := re.fullmatch(_CLOCK, text):
         return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + int(clock[3])
-    if amount := _WITH_UNIT.fullmatch(text):
+    if amount := re.fullmatch(_WITH_UNIT, text):
         return float(amount[1]) * {"h": 3600, "m": 60, "s": 1}[amount[2][0]]
     # Any other bare number could be minutes or seconds.
     return 0 if text == "0" else None
 
 
 def _range(text: str, read: Callable[[str], float | None], advice: str) -> tuple[float, float]:
-    if (ends := _RANGE.fullmatch(text.strip().lower())) and any(ends.groups()):
+    if (ends := re.fullmatch(_RANGE, text.strip().lower())) and any(ends.groups()):
         low = read(ends[1]) if ends[1] else 0
         high = read(ends[2]) if ends[2] else math.inf
         if low is not None and high is not None and low <= high:

@@ -20,6 +20,7 @@ _OTHER_TAKE = r"\b(?:live|remix|mix|edit|version|acoustic|demo|instrumental|kara
 _SPELLINGS = {"hiphop": "hip hop", "rnb": "r b", "dnb": "drum bass", "triphop": "trip hop"}
 
 
+@lru_cache(4096)
 def plain(name: str) -> str:
     """Return a name without case, accents, punctuation, "the" or "and"."""
     kept = [word for word in words(name) if word not in ("the", "and")]
@@ -49,8 +50,12 @@ def song(track: Track) -> str | None:
     """Return what all versions of a song share: its artist, and its title before any aside."""
     if not track.artist or not track.title or not artists(track):
         return None
-    lead, title = re.split(_GUESTS, track.artist)[0], re.split(_ASIDE, track.title)[0]
-    return f"{plain(lead)}\0{plain(title or track.title)}"
+    return _song(track.artist, track.title)
+
+
+@lru_cache(4096)
+def _song(artist: str, title: str) -> str:
+    return f"{plain(re.split(_GUESTS, artist)[0])}\0{plain(re.split(_ASIDE, title)[0] or title)}"
 
 
 def version(track: Track) -> str:

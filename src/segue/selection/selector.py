@@ -22,6 +22,7 @@ SEARCH_DEPTH = 1000
 _JUDGED_SINGLY = 500
 """After so many refusals, a pass over the whole library is the cheaper way to filter."""
 
+_BATCH = 16
 _MOST_CACHED = 10_000
 
 
@@ -62,13 +63,14 @@ class Selector:
         self._refused = self._copies_found = 0
         self._shortlists = self._gate.shortlists()
 
-    def pick(self, costs: Floats) -> Track | None:
+    def pick(self, costs: Floats, lowest: Rows | None = None) -> Track | None:
         """Return the track of lowest cost that may come next, or None if none is left.
 
-        `costs` has a number for each row of the space. Nothing is noted as played.
+        `costs` has a number for each row of the space. Nothing is noted as played. A caller that
+        knows which rows have the `lowest` costs, in any order, saves a pass over all the others.
         """
         best, least = None, self.spacing.gap + 1
-        for depth, candidate in enumerate(self.candidates(costs)):
+        for depth, candidate in enumerate(self.candidates(costs, lowest)):
             crowding = self.spacing.crowding(candidate.track, candidate.ties)
             if crowding < least and not self.is_copy(candidate.track):
                 best, least = candidate.track, crowding
@@ -112,16 +114,21 @@ class Selector:
             return "The rest are copies of these: --keep-copies allows them."
         return "The library holds no more to play."
 
-    def candidates(self, costs: Floats) -> Iterator[Candidate]:
+    def candidates(self, costs: Floats, lowest: Rows | None = None) -> Iterator[Candidate]:
         """Yield the tracks that pass the filters and have not played, lowest cost first."""
-        costs, size = costs.copy(), 16
-        while True:
-            costs[self.excluded] = np.inf
-            if not len(rows := nearest(costs, size)):
-                return
-            costs[rows], size = np.inf, min(4 * size, max(1024, len(costs) // 50))
-            for start in range(0, len(rows), 16):
-                yield from self._judged(rows[start : start + 16])
+        for rows in self._ranked(costs, np.empty(0, np.intp) if lowest is None else lowest):
+            for start in range(0, len(rows), _BATCH):
+                yield from self._judged(rows[start : start + _BATCH])
+
+    def _ranked(self, costs: Floats, lowest: Rows) -> Iterator[Rows]:
+        """Yield ever longer stretches of the ranking, since the first is nearly always enough."""
+        yield lowest[np.lexsort([lowest, costs[lowest]])]
+        costs, size = costs.copy(), 4 * _BATCH
+        costs[lowest] = costs[self.excluded] = np.inf
+        while len(rows := nearest(costs, size)):
+            yield rows
+            costs[rows] = costs[self.excluded] = np.inf
+            size = min(4 * size, max(1024, len(costs) // 50))
 
     def _judged(self, rows: Rows) -> list[Candidate]:
         wanted = rows[~self.excluded[rows]].tolist()
