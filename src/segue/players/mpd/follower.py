@@ -26,7 +26,6 @@ class Follower:
         self._seen: set[str] = set()
         self._heard_out: set[int] = set()
         self._just_skipped: Track | None = None
-        self._picked = False
 
     def join(self, status: Fields, song: Fields, now: float, judged: Track | None) -> None:
         """Begin in the middle of a song. It gets a verdict only if it is the track `judged`."""
@@ -41,8 +40,8 @@ class Follower:
         old = self.hearing
         if old and old.goes_on(status):
             old.update(status, now)
-            if old.track and old.sounded and self._picked:
-                self._picked, self._just_skipped = False, None
+            if old.track and old.sounded and old.picked:
+                old.picked, self._just_skipped = False, None
                 self._radio.accept(old.track)
                 self._say(f"Your pick: {old.track.name}")
             if old.track and old.looped:
@@ -85,19 +84,20 @@ class Follower:
         own = self._queue.begin(song_id)
         track = own or self._songs.track(song)
         in_turn = old is not None and old.next_id == song_id
-        self._picked = not (own or back or (in_turn and song_id in self._seen))
+        picked = not (own or back or (in_turn and song_id in self._seen))
         if back and old:
             self._go_back(old, track)
         if own:
             self._radio.play(own)
-        self._arrive(status, now, track)
+        self._arrive(status, now, track).picked = picked
         why = self._radio.why(own) if own else None if track else "not in the library"
         self._say(f"Playing: {track.name if track else song['file']}{f' ({why})' if why else ''}")
 
-    def _arrive(self, status: Fields, now: float, track: Track | None) -> None:
+    def _arrive(self, status: Fields, now: float, track: Track | None) -> Hearing:
         self.hearing = Hearing(status, now, track)
         self._way.append(status["songid"])
         self._seen.add(status["songid"])
+        return self.hearing
 
     def _is_previous(self, old: Hearing, status: Fields) -> bool:
         if status["songid"] == old.next_id:

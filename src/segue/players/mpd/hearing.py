@@ -13,6 +13,11 @@ _SLACK = 0.5
 """By how many seconds MPD's count may differ from the clock, since outputs take sound in blocks."""
 
 
+def is_aground(status: Fields) -> bool:
+    """MPD mostly passes over a file that it cannot play, but after a seek it stops."""
+    return status["state"] == "stop" and str(status.get("error")).startswith("Failed to decode")
+
+
 class Hearing:
     """One stay on a song of the queue. Times are those of a monotonic clock."""
 
@@ -21,6 +26,9 @@ class Hearing:
         self.track = track
         self.sounded = False
         """Whether it has played at the pace of the clock. A broken file or output never does."""
+
+        self.picked = False
+        """Whether the listener chose it, and it has yet to get its yes for that."""
 
         self.looped = False
         # MPD goes on showing an error until a client clears it.
@@ -36,9 +44,8 @@ class Hearing:
         return bool(self._status["state"] == "play")
 
     def goes_on(self, status: Fields) -> bool:
-        """After a seek, MPD stops on this song if it cannot play the next. Then it is over too."""
-        ran_aground = status["state"] == "stop" and self._has_new_error(status)
-        return status.get("songid") == self.song_id and not ran_aground
+        broke = self._has_new_error(status) or (self.playing and not self.sounded)
+        return status.get("songid") == self.song_id and not (broke and is_aground(status))
 
     def update(self, status: Fields, now: float) -> None:
         if "error" not in status:

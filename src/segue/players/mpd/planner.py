@@ -6,13 +6,13 @@ from contextlib import suppress
 import mpd  # type: ignore[import-untyped]
 
 from segue.players.mpd.connection import Client, Fields
-from segue.players.mpd.hearing import Hearing
+from segue.players.mpd.hearing import Hearing, is_aground
 from segue.players.mpd.queue import AHEAD, OutdatedError, Queue
 from segue.radio.live import Radio
 from segue.track import Track
 
 _MOST_REFUSALS = 50
-_MOST_RESTARTS = 3
+_MOST_RESTARTS = 5
 _REFRESH_SECONDS = 30
 
 
@@ -43,7 +43,7 @@ class Planner:
             self._restarts = 0
         if self._first and hearing.track and hearing.track.id == self._first.id:
             self._first = None
-        early = hearing.is_early(now)
+        early = hearing.is_early(now) and not hearing.picked
         song = hearing.song_id, hearing.sounded, early
         situation = song, status["playlist"], status["random"], now // _REFRESH_SECONDS
         if situation != self._planned_for:
@@ -59,24 +59,29 @@ class Planner:
         if not self._queue.waiting:
             self._say(f"Nothing is left to play. {self._radio.shortage()}")
             return False
-        # A file that cannot be played is an error here, and then MPD goes on to the next.
-        with suppress(mpd.CommandError):
-            self._client.playid(self._queue.waiting[0].song_id)
+        self._play(self._queue.waiting[0].song_id)
         return True
 
     def restart(self, status: Fields) -> bool:
-        """Go on if MPD ran through the waiting songs: they were broken, or skipped in a flash."""
+        """Go on if MPD stopped by itself: its songs were broken, or skipped in a flash."""
         self._pass_over_deleted()
-        error = status.get("error", "")
-        if not any("songid" not in status or entry.uri in error for entry in self._queue.waiting):
+        if not self._queue.waiting or ("songid" in status and not is_aground(status)):
             return False
-        self._radio.pass_over(*(entry.track.id for entry in self._queue.waiting))
-        self._queue.drop(self._queue.waiting.copy())
         self._restarts += 1
         if self._restarts > _MOST_RESTARTS:
             self._say("MPD played none of the last songs. Check its log, then play a song.")
             return False
+        if "nextsongid" in status:
+            self._play(status["nextsongid"])
+            return True
+        self._radio.pass_over(*(entry.track.id for entry in self._queue.waiting))
+        self._queue.drop(self._queue.waiting.copy())
         return self.start()
+
+    def _play(self, song_id: str) -> None:
+        # A file that cannot be played is an error here, and then MPD goes on to the next.
+        with suppress(mpd.CommandError):
+            self._client.playid(song_id)
 
     def _fill(self, current_id: str | None, supposing: tuple[Track, bool] | None) -> None:
         self._pass_over_deleted()

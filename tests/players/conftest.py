@@ -1,0 +1,1 @@
+from tests.stations import analysed, library  # noqa: F401
