@@ -121,6 +121,17 @@ def test_minutes(shelf):
     assert "Found only 48 tracks" in shelf.playlist("organ0", minutes=60).notice
 
 
+def test_a_long_track_does_not_end_a_timed_playlist_early(scanned, songs):
+    write(songs / "long.flac", np.tile(song("organ", 0), 12))
+    scanned.add()
+    assert scanned.playlist("organ0", 2, order="rank")[1].duration == 144
+    assert [track.duration for track in scanned.playlist("organ0", minutes=1)] == [12] * 5
+
+
+def test_taking_the_whole_library_is_no_shortage(shelf):
+    assert shelf.playlist("organ0", 48).notice is None
+
+
 def test_variety_is_seeded(shelf):
     lists = [titles(shelf.playlist("organ0", 6, variety=1, random_seed=s)) for s in (1, 1, 2, 3)]
     assert lists[0] == lists[1]
@@ -171,7 +182,7 @@ def test_bad_options(shelf, options):
     [
         ({"genre": "rock"}, {"plucked": 16}),
         ({"genre": "ROCK, techno", "year": "1980s"}, {"plucked": 4, "dance": 4}),
-        ({"exclude_genre": ["baroque", "folk"], "exclude_year": "1980-"}, {"dance": 3 + 1}),
+        ({"exclude_genre": ["baroque", "folk"], "exclude_year": "1980-"}, {"dance": 4}),
         ({"artist": "The Dance Band 2"}, {"dance": 4}),
         ({"folder": "plucked/1"}, {"plucked": 4}),
         ({"exclude_folder": ["organ", "dance"], "duration": "0-7s"}, {"plucked": 3}),

@@ -1,6 +1,6 @@
 """Choosing a playlist's tracks: near the seeds, near each other, and a fair share for each seed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,8 @@ COHESION = 0.5
 REPULSION = 0.5
 """How much distance from the nearest unlike track counts, on the same scale."""
 
+_OVERRUN = 60
+_MOST_TRIED = 10
 _SHORTLIST = 200
 _VARIETY_REACH = 5
 """At full variety, tracks come from among about this many times as many as are needed."""
@@ -36,6 +38,9 @@ class Length(NamedTuple):
 
     def exceeds(self, other: "Length") -> bool:
         return self.tracks > other.tracks or self.seconds > other.seconds
+
+    def reaches(self, other: "Length") -> bool:
+        return self.tracks + 0.5 > other.tracks or self.seconds >= other.seconds
 
     def toward(self, other: "Length", share: float) -> "Length":
         return Length(
@@ -69,14 +74,16 @@ class Chooser(NamedTuple):
             part = 1 / among / len(sources)
             share = 1 if number == len(anchors) else share + part
             goal = start.toward(wanted, share)
-            if so_far.tracks + 0.5 > goal.tracks or so_far.seconds >= goal.seconds:
+            if so_far.reaches(goal):
                 continue
-            for track in self._near(anchor, offsets, round(part * expected) + 1):
+            near = _Near(self, anchor, offsets, round(part * expected) + 1)
+            while track := near.next(wanted.seconds - so_far.seconds):
                 if so_far.plus(track, 0.5).exceeds(goal) and chosen:
                     break
                 self.selector.note(track)
                 chosen.append(track)
-                so_far = so_far.plus(track)
+                if (so_far := so_far.plus(track)).reaches(goal):
+                    break
             else:
                 found = f"{count(int(so_far.tracks), 'track')} ({clock(so_far.seconds)})"
                 chosen.notice = f"Found only {found}. {self.selector.shortage()}"
@@ -118,22 +125,38 @@ class Chooser(NamedTuple):
             offsets[space.rows(members)] += 4 * self.ruler.to(space.points[0]).max()
         return offsets
 
-    def _near(self, anchor: Track, offsets: Floats, needed: int) -> Iterator[Track]:
-        """Yield what should follow, until nothing is left. The caller notes what it takes."""
-        base = self.ruler.to(self.point(anchor)) + offsets
-        base[self.selector.excluded] = np.inf
-        costs, previous = base.copy(), anchor
-        rows = nearest(base, max(_SHORTLIST, _VARIETY_REACH * needed))
-        points = self.ruler.space.points[rows]
-        if self.variety and len(rows):
-            reach = base[rows[: _VARIETY_REACH * needed][-1]] - base[rows[0]]
-            luck = np.random.default_rng([self.random_seed, anchor.id]).random(len(rows))
-            base[rows] -= self.variety * reach * (1 + COHESION * self.cohesive) * luck
-        while True:
-            costs[rows] = base[rows]
-            if self.cohesive and len(rows):
-                steps = self.ruler.to(self.point(previous), points)
-                costs[rows] += COHESION * (steps - steps.max())
-            if not (track := self.selector.pick(costs, rows)):
-                return
-            yield (previous := track)
+
+class _Near:
+    """The tracks that should follow one seed. The caller notes those that it takes."""
+
+    def __init__(self, chooser: Chooser, anchor: Track, offsets: Floats, needed: int) -> None:
+        self._chooser, self._previous = chooser, anchor
+        self._cohesion = COHESION * chooser.cohesive
+        self._costs = chooser.ruler.to(chooser.point(anchor)) + offsets
+        self._costs[chooser.selector.excluded] = np.inf
+        # Chance and cohesion only ever lower a cost, so the shortlist stays ahead of the rest.
+        self._rows = nearest(self._costs, max(_SHORTLIST, _VARIETY_REACH * needed))
+        self._points, self._base = chooser.ruler.space.points[self._rows], self._costs[self._rows]
+        if chooser.variety and len(self._rows):
+            reach = np.ptp(self._base[: _VARIETY_REACH * needed]) * (1 + self._cohesion)
+            luck = np.random.default_rng([chooser.random_seed, anchor.id]).random(len(self._rows))
+            self._base -= chooser.variety * reach * luck
+
+    def next(self, seconds_left: float) -> Track | None:
+        """Return the best track, passing over a few that would run well past the end."""
+        selector, costs = self._chooser.selector, self._costs
+        costs[self._rows] = self._base
+        if self._cohesion and len(self._rows):
+            steps = self._chooser.ruler.to(self._chooser.point(self._previous), self._points)
+            costs[self._rows] += self._cohesion * (steps - steps.max())
+        tried: list[Track] = []
+        while len(tried) < _MOST_TRIED and (track := selector.pick(costs, self._rows)):
+            tried.append(track)
+            if track.duration <= seconds_left + _OVERRUN:
+                break
+            selector.excluded[selector.space.rows([track.id])] = True
+        if not tried:
+            return None
+        selector.excluded[selector.space.rows([track.id for track in tried])] = False
+        self._previous = min(tried, key=lambda track: track.duration)
+        return self._previous

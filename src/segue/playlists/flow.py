@@ -123,7 +123,8 @@ class _Route:
                 yield np.concatenate([order[:place], order[place:seam][::-1], order[seam:]])
 
     def _detour(self, left: Rows, stop: Rows, right: Rows) -> Floats:
-        return self._seam(left, stop) + self._seam(stop, right) - self._steps[left[0], right[0]]
+        direct: Floats = self._steps[left[0], right[0]]
+        return self._seam(left, stop) + self._seam(stop, right) - direct
 
     def _seam(self, left: Rows, right: Rows) -> Floats:
         """Return the cost of joining runs of stops, each given from the seam outward."""

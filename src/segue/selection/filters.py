@@ -56,5 +56,7 @@ class Filters:
 
 def check_spacing(spacing: object) -> int:
     if type(spacing) is not int or not 0 <= spacing <= WIDEST_SPACING:
-        raise InputError(f"The spacing must be a whole number from 0 to {WIDEST_SPACING}.")
+        raise InputError(
+            f"The spacing must be a whole number from 0 to {WIDEST_SPACING}, unquoted."
+        )
     return spacing

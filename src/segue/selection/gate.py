@@ -21,10 +21,11 @@ class Gate:
         self._database = catalog.store.database
         roots = catalog.store.files.roots() if filters.folder or filters.exclude_folder else {}
         asked = filters.included(roots)
+        # One carol in a folder of seeds does not make it Christmas: it takes a third of them.
         apart = [
             kind
             for kind in rules.apart
-            if not asked.asks_for(kind) and not any(map(kind.any_met, seeds))
+            if not asked.asks_for(kind) and 3 * sum(map(kind.any_met, seeds)) < max(len(seeds), 1)
         ]
         self._included = list(filter(None, [asked, rules.included]))
         self._excluded = list(filter(None, [filters.excluded(roots), rules.excluded, *apart]))

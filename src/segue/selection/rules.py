@@ -53,9 +53,11 @@ def load_rules(store: Store, which: bool | str | os.PathLike[str] = True) -> Rul
 
     text = read_text(path, megabytes=LARGEST_MEGABYTES)
     try:
-        return Rules(tomllib.loads("\n".join(text.splitlines())), store.files.roots())
+        return Rules(
+            tomllib.loads("\n".join(text.replace("\xa0", " ").splitlines())), store.files.roots()
+        )
     except tomllib.TOMLDecodeError as error:
-        advice = "Put text in straight quotes, and a path with backslashes in single ones"
+        advice = "It must be TOML: text in straight quotes, single ones if it has backslashes"
         raise InputError(f"Cannot read {path}: {error}. {advice}.") from error
     except RecursionError as error:
         raise InputError(f"Cannot read {path}: its brackets are nested too deeply.") from error

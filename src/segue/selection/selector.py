@@ -122,7 +122,7 @@ class Selector:
 
     def _ranked(self, costs: Floats, lowest: Rows) -> Iterator[Rows]:
         """Yield ever longer stretches of the ranking, since the first is nearly always enough."""
-        yield lowest[np.lexsort([lowest, costs[lowest]])]
+        yield lowest[np.argsort(costs[lowest], kind="stable")]
         costs, size = costs.copy(), 4 * _BATCH
         costs[lowest] = costs[self.excluded] = np.inf
         while len(rows := nearest(costs, size)):
