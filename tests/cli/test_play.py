@@ -93,7 +93,7 @@ def test_a_second_play_uses_the_running_server(scanned, tmp_path, opened):
         eventually(lambda: api.get("status").json()["tracks"] == 14)
 
         assert run_segue(scanned.folder, "play", "no such song").returncode == 1
-        run_segue(scanned.folder, "play", "--no-terminal", "no such song")
+        assert run_segue(scanned.folder, "play", "--no-terminal", "no such song").stdout == ""
         assert "#notice=No+file" in opened()[-1]
 
 

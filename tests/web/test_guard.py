@@ -1,12 +1,17 @@
+import asyncio
 import json
 import os
 import re
+import socket
 
+import httpx
 import pytest
+from fastapi import Response
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from segue.web.access import Access, stored_token
+from segue.web.guard import Guard
 
 
 def take_token(api):
@@ -65,6 +70,18 @@ def test_other_sites_are_refused_even_with_the_token(api):
         assert api.get("status", headers=headers).status_code == 403, headers
     own = {"host": f"localhost:{port}", "origin": f"http://localhost:{port}"}
     assert api.get("status", headers=own).status_code == 200
+
+
+def test_a_shared_server_answers_to_addresses_and_its_own_name_alone():
+    guard = Guard(Response(), Access("token"), "0.0.0.0")
+
+    async def status(host):
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(guard)) as client:
+            answer = await client.get("http://localhost/?token=token", headers={"host": host})
+        return answer.status_code
+
+    hosts = ["192.0.2.1:7348", "[2001:db8::1]", f"{socket.gethostname()}.local", "music.example"]
+    assert [asyncio.run(status(host)) for host in hosts] == [200, 200, 200, 403]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it needs file modes")

@@ -98,6 +98,13 @@ def test_a_file_that_is_gone_or_no_longer_audio_is_not_served(api, scanned):
         assert api.get(f"tracks/{track.id}/cover").status_code == 204
 
 
+def test_another_song_at_a_tracks_old_path_is_not_played_for_it(api, scanned):
+    track = scanned.tracks()[0]
+    write(track.path, song("organ", 9))
+    scanned.add()
+    assert api.get(f"tracks/{track.id}/audio").status_code == 404
+
+
 def test_a_tenth_of_the_amplitude_needs_20_db_more(tmp_path):
     loud, quiet = (write(tmp_path / f"{scale}.flac", song() * scale) for scale in (1, 0.1))
     assert gain(track_at(quiet)) - gain(track_at(loud)) == pytest.approx(20, abs=0.1)

@@ -4,9 +4,10 @@ import mimetypes
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
+from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
@@ -28,6 +29,7 @@ def create_app(services: Services, host: str) -> ASGIApp:
         openapi_url="/api/openapi.json",
         docs_url=None,  # These pages would load scripts from the network.
         redoc_url=None,
+        dependencies=[Depends(HTTPBearer(auto_error=False))],  # To describe what Guard enforces.
         redirect_slashes=False,
         max_body_size=LARGEST_BODY,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},

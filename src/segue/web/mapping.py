@@ -24,6 +24,8 @@ class Mapper:
 
     def current(self) -> Map | None:
         """Return the latest map at once, and start on a newer one if the library has changed."""
+        if not self._store.tracks.count():
+            return None
         with self._lock:
             if self._read_after != (ended := self.jobs.ended):
                 self._map, self._read_after = read_map(self._store.folder), ended
@@ -34,8 +36,7 @@ class Mapper:
             # A scan that only finds new tags leaves the revision alone, but changes the colours.
             state = (self._store.descriptions.revision(), self._scans.ended, scanning)
             resting = scanning and time.monotonic() < self._rest_until
-            due = state != self._drawn_for and not (resting or self.jobs.busy)
-            if due and self._store.tracks.count():
+            if state != self._drawn_for and not (resting or self.jobs.busy):
                 self._drawn_for = state
                 self.jobs.submit(afresh=False)
             return self._map

@@ -30,7 +30,7 @@ def play(
     ] = None,
     port: PortOption = None,
     no_terminal: Annotated[
-        bool, typer.Option("--no-terminal", help="Show a problem with the seed in the page.")
+        bool, typer.Option("--no-terminal", help="Print no link, and show a bad seed in the page.")
     ] = False,
 ) -> None:
     """Open the player in a browser, and look for new music meanwhile."""
@@ -52,16 +52,18 @@ def play(
         if folders:
             ask(library.folder, address, "/api/scan", {"paths": [folders[0].as_uri()]})
         ticket = ask(library.folder, address, "/api/tickets", {})["ticket"]
-        print_lines([f"http://{address}/?token={stored_token(library.folder)}{fragment}"])
-        tell("The player is already running.")
+        if not no_terminal:  # A desktop would copy the token to its log.
+            print_lines([f"http://{address}/?token={stored_token(library.folder)}{fragment}"])
+            tell("The player is already running.")
         _open(f"http://{address}/?token={ticket}{fragment}")
         return
 
     from segue.web.server import serving
 
     with serving(library, "127.0.0.1", port) as server:
-        print_lines([server.link + fragment])
-        tell("The player is running. Press Ctrl-C to stop it.")
+        if not no_terminal:
+            print_lines([server.link + fragment])
+            tell("The player is running. Press Ctrl-C to stop it.")
         if folders or library.catalog.store.files.roots():
             server.services.scans.submit(paths=list(map(str, folders)), retry=False)
         link = f"http://{server.address}/?token={server.services.access.new_ticket()}{fragment}"

@@ -91,6 +91,8 @@ def allow(services: Served, track_id: Id) -> None:
 @contextmanager
 def _reading(track: Track) -> Iterator[None]:
     try:
+        if track.missing:  # Its old path may hold another song by now.
+            raise AudioError("its file was missing at the last scan")
         yield
     except (AudioError, OSError) as error:
         raise HTTPException(404, one_line(f"Cannot play {track.name}: {reason(error)}.")) from error

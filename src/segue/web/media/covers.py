@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from fractions import Fraction
+from functools import lru_cache
 from pathlib import Path
 from typing import cast
 
@@ -49,6 +50,7 @@ def _embedded(path: Path) -> list[bytes]:
         return [bytes(packet) for _, packet in packets]
 
 
+@lru_cache(maxsize=4)  # The tracks of an album come together, and share a picture.
 def _shrunk(picture: bytes, side: int) -> bytes | None:
     if not (codec := _CODECS.get(picture[:2])):
         return None

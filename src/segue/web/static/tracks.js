@@ -1,6 +1,7 @@
 // How a track looks in a list.
 
 import { clock, make } from "./dom.js";
+import { fillWhenSeen } from "./pictures.js";
 
 export const coverUrl = (track, size) => `/api/tracks/${track.id}/cover?size=${size}`;
 
@@ -16,10 +17,8 @@ function hash(text) {
 
 /** The cover, over a pattern that stands in for it and is the same for a whole album. */
 export function cover(track, size = 96) {
-  const image = make("img", { alt: "", loading: "lazy", fetchPriority: "low", draggable: false });
-  image.onerror = () => image.remove();
-  image.src = coverUrl(track, size);
-  const tile = make("span.cover", {}, image);
+  const tile = make("span.cover");
+  fillWhenSeen(tile, coverUrl(track, size));
   const seed = hash(track.album ?? track.artist ?? track.title);
   tile.style.setProperty("--hue", seed % 360);
   tile.style.setProperty("--x", `${15 + ((seed >>> 9) % 70)}%`);

@@ -66,7 +66,12 @@ export function followGestures(canvas, camera, on) {
     else if (key in ZOOMS) camera.zoomBy(ZOOMS[key]);
     else if (key.toLowerCase() === "p") {
       const { width, height } = camera;
-      on.enclose([[0, 0], [width, 0], [width, height], [0, height]]);
+      on.enclose([
+        [0, 0],
+        [width, 0],
+        [width, height],
+        [0, height],
+      ]);
     } else if (key !== "Enter") return;
     event.preventDefault();
     on.moved();

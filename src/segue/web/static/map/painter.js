@@ -21,7 +21,9 @@ export class Painter {
   paint(scene) {
     const { context, camera } = this;
     this.ratio = Math.min(devicePixelRatio, 2);
-    const [width, height] = [camera.width, camera.height].map((side) => Math.round(side * this.ratio));
+    const [width, height] = [camera.width, camera.height].map((side) =>
+      Math.round(side * this.ratio),
+    );
     if (!width || !height) return;
     if (this.#image?.width !== width || this.#image.height !== height) {
       for (const { canvas } of [context, this.#layer]) Object.assign(canvas, { width, height });
@@ -90,7 +92,8 @@ export class Painter {
     const reach = Math.floor(radius);
     const offsets = [];
     for (let y = -reach; y <= reach; y++) {
-      for (let x = -reach; x <= reach; x++) if (Math.hypot(x, y) <= radius) offsets.push(y * width + x);
+      for (let x = -reach; x <= reach; x++)
+        if (Math.hypot(x, y) <= radius) offsets.push(y * width + x);
     }
     for (let i = 0; i < seen.length; i += 3) {
       const x = seen[i] | 0;
@@ -116,7 +119,8 @@ export class Painter {
     let from = null;
     for (const { index, verdict } of steps) {
       const skipped = verdict === "skipped";
-      if (from) this.#stroke([from, place(index)], "--text", skipped ? 1 : 1.8, skipped ? [2, 5] : []);
+      if (from)
+        this.#stroke([from, place(index)], "--text", skipped ? 1 : 1.8, skipped ? [2, 5] : []);
       if (!skipped) from = place(index);
     }
     for (const { index, verdict } of steps) {
@@ -136,8 +140,19 @@ export class Painter {
   }
 
   #cross([x, y]) {
-    for (const [colour, width] of [["--surface", 6], ["--text", 2.2]]) {
-      for (const rise of [5, -5]) this.#stroke([[x - 5, y - rise], [x + 5, y + rise]], colour, width);
+    for (const [colour, width] of [
+      ["--surface", 6],
+      ["--text", 2.2],
+    ]) {
+      for (const rise of [5, -5])
+        this.#stroke(
+          [
+            [x - 5, y - rise],
+            [x + 5, y + rise],
+          ],
+          colour,
+          width,
+        );
     }
   }
 

@@ -4,10 +4,12 @@
 import { get } from "../api.js";
 import { make } from "../dom.js";
 import { recall, remember } from "../memory.js";
+import { tell } from "../messages.js";
 
 // An element can only turn sound down, so this leaves room to raise a quiet track.
 const USUAL_VOLUME = 0.8;
 const GAIN_WAIT_MS = 1500;
+const LENGTH_SLACK = 2;
 
 class Slot {
   track = null;
@@ -24,6 +26,11 @@ class Slot {
       ({ gain }) => this.track === track && (this.gain = gain),
       (error) => this.track === track && (this.problem = error.message),
     );
+  }
+
+  /** Whether the browser has the wrong length, as for an MP3 with no index. It would seek wrongly. */
+  get misread() {
+    return !this.transcode && Math.abs(this.audio.duration - this.track?.duration) > LENGTH_SLACK;
   }
 
   empty() {
@@ -43,14 +50,18 @@ class Deck extends EventTarget {
   constructor() {
     super();
     for (const slot of this.#slots) {
-      const on = (name, act) => slot.audio.addEventListener(name, () => slot === this.#slot && act());
+      const on = (name, act) =>
+        slot.audio.addEventListener(name, () => slot === this.#slot && act());
       on("timeupdate", () => this.#send("change"));
-      on("durationchange", () => this.#send("change"));
+      on("durationchange", () => (slot.misread ? this.#recover() : this.#send("change")));
       on("ended", () => this.#send("ended"));
       on("error", () => this.#recover());
       // The system may pause or resume an element by itself, as when headphones are pulled out.
       on("play", () => this.#setPlaying(!slot.audio.paused));
-      on("pause", () => slot.audio.ended || slot.audio.error || this.#setPlaying(!slot.audio.paused));
+      on(
+        "pause",
+        () => slot.audio.ended || slot.audio.error || this.#setPlaying(!slot.audio.paused),
+      );
     }
   }
 
@@ -85,7 +96,7 @@ class Deck extends EventTarget {
   start(track, { position = 0, playing = true } = {}) {
     const old = this.#slot;
     const waiting = this.#slots.find((slot) => slot !== old && slot.track?.id === track.id);
-    if (waiting && !waiting.audio.error) {
+    if (waiting && !waiting.audio.error && !waiting.misread) {
       this.#slot = waiting;
       old.empty();
     } else {
@@ -99,7 +110,9 @@ class Deck extends EventTarget {
   /** Load the tracks that may come next, so that either starts with no wait. */
   prepare(tracks) {
     const wanted = new Map(tracks.filter(Boolean).map((track) => [track.id, track]));
-    const spare = this.#slots.filter((slot) => slot !== this.#slot && !wanted.delete(slot.track?.id));
+    const spare = this.#slots.filter(
+      (slot) => slot !== this.#slot && !wanted.delete(slot.track?.id),
+    );
     const unloaded = [...wanted.values()];
     spare.forEach((slot, i) => (unloaded[i] ? slot.load(unloaded[i]) : slot.empty()));
   }
@@ -114,7 +127,11 @@ class Deck extends EventTarget {
     if (start !== this.#starts) return;
     this.#level();
     // Other failures also raise the element's error event. This one wants a press of Play.
-    slot.audio.play().catch((error) => error.name === "NotAllowedError" && this.pause());
+    slot.audio.play().catch(({ name }) => {
+      if (name !== "NotAllowedError") return;
+      this.pause();
+      tell("Press Play. Your browser lets a page make sound only after a click.");
+    });
   }
 
   pause() {

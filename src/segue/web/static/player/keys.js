@@ -55,9 +55,14 @@ if (session) {
   session.setActionHandler("play", () => deck.play());
   session.setActionHandler("pause", () => deck.pause());
   session.setActionHandler("nexttrack", () => player.skip());
-  session.setActionHandler("previoustrack", () => (deck.position > 5 ? deck.seek(0) : player.undo()));
+  session.setActionHandler("previoustrack", () =>
+    deck.position > 5 ? deck.seek(0) : player.undo(),
+  );
   session.setActionHandler("seekto", ({ seekTime }) => deck.seek(seekTime));
-  deck.addEventListener("change", () => (session.playbackState = deck.playing ? "playing" : "paused"));
+  deck.addEventListener(
+    "change",
+    () => (session.playbackState = deck.playing ? "playing" : "paused"),
+  );
   player.addEventListener("change", () => {
     const { track } = player;
     session.metadata = new MediaMetadata({

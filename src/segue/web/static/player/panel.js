@@ -29,7 +29,11 @@ function showSource({ source, track, isRadio }) {
     : `Playlist, ${Math.min(source.index + 1, source.tracks.length)} of ${source.tracks.length}`;
   $("keep").hidden = !isRadio || Boolean(name);
   $("keep").onclick = async () => {
-    const chosen = await ask("Name this station", "Keep", (seed.artist ?? seed.title).slice(0, 100));
+    const chosen = await ask(
+      "Name this station",
+      "Keep",
+      (seed.artist ?? seed.title).slice(0, 100),
+    );
     if (chosen) player.keepAs(chosen);
   };
   $("why").textContent = because(why) ?? (pinned ? "The radio builds on this song" : "");

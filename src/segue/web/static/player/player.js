@@ -79,10 +79,11 @@ class Player extends EventTarget {
   }
 
   skip() {
-    return this.#step(() =>
-      this.source?.track
-        ? this.#act(deck.heard >= YES_AFTER ? "accept" : "skip")
-        : this.#act("play", this.source?.outlook?.upcoming[0]?.track), // A scan has found more.
+    return this.#step(
+      () =>
+        this.source?.track
+          ? this.#act(deck.heard >= YES_AFTER ? "accept" : "skip")
+          : this.#act("play", this.source?.outlook?.upcoming[0]?.track), // A scan has found more.
     );
   }
 

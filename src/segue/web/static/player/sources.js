@@ -16,7 +16,9 @@ export class Radio {
   }
 
   async act(action, track) {
-    this.track = (await this.#ask(() => post(`radios/${this.id}/${action}`, { track: track.id }))).track;
+    this.track = (
+      await this.#ask(() => post(`radios/${this.id}/${action}`, { track: track.id }))
+    ).track;
   }
 
   async look() {

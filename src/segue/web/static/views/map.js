@@ -30,7 +30,7 @@ export async function show() {
     version = state.version;
   }
   if ($("map-hint").textContent !== hint(state)) $("map-hint").textContent = hint(state);
-  $("redraw").disabled = state.drawing || !scene.points;
+  $("redraw").disabled = state.drawing || !(scene.points || state.error);
   $("map-frame").classList.toggle("drawing", state.drawing && !scene.points);
   clearTimeout(timer);
   timer = setTimeout(show, state.drawing ? 700 : 3000);
@@ -107,7 +107,10 @@ async function enclose(corners) {
   const all = indices.filter((index) => genre === null || points.genres[index] === genre);
   if (!all.length) return tell("There is no track in there.");
   const length = Math.min(all.length, MOST_LASSOED);
-  const tracks = Array.from({ length }, (_, i) => points.ids[all[Math.floor((i * all.length) / length)]]);
+  const tracks = Array.from(
+    { length },
+    (_, i) => points.ids[all[Math.floor((i * all.length) / length)]],
+  );
   const playlist = await post("playlists/sort", { tracks });
   const sampled = `An even sample of the ${count(all.length, "track")} in that part of the map.`;
   setDraft({ ...playlist, notice: length < all.length ? sampled : playlist.notice, edited: true });
@@ -119,8 +122,10 @@ async function enclose(corners) {
 followGestures(canvas, camera, {
   moved,
   enclose,
-  point: (place, reach) => hover(scene.points?.nearest(camera.toMap(place), reach / camera.scale) ?? -1),
-  pick: () => scene.hovered >= 0 && player.startRadio({ seeds: [{ id: scene.points.ids[scene.hovered] }] }),
+  point: (place, reach) =>
+    hover(scene.points?.nearest(camera.toMap(place), reach / camera.scale) ?? -1),
+  pick: () =>
+    scene.hovered >= 0 && player.startRadio({ seeds: [{ id: scene.points.ids[scene.hovered] }] }),
   wantsLasso: () => $("lasso").ariaPressed === "true",
   trace(lasso) {
     scene.lasso = lasso;
@@ -137,7 +142,10 @@ player.addEventListener("change", repaint);
 // Asking for the map starts the work on it, so that it is ready by the first look.
 status.addEventListener("change", () => status.scan.new && get("map"));
 
-for (const [id, factor] of [["zoom-in", 1.6], ["zoom-out", 1 / 1.6]]) {
+for (const [id, factor] of [
+  ["zoom-in", 1.6],
+  ["zoom-out", 1 / 1.6],
+]) {
   $(id).onclick = () => {
     camera.zoomBy(factor);
     moved();

@@ -22,7 +22,9 @@ export class Picker {
     const latest = latestOnly();
     this.field.oninput = () => {
       const q = this.field.value.trim();
-      latest(q ? get("tracks", { q, limit: 6 }) : { tracks: [] }, ({ tracks }) => this.#offer(tracks));
+      latest(q ? get("tracks", { q, limit: 6 }) : { tracks: [] }, ({ tracks }) =>
+        this.#offer(tracks),
+      );
     };
     this.field.onkeydown = (event) => {
       if (event.key === "Escape") this.#offer([]);

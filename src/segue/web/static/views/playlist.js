@@ -92,7 +92,10 @@ function filters() {
     rules: !fields.no_rules.checked,
   };
   for (const { name, value } of $("filters").querySelectorAll("input")) {
-    chosen[name] = value.split(";").map((part) => part.trim()).filter(Boolean);
+    chosen[name] = value
+      .split(";")
+      .map((part) => part.trim())
+      .filter(Boolean);
   }
   return chosen;
 }

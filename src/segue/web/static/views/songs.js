@@ -52,6 +52,8 @@ async function suggest() {
 
 function showParts() {
   $("welcome").hidden = status.tracks !== 0;
+  $("first-scan").hidden = !status.scan?.running;
+  $("first-step").hidden = $("welcome").querySelector("form").hidden = status.scan?.running;
   $("found").hidden = !status.tracks;
   $("suggested").hidden = !status.tracks || Boolean(field.value.trim());
 }

@@ -43,7 +43,9 @@ function row({ id, name, accepted, skipped, last_played: played }) {
     ),
     iconButton("edit", `Rename ${name}`, rename),
     iconButton("again", `Let ${name} repeat its songs`, rewind),
-    iconButton("download", `Export ${name}`, () => download(`${name}.m3u`, "GET", `${path}/export`)),
+    iconButton("download", `Export ${name}`, () =>
+      download(`${name}.m3u`, "GET", `${path}/export`),
+    ),
     iconButton("trash", `Delete ${name}`, remove),
   );
 }
