@@ -135,7 +135,9 @@ class _Near:
         self._costs = chooser.ruler.to(chooser.point(anchor)) + offsets
         self._costs[chooser.selector.excluded] = np.inf
         # Chance and cohesion only ever lower a cost, so the shortlist stays ahead of the rest.
-        self._rows = nearest(self._costs, max(_SHORTLIST, _VARIETY_REACH * needed))
+        self._rows = nearest(
+            self._costs, max(_SHORTLIST, min(_VARIETY_REACH * needed, needed + 2000))
+        )
         self._points, self._base = chooser.ruler.space.points[self._rows], self._costs[self._rows]
         if chooser.variety and len(self._rows):
             reach = np.ptp(self._base[: _VARIETY_REACH * needed]) * (1 + self._cohesion)

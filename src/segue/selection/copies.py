@@ -2,7 +2,7 @@
 
 The test is on descriptions from before the fit, so it is the same in a library of any size. A
 description is full of accidents of the recording, which a copy shares and nothing else does: even
-two takes of white noise differ by about 0.19, and the limits for sound alone lie below that.
+two takes of white noise differ by 0.17 or more, and the limits for sound alone lie below that.
 """
 
 from typing import Any
@@ -46,7 +46,7 @@ def tolerance(a: Track, b: Track) -> float:
             return WIDEST_DIFFERENCE if gap <= WIDEST_GAP else 0
         # An instrumental or a remix can share most of its sound, and all of its length.
         return 0.08 if gap <= 0.3 else 0
-    return 0.17 if gap <= 0.3 else 0.15 if gap <= 4 else 0
+    return 0.165 if gap <= 0.3 else 0.15 if gap <= 4 else 0
 
 
 class Copies:

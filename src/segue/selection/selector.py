@@ -116,19 +116,24 @@ class Selector:
 
     def candidates(self, costs: Floats, lowest: Rows | None = None) -> Iterator[Candidate]:
         """Yield the tracks that pass the filters and have not played, lowest cost first."""
-        for rows in self._ranked(costs, np.empty(0, np.intp) if lowest is None else lowest):
+        if lowest is not None:
+            yield from self._ranked(costs[lowest], lowest)
+        rest = costs.copy()
+        if lowest is not None:
+            rest[lowest] = np.inf
+        yield from self._ranked(rest, None)
+
+    def _ranked(self, costs: Floats, among: Rows | None) -> Iterator[Candidate]:
+        """Rank ever longer stretches, as the first is mostly enough. It spoils `costs`."""
+        size = 4 * _BATCH
+        while True:
+            costs[self.excluded if among is None else self.excluded[among]] = np.inf
+            if not len(best := nearest(costs, size)):
+                return
+            costs[best], size = np.inf, min(4 * size, max(1024, len(costs) // 50))
+            rows = best if among is None else among[best]
             for start in range(0, len(rows), _BATCH):
                 yield from self._judged(rows[start : start + _BATCH])
-
-    def _ranked(self, costs: Floats, lowest: Rows) -> Iterator[Rows]:
-        """Yield ever longer stretches of the ranking, since the first is nearly always enough."""
-        yield lowest[np.argsort(costs[lowest], kind="stable")]
-        costs, size = costs.copy(), 4 * _BATCH
-        costs[lowest] = costs[self.excluded] = np.inf
-        while len(rows := nearest(costs, size)):
-            yield rows
-            costs[rows] = costs[self.excluded] = np.inf
-            size = min(4 * size, max(1024, len(costs) // 50))
 
     def _judged(self, rows: Rows) -> list[Candidate]:
         wanted = rows[~self.excluded[rows]].tolist()
