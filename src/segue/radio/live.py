@@ -42,6 +42,7 @@ class Radio:
     ) -> None:
         self.settings = settings
         self._catalog, self._trail, self._hold_back = catalog, trail, hold_back
+        self._began = time.time()
         self._lock = threading.RLock()
         self._passed_over: set[int] = set()
         self._changes = deque(
@@ -106,8 +107,11 @@ class Radio:
                 self._pool.selector.note(track)
 
     def pass_over(self, *track_ids: int) -> None:
-        """Leave out tracks that the player cannot play. That is no verdict, and is not stored."""
+        """Leave out tracks that cannot be played. One just begun no longer counts as played."""
         with self._lock:
+            last = self._trail.last()
+            if last and not last.verdict and last.track.id in track_ids and last.time > self._began:
+                self._trail.remove(last)
             self._passed_over.update(track_ids)
 
     def accept(self, track: Seed) -> None:

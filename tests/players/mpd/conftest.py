@@ -37,10 +37,14 @@ class Listener:
     def settle(self):
         """Wait until the radio has seen what was done, and has heard the song sound."""
         self._await_look()
+        for _ in range(2):
+            self._await_sound()
+            self._await_look()
+
+    def _await_sound(self):
         before = self.mpd.status()
         if before["state"] == "play":
             eventually(lambda: self.mpd.status().get("elapsed") != before["elapsed"])
-        self._await_look()
 
     def _await_look(self):
         enough = self.looks + 2

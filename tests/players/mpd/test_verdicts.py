@@ -112,11 +112,13 @@ def test_a_failed_output_is_no_verdict(listener):
     assert listener.verdicts() == {}
 
 
-def test_an_output_that_races_is_no_verdict(listen):
+def test_an_output_that_races_leaves_no_trace(listen):
     listener = listen(output='audio_output {\n type "null"\n name "racing"\n sync "no"\n}')
     listener.tune_in("organ 0")
     eventually(lambda: listener.said("Check its log") or listener.said("Nothing is left"))
-    assert listener.verdicts() == {}
+    eventually(lambda: listener.mpd.status()["state"] == "stop")
+    listener.settle()
+    assert [step.verdict for step in listener.library.history()] == ["seed"]
 
 
 @pytest.mark.parametrize("mode", ["random", "repeat", "single", "consume"])

@@ -58,7 +58,9 @@ class Follower:
         verdict = old.verdict(status, now)
         replaced = status.get("songid") != old.next_id and not self._client.song(old.song_id)
         self._just_skipped = None
-        if old.track and verdict and not (replaced and verdict == "skipped"):
+        if old.track and not old.ever_sounded:
+            self._radio.pass_over(old.track.id)
+        elif old.track and verdict and not (replaced and verdict == "skipped"):
             self._judge(old.track, liked=verdict == "accepted")
 
     def _judge(self, track: Track, *, liked: bool) -> None:

@@ -12,6 +12,9 @@ YES_AFTER = 0.8
 _SLACK = 0.5
 """By how many seconds MPD's count may differ from the clock, since outputs take sound in blocks."""
 
+_PACED_LOOKS = 2
+"""One is not enough: an output that races is slow too while its decoder starts."""
+
 
 def is_aground(status: Fields) -> bool:
     """MPD mostly passes over a file that it cannot play, but after a seek it stops."""
@@ -27,10 +30,14 @@ class Hearing:
         self.sounded = False
         """Whether it has played at the pace of the clock. A broken file or output never does."""
 
+        self.ever_sounded = False
+        """The same, but a stop or an error does not clear it."""
+
         self.picked = False
         """Whether the listener chose it, and it has yet to get its yes for that."""
 
         self.looped = False
+        self._paced = 0
         # MPD goes on showing an error until a client clears it.
         self._old_error = status.get("error")
         self._status, self._time = status, now
@@ -52,9 +59,13 @@ class Hearing:
             self._old_error = None
         advance = _elapsed(status) - _elapsed(self._status)
         if status["state"] == "stop" or self._has_new_error(status):
-            self.sounded = False
-        elif self.playing and 0 < advance <= now - self._time + _SLACK:
-            self.sounded = True
+            self.sounded, self._paced = False, 0
+        elif advance > now - self._time + _SLACK:
+            self._paced = 0
+        elif self.playing and advance > 0:
+            self._paced += 1
+            if self._paced >= _PACED_LOOKS:
+                self.sounded = self.ever_sounded = True
         elif self.sounded and advance < 0 and self._share(now + _SLACK) >= 1:
             self.looped = True
         self._status, self._time = status, now

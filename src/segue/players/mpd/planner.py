@@ -12,7 +12,12 @@ from segue.radio.live import Radio
 from segue.track import Track
 
 _MOST_REFUSALS = 50
-_MOST_RESTARTS = 5
+_MOST_SILENT = 10
+"""A failed output can race through songs. After so many without a sound, no more are queued."""
+
+_LOOKS_TO_STOP = 3
+"""At the end of its queue, MPD shows an ordinary stop for a moment."""
+
 _REFRESH_SECONDS = 30
 
 
@@ -31,16 +36,36 @@ class Planner:
         self._first, self._first_is_queued = first, False
         self._planned_for: object = None
         self._announced: object = None
-        self._restarts = 0
+        self._silent: set[str] = set()
+        self._stopped_looks = _LOOKS_TO_STOP
 
-    def look(self, hearing: Hearing, status: Fields, now: float) -> None:
-        """Bring the queue up to date.
+    def look(self, hearing: Hearing | None, status: Fields, now: float) -> None:
+        self._stopped_looks = self._stopped_looks + 1 if status["state"] == "stop" else 0
+        if hearing and hearing.ever_sounded:
+            self._silent.clear()
+        elif hearing:
+            self._silent.add(hearing.song_id)
+        if len(self._silent) > _MOST_SILENT:
+            self._tell("silent", "MPD played none of the last songs. Check its log and its output.")
+        elif hearing:
+            self._plan(hearing, status, now)
+        elif 0 < self._stopped_looks <= _LOOKS_TO_STOP:
+            self._restart(status)
 
-        MPD starts the next song before anyone can hear of a verdict. So the song that waits is
-        chosen for the verdict that leaving now would give.
+    def start(self) -> None:
+        """Fill the queue of an MPD that is stopped, and play."""
+        with suppress(OutdatedError):
+            self._fill(None, None)
+        if self._queue.waiting:
+            self._play(self._queue.waiting[0].song_id)
+        else:
+            self._tell_used_up()
+
+    def _plan(self, hearing: Hearing, status: Fields, now: float) -> None:
+        """MPD starts the next song before anyone can hear of a verdict.
+
+        So the song that waits is chosen for the verdict that leaving now would give.
         """
-        if hearing.sounded:
-            self._restarts = 0
         if self._first and hearing.track and hearing.track.id == self._first.id:
             self._first = None
         early = hearing.is_early(now) and not hearing.picked
@@ -52,33 +77,21 @@ class Planner:
                 self._fill(hearing.song_id, (hearing.track, not early) if hearing.track else None)
                 self._announce(hearing, early)
 
-    def start(self) -> bool:
-        """Fill the queue of an MPD that is stopped, and play. Return whether there was anything."""
-        with suppress(OutdatedError):
-            self._fill(None, None)
-        if not self._queue.waiting:
-            self._say(f"Nothing is left to play. {self._radio.shortage()}")
-            return False
-        self._play(self._queue.waiting[0].song_id)
-        return True
-
-    def restart(self, status: Fields) -> bool:
+    def _restart(self, status: Fields) -> None:
         """Go on if MPD stopped by itself: its songs were broken, or skipped in a flash."""
         self._pass_over_deleted()
         if not self._queue.waiting or ("songid" in status and not is_aground(status)):
-            return False
-        self._restarts += 1
-        if self._restarts > _MOST_RESTARTS:
-            self._say("MPD played none of the last songs. Check its log, then play a song.")
-            return False
+            return
         if "nextsongid" in status:
             self._play(status["nextsongid"])
-            return True
-        self._radio.pass_over(*(entry.track.id for entry in self._queue.waiting))
-        self._queue.drop(self._queue.waiting.copy())
-        return self.start()
+        else:
+            self._radio.pass_over(*(entry.track.id for entry in self._queue.waiting))
+            self._queue.drop(self._queue.waiting.copy())
+            self.start()
 
     def _play(self, song_id: str) -> None:
+        self._stopped_looks = 0
+        self._silent.add(song_id)
         # A file that cannot be played is an error here, and then MPD goes on to the next.
         with suppress(mpd.CommandError):
             self._client.playid(song_id)
@@ -102,20 +115,23 @@ class Planner:
         self._radio.pass_over(*(track.id for track in self._queue.deleted()))
 
     def _announce(self, hearing: Hearing, early: bool) -> None:
-        entry = next(iter(self._queue.waiting), None)
-        news = (hearing.song_id, entry.track.id) if entry else "used up"
         status = self._client.status()
-        if news == self._announced or status.get("songid") != hearing.song_id:
-            return
-        self._announced = news
-        if entry is None:
-            self._say(f"Nothing is left to play. {self._radio.shortage()}")
-            return
-        if status.get("nextsongid") not in (entry.song_id, hearing.song_id):
-            when = "After the songs that you queued"
-        elif early and hearing.track and not self._radio.verdict(hearing.track):
-            when = "Next, if you skip"
-        else:
-            when = "Next"
-        why = "the seed" if entry.track == self._first else self._radio.why(entry.track)
-        self._say(f"{when}: {entry.track.name}{f' ({why})' if why else ''}")
+        if not self._queue.waiting:
+            self._tell_used_up()
+        elif status.get("songid") == hearing.song_id:
+            entry, when = self._queue.waiting[0], "Next"
+            if status.get("nextsongid") not in (entry.song_id, hearing.song_id):
+                when = "After the songs that you queued"
+            elif early and hearing.track and not self._radio.verdict(hearing.track):
+                when = "Next, if you skip"
+            why = "the seed" if entry.track == self._first else self._radio.why(entry.track)
+            line = f"{when}: {entry.track.name}{f' ({why})' if why else ''}"
+            self._tell((hearing.song_id, entry.track.id), line)
+
+    def _tell_used_up(self) -> None:
+        self._tell("used up", f"Nothing is left to play. {self._radio.shortage()}")
+
+    def _tell(self, news: object, line: str) -> None:
+        if news != self._announced:
+            self._announced = news
+            self._say(line)

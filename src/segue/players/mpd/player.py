@@ -111,16 +111,15 @@ class Player:
         follower.join(*_look(client), self._current)
         if not follower.hearing and self._wait:
             self._say("Waiting for a song to play in MPD.")
-        on_air = not follower.hearing and not self._wait and planner.start()
+        elif not follower.hearing:
+            planner.start()
         while not self._stopping:
             status, song, now = _look(client)
             follower.look(status, song, now)
-            if hearing := follower.hearing:
-                planner.look(hearing, status, now)
-                on_air, self._current = status["state"] != "stop", hearing.track
-            else:
-                on_air = on_air and planner.restart(status)
-            unproven = hearing.playing and not hearing.sounded if hearing else on_air
+            hearing = follower.hearing
+            planner.look(hearing, status, now)
+            self._current = hearing.track if hearing else None
+            unproven = hearing and hearing.playing and not hearing.sounded
             client.wait(_FIRST_LOOK_SECONDS if unproven else _LOOK_SECONDS)
 
     def _radio_from_song(self, client: Client) -> Radio | None:
