@@ -43,10 +43,10 @@ def saved(folder, content, image="Été side.flac"):
         SHEET.replace("\n", "\r\n"),
         SHEET.replace("\n", "\r"),
         SHEET.replace("\n", "  \n\n").replace("  ", "\t"),
-        "Ripped in 2003\n" + SHEET + "\x1a",
+        "Ripped in 2003\n" + SHEET.strip() + "\x1a",
         re.sub(r"\b[A-Z]{3,}\b", lambda word: word[0].lower(), SHEET),
         SHEET.replace('"Été side.flac"', "Été side.flac").replace('"Two"', "Two"),
-        SHEET.replace(" WAVE", "").replace("INDEX 01 03", "INDEX 1 3"),
+        SHEET.replace(" WAVE", "").replace("INDEX 01 03", "INDEX1 3"),
         SHEET.replace("Été side.flac", r"D:\Rips\ÉTÉ SIDE.WAV"),
         SHEET.replace("Été side", unicodedata.normalize("NFD", "Été side")),
         SHEET + "  TRACK 03 MODE1/2352\n    INDEX 01 09:00:00\n",
@@ -58,7 +58,12 @@ def test_a_sheet_as_people_save_it(tmp_path, content):
 
 
 @pytest.mark.parametrize(
-    ("named", "image"), [("CDImage.wav", "album.ape"), (r"Disc 1\a.wav", "Disc 1/a.flac")]
+    ("named", "image"),
+    [
+        ("CDImage.wav", "album.ape"),
+        ("CDImage.wav", "the only one.flac"),
+        (r"Disc 1\a.wav", "Disc 1/a.flac"),
+    ],
 )
 def test_the_image_is_found_under_another_name(tmp_path, named, image):
     (tmp_path / "album.log").touch()
@@ -67,7 +72,7 @@ def test_the_image_is_found_under_another_name(tmp_path, named, image):
 
 
 def test_an_absent_image_is_named(tmp_path):
-    assert read_sheet(saved(tmp_path, SHEET, "other.flac")) == ({}, ["Été side.flac"])
+    assert read_sheet(saved(tmp_path, SHEET, "other.log")) == ({}, ["Été side.flac"])
 
 
 def test_a_file_for_each_track_is_not_divided():
@@ -83,12 +88,13 @@ def test_a_file_for_each_track_is_not_divided():
     ("content", "message"),
     [
         ("", "no audio track"),
+        (SHEET.replace("INDEX 01 03", "INDEX 02 03"), "line 9 .* no INDEX 01"),
         (SHEET.replace("03:25:15", "3:25"), "line 13 .* should be like"),
         (SHEET.replace("03:25:15", "00:00:00"), "line 13 .* back in time"),
         (SHEET.replace("FILE", "REM"), "before any FILE"),
         (SHEET * 5000, "limit of 1 MB"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_bad_sheet_says_why(tmp_path, content, message):
     with pytest.raises(InputError, match=message):

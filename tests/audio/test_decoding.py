@@ -46,7 +46,7 @@ def test_each_format_is_read_whatever_its_name(tmp_path, suffix):
         ("a.aac", "aac"),
         ("a.mka", "flac"),
         ("a.ac3", "ac3"),
-        *(("a.wav", f"pcm_{kind}") for kind in ("u8", "s24le", "s32le", "f32le", "f64le")),
+        *(("a.wav", f"pcm_{kind}") for kind in ("u8", "s24le", "s32le", "s64le", "f32le", "f64le")),
     ],
 )
 def test_other_codecs_and_sample_formats(tmp_path, name, codec):
@@ -75,9 +75,69 @@ def test_samples_that_are_not_sound_are_dropped(tmp_path):
     assert_holds(tmp_path / "a.wav")
 
 
-def test_floats_on_an_integer_scale(tmp_path):
-    soundfile.write(tmp_path / "a.wav", SONG * 32768, RATE, "FLOAT")
+@pytest.mark.parametrize(("name", "codec"), [("a.wav", "pcm_f32le"), ("a.wv", "wavpack")])
+def test_floats_on_an_integer_scale(tmp_path, name, codec):
+    soundfile.write(tmp_path / "loud.wav", SONG * 32768, RATE, "FLOAT")
+    ffmpeg("-i", tmp_path / "loud.wav", "-c:a", codec, tmp_path / name)
+    assert_holds(tmp_path / name)
+
+
+def test_an_offset_does_not_hide_channels_that_cancel(tmp_path):
+    with open_audio(write(tmp_path / "a.wav", [0.3 + SONG, 0.3 - SONG])) as decoder:
+        assert Recording(decoder).read(0, 12, RATE).std() == pytest.approx(SONG.std(), rel=0.01)
+
+
+def test_a_wav_that_goes_on_after_its_header_says(tmp_path):
+    data = bytearray(write(tmp_path / "a.wav", SONG).read_bytes())
+    struct.pack_into("<I", data, data.index(b"data") + 4, 2 * RATE)
+    (tmp_path / "a.wav").write_bytes(data)
     assert_holds(tmp_path / "a.wav")
+
+
+def test_a_large_chunk_after_a_wavs_samples_is_not_sound(tmp_path):
+    path = write(tmp_path / "a.wav", SONG)
+    path.write_bytes(path.read_bytes() + struct.pack("<4sI200000x", b"id3 ", 200000))
+    assert_holds(path)
+
+
+def test_a_giant_tag_is_passed_over(tmp_path):
+    audio, size = write(tmp_path / "a.mp3", SONG, options=BARE_MP3).read_bytes(), 200 << 20
+    with (tmp_path / "a.mp3").open("wb") as file:
+        file.write(b"ID3\3\0\0" + bytes(size >> shift & 0x7F for shift in (21, 14, 7, 0)))
+        file.write(struct.pack(">4sIHB4s", b"TIT2", size - 10, 0, 0, b"Huge"))
+        file.seek(10 + size)
+        file.write(audio)
+    assert_holds(tmp_path / "a.mp3")
+    with open_audio(tmp_path / "a.mp3") as decoder:
+        assert "title" not in decoder.metadata
+
+
+@pytest.mark.parametrize(("suffix", "rate"), [(".aac", 22050), (".ts", RATE)])
+def test_joined_broadcast_streams(tmp_path, suffix, rate):
+    first = soxr.resample(SONG[: 4 * RATE], RATE, rate)
+    parts = [
+        write(tmp_path / f"1{suffix}", first, rate, codec="aac"),
+        write(tmp_path / f"2{suffix}", SONG[4 * RATE :], codec="aac"),
+    ]
+    (tmp_path / "joined").write_bytes(b"".join(part.read_bytes() for part in parts))
+    assert_holds(tmp_path / "joined", slack=0.3)
+
+
+@pytest.mark.parametrize("cut", [2, 30, 100])
+def test_a_chain_whose_links_share_a_serial_number(tmp_path, cut):
+    whole, exact = np.tile(SONG, 10), {"fflags": "+bitexact"}
+    halves = np.split(soxr.resample(whole, RATE, 8000), [cut * 8000])
+    links = [
+        write(tmp_path / "a.oga", h, 8000, codec="flac", options=exact).read_bytes() for h in halves
+    ]
+    (tmp_path / "a.oga").write_bytes(b"".join(links))
+    assert_holds(tmp_path / "a.oga", whole, at=(1, 110))
+
+
+def test_any_bytes_under_a_headerless_formats_name_are_not_audio(tmp_path):
+    (tmp_path / "script.al").write_text("print 'hello';\n" * 5000)
+    with pytest.raises(AudioError), open_audio(tmp_path / "script.al"):
+        pass
 
 
 @pytest.mark.parametrize(
@@ -105,7 +165,7 @@ def test_a_truncated_file_has_the_length_that_is_left(tmp_path, suffix):
     assert_holds(path, SONG[: 8 * RATE], at=(2, 4), slack=1.1)
 
 
-@pytest.mark.parametrize("suffix", [".mp3", ".flac", ".m4a", ".opus", ".wma", ".wav"])
+@pytest.mark.parametrize("suffix", [".mp3", ".flac", ".m4a", ".opus", ".wma", ".wv", ".wav"])
 @pytest.mark.parametrize("damage", [bytes(3000), random.Random(0).randbytes(3000)], ids=len)
 def test_damage_in_the_middle_spares_the_rest(tmp_path, suffix, damage):
     path = write(tmp_path / f"a{suffix}", SONG)
@@ -184,7 +244,7 @@ def test_the_main_audio_of_a_longer_video(tmp_path, name):
     [
         (b"", "empty"),
         (b"<html>This download has expired.</html>" * 40, "not audio"),
-        (b"ffconcat version 1.0\nfile real.wav\n", "no audio"),
+        (b"ffconcat version 1.0\nfile real.wav\n", "not audio"),
     ],
 )
 def test_what_is_not_audio_is_refused(tmp_path, content, reason):

@@ -4,49 +4,63 @@ FFmpeg gives such a file the length of one link and cannot seek in it, so each l
 as a file of its own.
 """
 
-import mmap
 import re
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import accumulate, pairwise
-from pathlib import Path
 
 from segue.audio.decoder import Block
 from segue.audio.ffmpeg import FFmpegDecoder
+from segue.audio.source import PAGE, Source
 from segue.errors import AudioError
 
-_PAGE = re.compile(
-    rb"OggS\x00[\x00-\x07].{8}(....)", re.DOTALL
-)  # The group is the stream's serial.
+# The groups are the page's position in samples, and its stream's serial number.
+_PAGE = re.compile(rb"OggS\x00[\x00-\x07](.{8})(....)", re.DOTALL)
 _OPENING_PAGE = re.compile(rb"OggS\x00\x02\x00{8}")
 _LONGEST_PAGE = 65307
 _SMALLEST_LINK = 1000  # Opening pages closer than this start parallel streams of one link.
+_CHUNK = 1 << 20
 
-Span = tuple[int, int]
 
-
-def links(path: Path) -> list[Span]:
-    """Return the bytes of each link of a chained Ogg file, and nothing for any other file."""
-    with path.open("rb") as file:
-        head = file.read(_SMALLEST_LINK)
-        if not _OPENING_PAGE.match(head):
-            return []
-        size = file.seek(0, 2)
-        file.seek(max(0, size - _LONGEST_PAGE))
-        if set(_PAGE.findall(file.read())) <= set(_PAGE.findall(head)):
-            return []
-        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            openings = [match.start() for match in _OPENING_PAGE.finditer(data)]
+def links(source: Source) -> list[Source]:
+    """Return the links of a chained Ogg file, and nothing for any other file."""
+    if not _OPENING_PAGE.match(source.at(0, 14)) or _looks_whole(source):
+        return []
+    openings = [
+        offset + match.start()
+        for offset in range(0, source.size, _CHUNK)
+        for match in _OPENING_PAGE.finditer(source.at(offset, _CHUNK + 13))
+    ]
     starts = [b for a, b in pairwise(openings) if b - a > _SMALLEST_LINK]
-    return list(pairwise([0, *starts, size]))
+    return [source.part(*span) for span in pairwise([0, *starts, source.size])] if starts else []
+
+
+def _looks_whole(source: Source) -> bool:
+    """Whether a few pages agree on one stream that advances evenly. It saves reading them all."""
+    if _OPENING_PAGE.search(source.at(_SMALLEST_LINK, _LONGEST_PAGE)):
+        return False
+    serials = {serial for _, serial in _PAGE.findall(source.at(0, _SMALLEST_LINK))}
+    offsets = [*(source.size * quarter // 4 for quarter in (1, 2, 3)), source.size - _LONGEST_PAGE]
+    pages = [_page_after(source, offset) for offset in offsets]
+    if not all(page and page[2] in serials for page in pages):
+        return False
+    *places, last = (int.from_bytes(page[1], "little") for page in pages if page)
+    return all(abs(place - last * n / 4) < 0.12 * last for n, place in enumerate(places, 1))
+
+
+def _page_after(source: Source, offset: int) -> re.Match[bytes] | None:
+    searches = (_PAGE.search(source.at(offset, size)) for size in (PAGE, _LONGEST_PAGE))
+    return next(filter(None, searches), None)
 
 
 class ChainDecoder:
-    def __init__(self, path: Path, spans: list[Span]) -> None:
-        self._path, self._spans = path, spans
-        with self._link(spans[0]) as first:
+    unscaled = False
+
+    def __init__(self, parts: list[Source]) -> None:
+        self._parts = parts
+        with _open(parts[0]) as first:
             self.codec, self.metadata = first.codec, first.metadata
-        self._starts = list(accumulate(map(self._duration, spans), initial=0.0))
+        self._starts = list(accumulate(map(_duration, parts), initial=0.0))
         self.duration = self._starts[-1]
 
     def blocks(self, start: float, end: float) -> Iterator[Block]:
@@ -60,18 +74,20 @@ class ChainDecoder:
     def close(self) -> None:
         """Links are open only while they are read."""
 
-    def _link(self, span: Span) -> closing[FFmpegDecoder]:
-        return closing(FFmpegDecoder(self._path, exact=True, span=span))
-
-    def _duration(self, span: Span) -> float:
-        try:
-            with self._link(span) as link:
-                return link.duration
-        except AudioError:
-            return 0.0  # A recording that was stopped can end in a stump.
-
     def _links_between(self, start: float, end: float) -> Iterator[tuple[FFmpegDecoder, float]]:
-        for span, (begins, ends) in zip(self._spans, pairwise(self._starts), strict=True):
+        for part, (begins, ends) in zip(self._parts, pairwise(self._starts), strict=True):
             if max(start, begins) < min(end, ends):
-                with self._link(span) as link:
+                with _open(part) as link:
                     yield link, begins
+
+
+def _open(part: Source) -> closing[FFmpegDecoder]:
+    return closing(FFmpegDecoder(part, exact=True))
+
+
+def _duration(part: Source) -> float:
+    try:
+        with _open(part) as link:
+            return link.duration
+    except AudioError:
+        return 0.0  # A recording that was stopped can end in a stump.

@@ -15,10 +15,11 @@ from segue.track import Tags
 
 LARGEST_SHEET_MEGABYTES = 1
 
-_LINE = re.compile(r"\s*(?:REM\s+(?=GENRE|DATE))?(\w+)\s*(.*)", re.IGNORECASE)
+_LINE = re.compile(r"\s*(?:REM\s+(?=GENRE|DATE))?([A-Z]+)\s*(.*)", re.IGNORECASE)
 _FILE_TYPE = re.compile(r"\s(WAVE?|MP3|AIFF|FLAC|APE|BINARY|MOTOROLA)$", re.IGNORECASE)
-_INDEX = re.compile(r"(\d{1,2})\s+(\d{1,5})[:.](\d{1,2})[:.](\d{1,2})(?!\S)")
+_INDEX = re.compile(r"(\d{1,2})\s+(\d{1,5})[:.](\d{1,2})[:.](\d{1,2})(?!\d)")
 _FRAMES_A_SECOND = 75
+_VIDEO = {b"mkv", b"mp4", b"webm"}
 _QUOTES = {'"': '"', "'": "'", "\u201c": "\u201d"}
 
 
@@ -43,6 +44,7 @@ def parse_sheet(text: str) -> dict[str, list[Cut]]:
     album: dict[str, str] = {}
     fields = album
     file = None
+    unstarted: list[int] = []  # The lines of tracks that have had no INDEX 01.
     starts: dict[str, list[tuple[float, dict[str, str]]]] = {}
     for number, line in enumerate(text.splitlines(), 1):
         if not (match := _LINE.match(line)):
@@ -52,11 +54,14 @@ def parse_sheet(text: str) -> dict[str, list[Cut]]:
             file = _unquoted(_FILE_TYPE.sub("", value).strip())
         elif command == "track":
             fields = {"track": value}
+            if not re.search("MODE|CDI", value.upper()):  # A data track.
+                unstarted.append(number)
         elif command != "index":
             fields[command] = _unquoted(value)
         elif not (index := _INDEX.match(value)):
             raise InputError(f"line {number} of the cue sheet should be like INDEX 01 03:25:50")
-        elif int(index[1]) == 1 and not re.search("MODE|CDI", fields.get("track", "").upper()):
+        elif int(index[1]) == 1 and unstarted:
+            unstarted.pop()
             if file is None:
                 raise InputError(f"line {number} of the cue sheet comes before any FILE line")
             start = int(index[2]) * 60 + int(index[3]) + int(index[4]) / _FRAMES_A_SECOND
@@ -64,8 +69,10 @@ def parse_sheet(text: str) -> dict[str, list[Cut]]:
             if earlier and start <= earlier[-1][0]:
                 raise InputError(f"line {number} of the cue sheet goes back in time")
             earlier.append((start, fields))
+    if unstarted:
+        raise InputError(f"the track on line {unstarted[0]} of the cue sheet has no INDEX 01")
     if not starts:
-        raise InputError("the cue sheet has no audio track with an INDEX 01 line")
+        raise InputError("the cue sheet has no audio track")
     return {file: _cuts(tracks, album) for file, tracks in starts.items()}
 
 
@@ -91,6 +98,7 @@ def read_sheet(sheet: Path) -> tuple[dict[Path, list[Cut]], list[str]]:
     # Sheets outlive conversions, renames and moves between systems, so names are seldom exact.
     own_names = [sheet.stem, sheet.name] if len(files) == 1 else []
     listing = cache(_audio_by_name)
+    beside = set(listing(sheet.parent).values())
     images, absent = {}, []
     for named, cuts in files.items():
         wanted = PureWindowsPath(named)
@@ -101,7 +109,10 @@ def read_sheet(sheet: Path) -> tuple[dict[Path, list[Cut]], list[str]]:
             for folder in folders
             for key in _keys(name)
         )
-        if image := next(filter(None, candidates), None):
+        image = next(filter(None, candidates), None)
+        if not image and len(files) == len(beside) == 1 < len(cuts):
+            [image] = beside
+        if image and image not in images:
             images[image] = cuts
         else:
             absent.append(named)
@@ -113,7 +124,7 @@ def _audio_by_name(folder: Path) -> dict[str, Path]:
         names = sorted(os.listdir(folder), reverse=True)
     except (OSError, ValueError):
         return {}
-    audio = [name for name in names if extension(os.fsencode(name)) in AUDIO]
+    audio = [name for name in names if extension(os.fsencode(name)) in AUDIO | _VIDEO]
     return {_keys(name)[rank]: folder / name for rank in (2, 1, 0) for name in audio}
 
 

@@ -23,6 +23,9 @@ class Decoder(Protocol):
     codec: str
     metadata: dict[str, str]
 
+    unscaled: bool
+    """Whether samples are stored as floats, which some programs save far beyond ±1."""
+
     duration: float
     """The seconds of audio that the file really holds, whatever its header claims."""
 

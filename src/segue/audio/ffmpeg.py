@@ -1,7 +1,6 @@
 """Decoding with FFmpeg, which reads nearly every file."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import av
 import numpy as np
@@ -10,15 +9,19 @@ from numpy.typing import NDArray
 from segue.audio.decoder import BLOCK, Block
 from segue.audio.length import true_duration
 from segue.audio.packets import Packets
+from segue.audio.source import Source
 
 # Seconds decoded and dropped after a seek, since a lossy frame leans on those before it.
 _RUN_UP = 0.15
 
 
 class FFmpegDecoder:
-    def __init__(self, path: Path, *, exact: bool, span: tuple[int, int] | None = None) -> None:
-        self._packets = packets = Packets(path, exact=exact, span=span)
+    def __init__(self, source: Source, *, exact: bool) -> None:
+        self._packets = packets = Packets(source, exact=exact)
         self.codec = packets.stream.codec_context.codec.canonical_name
+        samples = packets.stream.codec_context.format
+        floats = bool(samples) and samples.name.startswith(("flt", "dbl"))
+        self.unscaled = floats and self.codec.startswith(("pcm", "wavpack"))
         self.metadata = packets.metadata
         self.duration = true_duration(packets)
 
@@ -66,13 +69,15 @@ class FFmpegDecoder:
 
 
 def _samples(frame: av.AudioFrame) -> NDArray[np.float32]:
-    raw = frame.to_ndarray()
-    if not frame.format.is_planar:
-        raw = raw.reshape(frame.samples, -1).T
+    kind = {"u": "u", "s": "i"}.get(frame.format.name[0], "f")
+    samples = np.empty((frame.layout.nb_channels, frame.samples), np.float32)
+    targets = list(samples) if frame.format.is_planar else [samples.T]
     with np.errstate(over="ignore"):
-        samples = raw.astype(np.float32, copy=False)
-    if raw.dtype.kind == "u":
+        for target, plane in zip(targets, frame.planes, strict=True):
+            raw = np.frombuffer(memoryview(plane), f"{kind}{frame.format.bytes}", target.size)
+            target[:] = raw.reshape(target.shape)
+    if kind == "u":
         samples -= 128
-    if raw.dtype.kind != "f":
+    if kind != "f":
         samples *= 2.0 ** (1 - frame.format.bits)
     return samples

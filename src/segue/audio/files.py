@@ -1,5 +1,6 @@
 """Opening a file with the decoder that can read it, whatever its name says."""
 
+import os
 import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,6 +9,8 @@ from pathlib import Path
 from segue.audio.chain import ChainDecoder, links
 from segue.audio.decoder import Decoder
 from segue.audio.ffmpeg import FFmpegDecoder
+from segue.audio.kinds import AUDIO, extension
+from segue.audio.source import Source
 from segue.errors import AudioError
 
 
@@ -17,21 +20,29 @@ def open_audio(path: Path, *, exact: bool = False) -> Iterator[Decoder]:
 
     Unless `exact`, a seek in a variable-rate MP3 may be off by 1/256 of the file's length.
     """
-    status = path.stat()
-    if not stat.S_ISREG(status.st_mode):
-        raise AudioError("it is not a regular file")  # Opening a pipe would block for ever.
-    if not status.st_size:
-        raise AudioError("the file is empty")
-    with closing(_decoder(path, exact)) as decoder:
+    with open_source(path) as source, closing(_decoder(path, source, exact)) as decoder:
         if decoder.duration <= 0:
             raise AudioError("it holds no audio")
         yield decoder
 
 
-def _decoder(path: Path, exact: bool) -> Decoder:
+@contextmanager
+def open_source(path: Path) -> Iterator[Source]:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise AudioError("it is not a regular file")  # Opening a pipe would block for ever.
+    if not status.st_size:
+        raise AudioError("the file is empty")
+    # Given some other extensions, FFmpeg takes any bytes for headerless audio.
+    kind = extension(os.fsencode(path))
+    with path.open("rb", buffering=0) as file:
+        yield Source(file, f"audio.{kind.decode()}" if kind in AUDIO else "unknown")
+
+
+def _decoder(path: Path, source: Source, exact: bool) -> Decoder:
     try:
-        spans = links(path)
-        return ChainDecoder(path, spans) if spans else FFmpegDecoder(path, exact=exact)
+        parts = links(source)
+        return ChainDecoder(parts) if parts else FFmpegDecoder(source, exact=exact)
     except AudioError as refusal:
         from segue.audio.sndfile import SndfileDecoder
 

@@ -12,7 +12,6 @@ from segue.audio.decoder import Decoder
 
 Floats = NDArray[np.float32]
 
-_FLOAT_CODECS = ("pcm_f", "float", "double")
 _PLAUSIBLE_PEAK = 4.0  # Lossy decoders overshoot full scale, but not by this much.
 
 
@@ -44,8 +43,7 @@ class Recording:
 
     @cached_property
     def _gain(self) -> float:
-        """Some programs save floats on an integer scale, far beyond ±1."""
-        if not self._decoder.codec.startswith(_FLOAT_CODECS):
+        if not self._decoder.unscaled:
             return 1.0
         starts = self._start + self.duration * np.arange(8) / 8
         levels = [
@@ -72,6 +70,7 @@ def _mono(samples: Floats) -> Floats:
     if len(samples) == 1:
         return np.ascontiguousarray(samples[0])
     sparse = samples[:, ::37].astype(np.float64)
+    sparse -= sparse.sum(axis=1, keepdims=True) / max(1, sparse.shape[1])
     products = sparse @ sparse.T
     energies = products.diagonal()
     loudest = energies.argmax()

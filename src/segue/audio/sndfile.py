@@ -19,6 +19,7 @@ class SndfileDecoder:
         except soundfile.SoundFileError as error:
             raise AudioError("it is not audio in any known format") from error
         self.codec = self._file.subtype.lower()
+        self.unscaled = self.codec in ("float", "double")
         self.metadata = self._file.copy_metadata()
         self.duration = self._file.frames / self._file.samplerate
 
