@@ -1,5 +1,7 @@
 """Which three stretches of a track are heard."""
 
+from collections.abc import Iterable
+from itertools import islice
 from statistics import median_low
 
 import numpy as np
@@ -53,25 +55,40 @@ def _spread(sound: Sound) -> list[Floats] | None:
 
 def _gather(sound: Sound) -> Floats:
     """Play the track from its start, and join the first seconds that hold sound."""
-    heard, levels = [], []
-    played = gathered = last_sound = 0
-    for part in (part for block in sound.stream(RATE) for part in _seconds(block)):
-        played += len(part)
-        if (level := _level(part)) > SILENCE:
-            heard.append(part)
-            levels.append(level)
-            gathered, last_sound = gathered + len(part), played
-        ended = gathered > SECONDS * RATE and played - last_sound > LONGEST_GAP * RATE
-        if ended or gathered >= SHORT_TRACK * RATE or played > LONGEST_SEARCH * RATE:
-            break
-    if played < SHORTEST * RATE:
+    seconds = (part for block in sound.stream(RATE) for part in _seconds(block))
+    heard, levels = _first_sound(islice(seconds, LONGEST_SEARCH), SILENCE)
+    if sound.duration < SHORTEST:
         raise AudioError("it holds less than a second of audio")
     if not heard:
         raise AudioError("it is silent")
+    if max(levels) <= FAINT:
+        louder = _first_sound(islice(seconds, LONGEST_SEARCH), FAINT)
+        if max(louder[1], default=0) > 10 * FAINT:  # So the first was hiss, not quiet music.
+            heard, levels = louder
     samples = np.concatenate(_audible(heard, levels))
-    if len(samples) < SHORTEST * RATE:
+    # Silence around the music must not shift the excerpts.
+    sounding = np.flatnonzero(np.abs(np.diff(samples)) > SILENCE / 4)
+    samples = samples[sounding[0] : sounding[-1] + 2] if len(sounding) else samples
+    if len(samples) < 0.9 * SHORTEST * RATE:
         raise AudioError("it is silent for all but a moment")
     return samples
+
+
+def _first_sound(seconds: Iterable[Floats], above: float) -> tuple[list[Floats], list[float]]:
+    """Return the parts louder than a level, with their levels, until there are enough."""
+    heard, levels = [], []
+    gathered = gap = 0
+    for part in seconds:
+        gap += len(part)
+        if (level := _level(part)) > above:
+            heard.append(part)
+            levels.append(level)
+            gathered, gap = gathered + len(part), 0
+        if gathered >= SHORT_TRACK * RATE or (
+            gathered > SECONDS * RATE and gap > LONGEST_GAP * RATE
+        ):
+            break
+    return heard, levels
 
 
 def _thirds(samples: Floats) -> list[Floats]:

@@ -20,13 +20,31 @@ SIZES = {"mel": MEL_BANDS} | dict.fromkeys(BandShapes._fields, SUB_BANDS)
 
 
 def middle(sound: Sound) -> Floats:
-    """Return the middle 30 s, or all of a shorter track, in 16 bits."""
-    samples = to_16_bits(sound.read(max(0, (sound.duration - SECONDS) / 2), SECONDS, RATE))
+    """Return the middle 30 s, or all of a shorter track, in 16 bits.
+
+    If that is mostly digital silence, the first 30 s of sound take its place.
+    """
+    samples = _read(sound, (sound.duration - SECONDS) / 2)
     if len(samples) < RATE:
         raise AudioError("it holds less than a second of audio")
+    if np.count_nonzero(samples) < len(samples) / 2 and sound.duration > SECONDS:
+        samples = max(samples, _read(sound, _first_sound(sound)), key=np.count_nonzero)
     if not samples.any():
-        raise AudioError(f"it is silent in its middle {SECONDS} s")
+        raise AudioError("it is silent")
     return samples
+
+
+def _read(sound: Sound, start: float) -> Floats:
+    return to_16_bits(sound.read(max(0, start), SECONDS, RATE))
+
+
+def _first_sound(sound: Sound) -> float:
+    played = 0
+    for samples in map(to_16_bits, sound.stream(RATE)):
+        if samples.any():
+            return (played + int(np.flatnonzero(samples)[0])) / RATE
+        played += len(samples)
+    return 0
 
 
 def feature_frames(samples: Floats) -> dict[str, Floats]:
