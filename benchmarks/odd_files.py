@@ -21,11 +21,15 @@ def main():
     parser.add_argument("kit", type=Path)
     parser.add_argument("clips", type=Path)
     parser.add_argument("--methods", nargs="+", default=list(METHODS), choices=METHODS)
+    parser.add_argument("--library", help="keep the analysis here, for the next run")
     options = parser.parse_args()
-    music, clips = options.kit.absolute() / "music", options.clips.absolute()
+    music, clips = options.kit.resolve() / "music", options.clips.resolve()
     cases = json.loads((options.kit / "expected.json").read_text())
     print_header("Method", "Right", "Wrong")
-    with tempfile.TemporaryDirectory() as folder, segue.Library(folder) as library:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        segue.Library(options.library or folder) as library,
+    ):
         for method in options.methods:
             failed = {failure.path for failure in library.add([clips, music], method).failures}
             wrong = [
@@ -50,7 +54,7 @@ def is_right(library, method, case, music, clips, failed):
         matches = library.similar(track, 100, method)
         return next(int(m.track.path.stem) for m in matches if m.track.path.parent == clips)
 
-    return list(map(nearest_clip, tracks)) == case.get("sources", [case["source"]])
+    return [nearest_clip(track) for track in tracks] == case.get("sources", [case["source"]])
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """A library of any size, written through the scanner's own recorder, without analysing it all."""
 
-import os
 from itertools import islice
 
 import numpy as np
@@ -9,6 +8,7 @@ from segue.methods import method_named
 from segue.methods.describing import Packed, describe, unpack
 from segue.scan.jobs import Job, Outcome, Part
 from segue.scan.recorder import Recorder, Report
+from segue.scan.walk import stamp
 from segue.track import Identity, Tags
 
 _STYLES = 200
@@ -74,4 +74,4 @@ def _results(music, tracks, method):
             Tags(artist=artist, title=title, album=album, genre=genre, year=year),
             Packed(blend.astype(method.dtype).tobytes(), styles[style].detail),
         )
-        yield Job(path, (0, os.stat(path).st_mtime_ns), changed=True), Outcome((part,))
+        yield Job(path, stamp(path.stat()), changed=True), Outcome((part,))

@@ -27,7 +27,7 @@ def decode(data: bytes) -> str:
     matches = from_bytes(data, cp_isolation=encodings, threshold=100)
     match = max(matches, key=lambda match: match.multi_byte_usage, default=None)
     if match is None:
-        raise InputError("its encoding is unknown; save it as UTF-8, or set SEGUE_ENCODING")
+        raise InputError(f"it is not in UTF-8, UTF-16 or {encodings[-1]} (see SEGUE_ENCODING)")
     return str(match)
 
 

@@ -62,6 +62,27 @@ def test_an_unmounted_drive_deletes_nothing(scanned, songs, tmp_path, workers, m
     assert before.items() <= ids(scanned).items()
 
 
+def test_a_copy_found_while_the_drive_is_away_does_not_replace_it(scanned, songs, tmp_path):
+    before, stick = scanned.tracks(), shutil.copytree(songs, tmp_path / "stick")
+    away = songs.rename(tmp_path / "away")
+    scanned.add([stick])
+    assert scanned.track(before[0].path).path.is_relative_to(stick)
+    away.rename(songs)
+    assert scanned.forget(stick) == 0
+    scanned.add()
+    assert scanned.tracks() == before
+
+
+def test_a_retag_that_keeps_size_and_date_is_noticed(scanned, songs):
+    path = songs / "dance" / "0.flac"
+    status = path.stat()
+    path.write_bytes(path.read_bytes().replace(b"dance0", b"sneaky"))
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    os.utime(songs / "dance" / "1.flac", (0, 2**33.5))  # A date past 64 bits of nanoseconds.
+    scanned.add()
+    assert scanned.track("etude sneaky").path == path
+
+
 def test_forgetting_a_folder_keeps_tracks_that_are_also_elsewhere(scanned, songs):
     copy = shutil.copy(songs / "dance" / "0.flac", songs / "copy.flac")
     scanned.add()

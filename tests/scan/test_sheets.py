@@ -35,10 +35,24 @@ def test_each_cue_track_is_its_own_range_of_the_image(scanned, sheet, workers):
     assert (scanned.add().unchanged, workers.opened) == (14, [])
 
 
-def test_naming_only_the_sheet_or_only_the_image(empty_library, sheet):
-    assert empty_library.add([sheet]).new == 2
-    assert empty_library.add([sheet.with_name("image.flac")]).unchanged == 2
+@pytest.mark.parametrize("name", ["album.cue", "image.flac"])
+def test_naming_only_the_sheet_or_only_the_image(empty_library, sheet, name):
+    assert empty_library.add([sheet.with_name(name)]).new == 2
+    assert empty_library.add([sheet.parent]).unchanged == 2
     assert ranges(empty_library) == [(0, 12), (12, 24)]
+
+
+def test_of_two_sheets_the_one_with_more_tracks_wins(empty_library, sheet):
+    empty_library.add([sheet.parent])
+    sheet.with_name("a.cue").write_text(SHEET.split("TRACK 02")[0])
+    empty_library.add()
+    assert ranges(empty_library) == [(0, 12), (12, 24)]
+
+
+def test_a_leftover_sheet_does_not_divide_the_song_that_it_is_named_after(empty_library, sheet):
+    sheet.write_text(SHEET + "".join(f"TRACK 0{n} AUDIO\nINDEX 01 0{n}:00:00\n" for n in (3, 4, 5)))
+    empty_library.add([sheet.parent])
+    assert ranges(empty_library) == [(None, None)]
 
 
 def test_a_sheet_is_edited_removed_and_restored(empty_library, sheet):

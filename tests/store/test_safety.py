@@ -118,6 +118,20 @@ def test_a_damaged_database_is_reported_and_never_overwritten(scanned, songs, ke
     assert path.read_bytes() == damaged
 
 
+def test_a_database_cut_to_nothing_is_reported(scanned):
+    scanned.close()
+    (scanned.folder / "library.sqlite").write_bytes(b"")
+    with pytest.raises(LibraryError, match="damaged"):
+        segue.Library(scanned.folder)
+
+
+def test_a_damaged_fit_is_made_again(scanned):
+    before = ranking(scanned)
+    scanned.catalog.store.database.rows("UPDATE fits SET arrays = substr(arrays, 1, 1000)")
+    with segue.Library(scanned.folder) as library:
+        assert ranking(library) == before
+
+
 def test_another_programs_database_is_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / "library.sqlite")) as connection:
         connection.execute("CREATE TABLE recipes (name)")

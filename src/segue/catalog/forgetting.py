@@ -30,12 +30,15 @@ class Forgetting:
         self.history = store.history.size(self._track_ids)
         """The number of stored plays, skips and other verdicts that would go."""
 
+    def examples(self, n: int) -> list[Track]:
+        """Return the first few of the tracks that would go."""
+        return self._store.tracks.by_ids(sorted(self._track_ids)[:n])
+
     def _known_path(self, target: Seed) -> Path | None:
         if isinstance(target, Track) or target == "":
             return None
         path = Path(os.path.abspath(os.path.expanduser(target)))
-        known = path in self._store.files.roots() or self._store.files.known(path, "")
-        return path if known else None
+        return path if self._store.files.holds(path) else None
 
     def carry_out(self) -> int:
         """Remove it all, and return the number of tracks."""

@@ -46,8 +46,8 @@ def scan(
             store.places.set_missing(plan.gone, True)
             store.places.set_missing((p for p, f in plan.unchanged.items() if f.missing), False)
             # If this scan dies, the next must know that these images are not yet divided anew.
-            for image, sheet in plan.redivided:
-                store.files.note(image, RETRY, sheet)
+            for job in plan.redivided:
+                store.files.note(job.path, RETRY, job.sheet)
             recorder.record(plan.settled)
         if plan.jobs:
             examiner = Examiner(method.name, store.descriptions.heads(method.descriptors))

@@ -38,7 +38,11 @@ class Examiner:
         parts = []
         with open_audio(job.path, exact=len(job.cuts) > 1) as decoder:
             whole, tags = identify(decoder), read_tags(decoder.metadata)
-            for cut in job.cuts or _embedded_cuts(decoder.metadata.get("cuesheet", "")):
+            cuts = job.cuts or _embedded_cuts(decoder.metadata.get("cuesheet", ""))
+            # A sheet left over from splitting an album may have met the song of the same name.
+            if 2 * sum((cut.start or 0) >= decoder.duration for cut in cuts) > len(cuts):
+                cuts = [Cut()]
+            for cut in cuts:
                 # A sheet may claim more audio than there is.
                 span = (cut.start, cut.end if cut.end and cut.end < decoder.duration else None)
                 part = Part(part_of(whole, *span), span, cut.tags_over(tags))

@@ -25,8 +25,8 @@ class Plan:
         self.settled: list[tuple[Job, Outcome]] = []
         """Cue sheets and unreadable names, which need no worker."""
 
-        self.redivided: list[tuple[Path, Path]] = []
-        """Each image whose sheet has changed, with that sheet."""
+        self.redivided: list[Job] = []
+        """The jobs of images whose sheets have changed."""
 
         self.unchanged = {
             path: file
@@ -56,34 +56,42 @@ class Plan:
             if file.sheet:
                 images_of[file.sheet].append(path)
         grown = set(map(os.path.dirname, self._found.files.keys() - self._known.keys()))
-        divided: set[bytes] = set()
+        divided: dict[bytes, Job] = {}
+        settled: set[bytes] = set()
+        stale = grown | {
+            os.path.dirname(sheet)
+            for sheet in self._found.sheets
+            if not all(path in self.unchanged for path in [sheet, *images_of[sheet]])
+        }
+        # The sheets of one folder are read together, since they may compete for an image.
         for sheet, stamp in sorted(self._found.sheets.items()):
-            unchanged = all(path in self.unchanged for path in [sheet, *images_of[sheet]])
-            if unchanged and os.path.dirname(sheet) not in grown:
-                divided.update(images_of[sheet])
-            else:
+            if os.path.dirname(sheet) in stale:
                 self._plan_sheet(self._job(sheet, stamp), divided)
-        return divided
+            else:
+                settled.update(images_of[sheet])
+        edited = {sheet.path for sheet, _ in self.settled if sheet.changed}
+        self.jobs += divided.values()
+        self.redivided = [job for job in divided.values() if job.sheet in edited]
+        return settled | divided.keys()
 
-    def _plan_sheet(self, sheet: Job, divided: set[bytes]) -> None:
+    def _plan_sheet(self, sheet: Job, divided: dict[bytes, Job]) -> None:
         try:
             images, absent = read_sheet(sheet.path)
         except InputError as error:
-            failure = reason(error).removeprefix(f"Cannot read {sheet.path}: ")
-            may_pass = isinstance(error.__cause__, OSError)
-            self.settled.append((sheet, Outcome(failure=failure, may_pass=may_pass)))
+            cause = error.__cause__ if isinstance(error.__cause__, Exception) else error
+            outcome = Outcome(failure=reason(cause), may_pass=isinstance(cause, OSError))
+            self.settled.append((sheet, outcome))
             return
         lack = f"the cue sheet's audio is not there: {absent[0]}" if absent else None
         self.settled.append((sheet, Outcome(failure=lack)))
         for image, cuts in images.items():
             path = os.fsencode(image)
-            # Where two sheets describe one image, the first has it.
-            if path in self._found.files and path not in divided:
-                divided.add(path)
+            # Where two sheets describe one image, the one with more tracks has it.
+            if path in self._found.files and (
+                path not in divided or len(cuts) > len(divided[path].cuts)
+            ):
                 job = self._job(path, self._found.files[path])
-                self.jobs.append(job._replace(sheet=sheet.path, cuts=tuple(cuts)))
-                if sheet.changed:
-                    self.redivided.append((image, sheet.path))
+                divided[path] = job._replace(sheet=sheet.path, cuts=tuple(cuts))
 
     def _job(self, name: bytes, stamp: Stamp) -> Job:
         self.unchanged.pop(name, None)

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 
 from segue.methods.contract import Method
 from segue.scan.jobs import Job, Outcome, Part
@@ -66,10 +68,6 @@ class Recorder:
     def _record_part(self, job: Job, file_id: int, part: Part) -> None:
         store = self._store
         track_id = store.tracks.find(part.identity)
-        if track_id:
-            # The track may have moved here from a folder that this scan does not cover.
-            gone = [path for path in store.places.paths(track_id) if not os.path.exists(path)]
-            store.places.set_missing(map(os.fsencode, gone), True)
         if part.description and not self._is_described(track_id):
             track_id = track_id or store.places.new_track(part.identity)
             store.descriptions.add(track_id, self._method.descriptors, *part.description)
@@ -79,6 +77,21 @@ class Recorder:
             self._report.unchanged += not job.changed
         if track_id:
             store.places.put(track_id, file_id, job.path, part.span, part.tags)
+            self._follow_move(track_id, job.path)
+
+    def _follow_move(self, track_id: int, path: Path) -> None:
+        """The track may have come from a folder that this scan does not cover."""
+        places = self._store.places
+        gone = [old for old in places.paths(track_id) if old != path and not os.path.exists(old)]
+        places.set_missing(map(os.fsencode, gone), True)
+        for old in places.paths(track_id, missing=True):
+            # A place on an unmounted drive is kept: this file may be only a copy.
+            if any(parent in self._mounted for parent in old.parents):
+                places.leave(track_id, old)
+
+    @cached_property
+    def _mounted(self) -> set[Path]:
+        return {root for root in self._store.files.roots() if any(root.glob("*"))}
 
     def _is_stored(self, part: Part) -> bool:
         return self._is_described(self._store.tracks.find(part.identity))

@@ -1,8 +1,9 @@
 """Which folders and files a scan covers."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from segue.audio.cue import read_sheet
@@ -18,7 +19,7 @@ def choose_roots(
     roots = [Path(os.path.abspath(os.path.expanduser(_named(path)))) for path in paths]
     for root in roots:
         # A known folder that is absent may be an unmounted drive: its tracks become missing.
-        if not os.path.lexists(root) and root not in known and not store.files.known(root, ""):
+        if not os.path.lexists(root) and not store.files.holds(root):
             raise InputError(f"There is no file or folder {root}.")
     if not (roots or known):
         raise InputError("No music has been added yet. Name a folder: segue add FOLDER")
@@ -27,7 +28,8 @@ def choose_roots(
             patterns = [*([] if reset else known.get(root, [])), *filter(None, exclude)]
             if patterns or root in known or not any(parent in known for parent in root.parents):
                 store.files.remember_root(root, list(dict.fromkeys(patterns)))
-    covered = {path for root in roots or known for path in [root, *_companions(store, root)]}
+    sheets = cache(_sheets_in)
+    covered = {path for root in roots or known for path in [root, *_companions(root, sheets)]}
     return sorted(root for root in covered if covered.isdisjoint(root.parents))
 
 
@@ -37,13 +39,17 @@ def _named(path: str | os.PathLike[str]) -> str | os.PathLike[str]:
     return path
 
 
-def _companions(store: Store, root: Path) -> list[Path]:
+def _companions(root: Path, sheets: Callable[[Path], dict[Path, list[Path]]]) -> list[Path]:
     """A cue sheet and its images are scanned together, even if only one of them is named."""
     if not os.path.isfile(root):
         return []
-    file = store.files.known(root, "").get(os.fsencode(root))
-    sheet = Path(os.fsdecode(file.sheet)) if file and file.sheet else root
-    if sheet.suffix.lower() == ".cue":
-        with suppress(InputError):  # The scan reports it.
-            return [sheet, *read_sheet(sheet)[0]]
-    return []
+    beside = sheets(root.parent)
+    return beside.get(root) or [sheet for sheet, images in beside.items() if root in images]
+
+
+def _sheets_in(folder: Path) -> dict[Path, list[Path]]:
+    images = {}
+    for sheet in folder.glob("*.[cC][uU][eE]"):
+        with suppress(InputError):  # A scan that covers it reports it.
+            images[sheet] = list(read_sheet(sheet)[0])
+    return images

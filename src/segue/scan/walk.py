@@ -40,6 +40,11 @@ def walk(roots: Iterable[Path], excluded: Mapping[Path, list[str]]) -> Found:
     return walker.found
 
 
+def stamp(status: os.stat_result, more: int = 0) -> Stamp:
+    """Taggers may keep a file's size and put its date back, but they cannot hide its ctime."""
+    return status.st_size, (status.st_mtime_ns + 3 * status.st_ctime_ns + 5 * more) % 2**63
+
+
 class _Walker:
     def __init__(self, exclusion: re.Pattern[str] | None) -> None:
         self.found = Found()
@@ -81,10 +86,9 @@ class _Walker:
             status = os.stat(path)
             if kind == SHEET:
                 # What a sheet refers to depends on the names beside it.
-                beside = os.stat(os.path.dirname(path)).st_mtime_ns
-                self.found.sheets[path] = (status.st_size, status.st_mtime_ns ^ beside >> 1)
+                self.found.sheets[path] = stamp(status, os.stat(os.path.dirname(path)).st_mtime_ns)
             else:
-                self.found.files[path] = (status.st_size, status.st_mtime_ns)
+                self.found.files[path] = stamp(status)
         except OSError as error:
             if kind in AUDIO or kind == SHEET:
                 broken = os.path.islink(path) and isinstance(error, FileNotFoundError)

@@ -87,8 +87,9 @@ class Database:
             raise LibraryError(f"The library {self.path} {advice}.") from error
 
     def _connect(self) -> sqlite3.Connection:
-        # In a folder that it cannot write to, SQLite reads a database only if told it is frozen.
-        frozen = not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists()
+        # Even to read, SQLite makes files beside the database, unless told that it is frozen.
+        writable = all(os.access(p, os.W_OK) for p in (self.path.parent, self.path) if p.exists())
+        frozen = not writable and not Path(f"{self.path}-wal").exists()
         connection = sqlite3.connect(
             self.path.as_uri() + ("?mode=ro&immutable=1" if frozen else ""),
             uri=True,

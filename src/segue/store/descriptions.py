@@ -3,7 +3,9 @@
 import io
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -109,7 +111,8 @@ class Descriptions:
         for _, *fields, arrays in self._database.rows(
             "SELECT * FROM fits WHERE method = ?", [method]
         ):
-            return StoredFit._make([*fields, dict(np.load(io.BytesIO(arrays)))])
+            with suppress(BadZipFile, ValueError, EOFError):  # A damaged fit is made again.
+                return StoredFit._make([*fields, dict(np.load(io.BytesIO(arrays)))])
         return None
 
     def save_fit(self, method: str, fit: StoredFit) -> None:

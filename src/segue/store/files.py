@@ -9,7 +9,7 @@ from segue.store.database import Database
 from segue.track import Failure
 
 Stamp = tuple[int, int]
-"""A file's size, and when it was last modified."""
+"""A file's size, and a number made of the times when it last changed."""
 
 RETRY: Stamp = (-1, -1)
 """Matches no file. Stored after a failure that may pass, so that the next scan tries again."""
@@ -57,6 +57,11 @@ class Files:
             within(root) | {"descriptors": descriptors},
         )
         return {row[0]: KnownFile._make(row[1:]) for row in rows}
+
+    def holds(self, path: Path) -> bool:
+        """Whether a scan has been given this path, or has found anything at it or under it."""
+        found = (f"SELECT 1 FROM {table} WHERE {WITHIN} LIMIT 1" for table in ("files", "roots"))
+        return any(self._database.value(sql, within(path)) for sql in found)
 
     def note(self, path: Path, stamp: Stamp, sheet: Path | None) -> int:
         """Record a file as it is now, and return its id. A change voids all earlier visits."""

@@ -21,6 +21,11 @@ def prepare(database: Database) -> None:
     if version == current:
         return
     if not version:
+        if database.path.stat().st_size == 0 and any(database.path.parent.glob("*.index")):
+            raise LibraryError(
+                f"The library {database.path} is damaged: it is empty. "
+                "Restore a backup, or delete the *.index files beside it to start again."
+            )
         # Large pages waste little around descriptions. Write-ahead logging lets queries go on
         # during a scan.
         database.rows("PRAGMA page_size = 16384")

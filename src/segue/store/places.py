@@ -44,10 +44,9 @@ class Places:
         span: tuple[float | None, float | None],
         tags: Tags,
     ) -> None:
-        """Record that a track is in a file. Places that it has been lost from are dropped."""
+        """Record that a track is in a file. Places where it was overwritten are dropped."""
         lost = self._database.rows(
-            f"""DELETE FROM places WHERE track_id = ?
-            AND (SELECT {_LOST} FROM files WHERE id = file_id) RETURNING id, file_id""",
+            "DELETE FROM places WHERE track_id = ? AND overwritten RETURNING id, file_id",
             [track_id],
         )
         # A retagged file keeps its place's id, and so its rank among the track's copies.
@@ -63,13 +62,18 @@ class Places:
             "INSERT INTO search (rowid, name, album, file) VALUES (?, ?, ?, ?)",
             [place_id, *(" ".join(words(text)) for text in texts)],
         )
-        self._database.repeat(
-            # A file that has lost a place must be read again if it ever returns.
-            "DELETE FROM visits WHERE file_id = ?1 AND (SELECT missing FROM files WHERE id = ?1)",
-            ([lost_from] for _, lost_from in lost),
-        )
         self._drop_if_empty(lost_from for _, lost_from in lost)
         self._choose_places([track_id])
+
+    def leave(self, track_id: int, path: Path) -> None:
+        """Record that a track, which is also somewhere else, has moved away from a missing file."""
+        files = self._database.rows("SELECT id FROM files WHERE path = ?", [os.fsencode(path)])
+        for (file_id,) in files:
+            sql = "DELETE FROM places WHERE track_id = ? AND file_id = ?"
+            self._database.rows(sql, [track_id, file_id])
+            # If the file ever returns, it must be read again.
+            self._database.rows("DELETE FROM visits WHERE file_id = ?", [file_id])
+            self._drop_if_empty([file_id])
 
     def set_missing(self, paths: Iterable[bytes], missing: bool) -> None:
         for path in paths:
@@ -80,12 +84,12 @@ class Places:
             self._choose_places(track_id for (track_id,) in rows)
             self._drop_if_empty([file_id])
 
-    def paths(self, track_id: int) -> list[Path]:
-        """Return every file that held the track at the last scan."""
+    def paths(self, track_id: int, *, missing: bool = False) -> list[Path]:
+        """Return every file that held the track at the last scan, or those that were `missing`."""
         rows = self._database.rows(
-            f"""SELECT DISTINCT path FROM places JOIN files ON files.id = file_id
-            WHERE track_id = ? AND NOT {_LOST} ORDER BY places.id""",
-            [track_id],
+            """SELECT DISTINCT path FROM places JOIN files ON files.id = file_id
+            WHERE track_id = ? AND missing = ? AND NOT overwritten ORDER BY places.id""",
+            [track_id, missing],
         )
         return [Path(os.fsdecode(path)) for (path,) in rows]
 

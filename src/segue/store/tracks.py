@@ -14,7 +14,7 @@ Field = Literal["name", "album", "file"]
 """What words are looked for in: artist and title, the album, or the file's name."""
 
 _MOST_WORDS = 64
-_AT_PLACES = """SELECT tracks.id, path, duration, start, "end", tracks.missing,
+_AT_PLACES = """SELECT tracks.id, path, duration, start, "end", overwritten OR files.missing,
     artist, title, places.album, album_artist, genre, year
     FROM places JOIN tracks ON tracks.id = track_id JOIN files ON files.id = file_id"""
 
@@ -45,13 +45,14 @@ class Tracks:
         )
 
     def at(self, path: Path) -> list[Track]:
-        """Return a file's tracks as they are there, or else those that it last held."""
-        return self._select(
+        """Return a file's tracks as they are there. Those that it has lost come as they are now."""
+        tracks = self._select(
             f"""{_AT_PLACES} WHERE path = ?1 AND overwritten = (
                 SELECT min(overwritten) FROM places WHERE file_id = files.id
             ) ORDER BY start, places.id""",
             os.fsencode(path),
         )
+        return self.by_ids(track.id for track in tracks) if tracks and tracks[0].missing else tracks
 
     def identity(self, track_id: int) -> Identity:
         sql = "SELECT head, duration, marks FROM tracks WHERE id = ?"

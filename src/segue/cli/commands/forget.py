@@ -31,6 +31,8 @@ def forget(
     forgetting = open_library(context).forgetting(targets or [], missing=missing)
     history = count(forgetting.history, "verdict")
     tell(f"This removes {count(forgetting.tracks, 'track')}, and {history} of listening history.")
+    for track in forgetting.examples(5):
+        tell(f"  {track.name}  {track.path}")
     if forgetting.history and not yes:
         if not sys.stdin.isatty():
             raise InputError("Nothing was removed. To let that history go, add --yes.")
