@@ -24,6 +24,13 @@ from segue.maps.layout import lay_out
 ROUNDS = 100
 LISTENERS, SKIPS = 20, 10
 FILES_TO_SCAN = 2000
+ZOOMING = """async (frames) => {
+    for (let i = 0; i < frames; i++) {
+        const wheel = { deltaY: i % 2 ? 10 : -10, clientX: 600, clientY: 450 };
+        document.getElementById("map").dispatchEvent(new WheelEvent("wheel", wheel));
+        await new Promise(requestAnimationFrame);
+    }
+}"""
 
 
 class Client:
@@ -64,6 +71,9 @@ def main():
             with serving(folder) as link:
                 under_scan(link, write_tunes(Path(scratch, "new")))
             map_cost(folder)
+            if chromium := shutil.which("chromium"):
+                with serving(folder) as link:
+                    frame_cost(link, chromium)
 
 
 def map_quality(music, folder):
@@ -93,6 +103,26 @@ def map_cost(folder):
         for name, afresh in [("Laying out all", True), ("Checking for new tracks", False)]:
             cost = seconds(lambda a=afresh: update_map(catalog, afresh=a), time.process_time)
             print_row(name, f"{cost:.1f}")
+
+
+def frame_cost(link, chromium):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.goto(f"{link}#map")
+        page.get_by_text("Pick one to play").wait_for(timeout=300_000)
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def busy():
+            metrics = session.send("Performance.getMetrics")["metrics"]
+            return next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+        began = busy()
+        page.evaluate(ZOOMING, ROUNDS)
+        print_row("A frame of zooming in Chromium", f"{(busy() - began) / ROUNDS:.4f}")
 
 
 def write_tunes(folder):

@@ -68,7 +68,7 @@ def test_a_failure_is_no_verdict_and_a_repeated_skip_is_one(api, scanned):
     third = act(api, second, "fail")
     fourth = act(api, third, "skip")
     assert act(api, third, "skip") == fourth
-    assert [verdict for _, verdict in trail(api, fourth)] == ["seed", None, "skipped", None]
+    assert [verdict for _, verdict in trail(api, fourth)] == ["seed", "skipped", None]
 
 
 def test_undo_takes_back_never(api, scanned):

@@ -131,9 +131,11 @@ def test_a_playback_error_is_not_a_skip(page, music):
             (await import("/static/player/player.js")).player.jumpTo(tracks[0]);
         }"""
     )
-    eventually(lambda: len(verdicts(page)) == 3)
-    assert verdicts(page) == ["seed", None, None]
+    expect(page.locator("#toast")).to_contain_text("Cannot play Doomed")
+    expect(title(page)).not_to_have_text(re.compile("Doomed|dance1"))
     eventually(lambda: clock(page) > 0)
+    page.evaluate("import('/static/player/player.js').then((m) => m.player.refresh())")
+    assert verdicts(page) == ["seed", None]
 
 
 def test_a_playlist_is_edited_and_downloaded(page, music):

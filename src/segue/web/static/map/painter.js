@@ -58,7 +58,7 @@ export class Painter {
       seen[end++] = points.genres[i];
     }
     const room = Math.sqrt((camera.width * camera.height) / points.length);
-    this.#radius = Math.min(7, Math.max(0.7, 0.115 * room * camera.zoom ** 0.6));
+    this.#radius = Math.min(7, Math.max(0.7, 0.115 * room) * Math.sqrt(camera.zoom));
     const inks = Array.from({ length: points.genreNames.length + 1 }, (_, each) => ({
       colour: this.colour(genreColour(points, each)),
       alpha: genre === null || genre === each ? 0.85 : 0.1,
