@@ -57,7 +57,9 @@ CREATE INDEX places_by_track ON places (track_id);
 CREATE INDEX places_by_file ON places (file_id);
 
 -- Each place's words, without case or accents. The rowid is the place's id.
-CREATE VIRTUAL TABLE search USING fts5 (name, album, file, tokenize = ascii, columnsize = 0);
+CREATE VIRTUAL TABLE search USING fts5 (
+    name, album, file, tokenize = ascii, prefix = '1 2', columnsize = 0
+);
 CREATE TRIGGER unlist AFTER DELETE ON places BEGIN DELETE FROM search WHERE rowid = old.id; END;
 
 CREATE VIEW listing AS
