@@ -99,6 +99,8 @@ class Database:
         )
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA temp_store = MEMORY")
+        # Waiting for the disk would double a radio's step. A power cut may undo the last commits.
+        connection.execute("PRAGMA synchronous = NORMAL")
         with self._connecting:
             for ended in [thread for thread in self._connections if not thread.is_alive()]:
                 self._connections.pop(ended).close()

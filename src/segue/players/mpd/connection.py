@@ -5,7 +5,7 @@ import select
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import mpd  # type: ignore[import-untyped]
+import mpd
 
 from segue.errors import InputError, SegueError, reason
 

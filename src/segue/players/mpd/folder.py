@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-import mpd  # type: ignore[import-untyped]
+import mpd
 import numpy as np
 
 from segue.players.mpd.connection import Client, Fields, MpdError

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-import mpd  # type: ignore[import-untyped]
+import mpd
 
 from segue.players.mpd.connection import Client, Fields
 from segue.players.mpd.hearing import Hearing, is_aground

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import mpd  # type: ignore[import-untyped]
+import mpd
 
 from segue.errors import SeedError
 from segue.library import Library

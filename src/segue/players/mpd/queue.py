@@ -4,7 +4,7 @@ from collections import deque
 from contextlib import suppress
 from typing import NamedTuple
 
-import mpd  # type: ignore[import-untyped]
+import mpd
 
 from segue.players.mpd.connection import Client
 from segue.players.mpd.songs import Songs
