@@ -43,8 +43,8 @@ class Export:
         self.file = None if file is None else Path(file).expanduser().absolute()
         if self.file:
             _check_target(self.file)
-        suffix = self.file.suffix.removeprefix(".") if self.file else ""
-        self.format = (format or suffix.replace("txt", "") or "m3u").lower()
+        suffix = self.file.suffix.lower() if self.file else ""
+        self.format = (format or ("m3u" if suffix in ("", ".txt") else suffix[1:])).lower()
         if self.format not in FORMATS:
             choices = ", ".join(FORMATS)
             raise InputError(f'There is no format "{self.format}". Choose a --format: {choices}.')
