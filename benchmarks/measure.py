@@ -32,7 +32,9 @@ class Cost(NamedTuple):
 def run(*command):
     """Return what a command costs, with all the processes that it starts."""
     launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(os.fspath, command)]
-    done = subprocess.run(launch, capture_output=True, text=True)
+    # An installed Segue has its bytecode, so a checkout must be allowed to keep it too.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    done = subprocess.run(launch, capture_output=True, text=True, env=environment)
     if done.returncode:
         raise SystemExit(done.stderr)
     wall, cpu, peak = map(float, done.stdout.split())

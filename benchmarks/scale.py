@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 import tempfile
+import time
 import wave
 from itertools import cycle
 from pathlib import Path
@@ -17,36 +18,43 @@ import segue
 
 BARE_WALK = """
 import os, sys
-for folder, _, names in os.walk(sys.argv[1]):
-    for name in names:
-        os.stat(os.path.join(folder, name))
+folders = [sys.argv[1]]
+while folders:
+    for entry in os.scandir(folders.pop()):
+        folders.append(entry.path) if entry.is_dir() else entry.stat()
 """
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tracks", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the library here")
+    parser.add_argument(
+        "--keep", type=Path, metavar="DIR", help="leave the library here, to measure again"
+    )
     options = parser.parse_args()
     if min(options.tracks) < 100:
         parser.error("--tracks must be at least 100")
-    if options.keep and (len(options.tracks) > 1 or any(options.keep.glob("*"))):
-        parser.error("--keep needs one --tracks, and a folder that is new or empty")
+    if options.keep and len(options.tracks) > 1:
+        parser.error("--keep needs a single --tracks")
     columns = []
     for tracks in options.tracks:
         with tempfile.TemporaryDirectory() as scratch:
             folder = (options.keep or Path(scratch, "library")).absolute()
             columns.append(dict(figures(folder, Path(scratch), tracks)))
     print_header("Tracks", *(f"{tracks:,}" for tracks in options.tracks))
-    for name in columns[0]:
-        print_row(name, *(column[name] for column in columns))
+    for name in columns[-1]:
+        print_row(name, *(column.get(name, "") for column in columns))
 
 
 def figures(folder, scratch, tracks):
     music = folder / "music"
     with segue.Library(folder) as library:
-        built = seconds(lambda: fill(library, music, tracks))
-    yield "Storing and fitting, µs a track", f"{1e6 * built / tracks:.0f}"
+        store = library.catalog.store
+        if not store.files.roots():
+            built = seconds(lambda: fill(library, music, tracks), time.process_time)
+            yield "Storing and fitting, CPU µs a track", f"{1e6 * built / tracks:.0f}"
+        elif list(store.files.roots()) != [music] or store.tracks.count() != tracks:
+            raise SystemExit(f"{folder} holds another library.")
     size = sum(file.stat().st_size for file in folder.iterdir() if file.is_file())
     yield "Disk, kB a track", f"{size / tracks / 1000:.2f}"
 
@@ -74,6 +82,22 @@ def queries(library, seeds, tracks):
     query, bare = side_by_side(lambda: library.similar(next(seed), 20), floor, rounds=101)
     yield "A query, over the floor", ratio(query, bare)
 
+    # A station stores every play, so it is the dearest kind of radio.
+    radio, rng = library.radio(seeds[0], station="Benchmark"), np.random.default_rng(0)
+    playing = [radio.next()]
+
+    def step():
+        (radio.accept if rng.random() < 0.7 else radio.skip)(playing.pop())
+        playing.append(radio.next())
+
+    yield "A station's first steps, over the floor", ratio(*side_by_side(step, floor, rounds=41))
+    if tracks > 2000:
+        for _ in range(1000):
+            step()
+        yield "The same after 1,000 verdicts", ratio(*side_by_side(step, floor, rounds=101))
+    library.delete_station("Benchmark")
+    library.catalog.store.database.rows("DELETE FROM history")
+
 
 def processes(name, floor_name, command, floor, rounds):
     pairs = [(run(*command), run(*floor)) for _ in range(rounds)]
@@ -82,8 +106,8 @@ def processes(name, floor_name, command, floor, rounds):
     yield f"{name}, peak MB", f"{max(cost.megabytes for cost, _ in pairs):.0f}"
 
 
-def ratio(time, floor):
-    return f"{time / floor:.2f} ({1000 * time:,.1f} ms)"
+def ratio(ours, floor):
+    return f"{ours / floor:.2f} ({1000 * ours:,.1f} ms)"
 
 
 def write_album(folder):

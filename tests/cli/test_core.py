@@ -139,4 +139,12 @@ def test_a_query_imports_nothing_slow(scanned):
     done = subprocess.run([*command, "playlist", "dance0"], capture_output=True, text=True)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
-    assert not imported & {"av", "scipy", "sklearn", "rich", "pebble", "charset_normalizer"}
+    assert not imported & {
+        "av",
+        "scipy",
+        "sklearn",
+        "rich",
+        "pebble",
+        "pydantic",
+        "charset_normalizer",
+    }
