@@ -18,13 +18,6 @@ def test_moments_match_numpy(length):
     np.testing.assert_allclose(series.deviation(rows), rows.std(axis=-1), atol=1e-5)
 
 
-@given(st.integers(1, 300), st.lists(st.floats(0, 1), min_size=1, max_size=4))
-def test_quantiles_match_numpy(length, shares):
-    rows = noise(3, length)
-    expected = np.quantile(rows, shares, axis=-1, method="nearest").T
-    assert np.array_equal(series.quantiles(rows, shares), expected)
-
-
 def test_a_lag_past_the_end_spans_the_series():
     squares = np.float32([0, 1, 4, 9])
     assert series.change(squares, 2).tolist() == [4, 8]

@@ -1,6 +1,5 @@
 """Statistics of series, such as the level of a band over time. Time is the last axis."""
 
-from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 
@@ -37,11 +36,6 @@ def change(series: Floats, lag: int) -> Floats:
     """Return the differences over `lag` steps, or from first to last if the series is shorter."""
     lag = min(lag, series.shape[-1] - 1)
     return series[..., lag:] - series[..., :-lag]
-
-
-def quantiles(series: Floats, shares: Sequence[float]) -> Floats:
-    """Return the values of nearest rank, as (..., shares). Sorting beats np.quantile by far."""
-    return np.sort(series)[..., [round(share * (series.shape[-1] - 1)) for share in shares]]
 
 
 @cache

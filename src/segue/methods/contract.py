@@ -81,6 +81,10 @@ class Method(ABC):
     def distances(self, fit: Fit, point: Floats, points: Floats) -> Floats:
         """Return the overall distance to each of `points`, in a new array."""
 
+    def shares(self, fit: Fit) -> Floats:
+        """Return how much each feature counts in the overall distance, relative to the others."""
+        return np.ones(len(self.features), np.float32)
+
     def similarity(self, distances: Floats) -> Floats:
         """Map distances to the range 0 to 1, where 1 is the same sound."""
         return np.reciprocal(1 + distances)

@@ -11,7 +11,7 @@ from segue.methods.space import Space
 
 
 class Ruler:
-    """A space's own distance, or with `weights`, a weighted mean of its facets' distances."""
+    """A space's own distance, or one in which `weights` multiply the shares of its facets."""
 
     def __init__(self, space: Space, weights: Mapping[str, float] | None = None) -> None:
         self.space = space
@@ -27,7 +27,8 @@ class Ruler:
         if not any(shares.values()):
             raise InputError("At least one facet needs a weight above 0.")
         values = np.array(list(shares.values())) / max(shares.values())
-        self._weights = None if values.min() == 1 else (values / values.sum()).astype(np.float32)
+        scaled = (values * space.method.shares(space.fit)).astype(np.float32)
+        self._weights = None if values.min() == 1 else scaled / scaled.sum()
 
     def to(self, point: Floats, points: Floats | None = None) -> Floats:
         """Return the distance from a point to some others, or to every track."""

@@ -50,7 +50,7 @@ def tracks(songs):
 def test_descriptions_are_small_and_repeat(songs, tracks):
     again = describe(songs[0])
     assert again.summary.dtype == again.detail.dtype == FACETS.dtype
-    assert again.summary.nbytes < 2000
+    assert again.summary.nbytes < 2200
     assert np.array_equal(again.summary, tracks[0].summary)
     assert np.array_equal(again.detail, tracks[0].detail)
 
@@ -127,14 +127,14 @@ def test_copies_stay_alike_in_a_library_of_nothing_else(songs, tracks, tmp_path)
     assert distances(pair, pair)[0, 1] < 0.05
 
 
-def test_the_distance_is_the_mean_of_the_facets(tracks):
+def test_the_distance_is_the_weighted_mean_of_the_facets(tracks):
     fit = FACETS.fit(tracks)
     points = points_of(fit, tracks)
     overall, facets = (f(fit, points[0], points) for f in (FACETS.distances, FACETS.compare))
     assert facets.shape == (len(FACETS.features), 12)
     assert overall.dtype == facets.dtype == np.float32
     np.testing.assert_allclose(overall, (1 - points @ points[0]) / 2, atol=1e-6)
-    np.testing.assert_allclose(facets.mean(axis=0), overall, atol=1e-6)
+    np.testing.assert_allclose(np.average(facets, 0, [3, 2, 1, 1]), overall, atol=1e-6)
     np.testing.assert_allclose(FACETS.similarity(overall), 1 - overall)
 
 
@@ -151,6 +151,7 @@ def test_a_fit_outlives_its_layout(tracks, monkeypatch):
     older = [type(tracks[0])(*arrays) for arrays in older]
     with monkeypatch.context() as patch:
         patch.setattr(projection, "VIEWS", {"a": {"b": 40, "c": 30}, "d": {"e": 50, "f": 30}})
+        patch.setattr(projection, "SHARES", {"a": 1, "d": 2})
         fit = FACETS.fit(older)
         expected = points_of(fit, older)
     assert np.array_equal(points_of(fit, older), expected)

@@ -4,8 +4,11 @@ A view is the function of that name in its facet's module.
 """
 
 VIEWS = {
-    "timbre": {"envelope": 40, "levels": 63, "palette": 78, "motion": 105},
+    "timbre": {"envelope": 40, "palette": 300},
     "texture": {"grain": 84, "weave": 100, "attacks": 90},
     "rhythm": {"swing": 80, "pace": 45, "pulse": 64, "repetition": 70},
     "harmony": {"tonality": 23, "voices": 63, "intervals": 25, "chords": 33},
 }
+
+SHARES = {"timbre": 3, "texture": 2, "rhythm": 1, "harmony": 1}
+"""How much each facet counts in the overall distance."""

@@ -18,7 +18,7 @@ class Facets(Method):
     name = "facets"
     about = "Timbre, texture, rhythm and harmony, weighed to suit the collection"
     features = tuple(VIEWS)
-    descriptors = "facets/1"
+    descriptors = "facets/2"
     dtype = np.float16
     sample_size = 1000
     has_vectors = True
@@ -35,12 +35,15 @@ class Facets(Method):
         return project(fit, summaries)
 
     def compare(self, fit: Fit, point: Floats, points: Floats) -> Floats:
-        parts = list(pairwise(fit["facets"]))
-        scaled = point * np.float32(-0.5 * len(parts))
+        parts = pairwise(fit["facets"])
+        scaled = point * np.repeat(-0.5 / fit["shares"], np.diff(fit["facets"]))
         return _distance(np.stack([points[:, a:b] @ scaled[a:b] for a, b in parts]))
 
     def distances(self, fit: Fit, point: Floats, points: Floats) -> Floats:
         return _distance(points @ (point * np.float32(-0.5)))
+
+    def shares(self, fit: Fit) -> Floats:
+        return fit["shares"]
 
     def similarity(self, distances: Floats) -> Floats:
         return 1 - distances

@@ -8,6 +8,7 @@ A fit holds all that `project` needs, so it outlives a change of the views:
     groups      which views each facet starts and ends with
     facet0, ... each facet's map from its joined views to its part of a point
     common      the value that every track has at the end of each facet
+    shares      how much of a point's squared length each facet has
     facets      where each facet starts and ends in a point
     anchors     some tracks of the collection, toward which the points near them are drawn
     pulls       how strongly each anchor draws
@@ -23,7 +24,7 @@ from numpy.typing import NDArray
 from segue.dsp.linear import Array, covariance, discriminants, principal_axes, unit
 from segue.methods.contract import Description, Fit, Floats
 from segue.methods.facets import anchors
-from segue.methods.facets.layout import VIEWS
+from segue.methods.facets.layout import SHARES, VIEWS
 
 VIEW_SIZE = 20
 FACET_SIZE = 32
@@ -41,6 +42,7 @@ def learn(sample: Sequence[Description]) -> Fit:
         "views": np.cumsum([0, *(size for views in VIEWS.values() for size in views.values())]),
         "groups": np.cumsum([0, *map(len, VIEWS.values())]),
         "facets": FACET_SIZE * np.arange(len(VIEWS) + 1),
+        "shares": np.array([SHARES[facet] for facet in VIEWS], np.float32) / sum(SHARES.values()),
         # Centring gives n tracks a mean cosine of −1 / (n − 1). This brings it back to 0.
         "common": np.array([max(len(sample) - 1, 1) ** -0.5], np.float32),
     }
@@ -54,7 +56,7 @@ def learn(sample: Sequence[Description]) -> Fit:
 
 
 def project(fit: Fit, summaries: NDArray[Any]) -> Floats:
-    """Return a unit vector for each summary, in which all facets are equally long."""
+    """Return a unit vector for each summary, in which each facet has its share."""
     points = np.empty((len(summaries), fit["facets"][-1]), np.float32)
     for start in range(0, len(points), CHUNK):
         placed = _place(fit, summaries[start : start + CHUNK])
@@ -73,10 +75,10 @@ def _place(fit: Fit, summaries: NDArray[Any]) -> Floats:
 
 
 def _balance(fit: Fit, points: Floats) -> Floats:
-    """Give the facets of each point equal lengths, and the whole a length of 1."""
+    """Give each facet of a point its share, and the whole a length of 1."""
     parts = np.hsplit(points, fit["facets"][1:-1])
-    result: Floats = np.hstack([unit(part) for part in parts]) * np.float32(len(parts) ** -0.5)
-    return result
+    lengths = np.sqrt(fit["shares"])
+    return np.hstack([unit(part) * length for part, length in zip(parts, lengths, strict=True)])
 
 
 def _view_axes(summaries: Array, contrasts: Array) -> Array:
