@@ -134,7 +134,7 @@ def test_the_distance_is_the_weighted_mean_of_the_facets(tracks):
     assert facets.shape == (len(FACETS.features), 12)
     assert overall.dtype == facets.dtype == np.float32
     np.testing.assert_allclose(overall, (1 - points @ points[0]) / 2, atol=1e-6)
-    np.testing.assert_allclose(np.average(facets, 0, [3, 2, 1, 1]), overall, atol=1e-6)
+    np.testing.assert_allclose(np.average(facets, 0, [2, 1, 1, 1]), overall, atol=1e-6)
     np.testing.assert_allclose(FACETS.similarity(overall), 1 - overall)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from segue.methods.contract import Floats
 
 MOST = 512
-STEP = 0.4
+STEP = 0.6
 """How far a point moves, as a share of its length."""
 
 NEIGHBOUR = 0.12

@@ -10,5 +10,5 @@ VIEWS = {
     "harmony": {"tonality": 23, "voices": 63, "intervals": 25, "chords": 33},
 }
 
-SHARES = {"timbre": 3, "texture": 2, "rhythm": 1, "harmony": 1}
+SHARES = {"timbre": 2, "texture": 1, "rhythm": 1, "harmony": 1}
 """How much each facet counts in the overall distance."""

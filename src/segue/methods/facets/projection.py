@@ -28,6 +28,9 @@ from segue.methods.facets.layout import SHARES, VIEWS
 
 VIEW_SIZE = 20
 FACET_SIZE = 32
+WHITENING = 0.2
+"""From 0, which leaves the axes of a facet as they are, to 0.5, which makes them all equal."""
+
 CHUNK = 512
 """Rows projected at once: few enough to stay in the processor's cache."""
 
@@ -103,8 +106,10 @@ def _facet_axes(joined: Array) -> Array:
     views = joined.shape[1] // VIEW_SIZE
     # Where a few tracks leave the choice open, take the leading directions of every view.
     preference = 1e-6 * np.diag(np.tile(1 / np.arange(1, VIEW_SIZE + 1), views))
-    _, axes = principal_axes(covariance(joined) + preference, FACET_SIZE - 1)
-    result: Array = axes / np.sqrt(views)
+    variances, axes = principal_axes(covariance(joined) + preference, FACET_SIZE - 1)
+    # The first axes hold broad genre, and would drown what tells neighbouring styles apart.
+    gains = (variances + variances.mean() * FACET_SIZE / len(joined)) ** -WHITENING
+    result: Array = axes * gains / np.sqrt(views * np.average(gains**2, weights=variances))
     return result
 
 

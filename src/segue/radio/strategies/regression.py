@@ -11,7 +11,7 @@ from segue.radio.strategies.memory import History
 
 Doubles = NDArray[np.float64]
 
-PRIOR_MEAN = -0.25
+PRIOR_MEAN = -0.5
 """A yes is +1 and a skip −1, and most of a library is not what the listener wants now."""
 
 NOISE = 0.3
