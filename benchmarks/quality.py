@@ -19,10 +19,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labels", type=Path, help="a CSV, as `segue evaluate` takes it")
     parser.add_argument("--methods", nargs="*", default=list(METHODS), choices=METHODS)
+    parser.add_argument("--library", help="keep the analysis here, for the next run")
     options = parser.parse_args()
     labels = read_labels(options.labels)
     print_header("Method", "Precision at 10", "Nearest", "Reach", "Mood")
-    with tempfile.TemporaryDirectory() as folder, segue.Library(folder) as library:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        segue.Library(options.library or folder) as library,
+    ):
         for method in options.methods:
             if failures := library.add(labels, method).failures:
                 raise SystemExit(f"{method} must be scored on every file: {failures[0]}")

@@ -139,7 +139,7 @@ def _print_scores(scores: Scores) -> None:
         ("Precision at 10", f"{scores.precision:.1f}"),
         ("Nearest", f"{scores.nearest:.1f}"),
         ("Reach", f"{scores.reach:.1f}"),
-        ("Mood", "no ratings" if scores.mood is None else f"{scores.mood:.3f}"),
+        ("Mood", "needs ratings for every track" if scores.mood is None else f"{scores.mood:.3f}"),
     ]
     print_table(rows, "<")
 
