@@ -28,6 +28,7 @@ def test_it_keeps_to_the_part_of_the_library_that_mpd_has(listen, analysed):
     listener = listen(analysed / "music/dance")
     listener.tune_in("organ 0", environment=over_tcp(listener))
     assert [uri[:5] for uri in listener.server.queue()] == ["dance"] * 3
+    assert listener.said(f"organ0.flac. It is not in {analysed / 'music/dance'}")
 
 
 def test_paths_that_do_not_match_are_named(listen, tmp_path):

@@ -152,3 +152,28 @@ def test_it_goes_on_after_mpd_restarts(listener):
     assert listener.verdicts() == {song: "skipped"}
     assert len(listener.ahead()) == 2
     assert len(set(listener.server.queue())) == len(before) + 1
+
+
+def test_songs_left_by_a_killed_radio_are_not_the_listeners_picks(listener, monkeypatch):
+    left = listener.ahead()
+    with monkeypatch.context() as killed:
+        killed.setattr("segue.players.mpd.queue.Queue.drop", lambda *_: None)
+        listener.press("pause", 1)
+        listener.tune_out()
+    assert listener.ahead() == left
+    listener.tune_in("organ 0")
+    assert len(listener.ahead()) == 2
+    listener.press("play")
+    listener.press("next")
+    assert "accepted" not in listener.verdicts().values()
+
+
+def test_a_pick_that_was_waiting_too_does_not_follow_itself(listener):
+    pick = listener.ahead()[0]
+    listener.mpd.command_list_ok_begin()
+    listener.mpd.addid(pick, 0)
+    listener.mpd.play(0)
+    listener.mpd.pause(1)
+    listener.mpd.command_list_end()
+    listener.settle()
+    assert pick not in listener.ahead()

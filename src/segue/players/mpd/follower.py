@@ -89,8 +89,8 @@ class Follower:
         picked = not (own or back or (in_turn and song_id in self._seen))
         if back and old:
             self._go_back(old, track)
-        if own:
-            self._radio.play(own)
+        if track:
+            self._radio.play(track)
         self._arrive(status, now, track).picked = picked
         why = self._radio.why(own) if own else None if track else "not in the library"
         self._say(f"Playing: {track.name if track else song['file']}{f' ({why})' if why else ''}")

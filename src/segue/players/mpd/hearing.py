@@ -75,7 +75,7 @@ class Hearing:
 
     def verdict(self, status: Fields, now: float) -> Literal["accepted", "skipped"] | None:
         """Judge the song, given the first status in which it is no longer the current one."""
-        if not self.sounded or not float(self._status.get("duration", 0)):
+        if not self.sounded or not self._length():
             return None
         left = max(self._time, now - _elapsed(status))
         if self._share(left) >= YES_AFTER:
@@ -87,7 +87,11 @@ class Hearing:
 
     def _share(self, now: float) -> float:
         position = _elapsed(self._status) + (now - self._time if self.playing else 0)
-        return position / (float(self._status.get("duration", 0)) or float("inf"))
+        return position / (self._length() or float("inf"))
+
+    def _length(self) -> float:
+        # MPD has no length for a chained Ogg, and a guess for an MP3 that lacks its header.
+        return self.track.duration if self.track else float(self._status.get("duration", 0))
 
 
 def _elapsed(status: Fields) -> float:

@@ -108,7 +108,7 @@ class Planner:
             if not refused:
                 return
             if not attempt:
-                self._say(f"MPD cannot play {refused.path}. If it is new, run: mpc update")
+                self._say(f"MPD cannot play {refused.path}. {self._queue.songs.advice(refused)}")
             self._radio.pass_over(refused.id)
 
     def _pass_over_deleted(self) -> None:

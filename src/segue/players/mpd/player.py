@@ -14,6 +14,7 @@ from segue.library import Library
 from segue.players.mpd.connection import Client, Fields, MpdError, UnreachableError, connect
 from segue.players.mpd.folder import music_folder
 from segue.players.mpd.follower import Follower
+from segue.players.mpd.note import Note
 from segue.players.mpd.planner import Planner
 from segue.players.mpd.queue import Queue
 from segue.players.mpd.songs import Songs
@@ -51,6 +52,7 @@ class Player:
         self._unlike = [library.track(seed) for seed in unlike]
         self._first = next((seed for seed in self._seeds[:1] if seed.id), None)
         self._current = self._first
+        self._note = Note(library.catalog.store)
         self._stopping = False
         self.radio: Radio | None = None
 
@@ -80,11 +82,13 @@ class Player:
 
     def _play(self, client: Client) -> None:
         queue = Queue(client, self._songs)
+        queue.waiting = self._note.read()
         while True:
             try:
                 queue.reconnect(client)
                 self._follow(client, queue)
                 queue.drop(queue.waiting.copy())
+                self._note.write(queue.waiting)
                 return
             except mpd.ConnectionError:
                 self._say("Lost MPD. Waiting for it to come back.")
@@ -118,6 +122,7 @@ class Player:
             follower.look(status, song, now)
             hearing = follower.hearing
             planner.look(hearing, status, now)
+            self._note.write(queue.waiting)
             self._current = hearing.track if hearing else None
             unproven = hearing and hearing.playing and not hearing.sounded
             client.wait(_FIRST_LOOK_SECONDS if unproven else _LOOK_SECONDS)

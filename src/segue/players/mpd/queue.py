@@ -26,7 +26,7 @@ class Entry(NamedTuple):
 
 class Queue:
     def __init__(self, client: Client, songs: Songs) -> None:
-        self._client, self._songs = client, songs
+        self._client, self.songs = client, songs
         self.waiting: list[Entry] = []
         self._played: deque[Entry] = deque()
 
@@ -37,7 +37,7 @@ class Queue:
             songs = client.playlistfind("file", entry.uri)
             ours = [song for song in songs if 0 < int(song.get("prio", 0)) <= AHEAD]
             found += [
-                entry._replace(song_id=s["id"]) for s in ours if self._songs.names(s, entry.track)
+                entry._replace(song_id=s["id"]) for s in ours if self.songs.names(s, entry.track)
             ][-1:]
         self.waiting = list(dict.fromkeys(found))
         self._played.clear()
@@ -103,7 +103,7 @@ class Queue:
         # A listener who has just cleared the queue must not find a song in it.
         expected = filter(None, [current_id, *(entry.song_id for entry in self.waiting)])
         guards = [("playlistid", song_id) for song_id in expected]
-        for source in self._songs.sources(track):
+        for source in self.songs.sources(track):
             try:
                 *_, song_id = self._client.together(*guards, ("addid", source.uri))
             except mpd.CommandError as error:
@@ -117,7 +117,7 @@ class Queue:
                 with suppress(mpd.CommandError):  # It has begun or gone already.
                     self._client.rangeid(song_id, source.range)
             # MPD may count a sheet's tracks in another way.
-            if (song := self._client.song(song_id)) is None or self._songs.names(song, track):
+            if (song := self._client.song(song_id)) is None or self.songs.names(song, track):
                 return True
             self.drop(self.waiting[-1:])
         return False

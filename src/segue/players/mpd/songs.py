@@ -57,6 +57,16 @@ class Songs:
                     if placed.id == track.id:
                         yield from self._in_file(placed)
 
+    def advice(self, track: Track) -> str:
+        """Return the likely reason that MPD would not take a track."""
+        if not track.path.is_relative_to(self.folder):
+            return f"It is not in {self.folder}"
+        if not is_sendable(str(track.path)):
+            return "Its name holds a line break"
+        if not os.path.exists(track.path):
+            return "If it has moved, run: segue add"
+        return "If it is new, run: mpc update"
+
     def _in_file(self, track: Track) -> Iterator[Source]:
         """A cue track has its own tags only under its sheet's name. A range plays as well."""
         with suppress(InputError):
