@@ -8,7 +8,10 @@ import sys
 import pytest
 
 from tests.music import song, write
-from tests.programs import eventually, run_segue
+from tests.programs import SEGUE, eventually, run_segue
+from tests.stations import analysed, library
+
+__all__ = ["analysed", "library"]
 
 
 def test_options_reach_the_library(scanned):
@@ -54,28 +57,53 @@ def test_duplicates_and_genres(scanned, songs):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it stands in for xdg-open")
-def test_open_hands_the_file_to_the_desktop(scanned, tmp_path):
+def test_open_hands_the_file_to_the_desktop(library, tmp_path):
     opener, opened = tmp_path / "xdg-open", tmp_path / "opened"
     opener.write_text(f'#!/bin/sh\ncp "$1" "{opened}.part" && mv "{opened}.part" "{opened}"')
     opener.chmod(0o755)
     environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    run_segue(scanned.folder, "playlist", "dance0", "-n", "3", "--open", env=environment)
+    run_segue(library.folder, "playlist", "dance 0", "-n", "3", "--open", env=environment)
     eventually(opened.exists)
-    assert opened.read_bytes() == scanned.export(scanned.playlist("dance0", 3))
-    done = run_segue(scanned.folder, "playlist", "dance0", "--open", env=os.environ | {"PATH": ""})
+    assert opened.read_bytes() == library.export(library.playlist("dance 0", 3))
+    done = run_segue(library.folder, "playlist", "dance 0", "--open", env=os.environ | {"PATH": ""})
     assert (done.returncode, "playlist.m3u" in done.stderr) == (1, True)
 
 
-@pytest.mark.parametrize("options", ["--weight rhythm", "--duration 3", "-o song.mp3"])
+def test_standard_output_is_not_replaced(library, tmp_path):
+    (log := tmp_path / "log").write_text("before\n")
+    command = [*SEGUE, "--library", library.folder, "playlist", "dance 0", "-o", "/dev/stdout"]
+    with log.open("a") as output:
+        subprocess.run(command, stdout=output, check=True)
+    assert log.read_text().startswith("before\n#EXTM3U")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="names are always UTF-8 elsewhere")
+def test_names_that_the_locale_cannot_spell_are_one_line(library, tmp_path):
+    (tmp_path / "a.m3u").write_text("夜の音楽.flac", "utf-8")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = run_segue(library.folder, "sort", tmp_path / "a.m3u", env=os.environ | ascii_only)
+    assert done.stderr.endswith("need a UTF-8 locale.\n")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--weight rhythm",
+        "--duration 3",
+        "-o song.mp3",
+        "--json --format xspf",
+        "--rules a.toml --no-rules",
+    ],
+)
 def test_a_bad_option_is_one_line_and_no_scan(tmp_path, twelve_songs, options):
     arguments = ["playlist", "dance0", "--music", twelve_songs, *options.split()]
     done = run_segue(tmp_path, *arguments, cwd=tmp_path)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
 
 
-def test_the_main_job_imports_nothing_slow(scanned):
-    command = [sys.executable, "-X", "importtime", "-m", "segue", "--library", scanned.folder]
-    done = subprocess.run([*command, "playlist", "dance0"], capture_output=True, text=True)
+def test_the_main_job_imports_nothing_slow(library):
+    command = [sys.executable, "-X", "importtime", "-m", "segue", "--library", library.folder]
+    done = subprocess.run([*command, "playlist", "dance 0"], capture_output=True, text=True)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "segue.playlists.flow" in imported
     assert not imported & {"av", "scipy", "rich", "charset_normalizer", "xml", "numpy.random"}

@@ -106,6 +106,29 @@ def test_unlike_pushes_away(shelf):
     assert stray not in styles(shelf.playlist("organ0", 22, order="rank", unlike=unwanted))
 
 
+def test_a_track_to_stay_away_from_is_no_seed(shelf, music):
+    assert "organ0" not in titles(shelf.playlist(music / "organ" / "0", 8, unlike="organ0"))
+    with pytest.raises(InputError, match="both a seed and"):
+        shelf.playlist("organ0", unlike="organ0")
+
+
+def test_the_folder_dot_is_only_this_one(shelf, music, monkeypatch):
+    monkeypatch.chdir(music / "dance")
+    assert styles(shelf.playlist("dance0", 40, folder=".")) == {"dance": 16}
+    assert styles(shelf.playlist("organ0", 40, exclude_folder=".")) == {"organ": 16, "plucked": 16}
+
+
+def test_a_copy_of_a_banned_track_never_plays(shelf, tmp_path):
+    copy = write(tmp_path / "copy.mp3", song("dance", 6, seconds=9))
+    shelf.add(copy)
+    radio = shelf.radio("dance0")
+    shelf.never("dance6")
+    for tracks in (shelf.playlist("dance0", 60), shelf.path("dance0", "organ0", 60)):
+        assert (len(tracks), copy in [track.path for track in tracks]) == (47, False)
+    assert copy not in [track.path for track in radio.choices(60)]
+    assert shelf.playlist("dance6", 2)[0].title == "dance6"
+
+
 def test_one_facet_alone_ranks_by_that_facet(shelf):
     weights = {"Rhythm": 2, "timbre": 0, "texture": 0, "harmony": 0}
     matches = sorted(shelf.similar("dance1", 47), key=lambda match: -match.facets["rhythm"])
@@ -150,7 +173,7 @@ def test_missing_and_banned_tracks_never_play(scanned, songs):
 
 @pytest.mark.parametrize("method", ["moc", "gaertner"])
 def test_methods_without_vectors(empty_library, songs, method):
-    empty_library.add(songs, method)
+    empty_library.add([songs / "dance", songs / "organ"], method)
     tracks = empty_library.playlist("dance0", 4, method)
     assert [track.genre for track in tracks] == ["dance"] * 4
     path = empty_library.path("dance0", "organ0", 6, method)
@@ -170,6 +193,7 @@ def test_methods_without_vectors(empty_library, songs, method):
         {"weights": {"tempo": 2}},
         {"weights": {"rhythm": -1}},
         {"year": "recent"},
+        {"rules": "~no such user.toml"},
     ],
 )
 def test_bad_options(shelf, options):

@@ -57,8 +57,16 @@ def test_resuming_adds_seeds_and_replaces_only_the_settings_given(library, tmp_p
     library.radio(["organ 0", "dance 0"], station="s", strategy="s1")
     [station] = library.stations()
     assert station.settings["strategy"] == "s1"
-    assert station.settings["filters"] == {"exclude_folder": [str(tmp_path / "live")]}
+    assert str(tmp_path / "live") in station.settings["filters"]["exclude_folder"]
     assert verdicts(library.history("s")) == [("organ 0", "seed"), ("dance 0", "seed")]
+
+
+def test_folders_and_rules_mean_the_same_on_resuming_elsewhere(library, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.toml").write_text("exclude.genre = 'organ'")
+    library.radio("organ 0", station="s", rules="mine.toml", exclude_folder="dance")
+    monkeypatch.chdir(library.folder)
+    assert [track.genre for track in library.radio(station="s").choices(24)] == ["plucked"] * 8
 
 
 def test_a_seed_must_be_in_the_library(library, tmp_path):

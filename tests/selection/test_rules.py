@@ -4,6 +4,9 @@ import pytest
 
 from segue.errors import InputError
 from tests.music import song, write
+from tests.stations import analysed, library
+
+__all__ = ["analysed", "library"]
 
 
 def genres(tracks):
@@ -19,11 +22,11 @@ def genres(tracks):
         "# Zoë\n[include]\ngenre = 'dance, plucked'".encode("cp1252"),
     ],
 )
-def test_standing_rules_as_people_save_them(scanned, data):
-    (scanned.folder / "rules.toml").write_bytes(data)
-    assert genres(scanned.playlist("dance0")) == {"dance", "plucked"}
-    assert genres(scanned.path("dance0", "dance1")) == {"dance", "plucked"}
-    assert len(scanned.playlist("dance0", rules=False)) == 12
+def test_standing_rules_as_people_save_them(library, data):
+    (library.folder / "rules.toml").write_bytes(data)
+    assert genres(library.playlist("dance 0")) == {"dance", "plucked"}
+    assert genres(library.path("dance 0", "dance 1")) == {"dance", "plucked"}
+    assert len(library.playlist("dance 0", 24, rules=False)) == 24
 
 
 @pytest.mark.parametrize(
@@ -40,10 +43,10 @@ def test_standing_rules_as_people_save_them(scanned, data):
     ],
     ids=range(8),
 )
-def test_bad_rules_name_the_file_and_the_cause(scanned, tmp_path, text, message):
+def test_bad_rules_name_the_file_and_the_cause(library, tmp_path, text, message):
     (tmp_path / "mine.toml").write_text(text)
     with pytest.raises(InputError, match=f"mine.toml.*{message}"):
-        scanned.playlist("dance0", rules=tmp_path / "mine.toml")
+        library.playlist("dance 0", rules=tmp_path / "mine.toml")
 
 
 def test_some_kinds_are_kept_apart_unless_asked_for(scanned, songs):
@@ -65,7 +68,7 @@ def test_each_file_of_a_track_is_judged_by_itself(scanned, songs):
     assert len(scanned.playlist("dance0", exclude_folder="phone")) == 12
 
 
-def test_the_listener_can_change_the_families(scanned):
-    assert genres(scanned.playlist("organ0", stay_in_genre=True)) == {"organ"}
-    (scanned.folder / "rules.toml").write_text("[families]\nmine = ['organ', 'dance']")
-    assert genres(scanned.playlist("organ0", stay_in_genre=True)) == {"organ", "dance"}
+def test_the_listener_can_change_the_families(library):
+    assert genres(library.playlist("organ 0", stay_in_genre=True)) == {"organ"}
+    (library.folder / "rules.toml").write_text("[families]\nmine = ['organ', 'dance']")
+    assert genres(library.playlist("organ 0", stay_in_genre=True)) == {"organ", "dance"}

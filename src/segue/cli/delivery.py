@@ -28,10 +28,10 @@ def weights_in(options: list[str] | None) -> dict[str, float]:
 
 class Delivery:
     def __init__(self, *, json: bool, open: bool, output: Path | None = None, **how: Any) -> None:
-        self._file = None if output == Path("-") else output
+        self._file = None if str(output) in ("-", "/dev/stdout") else output
         self._open, self._how = open, how
-        if json:
-            how["format"] = "json"
+        if json and how.setdefault("format", "json").lower() != "json":
+            raise InputError("Choose one of --json and --format.")
         Export(self._file, **self._how)  # A bad choice is refused before any long work.
 
     def deliver(self, library: Library, playlist: Playlist, source: Path | None = None) -> None:

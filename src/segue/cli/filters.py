@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from segue.cli.groups import option, option_group
+from segue.errors import InputError
 from segue.selection import Filters
 
 SPACING_HELP = "Tracks between two of one artist or album: 3 unless set, and 0 for no spacing."
@@ -19,6 +20,8 @@ _VALUES = {
 
 
 def _filters(*, no_rules: bool, **given: Any) -> Filters:
+    if no_rules and "rules" in given:
+        raise InputError("Choose one of --rules and --no-rules.")
     return Filters(**given | ({"rules": False} if no_rules else {}))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from segue.errors import InputError
 from segue.library.collection import Collection, PathLike
 from segue.methods import DEFAULT
 from segue.track import Seed, Track
@@ -46,12 +47,12 @@ class Playlists(Collection):
         return make_playlist(
             self.catalog,
             self.catalog.space(method),
-            _listed(seeds),
+            listed(seeds),
             Filters(**filters),
             n=n,
             minutes=minutes,
             order=order,
-            unlike=_listed(unlike),
+            unlike=listed(unlike),
             weights=weights,
             variety=variety,
             random_seed=random_seed,
@@ -94,7 +95,8 @@ class Playlists(Collection):
 
         ruler = Ruler(self.catalog.space(method), weights)
         if isinstance(tracks, str | os.PathLike):
-            entries = read_playlist(self._store, Path(tracks).expanduser())
+            if not (entries := read_playlist(self._store, Path(os.path.expanduser(tracks)))):
+                raise InputError(f"{tracks} has no entries to sort.")
             return sort_tracks(self.catalog, ruler, entries, spacing)
         return sort_tracks(self.catalog, ruler, [self.track(seed) for seed in tracks], spacing)
 
@@ -126,5 +128,5 @@ class Playlists(Collection):
         return data
 
 
-def _listed(seeds: Seeds) -> list[Seed]:
+def listed(seeds: Seeds) -> list[Seed]:
     return [seeds] if isinstance(seeds, str | os.PathLike | Track) else list(seeds)

@@ -2,12 +2,12 @@
 
 import os
 import time
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from segue.errors import SeedError
 from segue.library.collection import Collection, PathLike
+from segue.library.playlists import Seeds, listed
 from segue.store.stations import Station
 from segue.track import Seed, Track
 
@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from segue.radio.live import Radio
     from segue.radio.trail import Step
     from segue.radio.transfer import Imported
-
-Seeds = Seed | Iterable[Seed]
 
 
 class Radios(Collection):
@@ -43,8 +41,8 @@ class Radios(Collection):
 
         return start(
             self.catalog,
-            self._each_track(seed),
-            self._each_track(unlike),
+            list(map(self.track, listed(seed))),
+            list(map(self.track, listed(unlike))),
             {"method": method, "strategy": strategy, **filters},
             station=station,
             history=history,
@@ -94,7 +92,7 @@ class Radios(Collection):
         """Add an exported file's history to the tracks that have the same audio."""
         from segue.radio.transfer import import_history
 
-        return import_history(self._store, Path(path))
+        return import_history(self._store, Path(os.path.expanduser(path)))
 
     def never(self, seed: Seed, never: bool = True) -> Track:
         """Bar a track from every radio and playlist, or with False, allow it again."""
@@ -106,7 +104,3 @@ class Radios(Collection):
 
     def never_tracks(self) -> list[Track]:
         return self._store.tracks.by_ids(self._store.history.never_ids())
-
-    def _each_track(self, seeds: Seeds) -> list[Track]:
-        several = [seeds] if isinstance(seeds, Track | str | os.PathLike) else seeds
-        return [self.track(seed) for seed in several]

@@ -103,7 +103,7 @@ class Chooser(NamedTuple):
             for track in tracks:
                 again = any(track.id and track.id == other.id for other in given) or track in given
                 full = given and length.plus(track, 0.5).exceeds(wanted)
-                if not (track.missing or again or full or self.selector.is_copy(track)):
+                if not (track.missing or again or full or self.selector.repeats(track)):
                     self.selector.bar(track)
                     given.append(track)
                     length = length.plus(track)

@@ -14,7 +14,7 @@ from segue.playlists.choosing import Chooser, Length
 from segue.playlists.flow import flow
 from segue.playlists.result import Playlist, check_length
 from segue.playlists.ruler import Ruler
-from segue.playlists.seeds import source
+from segue.playlists.seeds import source, without
 from segue.selection import Filters, Selector
 from segue.selection.spacing import ties
 from segue.track import Seed
@@ -49,8 +49,8 @@ def make_playlist(
     if not flowing and filters.spacing is None:
         filters = replace(filters, spacing=0)
     ruler = Ruler(space, weights)
-    sources = [source(catalog.store, seed) for seed in seeds]
     avoided = [source(catalog.store, seed) for seed in unlike]
+    sources = [without(source(catalog.store, seed), avoided) for seed in seeds]
     anchors = [anchor for each in sources for anchor in each.anchors]
     selector = Selector(catalog, space, filters, anchors, memory=MOST_TRACKS)
     point = cache(partial(catalog.point, space))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from segue.catalog.seeds import resolve
-from segue.errors import SeedError
+from segue.errors import InputError, SeedError
 from segue.selection.criteria import Criteria
 from segue.selection.names import album
 from segue.store import Store
@@ -56,6 +56,15 @@ def source(store: Store, seed: Seed) -> Source:
         if not (tracks := _album(store, text)):
             raise
         return _set_of(tracks)
+
+
+def without(wanted: Source, avoided: Sequence[Source]) -> Source:
+    """Return a seed less the tracks to stay away from, unless it has no others."""
+    if wanted in avoided:
+        name = wanted.anchors[0].name
+        raise InputError(f"{name} cannot be both a seed and a track to stay away from.")
+    out = {i for each in avoided for i in each.members or [each.anchors[0].id] if i}
+    return wanted._replace(anchors=[a for a in wanted.anchors if a.id not in out] or wanted.anchors)
 
 
 def spread(items: Sequence[T], most: int) -> list[T]:

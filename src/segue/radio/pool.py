@@ -85,7 +85,7 @@ class Pool:
         never = set(self._history.never_ids())
         if self._never - never:
             self.refill()
-        self.selector.excluded[self._space.rows(list(never - self._never))] = True
+        self.selector.ban(list(never - self._never))
         self._never = never
         if self._hold_back and time.time() > self._held_until:
             heard = self._history.heard_since(time.time() - HOLD_BACK_SECONDS)

@@ -1,12 +1,15 @@
 """What a radio was asked for, in the form that a station stores."""
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any, Self
 
 from segue import methods
 from segue.radio import strategies
 from segue.selection import Filters
+from segue.selection.criteria import folders_named
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,20 +25,22 @@ class Settings:
         values: dict[str, Any] = stored | {"filters": Filters(**stored.get("filters", {}))}
         return cls(**values)
 
-    def stored(self) -> dict[str, Any]:
+    def stored(self, roots: Collection[Path] = ()) -> dict[str, Any]:
+        """Paths are made absolute, since a station may be resumed from another working folder."""
         filters = {
-            each.name: _stored_filter(each.name, value)
+            each.name: _stored_filter(each.name, value, roots)
             for each in fields(Filters)
             if (value := getattr(self.filters, each.name)) != each.default
         }
         return vars(self) | {"filters": filters}
 
 
-def _stored_filter(name: str, value: Any) -> Any:
+def _stored_filter(name: str, value: Any, roots: Collection[Path]) -> Any:
     if value is None or isinstance(value, bool) or name == "spacing":
         return value
+    if name == "rules":
+        return os.path.abspath(os.path.expanduser(value))
     texts = [str(each) for each in (value if isinstance(value, list | tuple) else [value])]
-    # A station may be resumed from another working folder.
     if name.endswith("folder"):
-        return [os.path.abspath(os.path.expanduser(text)) for text in texts]
+        return sorted({folder for text in texts for folder in folders_named(text, roots)})
     return texts

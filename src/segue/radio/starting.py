@@ -64,7 +64,7 @@ def start(
     # If the radio cannot start, no station is left behind.
     with store.database.transaction() if trail.store else nullcontext():
         if station is not None:
-            trail.station_id = store.stations.save(station, settings.stored())
+            trail.station_id = store.stations.save(station, settings.stored(store.files.roots()))
             trail.load(steps_of(store, store.history.plays(trail.station_id)))
         _pin(trail, unlike, "unlike")
         _pin(trail, seeds, "seed")

@@ -97,9 +97,16 @@ def _texts(field: str, values: Values) -> list[str]:
     return texts
 
 
+def folders_named(text: str, roots: Collection[Path]) -> set[str]:
+    """Return the folders that a name may mean: from here, and from each music folder."""
+    from_here = text.split(os.sep, 1)[0] in (".", "..")
+    bases = [Path(), *(() if from_here else roots)]
+    return {os.path.abspath(base / os.path.expanduser(text)) for base in bases}
+
+
 def _spellings(text: str, roots: Collection[Path]) -> set[str]:
     """Return what a folder may be called in the library, which keeps links unresolved."""
-    named = {os.path.abspath(base / os.path.expanduser(text)) for base in [Path(), *roots]}
+    named = folders_named(text, roots)
     real = {Path(os.path.realpath(folder)) for folder in named}
     for root in roots:
         target = os.path.realpath(root)

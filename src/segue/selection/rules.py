@@ -46,7 +46,7 @@ def load_rules(store: Store, which: bool | str | os.PathLike[str] = True) -> Rul
     """Return the library's rules, those of another file, or for False, rules that bar nothing."""
     if which is False:
         return Rules({"apart": {name: {} for name in APART}})
-    path = store.folder / FILE_NAME if which is True else Path(which).expanduser()
+    path = store.folder / FILE_NAME if which is True else Path(os.path.expanduser(which))
     if which is True and not os.path.lexists(path):
         return Rules({})
     import tomllib

@@ -56,9 +56,10 @@ class Selector:
         Filters and copies are found out as tracks come up. The caller may set more rows.
         """
         self.excluded[space.missing] = True
-        self.excluded[space.rows(catalog.store.history.never_ids())] = True
         self._gate = Gate(catalog, space, filters, rules, seeds)
         self._copies = None if filters.keep_copies else Copies(catalog, space.method, memory)
+        self._banned = None if filters.keep_copies else Copies(catalog, space.method)
+        self.ban(catalog.store.history.never_ids())
         self._admitted: dict[int, Candidate] = {}
         self._refused = self._copies_found = 0
         self._shortlists = self._gate.shortlists()
@@ -89,6 +90,13 @@ class Selector:
         if self._copies:
             self._copies.add(track)
 
+    def ban(self, track_ids: Sequence[int]) -> None:
+        """Leave out tracks that are never to play, and their copies."""
+        self.excluded[self.space.rows(track_ids)] = True
+        if self._banned and track_ids:
+            for track in self.catalog.store.tracks.by_ids(track_ids[-MEMORY:]):
+                self._banned.add(track)
+
     def admits(self, track: Track) -> bool:
         """Whether a track passes the filters and rules, whatever has played."""
         return self._gate.admits(track)
@@ -98,9 +106,13 @@ class Selector:
         barred = track.missing or self.excluded[self.space.rows([track.id])].any()
         return not barred and self.admits(track) and not self.is_copy(track)
 
+    def repeats(self, track: Track) -> bool:
+        """Whether it is a copy of a track that has played."""
+        return bool(self._copies and self._copies.holds(track))
+
     def is_copy(self, track: Track) -> bool:
-        """Whether it is a copy of a track that has played. If so, it is excluded from now on."""
-        if not (self._copies and self._copies.holds(track)):
+        """Whether it is a copy of a played or banned track. If so, it is excluded from now on."""
+        if not (self.repeats(track) or (self._banned and self._banned.holds(track))):
             return False
         self.excluded[self.space.rows([track.id])] = True
         self._copies_found += 1

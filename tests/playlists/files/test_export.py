@@ -99,9 +99,16 @@ def test_a_file_is_replaced_whole_and_keeps_its_mode_and_links(empty_library, tm
         (".", {}, "is a folder"),
         ("mix.m3u", {"relative": True, "prefix": "/a=/b"}, "Choose one"),
         ("mix.m3u", {"prefix": "/a"}, "OLD=NEW"),
+        ("mix.m3u", {"prefix": "/musik=/sd"}, "No track is within /musik"),
+        ("mix.m3u", {"relative_to": "~no such user"}, "No track is within"),
         ("mix.m3u", {"player": "winamp"}, "no player"),
     ],
 )
 def test_bad_choices(empty_library, tmp_path, name, how, message):
     with pytest.raises(InputError, match=message):
         empty_library.export([TRACK], tmp_path / name, **how)
+
+
+def test_a_name_may_begin_with_a_tilde(empty_library, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert empty_library.export([TRACK], "~my mix.m3u") == (tmp_path / "~my mix.m3u").read_bytes()

@@ -1,3 +1,5 @@
+import os
+import shutil
 import unicodedata
 
 import pytest
@@ -8,10 +10,10 @@ from tests.music import song, write
 
 
 @pytest.fixture
-def read(scanned, songs):
+def read(empty_library, songs):
     def read(data):
         (songs / "list.m3u").write_bytes(data)
-        return read_playlist(scanned.catalog.store, songs / "list.m3u")
+        return read_playlist(empty_library.catalog.store, songs / "list.m3u")
 
     return read
 
@@ -38,6 +40,7 @@ def test_encodings_and_spellings(scanned, songs, read):
     assert [(entry.path, entry.missing) for entry in found] == [(path, False)] * len(spellings)
 
 
+@pytest.mark.usefixtures("scanned")
 def test_a_name_that_several_files_have_is_not_guessed(read):
     assert [entry.missing for entry in read(b"0.flac\n/x/y/0.flac\n/x/organ/0.flac")] == [1, 1, 0]
 
@@ -69,3 +72,28 @@ def test_sorting_keeps_every_entry_with_its_comments(scanned, songs, tmp_path):
     assert result[1::2] == [f"#EXTINF:1,{line}" for line in result[2::2]]
     moved = scanned.export(tracks).decode().splitlines()[2::2]
     assert moved[5:] == [unsorted[0], str(songs / "gone.mp3"), unsorted[2], str(songs / "bad.mp3")]
+
+
+def test_sorting_keeps_closing_comments_and_the_bytes_of_names(shelf, music, tmp_path):
+    names = [b"caf\xe9.flac", "夜.flac".encode()]
+    for number, name in enumerate(names):
+        shutil.copy(music / "organ" / "0" / f"{number}.flac", tmp_path / os.fsdecode(name))
+    lines = [*names, b"#dropped for now.mp3"]
+    (tmp_path / "list.m3u").write_bytes(b"\n".join(lines))
+    tracks = shelf.sort(tmp_path / "list.m3u")
+    assert [track.title for track in tracks] == ["organ0", "organ1"]
+    result = shelf.export(tracks, as_written=True).splitlines()
+    assert [line for line in result if not line.startswith(b"#EXT")] == lines
+
+
+def test_an_m3us_spelling_stays_out_of_other_formats(shelf, music, tmp_path):
+    path = music / "organ" / "0" / "0.flac"
+    (tmp_path / "list.m3u").write_text(f'"{path}"')
+    data = shelf.export(shelf.sort(tmp_path / "list.m3u"), format="xspf", as_written=True)
+    assert f">{path.as_uri()}<" in data.decode()
+
+
+def test_a_list_of_comments_is_not_sorted_into_nothing(shelf, tmp_path):
+    (tmp_path / "list.m3u").write_text("#a.mp3")
+    with pytest.raises(InputError, match="no entries"):
+        shelf.sort(tmp_path / "list.m3u")

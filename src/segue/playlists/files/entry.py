@@ -19,6 +19,9 @@ class Entry(Track):
     comments: tuple[str, ...] = ()
     """The lines that came before it, such as #EXTINF."""
 
+    closing: tuple[str, ...] = ()
+    """On the last entry, the comments that end the file."""
+
     def track(self) -> Track:
         return Track(**{field.name: getattr(self, field.name) for field in fields(Track)})
 

@@ -26,7 +26,7 @@ class Export:
 
     The format follows the file's name unless given. `relative` makes paths lead from the file's
     folder, `relative_to` from a music folder, and `prefix` is OLD=NEW. `player` says how to name
-    cue tracks. `as_written` keeps the spelling of entries that came from a playlist.
+    cue tracks. `as_written` keeps the spelling of entries from one M3U to another.
     """
 
     def __init__(
@@ -40,7 +40,7 @@ class Export:
         player: str | None = None,
         as_written: bool = False,
     ) -> None:
-        self.file = None if file is None else Path(file).expanduser().absolute()
+        self.file = None if file is None else Path(os.path.expanduser(file)).absolute()
         if self.file:
             _check_target(self.file)
         suffix = self.file.suffix.lower() if self.file else ""
@@ -55,9 +55,11 @@ class Export:
         self._locations = Locations(
             folder if relative else None, Path(relative_to) if relative_to else None, prefix
         )
-        self._as_written = as_written and self._locations == Locations() and not player
+        unchanged = self.format.startswith("m3u") and self._locations == Locations() and not player
+        self._as_written = as_written and unchanged
 
     def render(self, store: Store, tracks: Sequence[Track]) -> bytes:
+        self._locations.check([track.path for track in tracks])
         return FORMATS[self.format]([self._locate(store, track) for track in tracks])
 
     def save(self, data: bytes) -> None:

@@ -26,12 +26,17 @@ class Located(NamedTuple):
 
 
 def m3u(items: Sequence[Located]) -> bytes:
-    body = b"".join(_m3u_lines(item, r"[\r\n]|\s$") for item in items)
+    body = _m3u_body(items, r"[\r\n]|\s$")
     return (b"#EXTM3U\n" if body.decode(errors="ignore").encode() == body else RAW_HEADER) + body
 
 
 def m3u8(items: Sequence[Located]) -> bytes:
-    return b"#EXTM3U\n" + b"".join(_m3u_lines(item, r"[\r\n\ud800-\udfff]|\s$") for item in items)
+    return b"#EXTM3U\n" + _m3u_body(items, r"[\r\n\ud800-\udfff]|\s$")
+
+
+def _m3u_body(items: Sequence[Located], unwritable: str) -> bytes:
+    closing = [line for track, *_ in items if isinstance(track, Entry) for line in track.closing]
+    return b"".join(_m3u_lines(item, unwritable) for item in items) + _comments(closing)
 
 
 def _m3u_lines(item: Located, unwritable: str) -> bytes:
@@ -46,8 +51,11 @@ def _m3u_lines(item: Located, unwritable: str) -> bytes:
     if not track.missing and not any(line.upper().startswith("#EXTINF") for line in comments):
         comments.append(f"#EXTINF:{round(track.duration)},{track.name}")
     comments += [f"#EXTVLCOPT:{option}" for option in vlc_options(track) if whole_file]
-    text = "".join(f"{one_line(line)}\n" for line in comments)
-    return text.encode() + os.fsencode(location) + b"\n"
+    return _comments(comments) + os.fsencode(location) + b"\n"
+
+
+def _comments(lines: Sequence[str]) -> bytes:
+    return "".join(f"{one_line(line)}\n" for line in lines).encode()
 
 
 def xspf(items: Sequence[Located]) -> bytes:

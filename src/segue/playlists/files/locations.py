@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from urllib.parse import quote
@@ -47,6 +48,12 @@ class Locations:
         if self.prefix is not None and not re.fullmatch(r"[^=]+=[^\r\n]*", self.prefix):
             raise InputError("Give the prefix as OLD=NEW, such as /srv/music=/sdcard/Music.")
 
+    def check(self, paths: Sequence[Path]) -> None:
+        """Refuse a folder that holds none of the files: the playlist would not play."""
+        folder = Path(self.prefix.split("=", 1)[0]) if self.prefix else self.music_folder
+        if folder and paths and not any(_inside(path, folder) for path in paths):
+            raise InputError(f"No track is within {folder}. The first is at {paths[0]}")
+
     def of(self, path: Path) -> str:
         if self.prefix:
             old, new = self.prefix.split("=", 1)
@@ -62,7 +69,7 @@ class Locations:
 
 
 def _inside(path: Path, folder: Path) -> Path | None:
-    named = os.path.abspath(folder.expanduser())
+    named = os.path.abspath(os.path.expanduser(folder))
     for resolve in (str, os.path.realpath):
         spelled = Path(resolve(path.parent), path.name)
         if spelled.is_relative_to(resolve(named)):

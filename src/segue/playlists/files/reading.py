@@ -5,7 +5,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, takewhile
 from operator import eq
 from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote
@@ -24,6 +24,7 @@ LARGEST_MEGABYTES = 20
 MOST_ENTRIES = 50_000
 
 _MOST_NAMESAKES = 5000
+_STRAY_BYTE = re.compile(r"[\udc80-\udcff]")
 _HEADER = re.compile(r"(?i)#\s*EXTM3U|#EXTENC")
 _OTHER_FORMAT = re.compile(r"(?i)\s*(<\?|<playlist|<smil|\[playlist\]|\[\s*[{\]])|.*\0")
 
@@ -44,15 +45,21 @@ def read_playlist(store: Store, file: Path) -> list[Entry]:
             comments = []
         if len(listed) > MOST_ENTRIES:
             raise InputError(f"Cannot read {file}: the limit is {MOST_ENTRIES:,} entries.")
-    return [_entry(store, file.absolute().parent, *each) for each in listed]
+    try:
+        entries = [_entry(store, file.absolute().parent, *each) for each in listed]
+    except UnicodeEncodeError as error:
+        raise InputError(f"Cannot read {file}: its names need a UTF-8 locale.") from error
+    return entries[:-1] + [replace(last, closing=tuple(comments)) for last in entries[-1:]]
 
 
 def _text(file: Path) -> str:
     with suppress(OSError):
         if file.is_file() and file.stat().st_size <= LARGEST_MEGABYTES * 1_000_000:
-            data = file.read_bytes()
-            if data.startswith(RAW_HEADER):
-                return os.fsdecode(data)
+            # A list from `find` or `ls` has each name's own bytes, which need not be text at all.
+            raw = os.fsdecode(data := file.read_bytes())
+            odd = islice(filter(_STRAY_BYTE.search, raw.splitlines()), MOST_ENTRIES)
+            if data.startswith(RAW_HEADER) or any(os.path.isfile(file.parent / n) for n in odd):
+                return raw
     return read_text(file, megabytes=LARGEST_MEGABYTES)
 
 
