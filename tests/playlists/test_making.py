@@ -209,6 +209,8 @@ def test_bad_options(shelf, options):
         ({"exclude_genre": ["baroque", "folk"], "exclude_year": "1980-"}, {"dance": 4}),
         ({"artist": "The Dance Band 2"}, {"dance": 4}),
         ({"folder": "plucked/1"}, {"plucked": 4}),
+        ({"folder": "Plucked\\1"}, {"plucked": 4}),
+        ({"exclude_folder": ["ORGAN", "Dance/", "nowhere"]}, {"plucked": 16}),
         ({"exclude_folder": ["organ", "dance"], "duration": "0-7s"}, {"plucked": 3}),
         ({"pattern": "DANCE/*/1?.flac"}, {"dance": 6}),
         ({"stay_in_genre": True}, {"organ": 15}),
