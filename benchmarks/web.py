@@ -172,21 +172,22 @@ def latencies(ask, tracks, size):
         "A search for one letter": lambda track: search(track["title"][0]),
         "A search for two letters": lambda track: search(track["title"][:2]),
         "A search for an artist": lambda track: search(track["artist"] or track["title"]),
-        "A skip": lambda _: leave("skip"),
-        "What comes next, and why": lambda _: ask(f"radios/{radio['id']}"),
+        # The page asks what comes next after every step, while the new track starts.
+        "What comes next, and why, after a skip": lambda _: ask(f"radios/{radio['id']}"),
         "A yes": lambda _: leave("accept"),
+        "What comes next, and why, after a yes": lambda _: ask(f"radios/{radio['id']}"),
+        "A skip": lambda _: leave("skip"),
+        "A skip without asking what comes next": lambda _: leave("skip"),
     }
     times = np.array(
         [[seconds(lambda w=work, t=track: w(t)) for work in works.values()] for track in tracks]
     )
     medians, slow = np.percentile(times, [50, 95], axis=0)
-    print_header(
-        f"{size:,} tracks", "Median, ms", "95th percentile, ms", "Median over the first two"
-    )
+    allowance = 10 * medians[0] + medians[1]
+    ratio = "Median over (10 × empty + floor)"
+    print_header(f"{size:,} tracks", "Median, ms", "95th percentile, ms", ratio)
     for name, median, high in zip(works, medians, slow, strict=True):
-        print_row(
-            name, f"{1e3 * median:.1f}", f"{1e3 * high:.1f}", f"{median / medians[:2].sum():.1f}"
-        )
+        print_row(name, f"{1e3 * median:.1f}", f"{1e3 * high:.1f}", f"{median / allowance:.2f}")
 
 
 def crowd(link, seeds):

@@ -4,7 +4,9 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
+import segue
 from segue.web.server import serving
+from tests.conftest import InProcess
 
 
 @contextmanager
@@ -28,6 +30,22 @@ def running(library):
 
 @pytest.fixture
 def api(empty_library):
-    """A server for the test's library, which `scanned` fills."""
+    """A server for the test's library, which `filled` or `scanned` fills."""
     with running(empty_library) as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def _scanned_once(twelve_songs, tmp_path_factory):
+    with segue.Library(tmp_path_factory.mktemp("scanned")) as library:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("segue.scan._workers", InProcess().start)
+            library.add([twelve_songs])
+        yield library
+
+
+@pytest.fixture
+def filled(empty_library, _scanned_once):
+    """Like `scanned` at no cost, for a test that changes no music file."""
+    _scanned_once.catalog.store.database.copy_to(empty_library.catalog.store.database.path)
+    return empty_library

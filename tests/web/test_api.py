@@ -30,7 +30,7 @@ def trail(api, radio):
     return [(step["track"]["id"], step["verdict"]) for step in outlook(api, radio)["trail"]]
 
 
-def test_search_goes_by_the_beginnings_of_words_and_comes_in_pages(api, scanned):
+def test_search_goes_by_the_beginnings_of_words_and_comes_in_pages(api, filled):
     found = api.get("tracks", params={"q": "ETU org"}).json()
     assert [track["title"] for track in found["tracks"]] == [f"Étude organ{n}" for n in range(4)]
     pages = [api.get("tracks", params={"offset": n, "limit": 6}).json() for n in (0, 6)]
@@ -53,7 +53,7 @@ def test_a_name_that_is_not_utf_8_is_shown_and_played(api, empty_library, tmp_pa
     assert api.get("tracks/1/audio").content == path.read_bytes()
 
 
-def test_the_radio_does_what_its_outlook_said(api, scanned):
+def test_the_radio_does_what_its_outlook_said(api, filled):
     radio = start(api, seeds=[1])
     assert radio["track"]["id"] == 1
     for action in ("accept", "skip", "accept", "skip"):
@@ -63,7 +63,34 @@ def test_the_radio_does_what_its_outlook_said(api, scanned):
         assert radio["track"] == promised
 
 
-def test_a_failure_is_no_verdict_and_a_repeated_skip_is_one(api, scanned):
+def test_looking_ahead_changes_no_choice(api, filled):
+    def played(look):
+        filled.catalog.store.database.rows("DELETE FROM history")
+        radio = start(api, seeds=[1])
+        for action in ("skip", "accept", "skip", "more", "skip", "undo", "accept", "fail", "skip"):
+            look(api, radio)
+            radio = act(api, radio, action)
+        return trail(api, radio)
+
+    assert played(outlook) == played(lambda *_: None)
+
+
+def test_a_skip_takes_the_promised_track_without_choosing_again(api, filled, monkeypatch):
+    radio = act(api, start(api, seeds=[1]), "accept")
+    promised = outlook(api, radio)["after_skip"]
+    monkeypatch.delattr("segue.radio.live.Radio.choices")
+    assert act(api, radio, "skip")["track"] == promised
+
+
+def test_a_promised_track_that_was_barred_since_does_not_play(api, filled):
+    radio = start(api, seeds=[1])
+    promised = outlook(api, radio)["after_skip"]["id"]
+    api.put(f"never/{promised}")
+    assert act(api, radio, "skip")["track"]["id"] not in (1, promised)
+    assert set(ids(api.get("suggestions").json())) == set(range(1, 13)) - {promised}
+
+
+def test_a_failure_is_no_verdict_and_a_repeated_skip_is_one(api, filled):
     second = act(api, start(api, seeds=[1]), "accept")
     third = act(api, second, "fail")
     fourth = act(api, third, "skip")
@@ -71,15 +98,15 @@ def test_a_failure_is_no_verdict_and_a_repeated_skip_is_one(api, scanned):
     assert [verdict for _, verdict in trail(api, fourth)] == ["seed", "skipped", None]
 
 
-def test_undo_takes_back_never(api, scanned):
+def test_undo_takes_back_never(api, filled):
     second = act(api, start(api, seeds=[1]), "accept")
     third = act(api, second, "never")
     assert api.get("library").json()["never"] == [second["track"]]
     assert act(api, third, "undo") == second
-    assert scanned.never_tracks() == []
+    assert filled.never_tracks() == []
 
 
-def test_a_radio_that_runs_out_says_why(api, scanned):
+def test_a_radio_that_runs_out_says_why(api, filled):
     radio = start(api, seeds=[1])
     for _ in range(12):
         radio = act(api, radio, "accept")
@@ -87,7 +114,7 @@ def test_a_radio_that_runs_out_says_why(api, scanned):
     assert outlook(api, radio)["shortage"]
 
 
-def test_listeners_at_once_each_have_their_own_radio(api, scanned):
+def test_listeners_at_once_each_have_their_own_radio(api, filled):
     def listen(number):
         radio = start(api, seeds=[1 + number % 12])
         played = [radio["track"]["id"]]
@@ -101,12 +128,12 @@ def test_listeners_at_once_each_have_their_own_radio(api, scanned):
             assert played == seen
 
 
-def test_a_radio_is_kept_as_a_station_with_what_it_learned(api, scanned):
+def test_a_radio_is_kept_as_a_station_with_what_it_learned(api, filled):
     radio = act(api, act(api, act(api, start(api, seeds=[1]), "accept"), "skip"), "accept")
     before = trail(api, radio)
     api.put(f"radios/{radio['id']}/station", json={"name": "AC/DC?"}).raise_for_status()
     assert trail(api, radio) == before
-    assert len(scanned.history()) == len(before)
+    assert len(filled.history()) == len(before)
     act(api, radio, "skip")
     [station] = api.get("stations").json()
     assert (station["name"], station["accepted"], station["skipped"]) == ("AC/DC?", 2, 2)
@@ -123,16 +150,16 @@ def test_a_radio_is_kept_as_a_station_with_what_it_learned(api, scanned):
     assert outlook(api, act(api, resumed, "skip"))["station"] is None
 
 
-def test_playlists_are_those_of_the_library(api, scanned):
+def test_playlists_are_those_of_the_library(api, filled):
     def made(kind, **body):
         return ids(api.post(f"playlists/{kind}", json=body).raise_for_status().json()["tracks"])
 
     options = {"n": 6, "weights": {"rhythm": 3}}
-    expected = scanned.playlist("id:1", exclude_genre="organ", **options)
+    expected = filled.playlist("id:1", exclude_genre="organ", **options)
     chosen = made("similar", seeds=[1], filters={"exclude_genre": ["organ"]}, **options)
     assert chosen == [track.id for track in expected]
-    assert made("path", first=1, last=9, n=5) == [t.id for t in scanned.path("id:1", "id:9", 5)]
-    assert api.post("playlists/export", json={"tracks": chosen}).content == scanned.export(expected)
+    assert made("path", first=1, last=9, n=5) == [t.id for t in filled.path("id:1", "id:9", 5)]
+    assert api.post("playlists/export", json={"tracks": chosen}).content == filled.export(expected)
     api.put("never/2")
     assert sorted(made("sort", tracks=[1, 2, 5, 9])) == [1, 5, 9]
 
@@ -144,6 +171,7 @@ def test_a_scan_reports_failed_and_missing_files_and_the_map_follows(api, scanne
     eventually(lambda: not api.get("status").json()["scan"]["running"])
     overview = api.get("library").json()
     assert overview["counts"] == {"tracks": 8, "missing": 4, "failed": 1, "never": 0}
+    assert api.get("status").json()["missing"] == 4
     assert "not audio" in overview["failed"][0]["reason"]
 
     eventually(lambda: api.get("map").json()["version"] is not None)

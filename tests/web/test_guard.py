@@ -100,7 +100,11 @@ def test_no_file_is_served_by_name(api):
 
 
 def test_a_large_body_is_refused(api):
-    assert api.post("playlists/export", json={"tracks": [1] * 600_000}).status_code == 413
+    body = b" " * 1_000_001
+    for content in (body, iter([body])):  # With its length declared, and without.
+        answer = api.post("radios", content=content, headers={"content-type": "application/json"})
+        assert answer.status_code == 413
+        assert answer.json()["detail"]
 
 
 TEXTS = st.sampled_from(["", " ", "\0", "\ud800", '"*(', "~x", "/", "a=b", "-", "9" * 400, "organ"])
@@ -114,7 +118,7 @@ GOOD = {
 }
 
 
-def test_no_value_in_any_field_is_a_server_error(api, scanned):
+def test_no_value_in_any_field_is_a_server_error(api, filled):
     schemas = api.get("openapi.json").json()["components"]["schemas"]
     fields = {
         path: list(schemas[re.search(r"schemas/(\w+)", str(each["requestBody"]))[1]]["properties"])
@@ -137,7 +141,7 @@ def test_no_value_in_any_field_is_a_server_error(api, scanned):
     check()
 
 
-def test_malformed_requests_get_a_message(api, scanned):
+def test_malformed_requests_get_a_message(api, filled):
     headers = {"content-type": "application/json"}
     bodies = [
         b"",

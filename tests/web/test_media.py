@@ -83,7 +83,10 @@ def test_ranges_are_served_and_nothing_is_written(api, empty_library, tmp_path, 
     assert (part.status_code, part.content) == (206, data[10:10000])
     assert part.headers["content-range"] == f"bytes 10-9999/{size}"
     assert len(ask("-100").content) == len(ask(f"{size - 100}-{2 * size}").content) == 100
-    assert ask(f"{size}-").status_code == 416
+    for wanted in (f"{size}-", "5-2", "-0", "a-b", "", "0-1,5-9", "9" * 5000 + "-"):
+        refusal = ask(wanted)
+        assert (refusal.status_code, refusal.headers["content-range"]) == (416, f"bytes */{size}")
+        assert "range" in refusal.json()["detail"]
     assert list(path.parent.iterdir()) == [path]
 
 

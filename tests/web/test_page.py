@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -36,7 +37,8 @@ def first_visit(music):
     ):
         try:
             flags = ["--disable-gpu", "--autoplay-policy=no-user-gesture-required"]
-            page = playwright.chromium.launch(executable_path=chromium, args=flags).new_page()
+            browser = playwright.chromium.launch(executable_path=chromium, args=flags)
+            page = browser.new_context(reduced_motion="reduce").new_page()
             page.set_default_timeout(1000 * SECONDS)
             page.problems = problems = []
             link = server.stdout.readline().strip()
@@ -57,6 +59,7 @@ def first_visit(music):
 
 @pytest.fixture
 def page(first_visit):
+    first_visit.set_viewport_size({"width": 1280, "height": 720})
     yield first_visit
     assert first_visit.problems == []
 
@@ -73,7 +76,13 @@ def play(page, words):
     page.locator("audio").evaluate_all(slow)
     find(page, words).locator(".main").click()
     expect(page.locator("#source-name")).to_contain_text(words, ignore_case=True)
+    settle(page)
     expect(page.locator("#next li")).to_have_count(1)
+
+
+def settle(page):
+    """Wait until the player has taken all its steps."""
+    page.evaluate("import('/static/player/player.js').then((m) => m.player.refresh())")
 
 
 def clock(page):
@@ -122,6 +131,41 @@ def test_alac_plays_and_seeks_and_a_reload_resumes(page):
     assert eventually(lambda: clock(page)) > 60
 
 
+def test_each_tab_resumes_its_own_radio(page):
+    play(page, "organ2")
+    with page.context.new_page() as other:
+        other.goto(page.url)
+        expect(title(other)).to_have_text("Étude organ2")
+        play(other, "dance2")
+    page.reload()
+    expect(title(page)).to_have_text(re.compile("Étude"))
+    assert title(page).inner_text() == "Étude organ2"
+
+
+def test_typing_on_after_a_search_that_found_nothing_sets_off_no_shortcut(page):
+    field = page.get_by_role("searchbox")
+    field.fill("nonesuch")
+    expect(page.locator("#found-title")).to_contain_text("Nothing matches")
+    field.evaluate("(field) => field.onkeydown({ key: 'Enter' })")  # To wait until it is done.
+    page.keyboard.type("x")
+    assert field.input_value() == "nonesuchx"
+
+
+def test_the_first_tab_stop_leads_to_the_player(page):
+    play(page, "organ3")
+    page.reload()
+    expect(title(page)).to_have_text("Étude organ3")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert page.evaluate("document.activeElement.id") == "toggle"
+
+
+def test_a_phone_shows_the_playlist_that_was_asked_for(page):
+    page.set_viewport_size({"width": 375, "height": 667})
+    find(page, "dance3").get_by_label("Make a playlist").click()
+    expect(page.locator("#built-tracks li").first).to_be_in_viewport()
+
+
 def test_a_playback_error_is_not_a_skip(page, music):
     play(page, "dance1")
     (music / "doomed.flac").unlink()
@@ -134,8 +178,27 @@ def test_a_playback_error_is_not_a_skip(page, music):
     expect(page.locator("#toast")).to_contain_text("Cannot play Doomed")
     expect(title(page)).not_to_have_text(re.compile("Doomed|dance1"))
     eventually(lambda: clock(page) > 0)
-    page.evaluate("import('/static/player/player.js').then((m) => m.player.refresh())")
+    settle(page)
     assert verdicts(page) == ["seed", None]
+
+
+def test_a_track_that_was_loaded_ahead_and_then_fails_is_passed_over(page):
+    play(page, "plucked1")
+    coming = page.locator("#next b").inner_text()
+    page.get_by_role("button", name="Skip").click()
+    expect(title(page)).to_have_text(coming)
+    eventually(lambda: clock(page) > 0)
+    page.route(re.compile("transcode"), lambda route: route.abort(), times=1)
+    page.evaluate(f"{PLAYING}.dispatchEvent(new Event('error'))")
+    expect(title(page)).not_to_have_text(coming)
+
+
+def test_a_library_whose_music_is_all_missing_says_so(page):
+    with page.context.new_page() as other:
+        status = other.request.get(urljoin(page.url, "/api/status")).json()
+        other.route("**/status", lambda r: r.fulfill(json=status | {"tracks": 0, "missing": 15}))
+        other.goto(urljoin(page.url, "/"))
+        expect(other.get_by_text("All your music was missing")).to_be_visible()
 
 
 def test_a_playlist_is_edited_and_downloaded(page, music):

@@ -1,7 +1,8 @@
-"""Reading tracks: by id, by path, by audio and by words."""
+"""Reading tracks: by id, by path, by audio, by words and by chance."""
 
 import json
 import os
+import random
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -14,6 +15,7 @@ Field = Literal["name", "album", "file"]
 """What words are looked for in: artist and title, the album, or the file's name."""
 
 _MOST_WORDS = 64
+_PLAYABLE = "NOT missing AND id NOT IN never"
 _AT_PLACES = """SELECT tracks.id, path, duration, start, "end", overwritten OR files.missing,
     artist, title, places.album, album_artist, genre, year
     FROM places JOIN tracks ON tracks.id = track_id JOIN files ON files.id = file_id"""
@@ -28,6 +30,25 @@ class Tracks:
         return self._select(
             "SELECT * FROM listing WHERE ?1 IS NULL OR missing = ?1 ORDER BY path, start", missing
         )
+
+    def page(self, *, limit: int, offset: int = 0) -> list[Track]:
+        """Return some of the tracks that are present, in the order that they were added."""
+        sql = "SELECT id FROM tracks WHERE NOT missing ORDER BY id LIMIT ? OFFSET ?"
+        return self.by_ids(row[0] for row in self._database.rows(sql, [limit, offset]))
+
+    def by_chance(self, n: int) -> list[Track]:
+        """Return up to `n` tracks that may be played, drawn at random."""
+        last = self._database.value("SELECT max(id) FROM tracks") or 0
+        # Ids have gaps where tracks were forgotten, so each draw takes the next one that is there.
+        sql = f"SELECT id FROM tracks WHERE id > ? AND {_PLAYABLE} ORDER BY id LIMIT 1"
+        starts = random.sample(range(last), min(last, 2 * n))
+        drawn = dict.fromkeys(filter(None, (self._database.value(sql, [id]) for id in starts)))
+        return self.by_ids(list(drawn)[:n])
+
+    def is_playable(self, track_id: int) -> bool:
+        """Return whether a track is present, and not among those never to play."""
+        sql = f"SELECT 1 FROM tracks WHERE id = ? AND {_PLAYABLE}"
+        return bool(self._database.value(sql, [track_id]))
 
     def count(self, *, missing: bool = False) -> int:
         lost: int = self._database.value("SELECT count(*) FROM tracks WHERE missing")

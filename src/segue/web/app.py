@@ -15,10 +15,9 @@ from segue.errors import LibraryError, NotAnalysedError, SegueError
 from segue.text import one_line
 from segue.web.api import library, maps, playlists, radios, stations, tracks
 from segue.web.api.common import Problem
-from segue.web.guard import Guard
+from segue.web.guard import LARGEST_BODY, Guard
 from segue.web.services import Services
 
-LARGEST_BODY = 1_000_000
 _STATIC = Path(__file__).with_name("static")
 
 

@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from segue.web.access import Access
 
+LARGEST_BODY = 1_000_000
 _COOKIE_SECONDS = 365 * 24 * 3600
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?")
 _HEADERS = {
@@ -53,6 +54,9 @@ class Guard:
         ):
             detail = "This needs the token. Run segue play, or open the link that it printed."
             answer = JSONResponse({"detail": detail}, 401, {"www-authenticate": "Bearer"})
+        # The application has this limit too, but would refuse a declared length in plain text.
+        if answer is self._app and int(request.headers.get("content-length", 0)) > LARGEST_BODY:
+            answer = JSONResponse({"detail": "A request may have at most 1 MB."}, 413)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -20,25 +20,43 @@ Action = Literal["accept", "skip", "never", "fail", "more", "undo", "play"]
 class Listener:
     """A radio, and the track that it is on. Hold `lock` to use it."""
 
-    def __init__(self, radio: Radio, first: Track | None, station_id: int | None) -> None:
+    def __init__(
+        self, library: Library, radio: Radio, first: Track | None, station_id: int | None
+    ) -> None:
         self.id = secrets.token_urlsafe(12)
         self.lock = threading.Lock()
         self.radio, self.station_id = radio, station_id
-        if first:
-            radio.play(first)
-        self.track = first or radio.next()
+        self._library, self._store = library, library.catalog.store
+        self._promised: dict[Action, Track | None] = {}
+        self.track: Track | None = None
+        self._move_to(first)
+
+    def look_ahead(self, n: int) -> tuple[list[Track], Track | None]:
+        """Return what follows a yes with its runners-up, and what follows a skip.
+
+        The page loads both, so the next action keeps to them, and need not choose again.
+        """
+        radio, track = self.radio, self.track
+        if track and not radio.verdict(track):
+            after_yes, after_no = radio.choices(n, (track, True)), radio.choices(1, (track, False))
+        else:  # Nothing new can be learned.
+            after_yes = after_no = radio.choices(n)
+        yes, no = next(iter(after_yes), None), next(iter(after_no), None)
+        # A skip would replace an earlier yes, which only the radio itself can reckon with.
+        foreseeable = track and radio.verdict(track) in (None, "seed")
+        self._promised = {"accept": yes, "skip": no, "never": no} if foreseeable else {}
+        return after_yes, no
 
     def act(self, action: Action, track: Track) -> None:
         """Apply what the listener did with a track.
 
         To leave one that is no longer on does nothing, so a double click is one skip.
         """
-        radio = self.radio
+        radio, promised, self._promised = self.radio, self._promised.get(action), {}
         if action == "more":
             radio.more_like(track)
         elif action == "play":
-            radio.play(track)
-            self.track = track
+            self._move_to(track)
         elif action == "undo":
             if not (restored := radio.undo()):
                 raise InputError("There is nothing to undo.")
@@ -48,11 +66,12 @@ class Listener:
                 radio.pass_over(track.id)
             else:
                 {"accept": radio.accept, "skip": radio.skip, "never": radio.never}[action](track)
-            self.track = radio.next()
+            still_good = promised and self._store.tracks.is_playable(promised.id)
+            self._move_to(promised if still_good else None)
 
-    def keep_as(self, library: Library, name: str) -> None:
+    def keep_as(self, name: str) -> None:
         """Make this radio a new station, with all that it has learned."""
-        store = library.catalog.store
+        store = self._store
         with store.database.transaction():
             if taken := store.stations.find(name):
                 raise InputError(f'There is already a station "{taken.name}". Choose another name.')
@@ -61,7 +80,13 @@ class Listener:
                 Play(step.track.id, step.time, step.verdict, step.judged, station_id)
                 for step in self.radio.trail()
             )
-        self.radio, self.station_id = library.radio(station=name, history=True), station_id
+        self.radio, self.station_id = self._library.radio(station=name, history=True), station_id
+
+    def _move_to(self, track: Track | None) -> None:
+        """With no track, the radio chooses."""
+        if track:
+            self.radio.play(track)
+        self.track = track or self.radio.next()
 
 
 class Listeners:

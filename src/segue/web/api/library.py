@@ -33,6 +33,7 @@ class ScanState(BaseModel):
 class Status(BaseModel):
     library: str = Field(description="Tells this library from others at the same address")
     tracks: int
+    missing: int
     scan: ScanState
 
 
@@ -76,7 +77,8 @@ def status(services: Served) -> Status:
         news = news | {"error": one_line(news["error"])}
     scan = ScanState(running=running, ended=scans.ended, **news)
     library = hashlib.sha256(services.access.token.encode()).hexdigest()[:12]
-    return Status(library=library, tracks=services.store.tracks.count(), scan=scan)
+    count = services.store.tracks.count
+    return Status(library=library, tracks=count(), missing=count(missing=True), scan=scan)
 
 
 @router.get("/library")

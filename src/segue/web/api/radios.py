@@ -89,7 +89,7 @@ def start(services: Served, body: Start) -> Playing:
     radio = services.library.radio(seeds, station=name, history=True, **body.filters.given())
     openers = [find_track(services, body.first)] if body.first else seeds
     first = next((track for track in openers if not track.missing), None)
-    services.listeners.add(listener := Listener(radio, first, body.station))
+    services.listeners.add(listener := Listener(services.library, radio, first, body.station))
     return _playing(listener)
 
 
@@ -100,15 +100,14 @@ def outlook(services: Served, listener: Tuned) -> Outlook:
     station = next((each for each in stations if each.id == listener.station_id), None)
     with listener.lock:
         radio, track = listener.radio, listener.track
-        upcoming = radio.choices(_UPCOMING, (track, True) if track else None)
-        after_skip = radio.choices(1, (track, False)) if track else []
+        upcoming, after_skip = listener.look_ahead(_UPCOMING)
         return Outlook(
             **dict(_playing(listener)),
             station=station.id if station else None,
             name=station.name if station else None,
             why=_why(radio, track) if track and radio.verdict(track) != "seed" else None,
             upcoming=[Choice(track=TrackView.of(each), why=_why(radio, each)) for each in upcoming],
-            after_skip=next(iter(TrackView.each(after_skip)), None),
+            after_skip=TrackView.of(after_skip) if after_skip else None,
             trail=[
                 StepView(track=TrackView.of(step.track), verdict=step.verdict)
                 for step in radio.trail()[-_TRAIL:]
@@ -118,10 +117,10 @@ def outlook(services: Served, listener: Tuned) -> Outlook:
 
 
 @router.put("/{radio_id}/station")
-def keep(services: Served, listener: Tuned, body: Name) -> Playing:
+def keep(listener: Tuned, body: Name) -> Playing:
     """Keep this radio as a new station."""
     with listener.lock:
-        listener.keep_as(services.library, body.name)
+        listener.keep_as(body.name)
         return _playing(listener)
 
 

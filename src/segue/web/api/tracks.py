@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import Annotated, get_args
 
 from fastapi import APIRouter, Header, HTTPException, Query, Response
 from pydantic import BaseModel
 
 from segue.errors import AudioError, reason
+from segue.store.tracks import Field
 from segue.text import one_line
 from segue.track import Track
-from segue.web import browsing
 from segue.web.api.common import Id, Served, Text, TrackView, find_track
 from segue.web.media import covers, loudness, streaming
 
@@ -36,14 +36,18 @@ def search(
     limit: Limit = 50,
 ) -> Page:
     """Find tracks by the beginnings of words in the artist, title, album or file name."""
-    tracks = browsing.page(services.store, q, offset, limit + 1)
+    stored = services.store.tracks
+    if q.strip():
+        tracks = stored.search(q, get_args(Field), prefixes=True, limit=limit + 1, offset=offset)
+    else:
+        tracks = stored.page(limit=limit + 1, offset=offset)
     return Page(tracks=TrackView.each(tracks[:limit]), more=len(tracks) > limit)
 
 
 @router.get("/suggestions")
 def suggestions(services: Served, limit: Limit = 12) -> list[TrackView]:
     """Draw tracks at random."""
-    return TrackView.each(browsing.by_chance(services.store, limit))
+    return TrackView.each(services.store.tracks.by_chance(limit))
 
 
 @router.get("/tracks/{track_id}")

@@ -3,8 +3,8 @@
 import os
 import re
 
-from fastapi import Response
-from fastapi.responses import FileResponse, JSONResponse, StreamingResponse
+from fastapi import HTTPException, Response
+from fastapi.responses import FileResponse, StreamingResponse
 
 from segue.audio.ffmpeg import FFmpegDecoder
 from segue.audio.files import open_audio
@@ -12,6 +12,7 @@ from segue.audio.kinds import extension
 from segue.track import Track
 from segue.web.media.wav import Wav
 
+_RANGE = re.compile(r"bytes=(?:(\d{1,20})-(\d{0,20})|-(\d{1,20}))", re.IGNORECASE)
 _PLAYABLE = {
     (b"mp3", "mp3"): "audio/mpeg",
     (b"m4a", "aac"): "audio/mp4",
@@ -27,20 +28,26 @@ _PLAYABLE = {
 def stream(track: Track, wanted: str, *, transcode: bool) -> Response:
     """Return the file itself if browsers play it, and otherwise a WAV. `wanted` is the Range."""
     if not transcode and (media_type := _media_type(track)):
+        _span(wanted, track.path.stat().st_size)  # FileResponse would refuse with no reason.
         return FileResponse(track.path, media_type=media_type)
     wav = Wav(track)
-    start, stop, status, headers = 0, wav.size, 200, {"accept-ranges": "bytes"}
-    # A server may ignore a Range that it does not understand, such as one of several parts.
-    if match := re.fullmatch(r"bytes=(\d{1,18})-(\d{0,18})|bytes=-(\d{1,18})", wanted):
+    start, stop = _span(wanted, wav.size)
+    headers = {"accept-ranges": "bytes", "content-length": str(stop - start)}
+    if wanted:
+        headers["content-range"] = f"bytes {start}-{stop - 1}/{wav.size}"
+    return StreamingResponse(wav.read(start, stop), 206 if wanted else 200, headers, "audio/wav")
+
+
+def _span(wanted: str, size: int) -> tuple[int, int]:
+    """Return the first byte that a Range asks for, and the one after its last."""
+    if match := _RANGE.fullmatch(wanted or "bytes=0-"):
         first, last, tail = match.groups()
-        start = max(0, wav.size - int(tail)) if tail else int(first)
-        stop = min(int(last) + 1, wav.size) if last else wav.size
-        if start >= stop:
-            problem = {"detail": "That range of bytes is not in the track."}
-            return JSONResponse(problem, 416, {"content-range": f"bytes */{wav.size}"})
-        status, headers["content-range"] = 206, f"bytes {start}-{stop - 1}/{wav.size}"
-    headers["content-length"] = str(stop - start)
-    return StreamingResponse(wav.read(start, stop), status, headers, "audio/wav")
+        start = max(0, size - int(tail)) if tail else int(first)
+        stop = min(int(last) + 1, size) if last else size
+        if start < stop:
+            return start, stop
+    detail = "Ask for one range of bytes that is in the track."
+    raise HTTPException(416, detail, {"content-range": f"bytes */{size}"})
 
 
 def _media_type(track: Track) -> str | None:

@@ -4,7 +4,13 @@ import { get } from "./api.js";
 
 const { library } = await get("status");
 
-export const recall = (name) => JSON.parse(localStorage.getItem(`${library} ${name}`));
+/** A tab goes by what it remembered itself, and a new tab by what any remembered last. */
+export function recall(name) {
+  const key = `${library} ${name}`;
+  return JSON.parse(sessionStorage.getItem(key) ?? localStorage.getItem(key));
+}
 
-export const remember = (name, value) =>
-  localStorage.setItem(`${library} ${name}`, JSON.stringify(value));
+export function remember(name, value) {
+  const [key, text] = [`${library} ${name}`, JSON.stringify(value)];
+  for (const storage of [sessionStorage, localStorage]) storage.setItem(key, text);
+}

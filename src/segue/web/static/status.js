@@ -4,7 +4,7 @@ import { get, post } from "./api.js";
 import { $, count } from "./dom.js";
 import { tell } from "./messages.js";
 
-export const status = Object.assign(new EventTarget(), { tracks: null, scan: null });
+export const status = Object.assign(new EventTarget(), { tracks: null, missing: 0, scan: null });
 
 let timer;
 let asked = false;
@@ -26,9 +26,9 @@ export async function scan(options) {
   await poll();
 }
 
-function take({ tracks, scan }) {
+function take({ tracks, missing, scan }) {
   const before = { tracks: status.tracks, scan: status.scan };
-  Object.assign(status, { tracks, scan });
+  Object.assign(status, { tracks, missing, scan });
   showProgress(scan);
   const ended = before.scan?.ended !== scan.ended;
   if (ended && !scan.running && (before.scan || scan.error)) tellOutcome(scan);

@@ -98,6 +98,7 @@ for (const name of ["blur", "pointerup", "pointercancel"]) {
   $("seek").addEventListener(name, () => setTimeout(() => (dragging = false)));
 }
 $("volume").oninput = ({ target }) => (deck.volume = target.valueAsNumber);
+$("to-player").onclick = () => $("toggle").focus();
 $("toggle").onclick = () => deck.toggle();
 $("skip").onclick = () => player.skip();
 $("undo").onclick = () => player.undo();

@@ -161,9 +161,10 @@ class Player extends EventTarget {
   }
 
   #fail({ track, problem }) {
+    if (track.id !== this.track.id) return;
     if (++this.#failures < MOST_FAILURES) {
       tell(problem);
-      this.#leave("fail", track);
+      this.#leave("fail", this.track);
     } else {
       this.#failures = 0;
       deck.pause();

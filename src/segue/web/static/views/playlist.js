@@ -26,14 +26,14 @@ let awaitingEnd = false;
 
 export function buildFrom(track) {
   choose([track], []);
-  build();
+  buildAndShow();
 }
 
 /** The first track that is given starts a path, and the second ends it. */
 export function travelWith(track) {
   if (awaitingEnd && seeds.tracks.length && !last.tracks.length) {
     choose(seeds.tracks, [track]);
-    build();
+    buildAndShow();
   } else {
     choose([track], []);
     awaitingEnd = true;
@@ -133,6 +133,13 @@ async function build() {
   }
 }
 
+/** On a phone the form fills the screen, and the list would appear unseen below it. */
+async function buildAndShow() {
+  await Promise.all([build(), show()]); // The sliders that `show` adds move the list down.
+  const problem = $("builder-problem");
+  (problem.textContent ? problem : $("built-tracks").firstChild)?.scrollIntoView({ block: "nearest" });
+}
+
 for (const [name, [plural, placeholder]] of Object.entries(FILTERS)) {
   $("filters").append(
     make("label", {}, `Only ${plural}`, make("input", { name, placeholder })),
@@ -144,5 +151,5 @@ form.addEventListener("input", ({ target }) => target.type === "range" && setSli
 form.addEventListener("change", ({ target }) => target.name && changed());
 form.onsubmit = (event) => {
   event.preventDefault();
-  build();
+  buildAndShow();
 };

@@ -53,7 +53,9 @@ async function suggest() {
 function showParts() {
   $("welcome").hidden = status.tracks !== 0;
   $("first-scan").hidden = !status.scan?.running;
-  $("first-step").hidden = $("welcome").querySelector("form").hidden = status.scan?.running;
+  $("first-step").hidden = status.scan?.running || status.missing > 0;
+  $("all-missing").hidden = status.scan?.running || !status.missing;
+  $("welcome").querySelector("form").hidden = status.scan?.running;
   $("found").hidden = !status.tracks;
   $("suggested").hidden = !status.tracks || Boolean(field.value.trim());
 }
@@ -66,7 +68,9 @@ function markPlaying() {
 
 status.addEventListener("change", () => {
   showParts();
-  if ($("suggestions").children.length < Math.min(SUGGESTIONS, status.tracks)) suggest();
+  const few = $("suggestions").children.length < Math.min(SUGGESTIONS, status.tracks);
+  // Those that were drawn early in a scan all come from its first folder.
+  if (few || (status.scan.new && !$("suggestions").matches(":hover, :focus-within"))) suggest();
   // While tracks pour in, leave a list alone that is full, or that the user is in.
   const busy = results.matches(":focus-within") || $("songs-view").scrollTop > 0;
   if (!busy && !(status.scan.running && !$("more-results").hidden)) search();
@@ -81,7 +85,9 @@ field.oninput = () => {
 field.onkeydown = async ({ key, isComposing }) => {
   if (key !== "Enter" || isComposing || !field.value.trim()) return;
   await search();
-  results.querySelector("button.main")?.click();
+  const first = results.querySelector("button.main");
+  if (!first) return; // Keep the focus, or the letters of a second try would act as shortcuts.
+  first.click();
   field.blur();
 };
 linkArrows(field, results);
