@@ -177,7 +177,7 @@ def latencies(ask, tracks, size):
         "A yes": lambda _: leave("accept"),
         "What comes next, and why, after a yes": lambda _: ask(f"radios/{radio['id']}"),
         "A skip": lambda _: leave("skip"),
-        "A skip without asking what comes next": lambda _: leave("skip"),
+        "A second skip at once, with no look ahead": lambda _: leave("skip"),
     }
     times = np.array(
         [[seconds(lambda w=work, t=track: w(t)) for work in works.values()] for track in tracks]
