@@ -160,3 +160,8 @@ def test_malformed_requests_get_a_message(api, filled):
     for answer in answers:
         assert answer.is_client_error
         assert isinstance(answer.json()["detail"], str)
+
+
+def test_a_folder_of_an_unknown_user_is_no_server_error(api, filled):
+    for how in ({"relative_to": "~nonesuch"}, {"prefix": "~nonesuch=/music"}):
+        assert api.post("playlists/export", json={"tracks": [1]} | how).status_code < 500
