@@ -1,11 +1,13 @@
 import shutil
 from concurrent.futures import Future
+from unittest import mock
 
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 import segue
+from segue.scan.examine import Examiner
 from tests.music import STYLES, song, write
 
 settings.register_profile("segue", derandomize=True, deadline=None, max_examples=25, database=None)
@@ -80,9 +82,23 @@ def empty_library(tmp_path, workers):
         yield library
 
 
+@pytest.fixture(scope="session")
+def outcomes():
+    """What workers made of the twelve songs, so that not every test analyses them."""
+    return {}
+
+
 @pytest.fixture
-def scanned(empty_library, songs, workers):
+def scanned(empty_library, songs, workers, outcomes):
     """A library of `songs`."""
-    empty_library.add([songs])
+    examine = Examiner.__call__
+
+    def remembered(examiner, job):
+        if (content := job.path.read_bytes()) not in outcomes:
+            outcomes[content] = examine(examiner, job)
+        return outcomes[content]
+
+    with mock.patch.object(Examiner, "__call__", remembered):
+        empty_library.add([songs])
     workers.clear()
     return empty_library

@@ -35,7 +35,7 @@ def default_folder() -> Path:
 
 class Collection:
     def __init__(self, folder: PathLike | None = None) -> None:
-        self._store = Store(Path(folder or default_folder()).expanduser())
+        self._store = Store(Path(os.path.expanduser(folder or default_folder())))
         self.folder = self._store.folder
         self.catalog = Catalog(self._store)
         """For Segue's own front ends. It is not part of the public interface."""

@@ -184,10 +184,11 @@ class Radio:
         return resolve(self._catalog.store, seed)
 
     def _best(self, n: int, supposing: tuple[Track, bool] | None) -> list[Track]:
-        strategy = self._taste.strategy
-        if supposing and not self.verdict(supposing[0]):
-            strategy = self._taste.supposing(*supposing)
-        return self._pool.best(strategy, n, list(self._passed_over))
+        strategy, passed_over = self._taste.strategy, list(self._passed_over)
+        if not supposing or self.verdict(supposing[0]):
+            return self._pool.best(strategy, n, passed_over)
+        with strategy.supposing(self._taste.point(supposing[0]), supposing[1]) as supposed:
+            return self._pool.best(supposed, n, passed_over)
 
     def _follow_library(self, *, used_up: bool) -> bool:
         """Take in what scans have found, and return whether there was anything.

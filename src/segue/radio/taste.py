@@ -1,6 +1,5 @@
 """What a radio has learned in one space: a strategy, and the tracks that it was told of."""
 
-import copy
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
@@ -13,7 +12,7 @@ from segue.catalog import Catalog
 from segue.errors import SeedError
 from segue.methods.contract import Floats
 from segue.methods.space import Space
-from segue.radio.strategies import Strategy, StrategyMaker
+from segue.radio.strategies import StrategyMaker
 from segue.radio.strategies.spread import typical_feature_distances
 from segue.radio.trail import LIKED, PINNED, Step, key_of
 from segue.store.history import Verdict
@@ -56,13 +55,6 @@ class Taste:
         self.strategy.rate(point, verdict in LIKED, pinned=verdict in PINNED)
         if verdict in LIKED:
             (self._seeds if verdict == "seed" else self._accepted).append((track, point))
-
-    def supposing(self, track: Track, liked: bool) -> Strategy:
-        """Return the strategy as it would be after one more verdict."""
-        self.strategy.costs()  # Work that is put off would be done again in every copy.
-        strategy = copy.deepcopy(self.strategy, {id(self.space): self.space})
-        strategy.rate(self.point(track), liked)
-        return strategy
 
     def point(self, track: Track) -> Floats:
         if (row := self.space.row(track.id)) is not None:

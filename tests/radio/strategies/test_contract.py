@@ -91,3 +91,20 @@ def test_the_fixed_list_follows_the_seeds_alone():
 def test_an_unknown_name_lists_the_choices(name):
     with pytest.raises(InputError, match="Choose from: gp, s1, s2"):
         strategy_named(name)
+
+
+@every_strategy
+@pytest.mark.parametrize("verdicts", [1, 130])
+@pytest.mark.parametrize("liked", [True, False])
+def test_supposing_foretells_a_verdict_and_leaves_no_trace(name, verdicts, liked):
+    space = SPACES[0]
+    asked, told, untouched = (strategy_named(name)(space, 7) for _ in range(3))
+    for strategy in (asked, told, untouched):
+        for turn in range(verdicts):
+            strategy.rate(space.points[turn % 60], turn % 3 == 0, pinned=not turn)
+    told.rate(space.points[5], liked)
+    with asked.supposing(space.points[5], liked) as supposed:
+        np.testing.assert_allclose(supposed.costs(), told.costs(), rtol=1e-4, atol=1e-5)
+    for strategy in (asked, untouched):
+        strategy.rate(space.points[9], not liked)
+    np.testing.assert_allclose(asked.costs(), untouched.costs(), rtol=1e-4, atol=1e-5)

@@ -1,6 +1,9 @@
 """What the live radio and the simulated listeners both drive."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +46,18 @@ class Strategy(ABC):
     @abstractmethod
     def costs(self) -> Floats:
         """Return a finite number for each row, in a new array. The lowest plays first."""
+
+    @contextmanager
+    def supposing(self, point: Floats, liked: bool) -> Iterator["Strategy"]:
+        """Yield the strategy as it would be after one more verdict. Leave this one be meanwhile."""
+        self.costs()  # Work that is put off would be done again in every twin.
+        with self._twin() as twin:
+            twin.rate(point, liked)
+            yield twin
+
+    @contextmanager
+    def _twin(self) -> Iterator["Strategy"]:
+        yield deepcopy(self, {id(self.space): self.space})
 
     def ranked(self, excluded: Mask, n: int) -> Rows:
         """Return the best `n` rows, best first, that are neither excluded nor missing.

@@ -1,5 +1,9 @@
 """The default strategy: play the track that a Gaussian process most expects to be accepted."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
+
 import numpy as np
 
 from segue.methods.contract import Floats
@@ -44,6 +48,12 @@ class GaussianProcess(Strategy):
             gains = np.tensordot(kernels, by_feature) - overall @ self._memory.rows[:, best]
             best[:] = best[np.argsort(self._costs[best] - gains, kind="stable")]
         return rows[:n]
+
+    @contextmanager
+    def _twin(self) -> Iterator[Strategy]:
+        twin = copy(self)
+        with self._memory.lent() as twin._memory:
+            yield twin
 
     def _learn(self) -> None:
         history = self._memory.recall()

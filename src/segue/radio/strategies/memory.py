@@ -1,6 +1,9 @@
 """The latest verdicts, with their kernels: what keeps a step's cost from growing with the hours."""
 
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -66,6 +69,20 @@ class Memory:
         self._verdicts.pop(slot, None)
         self._verdicts[slot] = verdict, self._clock
         self._stale.add(slot)
+
+    @contextmanager
+    def lent(self) -> Iterator["Memory"]:
+        """Yield a copy that may take one verdict. It shares the rows, which are large."""
+        twin = copy(self)
+        twin._queues = {kind: queue.copy() for kind, queue in self._queues.items()}
+        twin._verdicts, twin._stale = self._verdicts.copy(), self._stale.copy()
+        twin._radii, twin._grams = self._radii.copy(), self._grams.copy()
+        at_risk = [queue[0] for kind, queue in self._queues.items() if len(queue) == CAPACITY[kind]]
+        kept = self._rows[at_risk]
+        try:
+            yield twin
+        finally:
+            self._rows[at_risk] = kept
 
     def recall(self) -> History:
         """Return what is remembered, which must be at least one verdict."""
