@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -9,6 +10,12 @@ import time
 import pytest
 
 SEGUE = [sys.executable, "-m", "segue"]
+
+# Its own process group, which hears Ctrl-C even if the tests were started in the background.
+AS_IN_A_TERMINAL = {
+    "start_new_session": True,
+    "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+}
 
 
 def run_segue(library, *arguments, **options):

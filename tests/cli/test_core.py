@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from tests.music import song, write
-from tests.programs import SEGUE, eventually, run_segue
+from tests.programs import AS_IN_A_TERMINAL, SEGUE, eventually, run_segue
 
 
 def json_of(library, *arguments):
@@ -111,12 +111,7 @@ def test_a_closed_pipe_ends_quietly(scanned):
 @pytest.mark.parametrize("megabytes", [0, 14, 35], ids=["at once", "as workers start", "later"])
 def test_ctrl_c_ends_quietly(twelve_songs, tmp_path, megabytes):
     command = [*SEGUE, "--library", tmp_path, "add", "--jobs", "2", twelve_songs]
-    scan = psutil.Popen(
-        command,
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
+    scan = psutil.Popen(command, stderr=subprocess.PIPE, **AS_IN_A_TERMINAL)
 
     def workers():
         return [child for child in scan.children() if "popen_loky" in " ".join(child.cmdline())]

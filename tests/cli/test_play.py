@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from tests.music import song, write
-from tests.programs import SEGUE, eventually, run_segue
+from tests.programs import AS_IN_A_TERMINAL, SEGUE, eventually, run_segue
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="it needs signals and scripts")
 
@@ -32,7 +32,7 @@ def started(library, *arguments):
     """Yield a server's process, its link, and a client that has followed the link."""
     command = [*SEGUE, "--library", library, *arguments, "--port", "0"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, text=True, start_new_session=True, **pipes) as process:
+    with subprocess.Popen(command, text=True, **AS_IN_A_TERMINAL, **pipes) as process:
         try:
             link = process.stdout.readline().strip()
             address = link.partition("?")[0]

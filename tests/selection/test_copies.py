@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
@@ -7,12 +8,14 @@ import pytest
 from scipy.spatial.distance import canberra
 
 from segue.methods import method_named
-from segue.selection.copies import Copies, differences, tolerance
+from segue.selection import copies
+from segue.selection.copies import Copies, differences
 from segue.track import Track
 from tests.music import RATE, Samples
 
 BARE = Track(id=1, path=Path("a"), duration=200)
 SONG = replace(BARE, artist="A", title="Song")
+tolerance = partial(copies.tolerance, method_named("facets"))
 
 
 def test_the_difference_is_canberras():
@@ -31,12 +34,13 @@ def test_tags_and_lengths_are_evidence():
     reissue = replace(SONG, artist="A feat. B", title="SONG - 2011 Remaster", duration=208)
     assert tolerance(SONG, reissue) > tolerance(BARE, BARE) > 0
     assert tolerance(SONG, replace(SONG, title="Song (Instrumental)")) < tolerance(BARE, BARE)
+    assert 0 < tolerance(SONG, replace(SONG, title="Another")) < tolerance(BARE, BARE)
     assert tolerance(BARE, replace(BARE, duration=208)) == 0
     assert tolerance(SONG, replace(SONG, duration=260)) == 0
 
 
 def test_the_memory_is_bounded(scanned):
-    copies, tracks = Copies(scanned.catalog, method_named("facets"), 3), scanned.tracks()
+    memory, tracks = Copies(scanned.catalog, method_named("facets"), 3), scanned.tracks()
     for track in tracks[:5]:
-        copies.add(track)
-    assert [track for track in tracks if copies.holds(track)] == tracks[2:5]
+        memory.add(track)
+    assert [track for track in tracks if memory.holds(track)] == tracks[2:5]

@@ -58,6 +58,9 @@ class Method(ABC):
     sample_size: int = 2000
     """The most tracks that `fit` is given."""
 
+    distinctness: float = 1.0
+    """Below 1 if summaries are so short that those of different recordings can nearly agree."""
+
     has_vectors: bool = False
     """Whether points are unit vectors, and distance is (1 − cosine) / 2."""
 

@@ -60,7 +60,7 @@ def _copies(catalog: Catalog, space: Space) -> Iterator[tuple[int, int]]:
         ):
             if difference < WIDEST_DIFFERENCE:
                 tracks = store.tracks.by_ids(pair)
-                if len(tracks) == 2 and difference < tolerance(*tracks):
+                if len(tracks) == 2 and difference < tolerance(method, *tracks):
                     yield tracks[0].id, tracks[1].id
 
 

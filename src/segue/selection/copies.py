@@ -2,7 +2,7 @@
 
 The test is on descriptions from before the fit, so it is the same in a library of any size. A
 description is full of accidents of the recording, which a copy shares and nothing else does: even
-two takes of white noise differ by 0.17 or more, and the limits for sound alone lie below that.
+two takes of white noise differ by 0.23 or more, and the limits for sound alone lie below that.
 """
 
 from typing import Any
@@ -19,7 +19,7 @@ from segue.track import Track
 MEMORY = 2000
 """About five days of music."""
 
-WIDEST_DIFFERENCE = 0.21
+WIDEST_DIFFERENCE = 0.24
 WIDEST_GAP = 12.0
 """Editions of one recording differ in the silence around it by up to so many seconds."""
 
@@ -38,15 +38,18 @@ def differences(these: NDArray[Any], those: NDArray[Any]) -> Floats:
     return result
 
 
-def tolerance(a: Track, b: Track) -> float:
+def tolerance(method: Method, a: Track, b: Track) -> float:
     """Return how much two copies may differ in sound: the more else agrees, the more."""
-    gap = abs(a.duration - b.duration)
-    if (name := song(a)) and name == song(b):
-        if version(a) == version(b):
-            return WIDEST_DIFFERENCE if gap <= WIDEST_GAP else 0
-        # An instrumental or a remix can share most of its sound, and all of its length.
-        return 0.08 if gap <= 0.3 else 0
-    return 0.165 if gap <= 0.3 else 0.15 if gap <= 4 else 0
+    gap, names = abs(a.duration - b.duration), (song(a), song(b))
+    if not all(names):
+        limit = 0.2 if gap <= 0.3 else 0.19 if gap <= 4 else 0
+    elif names[0] != names[1]:
+        limit = 0.15 if gap <= 4 else 0
+    elif version(a) == version(b):
+        limit = WIDEST_DIFFERENCE if gap <= WIDEST_GAP else 0
+    else:  # An instrumental or a remix can share most of its sound, and all of its length.
+        limit = 0.1 if gap <= 0.3 else 0
+    return limit * method.distinctness
 
 
 class Copies:
@@ -81,7 +84,7 @@ class Copies:
             return False
         others, summaries = zip(*(self._heard[slot] for slot in close.tolist()), strict=True)
         return any(
-            difference < WIDEST_DIFFERENCE and difference < tolerance(track, other)
+            difference < WIDEST_DIFFERENCE and difference < tolerance(self._method, track, other)
             for other, difference in zip(
                 others, differences(summary, np.array(summaries)), strict=True
             )

@@ -21,6 +21,7 @@ class Moc(Method):
     about = "Schnitzer 2003: three Gaussians over the MFCCs of the whole track"
     features = ("timbre",)
     descriptors = "moc/1"
+    distinctness = 0.5
     sample_size = 1
 
     sizes: Sequence[int] = (3,)
