@@ -1,6 +1,10 @@
 """The tools that Segue is compared with, each behind the same two functions."""
 
 import os
+import signal
+import subprocess
+import sys
+from importlib.metadata import version
 
 import bliss_audio
 import numpy as np
@@ -31,15 +35,23 @@ class Musly:
 
 
 class Bliss:
-    name = "bliss"
+    name = f"bliss {version('bliss-audio')}"
+
+    def __init__(self):
+        self._tried = False
 
     def analyse(self, path):
+        if not self._tried:
+            trial = "import bliss_audio, sys; bliss_audio.Song(sys.argv[1])"
+            if subprocess.run([sys.executable, "-c", trial, path]).returncode == -signal.SIGILL:
+                raise SystemExit(f"{self.name} needs AVX-512. Install bliss-audio==0.1.11 instead.")
+            self._tried = True
         return bliss_audio.Song(os.fspath(path)).analysis
 
     def distances(self, tracks):
-        # The weights of bliss-rs: less for tempo, and for the 13 chroma values.
         weights = np.ones(len(tracks[0]))
-        weights[0], weights[-13:] = 0.25, 3 / 13
+        if len(weights) == 23:  # From 0.2.0, bliss-rs weighs tempo and the 13 chroma values less.
+            weights[0], weights[-13:] = 0.25, 3 / 13
         vectors = np.array(tracks)
         return np.array([np.sqrt((vectors - vector) ** 2 @ weights) for vector in vectors])
 
@@ -59,4 +71,4 @@ class Sonara:
         return np.array([[sonara.embedding_distance(a, b) for b in tracks] for a in tracks])
 
 
-PEERS = (Musly, Bliss, Sonara)
+PEERS = {"musly": Musly, "bliss": Bliss, "sonara": Sonara}

@@ -20,6 +20,7 @@ def main():
     parser.add_argument("labels", type=Path, help="a CSV, as `segue evaluate` takes it")
     parser.add_argument("--methods", nargs="*", default=list(METHODS), choices=METHODS)
     parser.add_argument("--library", help="keep the analysis here, for the next run")
+    parser.add_argument("--peers", nargs="*", default=list(PEERS), choices=PEERS)
     options = parser.parse_args()
     labels = read_labels(options.labels)
     print_header("Method", "Precision at 10", "Nearest", "Reach", "Mood")
@@ -32,7 +33,7 @@ def main():
                 raise SystemExit(f"{method} must be scored on every file: {failures[0]}")
             truth = labels_from(library.catalog.store, options.labels)
             report(f"`{method}`", score_space(*labelled(library.catalog.space(method), truth)))
-    for peer in (make() for make in PEERS):
+    for peer in (PEERS[name]() for name in options.peers):
         distances = peer.distances([peer.analyse(path) for path in labels])
         report(peer.name, score(distances, Labels.of(list(labels.values()))))
 

@@ -62,7 +62,7 @@ def figures(folder):
     yield "Floor, ms", f"{1000 * floor:.1f}"
     yield "Segue, CPU", f"{cost.cpu / len(paths) / floor:.2f}"
     yield "Segue, wall", f"{cost.wall / len(paths) / floor:.2f}"
-    for peer in (make() for make in PEERS):
+    for peer in (make() for make in PEERS.values()):
         few = paths[:PEER_TRACKS]
         yield f"{peer.name}, CPU", f"{cpu(peer.analyse, few) / cpu(decode_floor, few):.1f}"
     yield "Share of each file that Segue reads", share_read(paths[:SOURCES])

@@ -119,7 +119,7 @@ def test_ctrl_c_ends_quietly(twelve_songs, tmp_path, megabytes):
     eventually(lambda: any(worker.memory_info().rss > megabytes * 1e6 for worker in workers()))
     os.killpg(scan.pid, signal.SIGINT)
     complaints = scan.communicate()[1].decode()
-    assert scan.returncode == 130
+    assert scan.returncode in (130, -signal.SIGINT), complaints  # A shell shows both as 130.
     assert all(line.startswith("Analysing") for line in complaints.splitlines()), complaints
 
 

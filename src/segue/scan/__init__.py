@@ -50,6 +50,7 @@ def scan(
                 store.files.note(job.path, RETRY, job.sheet)
             recorder.record(plan.settled)
         if plan.jobs:
+            progress(0, len(plan.jobs))
             examiner = Examiner(method.name, store.descriptions.heads(method.descriptors))
             with closing(_workers(examiner, len(plan.jobs), jobs, cluster)) as workers:
                 run(plan.jobs, workers, recorder, timeout, progress)
