@@ -1,6 +1,7 @@
 """A collection as one fitted method sees it."""
 
 from dataclasses import dataclass
+from math import isqrt
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from segue.methods.contract import Fit, Floats, Method
 
 Rows = NDArray[np.intp]
+
+_LARGEST = np.finfo(np.float32).max
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +56,8 @@ def nearest(distances: Floats, n: int) -> Rows:
     n = min(n, len(distances))
     if n < 1:
         return np.empty(0, np.intp)
-    # Partitioning values is several times faster than partitioning positions, and keeps ties.
-    limit = min(np.partition(distances, n - 1)[n - 1], np.finfo(np.float32).max)
+    # The nth of a sample is no less than the nth of all, so only a few are left to sort.
+    sample = distances[:: max(1, isqrt(len(distances) // n) // 4)]
+    limit = min(np.partition(sample, n - 1)[n - 1], _LARGEST)
     rows = np.flatnonzero(distances <= limit)
     return rows[np.argsort(distances[rows], kind="stable")[:n]]

@@ -1,5 +1,6 @@
 """From folders of files to stored tracks."""
 
+import gc
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
@@ -36,10 +37,7 @@ def scan(
         raise InputError("The number of jobs and the time-out must be above zero.")
     with store.scan_lock.hold():
         roots = choose_roots(store, paths, exclude, reset_excludes)
-        known = {}
-        for root in roots:
-            known.update(store.files.known(root, method.descriptors))
-        plan = Plan(walk(roots, store.files.roots()), known, set(roots), retry=retry)
+        plan = _plan(store, method, roots, retry)
         report = _report_of_unchanged(plan)
         recorder = Recorder(store, method, report)
         with store.database.transaction():
@@ -56,6 +54,20 @@ def scan(
                 run(plan.jobs, workers, recorder, timeout, progress)
         report.missing = store.tracks.count(missing=True)
     return report
+
+
+def _plan(store: Store, method: Method, roots: list[Path], retry: bool) -> Plan:
+    # This makes several tuples a file and no cycle. Collecting meanwhile would add a fifth.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        known = {}
+        for root in roots:
+            known.update(store.files.known(root, method.descriptors))
+        return Plan(walk(roots, store.files.roots()), known, set(roots), retry=retry)
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _report_of_unchanged(plan: Plan) -> Report:

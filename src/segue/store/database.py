@@ -99,6 +99,7 @@ class Database:
         )
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA temp_store = MEMORY")
+        connection.execute("PRAGMA mmap_size = 500000000")  # Saves copying a page for each row.
         # Waiting for the disk would double a radio's step. A power cut may undo the last commits.
         connection.execute("PRAGMA synchronous = NORMAL")
         with self._connecting:

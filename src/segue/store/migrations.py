@@ -28,7 +28,7 @@ def prepare(database: Database) -> None:
             )
         # Large pages waste little around descriptions. Write-ahead logging lets queries go on
         # during a scan.
-        database.rows("PRAGMA page_size = 16384")
+        database.rows("PRAGMA page_size = 32768")
         database.rows("PRAGMA journal_mode = WAL")
     with database.transaction():
         if _version(database, current) != version:

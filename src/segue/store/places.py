@@ -1,7 +1,7 @@
 """Which track is in which file: the writes that keep ids steady while files come and go."""
 
-import json
 import os
+import struct
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import astuple
@@ -22,7 +22,8 @@ class Places:
         self._database = database
 
     def new_track(self, identity: Identity) -> int:
-        marks = json.dumps([sorted(some) for some in identity.marks], separators=(",", ":"))
+        numbers = [number for some in identity.marks for number in (len(some), *sorted(some))]
+        marks = struct.pack(f"<{len(numbers)}I", *numbers)
         track_id: int = self._database.value(
             "INSERT INTO tracks (head, duration, marks) VALUES (?, ?, ?) RETURNING id",
             [identity.head, identity.duration, marks],

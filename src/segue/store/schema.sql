@@ -31,7 +31,7 @@ CREATE TABLE tracks (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     head INTEGER NOT NULL,
     duration REAL NOT NULL,
-    marks TEXT NOT NULL,  -- a JSON array of arrays
+    marks BLOB NOT NULL,  -- for each set, a count and its members, as 32-bit numbers
     place_id INTEGER,  -- the place that is shown and played
     missing INTEGER NOT NULL DEFAULT 0
 );
@@ -58,7 +58,7 @@ CREATE INDEX places_by_file ON places (file_id);
 
 -- Each place's words, without case or accents. The rowid is the place's id.
 CREATE VIRTUAL TABLE search USING fts5 (
-    name, album, file, tokenize = ascii, prefix = '1 2', columnsize = 0
+    name, album, file, tokenize = ascii, prefix = '1 2', detail = column, columnsize = 0
 );
 CREATE TRIGGER unlist AFTER DELETE ON places BEGIN DELETE FROM search WHERE rowid = old.id; END;
 

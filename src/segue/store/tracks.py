@@ -3,7 +3,9 @@
 import json
 import os
 import random
+import struct
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -130,5 +132,6 @@ def _track(
     )
 
 
-def _identity(head: int, duration: float, marks: str) -> Identity:
-    return Identity(head, duration, tuple(map(frozenset, json.loads(marks))))
+def _identity(head: int, duration: float, marks: bytes) -> Identity:
+    numbers = iter(struct.unpack(f"<{len(marks) // 4}I", marks))
+    return Identity(head, duration, tuple(frozenset(islice(numbers, size)) for size in numbers))

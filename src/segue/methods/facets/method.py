@@ -1,7 +1,6 @@
 """The method behind the contract."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -35,9 +34,7 @@ class Facets(Method):
         return project(fit, summaries)
 
     def compare(self, fit: Fit, point: Floats, points: Floats) -> Floats:
-        parts = pairwise(fit["facets"])
-        scaled = point * np.repeat(-0.5 / fit["shares"], np.diff(fit["facets"]))
-        return _distance(np.stack([points[:, a:b] @ scaled[a:b] for a, b in parts]))
+        return _distance((fit["splitter"] * point) @ points.T)
 
     def distances(self, fit: Fit, point: Floats, points: Floats) -> Floats:
         return _distance(points @ (point * np.float32(-0.5)))

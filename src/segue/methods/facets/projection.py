@@ -10,6 +10,7 @@ A fit holds all that `project` needs, so it outlives a change of the views:
     common      the value that every track has at the end of each facet
     shares      how much of a point's squared length each facet has
     facets      where each facet starts and ends in a point
+    splitter    a row for each facet, which turns a product of points into −cosine / 2 in it
     anchors     some tracks of the collection, toward which the points near them are drawn
     pulls       how strongly each anchor draws
 """
@@ -49,6 +50,7 @@ def learn(sample: Sequence[Description]) -> Fit:
         # Centring gives n tracks a mean cosine of −1 / (n − 1). This brings it back to 0.
         "common": np.array([max(len(sample) - 1, 1) ** -0.5], np.float32),
     }
+    fit["splitter"] = np.diag(-0.5 / fit["shares"]).repeat(FACET_SIZE, axis=1)
     for view, (a, b) in enumerate(pairwise(fit["views"])):
         axes = _view_axes(summaries[:, a:b].astype(float), contrasts[:, a:b].astype(float))
         fit[f"view{view}"] = axes.astype(np.float32)

@@ -15,7 +15,7 @@ from segue.radio.strategies.contract import Mask, Verdict
 from segue.radio.strategies.kernels import AngleKernel, VectorKernel
 
 # By (liked, pinned). Each kind has its own share, so that no run of skips erases every yes.
-CAPACITY = {(True, False): 32, (False, False): 56, (True, True): 64, (False, True): 64}
+CAPACITY = {(True, False): 32, (False, False): 40, (True, True): 64, (False, True): 64}
 
 SPARE = 10
 """Rows are added some at a time, since adding them copies the rest."""

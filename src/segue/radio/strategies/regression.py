@@ -40,7 +40,9 @@ def regress(history: History) -> tuple[Doubles, Doubles]:
     rates = np.log([STEADY, MOVING])
     clocks, kernels = [0, 1] + [0] * features, [0, 0, *range(1, features + 1)]
     fading = np.exp(rates[:, None, None] * np.abs(ages[:, None] - ages))
-    covariances = _with_noise(history.grams[kernels] * fading[clocks])
+    grams = history.grams[kernels] * fading[clocks]
+    # Only vectors have kernels by feature, and theirs need no repair.
+    covariances = (grams if features else _definite(grams)) + NOISE * np.eye(len(ages))
     targets = np.where(history.liked, 1.0, -1.0)
     coefficients = np.linalg.solve(covariances, targets - PRIOR_MEAN)
 
@@ -54,11 +56,11 @@ def regress(history: History) -> tuple[Doubles, Doubles]:
     return odds / odds.sum(), coefficients * np.exp(rates[clocks, None] * (ages + 1))
 
 
-def _with_noise(grams: Doubles) -> Doubles:
-    """Add the noise, and more where distances that are not Euclidean leave a matrix indefinite."""
+def _definite(grams: Doubles) -> Doubles:
+    """Add noise where distances that are not Euclidean leave a matrix indefinite."""
     identity = np.eye(grams.shape[-1])
     try:
         np.linalg.cholesky(grams + NOISE / 2 * identity)
     except np.linalg.LinAlgError:
         grams = grams - np.linalg.eigvalsh(grams)[:, :1, None].clip(max=0) * identity
-    return grams + NOISE * identity
+    return grams
