@@ -42,7 +42,7 @@ def fill(library, music, tracks, method="facets"):
     store, chosen = library.catalog.store, method_named(method)
     store.files.remember_root(music, [])
     recorder, results = Recorder(store, chosen, Report()), _results(music, tracks, chosen)
-    while batch := list(islice(results, 5000)):
+    while batch := list(islice(results, 500)):
         recorder.record(batch)
     library.catalog.space(method)
 

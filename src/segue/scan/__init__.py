@@ -57,7 +57,7 @@ def scan(
 
 
 def _plan(store: Store, method: Method, roots: list[Path], retry: bool) -> Plan:
-    # This makes several tuples a file and no cycle. Collecting meanwhile would add a fifth.
+    # This makes several tuples a file and no cycle. Collecting meanwhile only slows a rescan.
     collecting = gc.isenabled()
     gc.disable()
     try:
