@@ -52,7 +52,9 @@ def clustered(tracks):
     points = sum(size * rng.normal(size=(of[-1] + 1, width))[of] for of, size in levels)
     # As in real music, a few directions hold most of the variance.
     points *= rng.permutation(width * 1.0 / np.arange(1, width + 1)) ** 0.5
-    return Space(method, fit, rows, unit(points).astype(np.float32), rows[:0]), styles
+    facets = zip(np.hsplit(points, len(method.features)), method.shares(fit), strict=True)
+    points = np.hstack([unit(part) * share**0.5 for part, share in facets])
+    return Space(method, fit, rows, points.astype(np.float32), rows[:0]), styles
 
 
 def time_steps(space, make, seeds):

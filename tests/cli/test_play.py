@@ -70,7 +70,7 @@ def test_a_scan_ends_quietly_with_its_server(tmp_path, twelve_songs, opened, sto
         (link := tmp_path / "music" / f"{number}.flac").parent.mkdir(exist_ok=True)
         link.write_bytes((twelve_songs / "organ" / "0.flac").read_bytes()[: 30_000 + number])
     with started(tmp_path / "library", "play", tmp_path / "music") as (process, _, api):
-        eventually(lambda: api.get("status").json()["scan"]["total"])
+        eventually(lambda: api.get("status").json()["scan"]["done"])
         children = psutil.Process(process.pid).children(recursive=True)
         assert children
         os.killpg(process.pid, stop)
