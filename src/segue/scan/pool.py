@@ -30,7 +30,7 @@ _examiner: Examiner
 class _Context(LokyContext):  # type: ignore[misc]
     """Unlike fork this is safe beside threads, and unlike spawn it reruns no caller's script."""
 
-    Process = partial(LokyProcess, env=_ENVIRONMENT)
+    Process = staticmethod(partial(LokyProcess, env=_ENVIRONMENT))
 
 
 class Pool:
