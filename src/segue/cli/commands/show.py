@@ -15,7 +15,7 @@ def show(
     method: MethodOption = DEFAULT,
     json: JsonOption = False,
 ) -> None:
-    """Show what is known of a track, or the model that a paper's method has of it."""
+    """Show what is known of a track, or with --method moc, its model as the paper prints it."""
     library = open_library(context)
     track = library.track(seed)
     model = "" if method == DEFAULT else library.model(track, method)
