@@ -30,6 +30,11 @@ class EmptyLibraryError(NotAnalysedError):
         super().__init__("The library is empty. Add your music with: segue add FOLDER")
 
 
+class OutOfDateError(NotAnalysedError):
+    def __init__(self, method: str) -> None:
+        super().__init__(f"The library's analysis is out of date. Run: segue add --method {method}")
+
+
 class SeedError(SegueError, LookupError):
     """A seed names no track, or several. Then `candidates` holds the first of them."""
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.catalog.spaces import load_space
-from segue.errors import AudioError, NotAnalysedError, SeedError, reason
+from segue.errors import AudioError, OutOfDateError, SeedError, reason
 from segue.methods import method_named
 from segue.methods.contract import Floats, Method
 from segue.methods.describing import describe, unpack
@@ -65,9 +65,7 @@ class Catalog:
         method = space.method
         fit = self.store.descriptions.fit(method.name)
         if fit and fit.descriptors != method.descriptors:
-            raise NotAnalysedError(
-                f"The library's analysis is out of date. Run: segue add --method {method.name}"
-            )
+            raise OutOfDateError(method.name)
         point: Floats = method.project(space.fit, self.summary(method, track)[None])[0]
         return point
 

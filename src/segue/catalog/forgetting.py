@@ -1,11 +1,11 @@
 """The only way that anything leaves a library."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from segue.catalog.seeds import resolve
 from segue.errors import SeedError
+from segue.paths import absolute
 from segue.store import Store
 from segue.track import Seed, Track
 
@@ -37,7 +37,7 @@ class Forgetting:
     def _known_path(self, target: Seed) -> Path | None:
         if isinstance(target, Track) or target == "":
             return None
-        path = Path(os.path.abspath(os.path.expanduser(target)))
+        path = absolute(target)
         return path if self._store.files.holds(path) else None
 
     def carry_out(self) -> int:

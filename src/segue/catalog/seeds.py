@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from segue.errors import AudioError, EmptyLibraryError, SeedError, reason
+from segue.paths import absolute
 from segue.store import Store
 from segue.text import words
 from segue.track import Seed, Track
@@ -22,7 +23,7 @@ def resolve(store: Store, seed: Seed) -> Track:
     if isinstance(seed, Track):
         return seed
     text = os.fspath(seed)
-    path = Path(os.path.abspath(os.path.expanduser(text)))
+    path = absolute(text)
     tracks = (
         store.tracks.at(path)
         or _outside(store, path)

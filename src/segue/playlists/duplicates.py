@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.catalog import Catalog
-from segue.errors import NotAnalysedError
+from segue.errors import OutOfDateError
 from segue.methods.describing import unpack_summaries
 from segue.methods.space import Rows, Space
 from segue.playlists.ruler import Ruler
@@ -51,9 +51,7 @@ def _copies(catalog: Catalog, space: Space) -> Iterator[tuple[int, int]]:
         some = pairs[start : start + _PAIRS_AT_ONCE]
         stored = store.descriptions.summaries(method.descriptors, some.ravel().tolist())
         if len(stored) < some.size:
-            raise NotAnalysedError(
-                f"The library's analysis is out of date. Run: segue add --method {method.name}"
-            )
+            raise OutOfDateError(method.name)
         summaries = unpack_summaries(method, stored)
         for pair, difference in zip(
             some, differences(summaries[::2], summaries[1::2]), strict=True

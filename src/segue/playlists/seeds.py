@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from segue.catalog.seeds import resolve
 from segue.errors import InputError, SeedError
+from segue.paths import absolute
 from segue.selection.criteria import Criteria
 from segue.selection.names import album
 from segue.store import Store
@@ -35,7 +36,7 @@ def source(store: Store, seed: Seed) -> Source:
     if isinstance(seed, Track):
         return Source([seed])
     text = os.fspath(seed)
-    path = Path(os.path.abspath(os.path.expanduser(text)))
+    path = absolute(text)
     if text.lower().startswith(_ALBUM) and not os.path.exists(path):
         if not (tracks := _album(store, text[len(_ALBUM) :])):
             raise SeedError(f'No album matches "{text[len(_ALBUM) :]}".')
@@ -78,7 +79,7 @@ def _set_of(tracks: Sequence[Track]) -> Source:
 
 
 def _folder(store: Store, text: str) -> list[int]:
-    folder = os.path.abspath(os.path.expanduser(text))
+    folder = str(absolute(text))
     spellings = sorted(Criteria({"folder": folder}, store.files.roots()).folders)
     return list(dict.fromkeys(i for f in spellings for i in ids_within(store.database, Path(f))))
 

@@ -1,12 +1,12 @@
 """What a radio was asked for, in the form that a station stores."""
 
-import os
 from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
 from segue import methods
+from segue.paths import absolute
 from segue.radio import strategies
 from segue.selection import Filters
 from segue.selection.criteria import folders_named
@@ -39,7 +39,7 @@ def _stored_filter(name: str, value: Any, roots: Collection[Path]) -> Any:
     if value is None or isinstance(value, bool) or name == "spacing":
         return value
     if name == "rules":
-        return os.path.abspath(os.path.expanduser(value))
+        return str(absolute(value))
     texts = [str(each) for each in (value if isinstance(value, list | tuple) else [value])]
     if name.endswith("folder"):
         return sorted({folder for text in texts for folder in folders_named(text, roots)})

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from segue.audio.cue import read_sheet
 from segue.errors import InputError
+from segue.paths import absolute
 from segue.store import Store
 
 
@@ -16,7 +17,7 @@ def choose_roots(
 ) -> list[Path]:
     """Remember the paths and their patterns, and return the outermost. None means all known."""
     known = store.files.roots()
-    roots = [Path(os.path.abspath(os.path.expanduser(_named(path)))) for path in paths]
+    roots = [absolute(_named(path)) for path in paths]
     for root in roots:
         # A known folder that is absent may be an unmounted drive: its tracks become missing.
         if not os.path.lexists(root) and not store.files.holds(root):

@@ -14,6 +14,7 @@ from segue.cli.output import print_lines, tell
 from segue.errors import SegueError
 from segue.library import Library
 from segue.methods import DEFAULT
+from segue.paths import absolute
 
 app = new_app()
 
@@ -39,7 +40,7 @@ def play(
 
     library, folders, fragment = open_library(context), [], ""
     if what and os.path.isdir(os.path.expanduser(what)):
-        folders = [Path(os.path.abspath(os.path.expanduser(what)))]
+        folders = [absolute(what)]
     elif what is not None:
         try:
             fragment = f"#play={_seed_id(library, what)}"
@@ -74,7 +75,7 @@ def play(
 
 def _seed_id(library: Library, seed: str) -> int:
     """The server plays only tracks of the library, so a file from outside is added first."""
-    path = Path(os.path.abspath(os.path.expanduser(seed)))
+    path = absolute(seed)
     if os.path.isfile(path):
         held = library.catalog.store.tracks.at(path)
         if not held and _is_outside(library, path):

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 import mpd
 import numpy as np
 
+from segue.paths import absolute
 from segue.players.mpd.connection import Client, Fields, MpdError
 from segue.players.mpd.songs import is_sendable, same_length
 from segue.store import Store
@@ -28,7 +29,7 @@ def music_folder(client: Client, store: Store, track_ids: list[int], given: Path
         raise MpdError("MPD's database holds no music. Check its music_directory; run: mpc update")
 
     votes = Counter(_by_songs(store, songs) + _by_tracks(client, tracks))
-    named = Path(os.path.abspath(os.path.expanduser(given))) if given else _configured(client)
+    named = absolute(given) if given else _configured(client)
     for folder in (named, named.resolve()) if named else ():
         # MPD's own word needs no proof, but a listener's may be a slip.
         if folder in votes or (not given and ids_within(store.database, folder)):

@@ -8,6 +8,7 @@ from pathlib import Path, PureWindowsPath
 from urllib.parse import quote
 
 from segue.errors import InputError
+from segue.paths import absolute
 
 
 def is_address(location: str) -> bool:
@@ -69,7 +70,7 @@ class Locations:
 
 
 def _inside(path: Path, folder: Path) -> Path | None:
-    named = os.path.abspath(os.path.expanduser(folder))
+    named = str(absolute(folder))
     for resolve in (str, os.path.realpath):
         spelled = Path(resolve(path.parent), path.name)
         if spelled.is_relative_to(resolve(named)):
