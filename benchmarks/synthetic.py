@@ -9,7 +9,8 @@ from segue.methods.describing import Packed, describe, unpack
 from segue.scan.jobs import Job, Outcome, Part
 from segue.scan.recorder import Recorder, Report
 from segue.scan.walk import stamp
-from segue.track import Identity, Tags
+from segue.tags import FileTags
+from segue.track import Identity
 
 _STYLES = 200
 _SYLLABLES = [a + b for a in "bdfghklmnprstvz" for b in ("a", "e", "i", "o", "u", "an", "el")]
@@ -71,7 +72,7 @@ def _results(music, tracks, method):
         part = Part(
             Identity(int(rng.integers(-(2**63), 2**63)), rng.uniform(120, 420), marks),
             (None, None),
-            Tags(artist=artist, title=title, album=album, genre=genre, year=year),
+            FileTags(artist=artist, title=title, album=album, genre=genre, year=year),
             Packed(blend.astype(method.dtype).tobytes(), styles[style].detail),
         )
         yield Job(path, stamp(path.stat()), changed=True), Outcome((part,))

@@ -5,17 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-
-@dataclass(frozen=True, kw_only=True)
-class Tags:
-    """What a file says about itself. None where it says nothing."""
-
-    artist: str | None = None
-    title: str | None = None
-    album: str | None = None
-    album_artist: str | None = None
-    genre: str | None = None
-    year: int | None = None
+from segue.tags import Tags
 
 
 @dataclass(frozen=True, kw_only=True)

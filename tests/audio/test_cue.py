@@ -5,7 +5,7 @@ import pytest
 
 from segue.audio.cue import Cut, parse_sheet, read_sheet
 from segue.errors import InputError
-from segue.track import Tags
+from segue.tags import FileTags
 
 SHEET = """REM GENRE "Folk Rock"
 REM DATE 1971
@@ -23,8 +23,8 @@ FILE "Été side.flac" WAVE
 """
 SHARED = {"album": "Été", "album_artist": "Zoë", "genre": "Folk Rock", "year": 1971}
 CUTS = [
-    Cut(0, 205.2, Tags(artist="Zoë", title='A "quoted" word', **SHARED)),
-    Cut(205.2, None, Tags(artist="Søren", title="Two", **SHARED)),
+    Cut(0, 205.2, FileTags(artist="Zoë", title='A "quoted" word', **SHARED)),
+    Cut(205.2, None, FileTags(artist="Søren", title="Two", **SHARED)),
 ]
 
 
@@ -79,8 +79,8 @@ def test_a_file_for_each_track_is_not_divided():
     sheet = """FILE "1.wav" WAVE\nTRACK 01 AUDIO\nTITLE One\nINDEX 01 00:00:00
         TRACK 02 AUDIO\nTITLE Two\nINDEX 00 03:00:00\nFILE "2.wav" WAVE\nINDEX 01 00:00:00"""
     assert parse_sheet(sheet) == {
-        "1.wav": [Cut(tags=Tags(title="One"))],
-        "2.wav": [Cut(tags=Tags(title="Two"))],
+        "1.wav": [Cut(tags=FileTags(title="One"))],
+        "2.wav": [Cut(tags=FileTags(title="Two"))],
     }
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from segue.audio.files import open_audio
 from segue.audio.tags import LONGEST_TAG, read_tags
-from segue.track import Tags
+from segue.tags import FileTags
 from tests.music import song, write
 
 SONG = song(seconds=2)
@@ -21,7 +21,7 @@ def tags_of(path):
 def test_tags_of_each_format(tmp_path, suffix):
     text = {"artist": "Zoë", "title": "夜", "album": "A", "album_artist": "B", "genre": "Jazz"}
     path = write(tmp_path / f"a{suffix}", SONG, date="1999-05-01", **text)
-    assert tags_of(path) == Tags(year=1999, **text)
+    assert tags_of(path) == FileTags(year=1999, **text)
 
 
 @pytest.mark.parametrize(("encoding", "title"), [("cp1252", "Été à Orléans"), ("cp1251", "Лето")])

@@ -10,8 +10,8 @@ from pathlib import Path, PureWindowsPath
 from segue.audio.kinds import AUDIO, extension
 from segue.audio.tags import read_tags
 from segue.errors import InputError
+from segue.tags import FileTags
 from segue.text import read_text
-from segue.track import Tags
 
 LARGEST_SHEET_MEGABYTES = 1
 
@@ -29,14 +29,14 @@ class Cut:
 
     start: float | None = None
     end: float | None = None
-    tags: Tags = Tags()  # noqa: RUF009 (frozen)
+    tags: FileTags = FileTags()  # noqa: RUF009 (frozen)
 
-    def tags_over(self, of_file: Tags) -> Tags:
+    def tags_over(self, of_file: FileTags) -> FileTags:
         """Return the track's tags. A file that is one whole track knows better than its sheet."""
         weak, strong = asdict(of_file), asdict(self.tags)
         if self.start is None:
             weak, strong = strong, weak
-        return Tags(**{name: value or weak[name] for name, value in strong.items()})
+        return FileTags(**{name: value or weak[name] for name, value in strong.items()})
 
 
 def parse_sheet(text: str) -> dict[str, list[Cut]]:

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from segue.errors import InputError
+from segue.tags import FileTags
 from segue.text import decode, one_line
-from segue.track import Tags
 
 LONGEST_TAG = 1000
 
 
-def read_tags(metadata: Mapping[str, str]) -> Tags:
+def read_tags(metadata: Mapping[str, str]) -> FileTags:
     """Return what can be made of the tags. No value, however odd, is an error."""
 
     def first(*names: str) -> str | None:
@@ -19,7 +19,7 @@ def read_tags(metadata: Mapping[str, str]) -> Tags:
 
     album_artist = first("album_artist", "albumartist", "album artist")
     year = re.search(r"(?<!\d)[12]\d{3}", first("date", "year", "wm/year", "originaldate") or "")
-    return Tags(
+    return FileTags(
         artist=first("artist", "author", "performer") or album_artist,
         title=first("title"),
         album=first("album"),

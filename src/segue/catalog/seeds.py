@@ -2,7 +2,6 @@
 
 import os
 import re
-from dataclasses import asdict
 from pathlib import Path
 
 from segue.errors import AudioError, EmptyLibraryError, SeedError, reason
@@ -60,7 +59,7 @@ def _outside(store: Store, path: Path) -> list[Track]:
     except (AudioError, OSError) as error:
         raise SeedError(f"Cannot use {path} as a seed: {reason(error)}.") from error
     track_id = store.tracks.find(identity) or 0
-    return [Track(id=track_id, path=path, duration=identity.duration, **asdict(tags))]
+    return [Track(id=track_id, path=path, duration=identity.duration, **tags.of_track())]
 
 
 def _by_id(store: Store, text: str) -> list[Track]:

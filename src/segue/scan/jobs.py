@@ -6,7 +6,8 @@ from typing import NamedTuple
 from segue.audio.cue import Cut
 from segue.methods.describing import Packed
 from segue.store.files import Stamp
-from segue.track import Identity, Tags
+from segue.tags import FileTags
+from segue.track import Identity
 
 
 class Job(NamedTuple):
@@ -29,7 +30,7 @@ class Part(NamedTuple):
 
     identity: Identity
     span: tuple[float | None, float | None]
-    tags: Tags
+    tags: FileTags
     description: Packed | None = None
     failure: str | None = None
 

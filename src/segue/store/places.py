@@ -9,8 +9,9 @@ from pathlib import Path
 
 from segue.store.database import Database
 from segue.store.files import WITHIN, within
+from segue.tags import FileTags
 from segue.text import words
-from segue.track import Identity, Tags
+from segue.track import Identity
 
 _LOST = "(overwritten OR files.missing)"
 
@@ -43,7 +44,7 @@ class Places:
         file_id: int,
         path: Path,
         span: tuple[float | None, float | None],
-        tags: Tags,
+        tags: FileTags,
     ) -> None:
         """Record that a track is in a file. Places where it was overwritten are dropped."""
         lost = self._database.rows(
@@ -56,7 +57,7 @@ class Places:
             """INSERT INTO places (id, track_id, file_id, start, "end",
                 artist, title, album, album_artist, genre, year)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
-            [kept_id, track_id, file_id, *span, *astuple(tags)],
+            [kept_id, track_id, file_id, *span, *astuple(tags)[:6]],
         )
         texts = [f"{tags.artist or ''} {tags.title or path.stem}", tags.album or "", path.name]
         self._database.rows(
