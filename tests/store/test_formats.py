@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import segue
-from segue.store.migrations import MIGRATIONS
+from segue.store.formats import MIGRATIONS
 
 
 def schema(library):

@@ -1,15 +1,22 @@
+"""The runner, tried on migrations to a format that does not exist."""
+
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 
 import pytest
 
 import segue
 from segue.errors import LibraryError
-from segue.store import migrations
+from segue.store import formats
+from segue.store.formats import Migration
 
-NEXT_FORMAT = "CREATE TABLE added (note); INSERT INTO added VALUES ('a; b');"
+REBUILD_TRACKS = [
+    "PRAGMA legacy_alter_table = ON",
+    "CREATE TABLE wider (id INTEGER PRIMARY KEY, note)",
+    "INSERT INTO wider SELECT id, NULL FROM tracks",
+    "DROP TABLE tracks",
+    "ALTER TABLE wider RENAME TO tracks",
+]
 
 
 def ask(path, sql):
@@ -17,39 +24,67 @@ def ask(path, sql):
         return connection.execute(sql).fetchall()
 
 
+def dump(path):
+    with closing(sqlite3.connect(path)) as connection:
+        return list(connection.iterdump()), connection.execute("PRAGMA user_version").fetchone()
+
+
 @pytest.fixture
 def database(scanned):
+    scanned.radio("dance0", station="s").never("dance1")
     scanned.close()
     return scanned.folder / "library.sqlite"
 
 
-def test_a_migration_makes_a_backup_first(database, monkeypatch):
-    [(version,)] = ask(database, "PRAGMA user_version")
-    monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, NEXT_FORMAT])
-    with segue.Library(database.parent) as library:
-        assert len(library.tracks()) == 12
-    assert ask(database, "SELECT * FROM added, pragma_user_version") == [("a; b", version + 1)]
-    [backup] = database.parent.glob("*.backup")
-    assert ask(backup, "SELECT count(*), user_version FROM tracks, pragma_user_version") == [
-        (12, version)
-    ]
+@pytest.fixture
+def upgrade(database):
+    def upgrade(statements, **more):
+        step = Migration(lambda database: [database.rows(sql) for sql in statements], **more)
+        formats.MIGRATIONS.append(step)
+        try:
+            segue.Library(database.parent).close()
+        finally:
+            formats.MIGRATIONS.remove(step)
+
+    return upgrade
 
 
-def test_a_migration_that_is_killed_changes_nothing(database):
-    script = """
-import os, sys, segue
-from segue.store import migrations
-migrations.MIGRATIONS.append("DELETE FROM tracks;")
-statements = migrations._statements
-def dying(script):
-    yield from statements(script)
-    os.kill(os.getpid(), 9)
-migrations._statements = dying
-segue.Library(sys.argv[1])
-"""
-    assert subprocess.run([sys.executable, "-c", script, database.parent]).returncode == -9
-    with segue.Library(database.parent) as library:
-        assert len(library.tracks()) == 12
+def test_a_migration_makes_a_backup_first(database, upgrade):
+    before = dump(database)
+    upgrade(["CREATE TABLE added AS SELECT 'a; b'"])
+    assert ask(database, "SELECT * FROM added, pragma_user_version") == [("a; b", before[1][0] + 1)]
+    [backup] = database.parent.glob("*.backup*")
+    assert dump(backup) == before
+
+
+def test_rebuilding_a_table_keeps_the_rows_that_refer_to_it(database, upgrade):
+    tables = ["history", "never", "places", "descriptions"]
+    before = [ask(database, f"SELECT * FROM {table}") for table in tables]
+    upgrade(REBUILD_TRACKS)
+    assert all(before)
+    assert [ask(database, f"SELECT * FROM {table}") for table in tables] == before
+    assert ask(database, "SELECT count(*), count(note) FROM tracks") == [(12, 0)]
+
+
+@pytest.mark.parametrize(
+    ("statement", "table"),
+    [
+        ("DELETE FROM history WHERE verdict = 'skipped'", "history"),
+        ("DROP TABLE never", "never"),
+        ("ALTER TABLE never RENAME TO other", "never"),
+        ("UPDATE history SET track_id = track_id + 100", "history"),
+    ],
+)
+def test_a_migration_that_would_lose_anything_changes_nothing(database, upgrade, statement, table):
+    before = dump(database)
+    with pytest.raises(LibraryError, match=f"would damage its {table},"):
+        upgrade([statement])
+    assert dump(database) == before
+
+
+def test_a_table_may_be_renamed_if_the_migration_says_so(database, upgrade):
+    upgrade(["ALTER TABLE never RENAME TO other"], renamed={"never": "other"})
+    assert len(ask(database, "SELECT * FROM other")) == 1
 
 
 def test_a_library_from_a_newer_segue_is_refused_untouched(database):

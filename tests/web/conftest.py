@@ -1,5 +1,6 @@
+import sqlite3
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import httpx
 import pytest
@@ -47,5 +48,9 @@ def _scanned_once(twelve_songs, tmp_path_factory):
 @pytest.fixture
 def filled(empty_library, _scanned_once):
     """Like `scanned` at no cost, for a test that changes no music file."""
-    _scanned_once.catalog.store.database.copy_to(empty_library.catalog.store.database.path)
+    with (
+        closing(sqlite3.connect(_scanned_once.folder / "library.sqlite")) as source,
+        closing(sqlite3.connect(empty_library.folder / "library.sqlite")) as copy,
+    ):
+        source.backup(copy)
     return empty_library

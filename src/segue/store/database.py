@@ -5,12 +5,17 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
+from functools import cache
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from segue.errors import LibraryError
 
 Values = Sequence[Any] | Mapping[str, Any]
+
+OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING."""
 
 _WAIT_SECONDS = 60
 _ADVICE = {
@@ -24,11 +29,37 @@ _ADVICE = {
 }
 
 
+def sqlite_uri(path: PurePath, query: str = "") -> str:
+    """Unlike `as_uri`, keep the server of a UNC path in the path: SQLite refuses a host."""
+    spelled = path.as_posix()
+    return f"file://{'/' * (spelled[0] != '/')}{quote(os.fsencode(spelled), '/:')}?{query}"
+
+
+@cache
+def require_sqlite() -> None:
+    """Refuse an SQLite that lacks what the store uses."""
+    version, needed = sqlite3.sqlite_version, ".".join(map(str, OLDEST_SQLITE))
+    advice = "Install Segue with another Python, such as uv's: uv tool install --managed-python"
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise LibraryError(f"This Python has SQLite {version}, and Segue needs {needed}. {advice}")
+    probes = {"FTS5": "CREATE VIRTUAL TABLE probe USING fts5 (words)", "JSON": "SELECT json(1)"}
+    with closing(sqlite3.connect(":memory:")) as connection:
+        for extension, probe in probes.items():
+            try:
+                connection.execute(probe)
+            except sqlite3.OperationalError as error:
+                raise LibraryError(f"This Python's SQLite lacks {extension}. {advice}") from error
+
+
 class Database:
     """Safe to share between threads: each gets its own connection."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        require_sqlite()
         self.path = path
+        self.read_only = read_only or not all(
+            os.access(each, os.W_OK) for each in (path.parent, path) if each.exists()
+        )
         self._connections: dict[threading.Thread, sqlite3.Connection] = {}
         self._connecting = threading.Lock()
 
@@ -64,13 +95,20 @@ class Database:
                 yield
 
     def copy_to(self, path: Path) -> None:
-        """Copy all that is committed, over any file that is there."""
-        with (
-            self._explained(),
-            closing(sqlite3.connect(self.path)) as source,
-            closing(sqlite3.connect(path)) as copy,
-        ):
-            source.backup(copy)
+        """Copy all that is committed. The copy appears whole or not at all."""
+        partial = path.with_name(f"{path.name}.partial")
+        try:
+            partial.unlink(missing_ok=True)
+            with (
+                self._explained(),
+                closing(sqlite3.connect(self._uri(), uri=True)) as source,
+                closing(sqlite3.connect(partial)) as copy,
+            ):
+                copy.execute("PRAGMA journal_mode = OFF")
+                source.backup(copy)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
 
     def close(self) -> None:
         while self._connections:
@@ -86,12 +124,14 @@ class Database:
                 raise
             raise LibraryError(f"The library {self.path} {advice}.") from error
 
-    def _connect(self) -> sqlite3.Connection:
+    def _uri(self) -> str:
         # Even to read, SQLite makes files beside the database, unless told that it is frozen.
-        writable = all(os.access(p, os.W_OK) for p in (self.path.parent, self.path) if p.exists())
-        frozen = not writable and not Path(f"{self.path}-wal").exists()
+        frozen = self.read_only and not Path(f"{self.path}-wal").exists()
+        return sqlite_uri(self.path, "mode=ro&immutable=1" if frozen else "")
+
+    def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            self.path.as_uri() + ("?mode=ro&immutable=1" if frozen else ""),
+            self._uri(),
             uri=True,
             timeout=_WAIT_SECONDS,
             isolation_level=None,

@@ -4,6 +4,7 @@ A file is a header of eight 64-bit numbers, then the points, the track ids and t
 """
 
 import mmap
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,7 +29,9 @@ def read_index(path: Path) -> Index | None:
     """Return the index, or None if the file is absent or damaged."""
     try:
         with path.open("rb") as file:
-            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            # Windows cannot replace a file while any process has it mapped.
+            mappable = os.name == "posix"
+            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if mappable else file.read()
         token, revision, rows, width, missing, checksum, *_ = np.frombuffer(data, "i8", 8).tolist()
         ids_offset = _HEADER_BYTES + 4 * rows * width
         index = Index(

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from segue.errors import LibraryError
+from segue.store.database import sqlite_uri
 
 
 class ScanLock:
@@ -30,7 +31,7 @@ class ScanLock:
 
     def is_held(self) -> bool:
         try:
-            uri = f"{self._path.as_uri()}?mode=ro"
+            uri = sqlite_uri(self._path, "mode=ro")
             with closing(sqlite3.connect(uri, uri=True, timeout=0)) as connection:
                 connection.execute("PRAGMA schema_version")
         except sqlite3.Error as error:

@@ -1,65 +1,91 @@
 """Bringing a database to the current format."""
 
-import sqlite3
-from collections.abc import Iterator
-from pathlib import Path
-
 from segue.errors import LibraryError
 from segue.store.database import Database
+from segue.store.formats import MIGRATIONS, Migration, schema
 
 APPLICATION_ID = 0x53656775  # "Segu"
 
-# The script at index i turns format i + 1 into format i + 2. To change a released schema, edit
-# schema.sql and add a script here that gets an older library to the same place.
-MIGRATIONS: list[str] = []
+
+def current_format() -> int:
+    return len(MIGRATIONS) + 1
 
 
-def prepare(database: Database) -> None:
-    """Create or migrate the database. One that is foreign or too new is refused untouched."""
-    current = len(MIGRATIONS) + 1
-    version = _version(database, current)
-    if version == current:
-        return
-    if not version:
-        if database.path.stat().st_size == 0 and any(database.path.parent.glob("*.index")):
-            raise LibraryError(
-                f"The library {database.path} is damaged: it is empty. "
-                "Restore a backup, or delete the *.index files beside it to start again."
-            )
-        # Large pages waste little around descriptions. Write-ahead logging lets queries go on
-        # during a scan.
-        database.rows("PRAGMA page_size = 32768")
-        database.rows("PRAGMA journal_mode = WAL")
-    with database.transaction():
-        if _version(database, current) != version:
-            return  # Another process got there first.
-        if version:
-            database.copy_to(database.path.with_suffix(f".format-{version}.backup"))
-        schema = Path(__file__).with_name("schema.sql")
-        for script in MIGRATIONS[version - 1 :] if version else [schema.read_text("utf-8")]:
-            for statement in _statements(script):
-                database.rows(statement)
-        database.rows(f"PRAGMA application_id = {APPLICATION_ID}")
-        database.rows(f"PRAGMA user_version = {current}")
-
-
-def _version(database: Database, current: int) -> int:
+def format_of(database: Database) -> int:
+    """Return 0 for a new database. One that is foreign or too new is refused untouched."""
     [(application, version, tables)] = database.rows(
         """SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)
         FROM pragma_application_id, pragma_user_version"""
     )
     if tables and (application != APPLICATION_ID or not version):
         raise LibraryError(f"{database.path} is not a Segue library. Use another --library.")
-    if version > current:
+    if version > current_format():
         raise LibraryError(f"The library {database.path} needs a newer Segue. Upgrade to open it.")
     return int(version)
 
 
-def _statements(script: str) -> Iterator[str]:
-    """Split a script, since running it whole would end the transaction."""
-    statement = ""
-    for piece in script.split(";"):
-        statement += piece + ";"
-        if sqlite3.complete_statement(statement):
-            yield statement
-            statement = ""
+def create(database: Database) -> None:
+    if database.path.stat().st_size == 0 and any(database.path.parent.glob("*.index")):
+        raise LibraryError(
+            f"The library {database.path} is damaged: it is empty. "
+            "Restore a backup, or delete the *.index files beside it to start again."
+        )
+    # Large pages waste little around descriptions. Write-ahead logging lets queries go on
+    # during a scan.
+    database.rows("PRAGMA page_size = 32768")
+    database.rows("PRAGMA journal_mode = WAL")
+    with database.transaction():
+        if not format_of(database):  # Another process may have got there first.
+            for statement in schema(current_format()):
+                database.rows(statement)
+            database.rows(f"PRAGMA application_id = {APPLICATION_ID}")
+            database.rows(f"PRAGMA user_version = {current_format()}")
+
+
+def migrate(database: Database, *, backup: bool = True) -> None:
+    """Run the migrations that are due in one transaction, which commits only if nothing is lost.
+
+    This is the procedure in SQLite's "Making Other Kinds Of Table Schema Changes". With foreign
+    keys on, dropping a table would delete all rows that refer to it, and inside a transaction
+    they cannot be switched off.
+    """
+    database.rows("PRAGMA foreign_keys = OFF")
+    try:
+        with database.transaction():
+            if (version := format_of(database)) == current_format():
+                return  # Another process got there first.
+            if backup:
+                database.copy_to(database.path.with_suffix(f".format-{version}.backup"))
+            for migration in MIGRATIONS[version - 1 :]:
+                _run_checked(database, migration)
+            database.rows(f"PRAGMA user_version = {current_format()}")
+    finally:
+        database.rows("PRAGMA foreign_keys = ON")
+
+
+def _run_checked(database: Database, migration: Migration) -> None:
+    before, dangling = _row_counts(database), _dangling_keys(database)
+    migration.run(database)
+    after = _row_counts(database)
+    spoiled = [t for t in before if after.get(migration.renamed.get(t, t)) != before[t]]
+    if not spoiled and len(dangling_now := _dangling_keys(database)) > len(dangling):
+        spoiled = sorted(set(dangling_now))
+    if spoiled:
+        raise LibraryError(
+            f"Upgrading the library {database.path} would damage its {', '.join(spoiled)},"
+            " so it was left as it is. Please report this, and use the earlier Segue meanwhile."
+        )
+
+
+def _row_counts(database: Database) -> dict[str, int]:
+    """Leave out SQLite's own tables, and those behind the search index."""
+    tables = database.rows(
+        """SELECT name FROM sqlite_master
+        WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'search_*'"""
+    )
+    return {name: database.value(f'SELECT count(*) FROM "{name}"') for (name,) in tables}
+
+
+def _dangling_keys(database: Database) -> list[str]:
+    """Return the table of each row that refers to a row that is not there."""
+    return [table for table, *_ in database.rows("PRAGMA foreign_key_check")]
