@@ -40,9 +40,20 @@ def _report(**news: Any) -> None:
     os.write(_REPORTS, f"{json.dumps(news)}\n".encode())
 
 
-def _stop_with_server() -> None:
+def _detach_stdin() -> int:
+    """Return the server's pipe under a new descriptor, and leave standard input empty.
+
+    On Windows, loading SciPy's DLLs queries standard input, and hangs while a thread reads it.
+    """
+    pipe = os.dup(sys.stdin.fileno())
+    with open(os.devnull, "rb") as empty:
+        os.dup2(empty.fileno(), sys.stdin.fileno())
+    return pipe
+
+
+def _stop_with_server(pipe: int) -> None:
     """The server closes this pipe to stop the job, and so does the server's death."""
-    while os.read(sys.stdin.fileno(), 1):
+    while os.read(pipe, 1):
         pass
     _thread.interrupt_main()
 
@@ -54,7 +65,7 @@ def _main() -> None:
         os.nice(5)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints is no report.
     job, folder, options = json.loads(sys.stdin.readline())
-    threading.Thread(target=_stop_with_server, daemon=True).start()
+    threading.Thread(target=_stop_with_server, args=[_detach_stdin()], daemon=True).start()
     try:
         with Library(folder) as library:
             (scan if job == "scan" else draw)(library, **options)
