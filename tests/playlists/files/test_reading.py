@@ -40,6 +40,15 @@ def test_encodings_and_spellings(scanned, songs, read):
     assert [(entry.path, entry.missing) for entry in found] == [(path, False)] * len(spellings)
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_encodings_where_names_are_decoded_as_on_windows(read, monkeypatch, encoding):
+    def fsdecode(name):
+        return name.decode("utf-8", "surrogatepass") if isinstance(name, bytes) else os.fspath(name)
+
+    monkeypatch.setattr(os, "fsdecode", fsdecode)
+    assert [entry.written for entry in read("Déjà vu.flac".encode(encoding))] == ["Déjà vu.flac"]
+
+
 @pytest.mark.usefixtures("scanned")
 def test_a_name_that_several_files_have_is_not_guessed(read):
     assert [entry.missing for entry in read(b"0.flac\n/x/y/0.flac\n/x/organ/0.flac")] == [1, 1, 0]

@@ -53,7 +53,8 @@ def read_playlist(store: Store, file: Path) -> list[Entry]:
 
 
 def _text(file: Path) -> str:
-    with suppress(OSError):
+    # On Windows, fsdecode refuses what is not UTF-8.
+    with suppress(OSError, UnicodeDecodeError):
         if file.is_file() and file.stat().st_size <= LARGEST_MEGABYTES * 1_000_000:
             # A list from `find` or `ls` has each name's own bytes, which need not be text at all.
             raw = os.fsdecode(data := file.read_bytes())
