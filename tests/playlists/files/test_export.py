@@ -1,7 +1,9 @@
 import json
+import ntpath
 import os
 import stat
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
@@ -56,6 +58,31 @@ def test_no_tag_or_name_breaks_a_format(tag, name):
 def test_locations(locations, expected, uri):
     assert locations.of(TRACK.path) == expected
     assert not uri or as_uri(expected) == uri
+
+
+@pytest.mark.parametrize(
+    ("path", "expected", "uri"),
+    [
+        (r"C:\Lists\A\é 1.flac", r"A\é 1.flac", "A/%C3%A9%201.flac"),
+        (r"C:\Music\1.flac", r"..\Music\1.flac", "../Music/1.flac"),
+        (r"D:\Music\1.flac", r"D:\Music\1.flac", "file:///D:/Music/1.flac"),
+        (r"\\nas\music\1.flac", r"\\nas\music\1.flac", "file://nas/music/1.flac"),
+    ],
+)
+def test_relative_locations_on_windows(monkeypatch, path, expected, uri):
+    windows = SimpleNamespace(path=ntpath, sep=ntpath.sep, fsencode=os.fsencode)
+    for name, value in {"os": windows, "Path": PureWindowsPath, "absolute": str}.items():
+        monkeypatch.setattr(f"segue.playlists.files.locations.{name}", value)
+    location = Locations(playlist_folder=PureWindowsPath(r"C:\Lists")).of(PureWindowsPath(path))
+    assert location == expected
+    assert (
+        ElementTree.fromstring(xspf([Located(TRACK, location)])).findtext(f".//{XSPF}location")
+        == uri
+    )
+
+
+def test_a_backslash_is_part_of_a_posix_name():
+    assert as_uri(r"AC\DC/1.flac") == "AC%5CDC/1.flac"
 
 
 def test_relative_paths_work_from_a_linked_folder(empty_library, tmp_path):

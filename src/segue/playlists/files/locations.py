@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from urllib.parse import quote
@@ -21,7 +22,8 @@ def as_uri(location: str) -> str:
     if is_address(location):
         return location
     if not _is_windows(location):
-        return "file://" * location.startswith("/") + quote(os.fsencode(location))
+        path = location.replace(os.sep, "/")
+        return "file://" * path.startswith("/") + quote(os.fsencode(path))
     path = quote(os.fsencode(PureWindowsPath(location).as_posix()), "/:")
     return f"file:{path}" if path.startswith("//") else f"file:///{path}"
 
@@ -64,8 +66,9 @@ class Locations:
             if inner := _inside(path, folder):
                 return str(inner)
             if self.playlist_folder:
-                # The system follows ".." from where a linked folder really is.
-                return os.path.relpath(path, os.path.realpath(folder))
+                with suppress(ValueError):  # No relative path leads to another Windows drive.
+                    # The system follows ".." from where a linked folder really is.
+                    return os.path.relpath(path, os.path.realpath(folder))
         return str(path)
 
 
