@@ -86,6 +86,27 @@ def test_no_worker_outlives_its_parent(twelve_songs, tmp_path):
     eventually(lambda: not any(map(is_alive, children)))
 
 
+ORPHAN_AS_ON_WINDOWS = """
+import multiprocessing, os, sys, threading, time
+from segue.scan.pool import _end_with
+
+def work(parent):
+    sys.platform, os.getppid = "win32", lambda: parent
+    print("began", flush=True)
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+    time.sleep(30)
+    print("outlived")
+
+multiprocessing.get_context("fork").Process(target=work, args=[os.getpid()]).start()
+os._exit(0)
+"""
+
+
+def test_a_worker_ends_where_a_dead_parents_id_is_still_reported():
+    done = subprocess.run([sys.executable, "-c", ORPHAN_AS_ON_WINDOWS], capture_output=True)
+    assert (done.stdout, done.stderr) == (b"began\n", b"")
+
+
 def test_a_cluster_gives_the_same_library_even_if_a_worker_is_killed(
     with_one_worker, twelve_songs, tmp_path
 ):

@@ -85,6 +85,6 @@ def _workers(examiner: Examiner, files: int, jobs: int | None, cluster: str | No
         return Cluster(examiner, cluster)
     from loky import cpu_count
 
-    from segue.scan.pool import Pool
+    from segue.scan.pool import WorkerPool
 
-    return Pool(examiner, min(files, jobs or cpu_count()))
+    return WorkerPool(examiner, min(files, jobs or cpu_count()))

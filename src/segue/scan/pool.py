@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import partial
-from multiprocessing import resource_tracker
+from multiprocessing import parent_process, resource_tracker
 
 from loky.backend.context import LokyContext
 from loky.backend.process import LokyProcess
@@ -33,7 +34,7 @@ class _Context(LokyContext):  # type: ignore[misc]
     Process = staticmethod(partial(LokyProcess, env=_ENVIRONMENT))
 
 
-class Pool:
+class WorkerPool:
     def __init__(self, examiner: Examiner, size: int) -> None:
         self._pool = ProcessPool(
             size, initializer=_start, initargs=(examiner, os.getpid()), context=_Context()
@@ -87,8 +88,12 @@ def _start(examiner: Examiner, parent: int) -> None:
 
 
 def _end_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.25)
+    # Windows goes on reporting a dead parent's id. Only there does loky give a handle to wait on.
+    if sys.platform == "win32" and (process := parent_process()):
+        process.join()
+    else:
+        while os.getppid() == parent:
+            time.sleep(0.25)
     os._exit(1)
 
 
