@@ -1,12 +1,11 @@
 import json
-import shutil
 import subprocess
 import sys
 
 import pytest
 
 from segue.web import desktop
-from tests.programs import eventually, run_segue
+from tests.programs import eventually, require, run_segue
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it is for Linux desktops")
 
@@ -19,7 +18,6 @@ def test_the_entry_comes_and_goes_even_with_no_desktop_tools(tmp_path, monkeypat
     assert not desktop.entry_path().exists()
 
 
-@pytest.mark.skipif(not shutil.which("xdg-mime"), reason="xdg-utils is not installed")
 def test_the_default_player_stays_though_it_was_never_chosen(tmp_path, monkeypatch):
     (system := tmp_path / "applications").mkdir()
     entry = "[Desktop Entry]\nType=Application\nName=Old\nExec=true\nMimeType=audio/mpeg;\n"
@@ -27,11 +25,10 @@ def test_the_default_player_stays_though_it_was_never_chosen(tmp_path, monkeypat
     monkeypatch.setenv("XDG_DATA_DIRS", str(tmp_path))
     monkeypatch.setattr(desktop, "TYPES", ["audio/mpeg"])
     desktop.install(tmp_path)
-    query = ["xdg-mime", "query", "default", "audio/mpeg"]
+    query = [require("xdg-mime"), "query", "default", "audio/mpeg"]
     assert subprocess.check_output(query, text=True).strip() == "old.desktop"
 
 
-@pytest.mark.skipif(not shutil.which("gio"), reason="GLib's gio is not installed")
 def test_odd_paths_reach_the_program_as_they_are(tmp_path, monkeypatch):
     program, log = tmp_path / "my python", tmp_path / "arguments"
     script = f"import json, sys; open({str(log)!r}, 'w').write(json.dumps(sys.argv[1:]))"
@@ -41,6 +38,6 @@ def test_odd_paths_reach_the_program_as_they_are(tmp_path, monkeypatch):
     monkeypatch.setattr(desktop, "TYPES", [])
     library, file = tmp_path / '100%f "$HOME" `a` \\ é\nb', tmp_path / "it's $1.mp3"
     desktop.install(library)
-    subprocess.run(["gio", "launch", desktop.entry_path(), file], check=True)
+    subprocess.run([require("gio"), "launch", desktop.entry_path(), file], check=True)
     arguments = json.loads(eventually(lambda: log.exists() and log.read_text()))
     assert arguments[-4:] == [str(library), "play", "--no-terminal", str(file)]
