@@ -24,7 +24,8 @@ class BandShapes(NamedTuple):
 def band_shapes(power: Floats, *, bands: int) -> BandShapes:
     """Measure equal sub-bands of a positive power spectrogram, of shape (frames, bins).
 
-    The moments (Peeters 2004) and the Shannon entropy are those of a band scaled to sum to 1.
+    The moments are from Peeters 2004, and the rest from Ramalingam and Krishnan 2005.
+    The moments and the Shannon entropy are those of a band scaled to sum to 1.
     The Rényi entropy of order 2 is that of the unscaled magnitudes, so it follows the level.
     """
     # With a band's few bins on the first axis, each sum runs over long rows, which is faster.

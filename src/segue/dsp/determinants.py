@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 def log_determinants(triangles: NDArray[np.float32]) -> NDArray[np.float32]:
     """Return the log determinants of positive definite matrices, overwriting them.
 
-    Each column of `triangles` is one matrix's upper triangle, row by row. Gaussian elimination
+    Each column of `triangles` is one matrix's upper triangle, row by row. Cholesky's method
     runs along all the columns together, several times faster than a LAPACK call for each.
     """
     size = isqrt(2 * len(triangles))

@@ -25,7 +25,7 @@ def principal_axes(matrix: Array, kept: int) -> tuple[Array, Array]:
 
 
 def discriminants(between: Array, within: Array, kept: int) -> tuple[Array, Array]:
-    """Solve between · v = λ within · v, as in linear discriminant analysis.
+    """Solve between · v = λ within · v, as in linear discriminant analysis (Fisher 1936).
 
     Return the largest λ, falling, and their v as columns, scaled so that v' · within · v = 1.
     `within` must be positive definite.

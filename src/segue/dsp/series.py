@@ -52,7 +52,7 @@ def pooled(series: Floats, groups: int) -> Floats:
 
 
 def modulation(series: Floats, rate: float, bands: int, lowest: float = 0.2) -> Floats:
-    """Return how strongly each series swings, in bands evenly spaced in octaves from `lowest` Hz.
+    """Return the modulation spectrum of each series, in log-spaced bands from `lowest` Hz.
 
     `rate` is in steps a second. White noise gives its variance in every band.
     """

@@ -34,7 +34,7 @@ def magnitudes(samples: Floats, window: Floats, hop: int) -> Floats:
 
 
 def hz_to_mel(hz: ArrayLike) -> NDArray[np.float64]:
-    """Return mels by O'Shaughnessy's formula, as in HTK."""
+    """Return mels by O'Shaughnessy's formula (1987), as in HTK."""
     return 2595 * np.log10(1 + np.asarray(hz, np.float64) / 700)
 
 

@@ -10,19 +10,19 @@ def on_circle(*distances):
 
 
 @pytest.mark.parametrize(
-    ("distance", "step"), [(0, 0), (anchors.NEIGHBOUR, anchors.STEP), (0.7, 0)]
+    ("distance", "step"), [(0, 0), (anchors.KERNEL_PEAK, anchors.STEP), (0.7, 0)]
 )
 def test_only_a_neighbour_draws_a_point(distance, step):
     anchor = on_circle(distance)
-    moved = anchors.drift(on_circle(0), anchor, np.ones(1, np.float32))
+    moved = anchors.shift(on_circle(0), anchor, np.ones(1, np.float32))
     np.testing.assert_allclose(moved, step * anchor, atol=1e-3)
 
 
-def test_anchors_in_a_crowd_pull_less():
-    _, pulls = anchors.choose(on_circle(0, *[anchors.NEIGHBOUR] * 9))
-    np.testing.assert_allclose(pulls, [1 / 9, *[1] * 9], rtol=0.02)
+def test_anchors_in_a_crowd_weigh_less():
+    _, weights = anchors.choose(on_circle(0, *[anchors.KERNEL_PEAK] * 9))
+    np.testing.assert_allclose(weights, [1 / 9, *[1] * 9], rtol=0.02)
 
 
 def test_a_large_sample_is_thinned():
-    chosen, pulls = anchors.choose(on_circle(*np.linspace(0, 1, 2000)))
-    assert len(np.unique(chosen, axis=0)) == len(pulls) == anchors.MOST
+    chosen, weights = anchors.choose(on_circle(*np.linspace(0, 1, 2000)))
+    assert len(np.unique(chosen, axis=0)) == len(weights) == anchors.MOST

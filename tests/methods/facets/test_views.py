@@ -44,7 +44,7 @@ def test_a_tone_lands_on_its_semitone(note):
     assert NOTES[spectra.notes[0].mean(axis=1).argmax()] == note
 
 
-def test_the_dull_copy_is_like_a_real_low_pass():
+def test_the_low_passed_copy_is_like_a_real_one():
     low_passed = np.fft.irfft(np.fft.rfft(NOISE) * (np.fft.rfftfreq(len(NOISE), 1 / RATE) < 4000))
     real, full, dull = spectra_of(low_passed).mel[0], *spectra_of(NOISE).mel[[0, -1]]
     assert np.abs(dull - real).mean() < 0.1 * np.abs(full - real).mean()
@@ -53,30 +53,34 @@ def test_the_dull_copy_is_like_a_real_low_pass():
 @pytest.mark.parametrize("root", [60, 65, 70])
 @pytest.mark.parametrize("kind", [(0, 4, 7), (0, 3, 7), (0, 3, 6), (0, 4, 7, 10)])
 def test_a_chord_is_recognised_in_any_key(root, kind):
-    fits = harmony.chords(spectra_of(chord(*np.add(root, kind))))[0][0]
+    fits = harmony.chord_template_scores(spectra_of(chord(*np.add(root, kind))))[0][0]
     assert harmony.CHORDS[fits.argmax()] == kind
 
 
 def test_a_fifth_is_seven_semitones():
-    [together] = harmony.intervals(spectra_of(chord(62, 69)))
+    [together] = harmony.interval_cooccurrence(spectra_of(chord(62, 69)))
     assert 1 + together[0, 1:].argmax() == 7
 
 
-def test_the_pulse_peaks_at_the_beat():
+def test_the_onset_autocorrelation_peaks_at_the_beat():
     beats = NOISE * np.exp(-20 * (TIME % 0.5))
     periods = np.geomspace(0.1, 2.5, 26)[1:16]  # Short of two beats, which match as well.
-    assert periods[rhythm.pulse(spectra_of(beats))[-1][0, :15].argmax()] == pytest.approx(
-        0.5, rel=0.08
-    )
+    assert periods[
+        rhythm.onset_autocorrelation(spectra_of(beats))[-1][0, :15].argmax()
+    ] == pytest.approx(0.5, rel=0.08)
 
 
 def test_a_loop_repeats_and_noise_does_not():
-    loop, noise = (rhythm.repetition(spectra_of(x)) for x in (np.tile(NOISE[:8192], 14), NOISE))
+    loop, noise = (
+        rhythm.self_similarity(spectra_of(x)) for x in (np.tile(NOISE[:8192], 14), NOISE)
+    )
     assert np.max(loop[:10], axis=0).min() > 0.95
     assert np.max(noise[:10]) < 0.5
 
 
 def test_struck_sounds_rise_faster_than_they_fall():
     struck = NOISE * np.exp(-8 * (TIME % 0.5))
-    forward, backward = (texture.attacks(spectra_of(x))[1][0] for x in (struck, struck[::-1]))
+    forward, backward = (
+        texture.delta_statistics(spectra_of(x))[1][0] for x in (struck, struck[::-1])
+    )
     assert backward.max() < 0 < forward.min()

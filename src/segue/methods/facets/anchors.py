@@ -1,7 +1,8 @@
-"""Drawing each point a little toward the tracks around it.
+"""Neighbourhood smoothing: one step, much as in mean shift (Fukunaga and Hostetler 1975).
 
-This averages out what is accidental in one track's excerpts. Every anchor hands out the same
-total pull, so one in a sparse region draws its few neighbours hard, and is itself found by them.
+Each point moves toward the anchors, a sample of tracks, around it. This averages out what is
+accidental in one track's excerpts. An anchor's weight is the inverse of the density there, so one
+in a sparse region draws its few neighbours hard, and is itself found by them.
 """
 
 import numpy as np
@@ -12,30 +13,30 @@ MOST = 512
 STEP = 0.6
 """How far a point moves, as a share of its length."""
 
-NEIGHBOUR = 0.12
+KERNEL_PEAK = 0.12
 """The distance at which an anchor draws most."""
 
 
 def choose(points: Floats) -> tuple[Floats, Floats]:
-    """Return anchors from among the points, and the pull of each."""
+    """Return anchors from among the points, and the weight of each."""
     anchors = points[np.linspace(0, len(points) - 1, min(len(points), MOST), dtype=int)]
     # The 0.01 keeps an anchor with no neighbours from drawing strangers.
-    return anchors, 1 / (_nearness(anchors, anchors).sum(axis=0) + 0.01)
+    return anchors, 1 / (_kernel(anchors, anchors).sum(axis=0) + 0.01)
 
 
-def drift(points: Floats, anchors: Floats, pulls: Floats) -> Floats:
+def shift(points: Floats, anchors: Floats, weights: Floats) -> Floats:
     """Return how each point moves: by STEP, or less if no anchor is near."""
-    toward = (_nearness(points, anchors) * pulls) @ anchors
+    toward = (_kernel(points, anchors) * weights) @ anchors
     result: Floats = toward * (STEP / np.sqrt(np.vecdot(toward, toward) + 1e-3))[:, None]
     return result
 
 
-def _nearness(points: Floats, anchors: Floats) -> Floats:
-    """Return weights that peak at NEIGHBOUR and vanish both far away and at no distance.
+def _kernel(points: Floats, anchors: Floats) -> Floats:
+    """Return weights that peak at KERNEL_PEAK and vanish both far away and at no distance.
 
     So a track is not drawn to itself, and lands in the same place whether it is an anchor or not.
     """
-    ratios = (1 - points @ anchors.T) * np.float32(0.5 / NEIGHBOUR)
+    ratios = (1 - points @ anchors.T) * np.float32(0.5 / KERNEL_PEAK)
     squares = np.square(ratios * np.exp(1 - ratios))
     result: Floats = squares * squares * squares
     return result

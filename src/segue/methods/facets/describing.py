@@ -20,16 +20,16 @@ CUTOFFS = range(3400, 6000)
 
 
 def describe(sound: Sound) -> Description:
-    """Return the mean of the excerpts' views, and as detail three changes that mean nothing.
+    """Return the mean of the excerpts' views, and as detail three within-track contrasts.
 
-    Two say how the excerpts differ, and the third is half of what a dull copy would change.
+    Two say how the excerpts differ, and the third is half of what a low-pass filter would change.
     """
     heard = excerpts(sound)
     # Each track tries one cutoff, so that a collection covers them all at little cost.
     spectra = analyse(heard, CUTOFFS[zlib.crc32(heard[0][-64:].tobytes()) % len(CUTOFFS)])
     parts = [part.reshape(EXCERPTS + 1, -1) for view in FUNCTIONS for part in view(spectra)]
-    rows, dull = np.split(np.hstack(parts), [EXCERPTS])
+    rows, low_passed = np.split(np.hstack(parts), [EXCERPTS])
     # Two orthonormal contrasts hold all the scatter of three rows about their mean.
     contrasts = dct_matrix(EXCERPTS, EXCERPTS)[:, 1:].T @ rows
-    detail = np.vstack([contrasts, (dull - rows[0]) / 2])
+    detail = np.vstack([contrasts, (low_passed - rows[0]) / 2])
     return Description(rows.mean(axis=0).astype(np.float16), detail.ravel().astype(np.float16))

@@ -28,7 +28,7 @@ SILENCE = 3.5 / 2**15
 FAINT = 0.01
 """Below this, excerpts may be hiss: look further for something louder before taking them."""
 
-HUSH = 10 ** (-50 / 20)
+RELATIVE_GATE = 10 ** (-50 / 20)
 """So far below the rest of a track lies the hiss of a pause, not music."""
 
 
@@ -110,5 +110,5 @@ def _level(samples: Floats) -> float:
 
 
 def _audible(parts: list[Floats], levels: list[float]) -> list[Floats]:
-    limit = max(SILENCE, HUSH * max(levels))
+    limit = max(SILENCE, RELATIVE_GATE * max(levels))
     return [part for part, level in zip(parts, levels, strict=True) if level > limit]

@@ -26,18 +26,18 @@ CHORDS = (
 """Semitones above the root: a note, a fifth, common chords, a cluster and two scales."""
 
 
-def tonality(spectra: Spectra) -> list[Floats]:
+def chroma_statistics(spectra: Spectra) -> list[Floats]:
     """How clear and how steady the pitch classes are, with quiet notes brought forward."""
-    return _chroma_statistics(_chroma(np.sqrt(spectra.notes)), (1, 2, 4, 8, 16))
+    return _key_invariants(_chroma(np.sqrt(spectra.notes)), (1, 2, 4, 8, 16))
 
 
-def voices(spectra: Spectra) -> list[Floats]:
+def register_chroma_statistics(spectra: Spectra) -> list[Floats]:
     """The same for the bass, the middle and the treble apart."""
     registers = spectra.notes.reshape(len(spectra.notes), 3, 24, -1)
-    return _chroma_statistics(_chroma(registers), (1, 4, 16))
+    return _key_invariants(_chroma(registers), (1, 4, 16))
 
 
-def intervals(spectra: Spectra) -> list[Floats]:
+def interval_cooccurrence(spectra: Spectra) -> list[Floats]:
     """How often notes sound together at each distance up to two octaves."""
     notes = unit(np.sqrt(spectra.notes).mT).mT
     notes = notes - _neighbourhoods() @ notes
@@ -45,8 +45,8 @@ def intervals(spectra: Spectra) -> list[Floats]:
     return [together.reshape(len(notes), -1) @ _diagonals()]
 
 
-def chords(spectra: Spectra) -> list[Floats]:
-    """How well each kind of chord fits, on its best root: by frame, and over the excerpt."""
+def chord_template_scores(spectra: Spectra) -> list[Floats]:
+    """How well each chord template (Fujishima 1999) fits on its best root: by frame, and in all."""
     chroma = _chroma(spectra.notes)
     chroma = np.concatenate([chroma, mean(chroma)[..., None]], axis=-1)
     fits = (_templates() @ unit(centred(chroma.mT)).mT[:, None]).max(axis=2)
@@ -54,21 +54,21 @@ def chords(spectra: Spectra) -> list[Floats]:
 
 
 def _chroma(notes: Floats) -> Floats:
-    """Fold (..., semitones, frames) into the share of each of the 12 pitch classes."""
+    """Fold (..., semitones, frames) into pitch class profiles (Fujishima 1999) that sum to 1."""
     classes = notes.reshape(*notes.shape[:-2], -1, 12, notes.shape[-1]).sum(axis=-3) + 1e-3
     shares: Floats = classes / classes.sum(axis=-2, keepdims=True)
     return shares
 
 
-def _chroma_statistics(chroma: Floats, lags: tuple[int, ...]) -> list[Floats]:
+def _key_invariants(chroma: Floats, lags: tuple[int, ...]) -> list[Floats]:
     # A change of key only turns the phases of the transform across pitch classes.
-    circles = np.fft.rfft(chroma, axis=-2, norm="ortho")[..., 1:, :]
-    sizes = np.abs(circles)
-    values = [mean(sizes), deviation(sizes), np.abs(circles.mean(axis=-1))]
+    coefficients = np.fft.rfft(chroma, axis=-2, norm="ortho")[..., 1:, :]
+    sizes = np.abs(coefficients)
+    values = [mean(sizes), deviation(sizes), np.abs(coefficients.mean(axis=-1))]
     shapes = unit(chroma.mT).mT
     for lag in np.minimum(lags, chroma.shape[-1] - 1):
-        likeness = mean_product(shapes[..., lag:], shapes[..., :-lag]).sum(axis=-1)
-        values.append(np.log(1.001 - likeness))
+        cosines = mean_product(shapes[..., lag:], shapes[..., :-lag]).sum(axis=-1)
+        values.append(np.log(1.001 - cosines))
     return values
 
 

@@ -1,13 +1,24 @@
 """Which views a description holds, in order, and how many values each has.
 
-A view is the function of that name in its facet's module.
+A view is one group of features, as in multi-view learning: the function of that name in its
+facet's module.
 """
 
 VIEWS = {
-    "timbre": {"envelope": 40, "palette": 300},
-    "texture": {"grain": 84, "weave": 100, "attacks": 90},
-    "rhythm": {"swing": 80, "pace": 45, "pulse": 64, "repetition": 70},
-    "harmony": {"tonality": 23, "voices": 63, "intervals": 25, "chords": 33},
+    "timbre": {"mfcc_statistics": 40, "mfcc_log_covariance": 300},
+    "texture": {"mel_modulation": 84, "semitone_modulation": 100, "delta_statistics": 90},
+    "rhythm": {
+        "fluctuation_pattern": 80,
+        "pitch_modulation": 45,
+        "onset_autocorrelation": 64,
+        "self_similarity": 70,
+    },
+    "harmony": {
+        "chroma_statistics": 23,
+        "register_chroma_statistics": 63,
+        "interval_cooccurrence": 25,
+        "chord_template_scores": 33,
+    },
 }
 
 SHARES = {"timbre": 2, "texture": 1, "rhythm": 1, "harmony": 1}

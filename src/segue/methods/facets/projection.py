@@ -1,18 +1,19 @@
 """From descriptions to points: learning the map, and applying it.
 
-A fit holds all that `project` needs, so it outlives a change of the views:
+A fit holds all that `project` needs, so it outlives a change of the views. Libraries store it
+under these keys, which must therefore stay:
 
     mean        the collection's mean summary
     views       where each view starts and ends in a summary
-    view0, ...  each view's map to its most telling directions
+    view0, ...  each view's linear discriminants
     groups      which views each facet starts and ends with
-    facet0, ... each facet's map from its joined views to its part of a point
+    facet0, ... each facet's principal axes, from its joined views to its part of a point
     common      the value that every track has at the end of each facet
     shares      how much of a point's squared length each facet has
     facets      where each facet starts and ends in a point
-    splitter    a row for each facet, which turns a product of points into −cosine / 2 in it
+    splitter    a scaled mask for each facet, which turns a product of points into −cosine / 2 in it
     anchors     some tracks of the collection, toward which the points near them are drawn
-    pulls       how strongly each anchor draws
+    pulls       each anchor's weight
 """
 
 from collections.abc import Sequence
@@ -65,7 +66,7 @@ def project(fit: Fit, summaries: NDArray[Any]) -> Floats:
     points = np.empty((len(summaries), fit["facets"][-1]), np.float32)
     for start in range(0, len(points), CHUNK):
         placed = _place(fit, summaries[start : start + CHUNK])
-        placed += anchors.drift(placed, fit["anchors"], fit["pulls"])
+        placed += anchors.shift(placed, fit["anchors"], fit["pulls"])
         points[start : start + CHUNK] = _balance(fit, placed)
     return points
 
@@ -87,14 +88,17 @@ def _balance(fit: Fit, points: Floats) -> Floats:
 
 
 def _view_axes(summaries: Array, contrasts: Array) -> Array:
-    """Find the directions in which tracks differ most, relative to the excerpts of one track."""
+    """Find the directions in which tracks differ most, relative to the excerpts of one track.
+
+    This is LDA with each track as a class (Gärtner et al. 2007), and shrinkage (Friedman 1989).
+    """
     tracks, size = summaries.shape
     # Each term with `tracks` under it stands in for what a small collection cannot show.
     variances = np.square(contrasts).sum(axis=0) / (2 * tracks)
     scale = np.sqrt(variances + np.median(variances) / tracks + 1e-5)
     noise = contrasts / scale
-    doubt = size / (size + 3 * tracks)
-    within = (1 - doubt) * noise.T @ noise / (2 * tracks) + doubt * np.eye(size)
+    shrinkage = size / (size + 3 * tracks)
+    within = (1 - shrinkage) * noise.T @ noise / (2 * tracks) + shrinkage * np.eye(size)
     between = covariance(summaries / scale) + 5 * np.eye(size) / tracks
     ratios, axes = discriminants(between, within, VIEW_SIZE)
     reliability = ratios / (ratios + 1)
@@ -104,7 +108,7 @@ def _view_axes(summaries: Array, contrasts: Array) -> Array:
 
 
 def _facet_axes(joined: Array) -> Array:
-    """Find the main axes of a facet's joined views."""
+    """Find the principal components of a facet's joined views, and partly whiten them."""
     views = joined.shape[1] // VIEW_SIZE
     # Where a few tracks leave the choice open, take the leading directions of every view.
     preference = 1e-6 * np.diag(np.tile(1 / np.arange(1, VIEW_SIZE + 1), views))

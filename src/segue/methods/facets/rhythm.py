@@ -7,42 +7,47 @@ import numpy as np
 from segue.dsp.series import autocorrelation, averages, change, mean, modulation, pooled
 from segue.dsp.spectrum import triangles
 from segue.methods.contract import Floats
-from segue.methods.facets.spectra import FAST, SLOW, Spectra
+from segue.methods.facets.spectra import MEL_RATE, PITCH_RATE, Spectra
 
 SPANS = (0.1, 0.25, 0.5, 1, 2, 4)
 """Lags in seconds, from the subdivisions of a beat to a bar or two."""
 
-LAGS = int(SPANS[-1] * FAST)
-PERIODS = triangles(np.arange(LAGS) / FAST, np.geomspace(0.1, 2.5, 26))
+LAGS = int(SPANS[-1] * MEL_RATE)
+PERIODS = triangles(np.arange(LAGS) / MEL_RATE, np.geomspace(0.1, 2.5, 26))
 
 
-def swing(spectra: Spectra) -> list[Floats]:
-    """The modulation spectrum of the amplitude in each band."""
+def fluctuation_pattern(spectra: Spectra) -> list[Floats]:
+    """The modulation spectrum of the amplitude in each band (after Pampalk et al. 2002)."""
     amplitude = pooled(np.exp(spectra.mel / 2), 8)
     amplitude /= mean(amplitude)[..., None]
-    return [np.log(modulation(amplitude, FAST, 10) + 2e-3)]
+    return [np.log(modulation(amplitude, MEL_RATE, 10) + 2e-3)]
 
 
-def pace(spectra: Spectra) -> list[Floats]:
-    """How fast the notes change, from whole registers down to single semitones."""
-    swings = modulation(spectra.voicing, SLOW, 5)
-    return [np.log(averages(0, 2, 5, 10, 16, 24, 34, 46, 58, 72) @ swings + 2e-4)]
+def pitch_modulation(spectra: Spectra) -> list[Floats]:
+    """The modulation spectrum of the pitch cepstrum, from whole registers down to semitones."""
+    power = modulation(spectra.pitch_cepstrum, PITCH_RATE, 5)
+    return [np.log(averages(0, 2, 5, 10, 16, 24, 34, 46, 58, 72) @ power + 2e-4)]
 
 
-def pulse(spectra: Spectra) -> list[Floats]:
-    """How regular the onsets are in each band, and at which periods they return."""
+def onset_autocorrelation(spectra: Spectra) -> list[Floats]:
+    """The periodicity of the onset strength in each band, which is spectral flux (Ellis 2007)."""
     onsets = pooled(change(spectra.mel, 1).clip(0, np.inf), 4)
-    matches = autocorrelation(onsets, averages(0, 1, 2, 3, 4), LAGS)
-    return [*_peaks(matches, FAST), matches.mean(axis=1) @ PERIODS]
+    correlations = autocorrelation(onsets, averages(0, 1, 2, 3, 4), LAGS)
+    return [*_peaks(correlations, MEL_RATE), correlations.mean(axis=1) @ PERIODS]
 
 
-def repetition(spectra: Spectra) -> list[Floats]:
-    """How exactly the timbre and the notes come round again: loops do, players do not."""
+def self_similarity(spectra: Spectra) -> list[Floats]:
+    """How exactly the timbre and the notes come round again: loops do, players do not.
+
+    This is self-similarity by lag, as in the beat spectrum (Foote and Uchihashi 2001).
+    """
     timbre = autocorrelation(spectra.mfcc, averages(0, 1, 4, 10, 20), LAGS)
-    notes = autocorrelation(spectra.voicing, averages(0, 8, 24, 72), int(SPANS[-1] * SLOW))
-    return _peaks(timbre, FAST) + _peaks(notes, SLOW)
+    notes = autocorrelation(
+        spectra.pitch_cepstrum, averages(0, 8, 24, 72), int(SPANS[-1] * PITCH_RATE)
+    )
+    return _peaks(timbre, MEL_RATE) + _peaks(notes, PITCH_RATE)
 
 
-def _peaks(matches: Floats, rate: float) -> list[Floats]:
-    spans = [matches[..., round(a * rate) : round(b * rate) + 1] for a, b in pairwise(SPANS)]
+def _peaks(correlations: Floats, rate: float) -> list[Floats]:
+    spans = [correlations[..., round(a * rate) : round(b * rate) + 1] for a, b in pairwise(SPANS)]
     return [extreme(axis=-1) for span in spans for extreme in (span.max, span.min)]

@@ -15,16 +15,16 @@ SHORT, LONG = 768, 3072
 
 SHORT_HOP, LONG_HOP = 512, 2048
 
-FAST, SLOW = RATE / SHORT_HOP, RATE / LONG_HOP
+MEL_RATE, PITCH_RATE = RATE / SHORT_HOP, RATE / LONG_HOP
 """Frames a second."""
 
-HISS = 1e-3
+NOISE_FLOOR = 1e-3
 """The share of white noise laid under every excerpt, so that its own noise counts for less."""
 
-FAINTEST_NOTE = 0.2
+SEMITONE_FLOOR = 0.2
 """The same for the magnitude of a semitone, where that of a mean mel band is 1."""
 
-LOBE = 3
+PEAK_HALF_WIDTH = 3
 """How many bins from a steady partial its peak has died away."""
 
 SEMITONES, NOTES = range(22, 118), range(34, 106)
@@ -35,37 +35,37 @@ class Spectra(NamedTuple):
     """Each array is (excerpts, bands, frames), and does not depend on the volume."""
 
     mel: Floats
-    """The log power of 48 mel bands, FAST times a second."""
+    """The log power of 48 mel bands, MEL_RATE times a second."""
 
     mfcc: Floats
     """Its first 20 cosine coefficients."""
 
     semitones: Floats
-    """The log magnitude of the SEMITONES, SLOW times a second."""
+    """The log magnitude of the SEMITONES, PITCH_RATE times a second."""
 
-    voicing: Floats
+    pitch_cepstrum: Floats
     """The cosine coefficients of those that are NOTES."""
 
     notes: Floats
-    """The magnitude of spectral peaks alone in the NOTES, SLOW times a second."""
+    """The magnitude of spectral peaks alone in the NOTES, PITCH_RATE times a second."""
 
 
 def analyse(excerpts: list[Floats], cutoff: float) -> Spectra:
-    """Return the spectra of the excerpts, and then of the first again, cut off at `cutoff` Hz."""
-    _, centres, hiss = _mel_bands()
-    mel = _with_dull_copy([_mel(samples) for samples in excerpts], centres, cutoff)
+    """Return the excerpts' spectra, and then the first's again, low-passed at `cutoff` Hz."""
+    _, centres, floor = _mel_bands()
+    mel = _with_low_passed([_mel(samples) for samples in excerpts], centres, cutoff)
     pitches = _hz([*SEMITONES, *NOTES])
-    pitched = _with_dull_copy([_pitched(samples) for samples in excerpts], pitches, cutoff)
+    pitched = _with_low_passed([_pitched(samples) for samples in excerpts], pitches, cutoff)
 
     power = mel.mean(axis=(1, 2), keepdims=True) + 1e-20
-    mel = np.log(mel / power + hiss)
+    mel = np.log(mel / power + floor)
     semitones, notes = np.split(pitched / np.sqrt(power), [len(SEMITONES)], axis=1)
-    semitones = np.log(semitones + FAINTEST_NOTE)
-    voicing = dct_matrix(72, 72).T @ semitones[:, 12:-12]
-    return Spectra(mel, dct_matrix(48, 20).T @ mel, semitones, voicing, notes)
+    semitones = np.log(semitones + SEMITONE_FLOOR)
+    pitch_cepstrum = dct_matrix(72, 72).T @ semitones[:, 12:-12]
+    return Spectra(mel, dct_matrix(48, 20).T @ mel, semitones, pitch_cepstrum, notes)
 
 
-def _with_dull_copy(bands: list[Floats], centres: Floats, cutoff: float) -> Floats:
+def _with_low_passed(bands: list[Floats], centres: Floats, cutoff: float) -> Floats:
     return np.array([*bands, bands[0] * (centres < cutoff)[:, None]])
 
 
@@ -79,7 +79,10 @@ def _pitched(samples: Floats) -> Floats:
     sizes = magnitudes(samples, hann(LONG), LONG_HOP)
     parts = [sizes[:, bins] @ filters for bins, filters in _semitone_bands(SEMITONES)]
     for bins, filters in _semitone_bands(NOTES):
-        below, above = (sizes[:, bins.start + step : bins.stop + step] for step in (-LOBE, LOBE))
+        below, above = (
+            sizes[:, bins.start + step : bins.stop + step]
+            for step in (-PEAK_HALF_WIDTH, PEAK_HALF_WIDTH)
+        )
         parts.append((sizes[:, bins] - (below + above) * 0.5).clip(0, np.inf) @ filters)
     return np.hstack(parts).T
 
@@ -90,13 +93,17 @@ def _hz(notes: Sequence[int]) -> Floats:
 
 @cache
 def _mel_bands() -> tuple[Floats, Floats, Floats]:
-    """Return the filters, their centres in Hz, and the level of HISS in each."""
+    """Return the filters, their centres in Hz, and the level of NOISE_FLOOR in each."""
     # Lossy codecs and low sample rates change what lies higher.
     filters = mel_filters(RATE, SHORT, 48, 30, 7300).copy()
     filters[:2] = 0  # A constant offset reaches these bins of a Hann frame, and no others.
     widths = filters.sum(axis=0)
     centres = np.fft.rfftfreq(SHORT, 1 / RATE) @ filters / widths
-    return constant(filters), constant(centres), constant(HISS * widths[:, None] / widths.mean())
+    return (
+        constant(filters),
+        constant(centres),
+        constant(NOISE_FLOOR * widths[:, None] / widths.mean()),
+    )
 
 
 @cache

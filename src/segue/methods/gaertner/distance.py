@@ -1,6 +1,6 @@
 """Section 3.1: the likelihood ratio test between Gaussians that are taken to share a mean.
 
-d(A, B) = log |A/2 + B/2| − log |A| / 2 − log |B| / 2
+d(A, B) = log |A/2 + B/2| − log |A| / 2 − log |B| / 2    (after Gish et al. 1991)
 
 A model holds a track's own terms of that: the upper triangle of A/2, then log |A| / 2.
 """
@@ -14,7 +14,7 @@ from segue.dsp.linear import Array
 from segue.methods.contract import Floats
 
 LOADING = 1e-4
-"""The share added to each variance, with which elimination in float32 cannot break down."""
+"""Diagonal loading: the share added to each variance, lest elimination in float32 break down."""
 
 CHUNK = 1024
 """Tracks compared at a time: few enough for the processor's cache."""

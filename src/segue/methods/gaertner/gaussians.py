@@ -38,7 +38,8 @@ class Gaussians(NamedTuple):
     def lda(self, kept: int) -> tuple[Array, Array]:
         """Return the largest eigenvalues of total over within-track covariance, and their axes.
 
-        Each track is a class, and all classes weigh the same.
+        Each track is a class, and all classes weigh the same. On log mel bands, this takes the
+        place of the MFCCs' cosine transform (Eisele et al. 1996).
         """
         stacked = self.roots.reshape(-1, self.roots.shape[-1])
         within = stacked.T @ stacked / len(self.roots)

@@ -1,5 +1,7 @@
 """Section 2.3: the distance between two mixtures, by sampling (equation 1).
 
+This is Monte Carlo cross-likelihood, after Aucouturier and Pachet 2002.
+
 Every model draws its samples from the same standard normal numbers z, as mean + deviation · z.
 The log density of such a sample under a Gaussian is a quadratic in z, so one small matrix product
 gives it, and the samples themselves need not be formed or stored.
@@ -32,62 +34,62 @@ def normals() -> Floats:
 
 def distances(model: Floats, own: float, models: Floats, their_own: Floats) -> Floats:
     """Return D(a,b) from one model a, with P(a,a), to many models b, each with P(b,b)."""
-    forward = _departure(likelihoods(model[None], models), np.float32(own))
-    backward = _departure(likelihoods(models, model[None]), their_own)
+    forward = _relative_error(likelihoods(model[None], models), np.float32(own))
+    backward = _relative_error(likelihoods(models, model[None]), their_own)
     return (forward + backward) / np.float32(2)
 
 
-def likelihoods(judges: Floats, sources: Floats) -> Floats:
+def likelihoods(scorers: Floats, sources: Floats) -> Floats:
     """Return P(a,b) / SAMPLES, pair by pair: the mean log density under a of b's samples.
 
     Both arrays are (models, Gaussians, width), and either may hold one model for every pair.
     """
-    judges, sources = np.broadcast_arrays(judges, sources)
-    result = np.empty(len(judges), np.float32)
+    scorers, sources = np.broadcast_arrays(scorers, sources)
+    result = np.empty(len(scorers), np.float32)
     for first in range(0, len(result), PAIRS):
         chunk = slice(first, first + PAIRS)
-        quadratics = _quadratics(judges[chunk], sources[chunk])
-        result[chunk] = _mean_log_densities(quadratics, _shares(sources[chunk]))
+        quadratics = _quadratics(scorers[chunk], sources[chunk])
+        result[chunk] = _mean_log_densities(quadratics, _sample_runs(sources[chunk]))
     return result
 
 
-def _departure(likelihood: Floats, own: Floats | np.float32) -> Floats:
+def _relative_error(likelihood: Floats, own: Floats | np.float32) -> Floats:
     """Return |1 − likelihood / own|."""
     result: Floats = np.abs(own - likelihood) / np.maximum(np.abs(own), LEAST_LIKELIHOOD)
     return result
 
 
-def _shares(models: Floats) -> list[list[int]]:
+def _sample_runs(models: Floats) -> list[list[int]]:
     """Give each Gaussian a run of samples in proportion to its prior; return where each ends."""
     totals = models[..., PRIOR].cumsum(axis=-1)
     ends: list[list[int]] = np.rint(totals / totals[:, -1:] * SAMPLES).astype(int).tolist()
     return ends
 
 
-def _quadratics(judges: Floats, sources: Floats) -> Floats:
-    """Return the factors of z², z and 1 in log(prior · density), as (pairs, source, judge, ·)."""
-    judges, sources = judges[:, None], sources[:, :, None]
-    precisions = 1 / judges[..., VARIANCES]
-    offsets = sources[..., MEANS] - judges[..., MEANS]
-    priors = judges[..., PRIOR]
+def _quadratics(scorers: Floats, sources: Floats) -> Floats:
+    """Return the factors of z², z and 1 in log(prior · density), as (pairs, source, scorer, ·)."""
+    scorers, sources = scorers[:, None], sources[:, :, None]
+    precisions = 1 / scorers[..., VARIANCES]
+    offsets = sources[..., MEANS] - scorers[..., MEANS]
+    priors = scorers[..., PRIOR]
     # Padding gets a finite stand-in for log 0, which a matrix product could turn into NaN.
-    heights = np.log(priors, out=np.full_like(priors, -1e30), where=priors > 0)
-    heights += np.log(precisions / (2 * np.pi)).sum(axis=-1) / 2
+    log_peaks = np.log(priors, out=np.full_like(priors, -1e30), where=priors > 0)
+    log_peaks += np.log(precisions / (2 * np.pi)).sum(axis=-1) / 2
     return np.concatenate(
         [
             precisions * sources[..., VARIANCES] / -2,
             -precisions * offsets * np.sqrt(sources[..., VARIANCES]),
-            (heights - (precisions * offsets * offsets).sum(axis=-1) / 2)[..., None],
+            (log_peaks - (precisions * offsets * offsets).sum(axis=-1) / 2)[..., None],
         ],
         axis=-1,
     )
 
 
-def _mean_log_densities(quadratics: Floats, shares: list[list[int]]) -> Floats:
+def _mean_log_densities(quadratics: Floats, runs: list[list[int]]) -> Floats:
     step = DENSITIES // (quadratics.shape[2] * SAMPLES)
     sums = []
-    for first in range(0, len(shares), step):
-        logs = _log_densities(quadratics[first : first + step], shares[first : first + step])
+    for first in range(0, len(runs), step):
+        logs = _log_densities(quadratics[first : first + step], runs[first : first + step])
         peaks = logs.max(axis=1)
         logs -= peaks[:, None]
         peaks += np.log(np.exp(logs, out=logs).sum(axis=1))
@@ -96,12 +98,12 @@ def _mean_log_densities(quadratics: Floats, shares: list[list[int]]) -> Floats:
     return means
 
 
-def _log_densities(quadratics: Floats, shares: list[list[int]]) -> Floats:
-    """Return log(prior · density) as (pairs, judge's Gaussians, samples)."""
-    logs, powers = np.empty((len(shares), quadratics.shape[2], SAMPLES), np.float32), _powers()
+def _log_densities(quadratics: Floats, runs: list[list[int]]) -> Floats:
+    """Return log(prior · density) as (pairs, scorer's Gaussians, samples)."""
+    logs, powers = np.empty((len(runs), quadratics.shape[2], SAMPLES), np.float32), _powers()
     # Pairs with the same source, which is half of a query, take one call for them all.
-    together = shares.count(shares[0]) == len(shares)
-    for pairs, ends in [(slice(None), shares[0])] if together else enumerate(shares):
+    together = runs.count(runs[0]) == len(runs)
+    for pairs, ends in [(slice(None), runs[0])] if together else enumerate(runs):
         start = 0
         for source, end in enumerate(ends):
             if end > start:

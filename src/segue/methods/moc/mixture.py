@@ -26,7 +26,10 @@ VARIANCE_FLOOR = 1e-3
 
 
 def fit_mixture(frames: Floats, sizes: Sequence[int]) -> Floats:
-    """Fit each number of Gaussians by EM from k-means, and return the model of lowest BIC."""
+    """Fit each number of Gaussians, and return the model of lowest BIC (Schwarz 1978).
+
+    The fit is by expectation-maximisation (Dempster et al. 1977), starting from k-means.
+    """
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.mixture import GaussianMixture
 
