@@ -17,19 +17,23 @@ from threadpoolctl import threadpool_limits
 from segue.audio.files import open_audio
 from segue.audio.kinds import AUDIO, extension
 from segue.audio.recording import Recording
+from segue.dsp.pcm import ROUNDING_POWER
 from segue.dsp.spectrum import magnitudes
 from segue.evaluation.label_file import read_labels
 from segue.evaluation.labels import Labels
-from segue.evaluation.retrieval import NEIGHBOURS
+from segue.evaluation.retrieval import NEIGHBOURS, score_space
+from segue.evaluation.simulation import Simulation
 from segue.methods import method_named
+from segue.methods.contract import Description
 from segue.methods.describing import unpack
-from segue.methods.gaertner.features import SIZES
+from segue.methods.gaertner.features import HOP, SIZES, SUB_BANDS, WINDOW, feature_frames, middle
+from segue.methods.gaertner.gaussians import summarise
 from segue.methods.gaertner.gaussians import unpack as gaussians_of
 from segue.methods.gaertner.method import DIMENSIONS
 from segue.methods.moc.distance import SAMPLES
 from segue.methods.moc.mixture import PRIOR, WIDTH, fit_mixture
 from segue.methods.moc.timbre import listen
-from segue.methods.space import nearest
+from segue.methods.space import Space, nearest
 from segue.scan.examine import Examiner
 from segue.scan.jobs import Job
 
@@ -44,6 +48,7 @@ def main():
         (mpeg, "MUSIC", "a folder of full-length MP3 files"),
         (variants, "LABELS", "a CSV, as `segue evaluate` takes it"),
         (dimensions, "MUSIC", "a folder of music"),
+        (renyi, "LABELS", "a CSV, as `segue evaluate` takes it"),
     ]:
         options = commands.add_parser(command.__name__, help=command.__doc__)
         options.add_argument("source", type=Path, metavar=argument, help=about)
@@ -216,11 +221,22 @@ def variants(table):
 def precisions(method, tracks, labels):
     """Return each track's precision by other artists, in percent, and the models."""
     models = np.stack([fit_mixture(frames, method.sizes) for frames in tracks])
-    points, shares = method.project({}, models.reshape(len(models), -1)), []
-    for point, artist, genre in zip(points, labels.artists, labels.genres, strict=True):
-        distances = np.where(labels.artists == artist, np.inf, method.distances({}, point, points))
+    space = space_of(method, models.reshape(len(models), -1))
+    return track_precisions(space, labels), models
+
+
+def space_of(method, summaries):
+    fit = method.fit([Description(summary) for summary in summaries])
+    rows = np.arange(len(summaries))
+    return Space(method, fit, rows, method.project(fit, summaries), missing=rows[:0])
+
+
+def track_precisions(space, labels):
+    shares = []
+    for point, artist, genre in zip(space.points, labels.artists, labels.genres, strict=True):
+        distances = np.where(labels.artists == artist, np.inf, space.distances(point))
         shares.append(np.mean(labels.genres[nearest(distances, NEIGHBOURS)] == genre))
-    return 100 * np.array(shares), models
+    return 100 * np.array(shares)
 
 
 def change(differences, artists):
@@ -238,6 +254,46 @@ def dimensions(music):
     print_header("Eigenvalues above 1.1", *side)
     print_row("In the paper", *(DIMENSIONS[kind] for kind in side))
     print_row("On this music", *(np.count_nonzero(values > 1.1) for values in ratios))
+
+
+def renyi(table):
+    """Score Gärtner's method with the Rényi entropy of unscaled bands, and of scaled ones."""
+    given, readings = read_labels(table), defaultdict(list)
+    labels = Labels.of(list(given.values()))
+    for path in given:
+        with open_audio(path) as decoder:
+            samples = middle(Recording(decoder))
+        frames = feature_frames(samples)
+        power = magnitudes(samples, WINDOW, HOP)[:, 1:] ** 2 + ROUNDING_POWER * (WINDOW @ WINDOW)
+        bands = power.reshape(len(power), SUB_BANDS, -1)
+        for name, entropy in {
+            "Unscaled magnitudes": frames["renyi"],
+            "Magnitudes scaled to sum to 1": collision_entropy(np.sqrt(bands)),
+            "Power scaled to sum to 1": collision_entropy(bands),
+        }.items():
+            readings[name].append(summarise(frames | {"renyi": entropy}))
+
+    columns = "Eigenvalues above 1.1", "Precision at 10", "Change", "Reach", "S2's skips, ASM / MSM"
+    print_header("Rényi entropy of", *columns)
+    first = None
+    for name, summaries in readings.items():
+        ratios, _ = gaussians_of(np.stack(summaries), "renyi").lda(SUB_BANDS)
+        space = space_of(method_named("gaertner"), np.stack(summaries))
+        precision = track_precisions(space, labels)
+        first = precision if first is None else first
+        skips = Simulation(space, labels, other_artists=False).skips("s2")
+        print_row(
+            name,
+            np.count_nonzero(ratios > 1.1),
+            f"{precision.mean():.1f}",
+            change(precision - first, labels.artists),
+            f"{score_space(space, labels).reach:.1f}",
+            f"{skips.asm:.1f} / {skips.msm:.1f}" if skips else "too few tracks",
+        )
+
+
+def collision_entropy(bands):
+    return -np.log2(np.square(bands / bands.sum(axis=-1, keepdims=True)).sum(axis=-1))
 
 
 if __name__ == "__main__":
