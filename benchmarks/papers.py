@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from segue.audio.files import open_audio
 from segue.audio.kinds import AUDIO, extension
-from segue.audio.recording import Recording
+from segue.audio.sound import DecodedSound
 from segue.dsp.pcm import ROUNDING_POWER
 from segue.dsp.spectrum import magnitudes
 from segue.evaluation.label_file import read_labels
@@ -184,7 +184,7 @@ def profile(name, path):
     """
     method, profiler = method_named(name), cProfile.Profile(time.process_time)
     with open_audio(path) as decoder:
-        sound = Replay(Recording(decoder))
+        sound = Replay(DecodedSound(decoder))
         method.describe(sound)
         profiler.runcall(method.describe, sound)
     spectra = sum(
@@ -199,7 +199,7 @@ def variants(table):
     labels, timbres = Labels.of(list(given.values())), []
     for path in given:
         with open_audio(path) as decoder:
-            timbres.append(listen(Recording(decoder)))
+            timbres.append(listen(DecodedSound(decoder)))
     moc, auto = method_named("moc"), method_named("moc-auto")
     normalised = [timbre.normalised() for timbre in timbres]
     plain, _ = precisions(moc, normalised, labels)
@@ -262,7 +262,7 @@ def renyi(table):
     labels = Labels.of(list(given.values()))
     for path in given:
         with open_audio(path) as decoder:
-            samples = middle(Recording(decoder))
+            samples = middle(DecodedSound(decoder))
         frames = feature_frames(samples)
         power = magnitudes(samples, WINDOW, HOP)[:, 1:] ** 2 + ROUNDING_POWER * (WINDOW @ WINDOW)
         bands = power.reshape(len(power), SUB_BANDS, -1)

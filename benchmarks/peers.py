@@ -12,7 +12,7 @@ import pymusly
 import sonara
 
 from segue.audio.files import open_audio
-from segue.audio.recording import Recording
+from segue.audio.sound import DecodedSound
 
 
 class Musly:
@@ -25,7 +25,7 @@ class Musly:
 
     def analyse(self, path):
         with open_audio(path) as decoder:
-            samples = Recording(decoder).read(max(0, decoder.duration / 2 - 15), 30, 22050)
+            samples = DecodedSound(decoder).read(max(0, decoder.duration / 2 - 15), 30, 22050)
         return self.jukebox.track_from_audiodata(samples.tolist())
 
     def distances(self, tracks):
@@ -64,7 +64,7 @@ class Sonara:
         if path.suffix != ".opus":
             return sonara.analyze_file(os.fspath(path), features=features)["embedding"]
         with open_audio(path) as decoder:  # sonara has no decoder for Opus.
-            samples = Recording(decoder).read(0, decoder.duration, 22050)
+            samples = DecodedSound(decoder).read(0, decoder.duration, 22050)
         return sonara.analyze_signal(samples, sr=22050, features=features)["embedding"]
 
     def distances(self, tracks):

@@ -14,7 +14,7 @@ from transcodes import CODECS, REISSUE, transcode
 
 import segue
 from segue.audio.files import open_audio
-from segue.audio.recording import Recording
+from segue.audio.sound import DecodedSound
 from segue.methods.space import nearest
 from segue.selection.genres import VOTERS, vote
 from segue.selection.spacing import ties
@@ -195,7 +195,7 @@ def waveform_match(*paths):
     waves = []
     for path in paths:
         with open_audio(path) as decoder:
-            waves.append(Recording(decoder).read(0, 30, 8000))
+            waves.append(DecodedSound(decoder).read(0, 30, 8000))
     return np.abs(correlate(*waves)).max() / np.prod([np.linalg.norm(wave) for wave in waves])
 
 

@@ -10,7 +10,7 @@ import soxr
 from scipy.signal import correlate
 
 from segue.audio.files import open_audio
-from segue.audio.recording import Recording
+from segue.audio.sound import DecodedSound
 from segue.errors import AudioError
 from tests.music import CODECS, RATE, song, write
 from tests.programs import ffmpeg
@@ -22,12 +22,12 @@ BARE_MP3 = {"write_xing": "0", "id3v2_version": "0"}
 def assert_holds(path, samples=SONG, *, at=(1, 5, 9), slack=0.12, likeness=0.9):
     expected = soxr.resample(samples, RATE, 4000)
     with open_audio(path) as decoder:
-        recording = Recording(decoder)
-        assert recording.duration == pytest.approx(len(samples) / RATE, abs=slack)
-        streamed = np.concatenate(list(recording.stream(4000)))
-        assert len(streamed) / 4000 == pytest.approx(recording.duration, abs=slack)
+        sound = DecodedSound(decoder)
+        assert sound.duration == pytest.approx(len(samples) / RATE, abs=slack)
+        streamed = np.concatenate(list(sound.stream(4000)))
+        assert len(streamed) / 4000 == pytest.approx(sound.duration, abs=slack)
         for start in at:
-            heard = recording.read(start, 2, 4000)
+            heard = sound.read(start, 2, 4000)
             assert len(heard) == pytest.approx(8000, abs=4000 * slack)
             around = expected[int((start - slack) * 4000) : int((start + 2 + slack) * 4000)]
             best = np.abs(correlate(around, heard)).max()
@@ -56,7 +56,7 @@ def test_other_codecs_and_sample_formats(tmp_path, name, codec):
 @pytest.mark.parametrize("codec", ["pcm_u8", "pcm_s16le", "pcm_s32le", "pcm_f32le"])
 def test_full_scale_is_one_and_a_range_is_exact(tmp_path, codec):
     with open_audio(write(tmp_path / "a.wav", SONG, codec=codec)) as decoder:
-        part = Recording(decoder, 2, 5)
+        part = DecodedSound(decoder, 2, 5)
         assert part.duration == 3
         np.testing.assert_allclose(part.read(1, 9, RATE), SONG[3 * RATE : 5 * RATE], atol=0.01)
 
@@ -84,7 +84,7 @@ def test_floats_on_an_integer_scale(tmp_path, name, codec):
 
 def test_an_offset_does_not_hide_channels_that_cancel(tmp_path):
     with open_audio(write(tmp_path / "a.wav", [0.3 + SONG, 0.3 - SONG])) as decoder:
-        assert Recording(decoder).read(0, 12, RATE).std() == pytest.approx(SONG.std(), rel=0.01)
+        assert DecodedSound(decoder).read(0, 12, RATE).std() == pytest.approx(SONG.std(), rel=0.01)
 
 
 def test_a_wav_that_goes_on_after_its_header_says(tmp_path):
@@ -174,7 +174,7 @@ def test_damage_in_the_middle_spares_the_rest(tmp_path, suffix, damage):
         file.write(damage)
     assert_holds(path, at=(1.5,), slack=1.3)
     with open_audio(path) as decoder:
-        assert Recording(decoder).read(8, 2, RATE).std() == pytest.approx(SONG.std(), rel=0.3)
+        assert DecodedSound(decoder).read(8, 2, RATE).std() == pytest.approx(SONG.std(), rel=0.3)
 
 
 def test_junk_before_the_audio(tmp_path):

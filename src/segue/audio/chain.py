@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 
 from segue.audio.decoder import Block
 from segue.audio.ffmpeg import FFmpegDecoder
-from segue.audio.source import PAGE, Source
+from segue.audio.paged import PAGE, PagedFile
 from segue.errors import AudioError
 
 # The groups are the page's position in samples, and its stream's serial number.
@@ -22,41 +22,41 @@ _SMALLEST_LINK = 1000  # Opening pages closer than this start parallel streams o
 _CHUNK = 1 << 20
 
 
-def links(source: Source) -> list[Source]:
+def links(file: PagedFile) -> list[PagedFile]:
     """Return the links of a chained Ogg file, and nothing for any other file."""
-    if not _OPENING_PAGE.match(source.at(0, 14)) or _looks_whole(source):
+    if not _OPENING_PAGE.match(file.at(0, 14)) or _looks_whole(file):
         return []
     openings = [
         offset + match.start()
-        for offset in range(0, source.size, _CHUNK)
-        for match in _OPENING_PAGE.finditer(source.at(offset, _CHUNK + 13))
+        for offset in range(0, file.size, _CHUNK)
+        for match in _OPENING_PAGE.finditer(file.at(offset, _CHUNK + 13))
     ]
     starts = [b for a, b in pairwise(openings) if b - a > _SMALLEST_LINK]
-    return [source.part(*span) for span in pairwise([0, *starts, source.size])] if starts else []
+    return [file.part(*span) for span in pairwise([0, *starts, file.size])] if starts else []
 
 
-def _looks_whole(source: Source) -> bool:
+def _looks_whole(file: PagedFile) -> bool:
     """Whether a few pages agree on one stream that advances evenly. It saves reading them all."""
-    if _OPENING_PAGE.search(source.at(_SMALLEST_LINK, _LONGEST_PAGE)):
+    if _OPENING_PAGE.search(file.at(_SMALLEST_LINK, _LONGEST_PAGE)):
         return False
-    serials = {serial for _, serial in _PAGE.findall(source.at(0, _SMALLEST_LINK))}
-    offsets = [*(source.size * quarter // 4 for quarter in (1, 2, 3)), source.size - _LONGEST_PAGE]
-    pages = [_page_after(source, offset) for offset in offsets]
+    serials = {serial for _, serial in _PAGE.findall(file.at(0, _SMALLEST_LINK))}
+    offsets = [*(file.size * quarter // 4 for quarter in (1, 2, 3)), file.size - _LONGEST_PAGE]
+    pages = [_page_after(file, offset) for offset in offsets]
     if not all(page and page[2] in serials for page in pages):
         return False
     *places, last = (int.from_bytes(page[1], "little") for page in pages if page)
     return all(abs(place - last * n / 4) < 0.12 * last for n, place in enumerate(places, 1))
 
 
-def _page_after(source: Source, offset: int) -> re.Match[bytes] | None:
-    searches = (_PAGE.search(source.at(offset, size)) for size in (PAGE, _LONGEST_PAGE))
+def _page_after(file: PagedFile, offset: int) -> re.Match[bytes] | None:
+    searches = (_PAGE.search(file.at(offset, size)) for size in (PAGE, _LONGEST_PAGE))
     return next(filter(None, searches), None)
 
 
 class ChainDecoder:
     unscaled = False
 
-    def __init__(self, parts: list[Source]) -> None:
+    def __init__(self, parts: list[PagedFile]) -> None:
         self._parts = parts
         with _open(parts[0]) as first:
             self.codec, self.metadata = first.codec, first.metadata
@@ -81,11 +81,11 @@ class ChainDecoder:
                     yield link, begins
 
 
-def _open(part: Source) -> closing[FFmpegDecoder]:
+def _open(part: PagedFile) -> closing[FFmpegDecoder]:
     return closing(FFmpegDecoder(part, exact=True))
 
 
-def _duration(part: Source) -> float:
+def _duration(part: PagedFile) -> float:
     try:
         with _open(part) as link:
             return link.duration

@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 from segue.audio.decoder import BLOCK, Block
 from segue.audio.length import true_duration
 from segue.audio.packets import Packets
-from segue.audio.source import Source
+from segue.audio.paged import PagedFile
 
 # Seconds decoded and dropped after a seek, since a lossy frame leans on those before it.
 _RUN_UP = 0.15
 
 
 class FFmpegDecoder:
-    def __init__(self, source: Source, *, exact: bool) -> None:
-        self._packets = packets = Packets(source, exact=exact)
+    def __init__(self, file: PagedFile, *, exact: bool) -> None:
+        self._packets = packets = Packets(file, exact=exact)
         self.codec = packets.stream.codec_context.codec.canonical_name
         samples = packets.stream.codec_context.format
         floats = bool(samples) and samples.name.startswith(("flt", "dbl"))

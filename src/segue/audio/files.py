@@ -10,7 +10,7 @@ from segue.audio.chain import ChainDecoder, links
 from segue.audio.decoder import Decoder
 from segue.audio.ffmpeg import FFmpegDecoder
 from segue.audio.kinds import AUDIO, extension
-from segue.audio.source import Source
+from segue.audio.paged import PagedFile
 from segue.errors import AudioError
 
 
@@ -20,14 +20,14 @@ def open_audio(path: Path, *, exact: bool = False) -> Iterator[Decoder]:
 
     Unless `exact`, a seek in a variable-rate MP3 may be off by 1/256 of the file's length.
     """
-    with open_source(path) as source, closing(_decoder(path, source, exact)) as decoder:
+    with open_paged(path) as file, closing(_decoder(path, file, exact)) as decoder:
         if decoder.duration <= 0:
             raise AudioError("it holds no audio")
         yield decoder
 
 
 @contextmanager
-def open_source(path: Path) -> Iterator[Source]:
+def open_paged(path: Path) -> Iterator[PagedFile]:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise AudioError("it is not a regular file")  # Opening a pipe would block for ever.
@@ -35,14 +35,14 @@ def open_source(path: Path) -> Iterator[Source]:
         raise AudioError("the file is empty")
     # Given some other extensions, FFmpeg takes any bytes for headerless audio.
     kind = extension(os.fsencode(path))
-    with path.open("rb", buffering=0) as file:
-        yield Source(file, f"audio.{kind.decode()}" if kind in AUDIO else "unknown")
+    with path.open("rb", buffering=0) as raw:
+        yield PagedFile(raw, f"audio.{kind.decode()}" if kind in AUDIO else "unknown")
 
 
-def _decoder(path: Path, source: Source, exact: bool) -> Decoder:
+def _decoder(path: Path, file: PagedFile, exact: bool) -> Decoder:
     try:
-        parts = links(source)
-        return ChainDecoder(parts) if parts else FFmpegDecoder(source, exact=exact)
+        parts = links(file)
+        return ChainDecoder(parts) if parts else FFmpegDecoder(file, exact=exact)
     except AudioError as refusal:
         from segue.audio.sndfile import SndfileDecoder
 

@@ -27,7 +27,7 @@ def _is_counted_or_steady(packets: Packets) -> bool:
     """Whether a header's count of frames gave the length, or the bit rate never changes."""
     claimed = packets.claimed_duration
     for begins, ends, first in packets.between(0, 0.001):
-        frames = counted_mp3_frames(packets.source, first.pos or 0)
+        frames = counted_mp3_frames(packets.file, first.pos or 0)
         if abs(frames * (ends - begins) - claimed) <= _TOLERANCE:
             return True
     sizes = [

@@ -10,7 +10,7 @@ from av.container import InputContainer
 from av.stream import Discard
 
 from segue.audio import framing
-from segue.audio.source import PAGE, Source
+from segue.audio.paged import PAGE, PagedFile
 from segue.errors import AudioError
 
 Packet: TypeAlias = "av.Packet[av.AudioStream]"
@@ -26,8 +26,8 @@ _BARE_FORMATS = {"mp3", "aac", "loas", "ac3", "eac3", "dts", "amr"}
 class Packets:
     """The main audio stream of a file."""
 
-    def __init__(self, source: Source, *, exact: bool) -> None:
-        self.source = framing.past_giant_id3(source)
+    def __init__(self, file: PagedFile, *, exact: bool) -> None:
+        self.file = framing.past_giant_id3(file)
         self.seekable = True
         """When false, times are found by counting packets from the start."""
 
@@ -36,7 +36,7 @@ class Packets:
         if not exact:
             # Otherwise a seek in an MP3 reads all that comes before it.
             self._options["fflags"] = "+fastseek"
-        if source.at(0, 4) == b"RIFF" and framing.outgrows_its_header(source):
+        if file.at(0, 4) == b"RIFF" and framing.outgrows_its_header(file):
             self._options["ignore_length"] = "1"
         self._format: str | None = None
         self._open(0)
@@ -47,8 +47,8 @@ class Packets:
         # Ogg keeps its tags on the stream. Elsewhere a stream's title is a label, like "Stereo".
         sources = [self.stream.metadata, self.container.metadata]
         self.metadata = {key.lower(): value for tags in sources for key, value in tags.items()}
-        if self.bare and (end := framing.start_of_ape_tag(self.source)):
-            self.source = self.source.part(0, end)
+        if self.bare and (end := framing.start_of_ape_tag(self.file)):
+            self.file = self.file.part(0, end)
             self._reopen(0)
 
         self._tick = float(self.stream.time_base or 0)
@@ -81,7 +81,7 @@ class Packets:
     def _open(self, offset: int) -> None:
         try:
             self.container: InputContainer = av.open(
-                self.source.part(offset),
+                self.file.part(offset),
                 "r",
                 self._format,
                 container_options=self._options,
@@ -114,7 +114,7 @@ class Packets:
             with suppress(av.FFmpegError, AudioError):
                 if self.format == "wv":
                     samples = int(self.claimed_duration / self._tick)
-                    self._reopen(framing.wavpack_block_before(self.source, target, samples))
+                    self._reopen(framing.wavpack_block_before(self.file, target, samples))
                 else:
                     self.container.seek(target, stream=self.stream)
                 return True
@@ -137,6 +137,6 @@ class Packets:
                     self._resume_wavpack(self._offset + (packet.pos or 0) + 1)
 
     def _resume_wavpack(self, offset: int) -> None:
-        if block := framing.next_wavpack_block(self.source, offset, self.source.size):
+        if block := framing.next_wavpack_block(self.file, offset, self.file.size):
             with suppress(AudioError):
                 self._reopen(block[0])

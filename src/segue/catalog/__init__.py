@@ -77,10 +77,10 @@ class Catalog:
 
 def _describe(method: Method, track: Track) -> bytes:
     from segue.audio.files import open_audio
-    from segue.audio.recording import Recording
+    from segue.audio.sound import DecodedSound
 
     try:
         with open_audio(track.path, exact=track.start is not None) as decoder:
-            return describe(method, Recording(decoder, track.start, track.end)).summary
+            return describe(method, DecodedSound(decoder, track.start, track.end)).summary
     except (AudioError, OSError) as error:
         raise SeedError(f"Cannot use {track.path} as a seed: {reason(error)}.") from error

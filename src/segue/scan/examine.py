@@ -32,7 +32,7 @@ class Examiner:
         # Only workers need the decoders, which are slow to import.
         from segue.audio.files import open_audio
         from segue.audio.identity import identify, part_of
-        from segue.audio.recording import Recording
+        from segue.audio.sound import DecodedSound
         from segue.audio.tags import read_tags
 
         parts = []
@@ -50,7 +50,9 @@ class Examiner:
                     if not part.identity.duration:
                         raise AudioError("the audio ends before it starts")
                     if job.second_try or not self._is_known(part.identity.head):
-                        description = describe(method_named(self.method), Recording(decoder, *span))
+                        description = describe(
+                            method_named(self.method), DecodedSound(decoder, *span)
+                        )
                         part = part._replace(description=description)
                 except AudioError as error:
                     where = "" if cut.start is None else f"the track at {clock(cut.start)}: "

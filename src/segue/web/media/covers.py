@@ -10,7 +10,7 @@ from typing import cast
 import av
 from av.stream import Disposition
 
-from segue.audio.files import open_source
+from segue.audio.files import open_paged
 from segue.audio.packets import Packets
 from segue.errors import AudioError
 
@@ -43,7 +43,7 @@ def _pictures(path: Path) -> Iterator[bytes]:
 
 def _embedded(path: Path) -> list[bytes]:
     with (
-        open_source(path) as source,
+        open_paged(path) as source,
         closing(Packets(source, exact=False).container) as container,
     ):
         streams = [s for s in container.streams.video if s.disposition & Disposition.attached_pic]

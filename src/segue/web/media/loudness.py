@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from segue.audio.files import open_audio
-from segue.audio.recording import Recording
+from segue.audio.sound import DecodedSound
 from segue.dsp.replaygain import BLOCK, RATE, ReplayGain
 from segue.track import Track
 
@@ -15,11 +15,11 @@ def gain(track: Track) -> float:
     """Return the ReplayGain in dB, from excerpts spread over the track."""
     meter, heard = ReplayGain(), 0
     with open_audio(track.path, exact=track.start is not None) as decoder:
-        recording = Recording(decoder, track.start, track.end)
-        stride = recording.duration / _EXCERPTS
+        sound = DecodedSound(decoder, track.start, track.end)
+        stride = sound.duration / _EXCERPTS
         seconds = min(_SECONDS, stride)
         for number in range(_EXCERPTS):
-            samples = recording.read((number + 0.5) * stride - seconds / 2, seconds, RATE)
+            samples = sound.read((number + 0.5) * stride - seconds / 2, seconds, RATE)
             meter.add(samples)
             heard += len(samples)
     return meter.gain() if heard >= BLOCK else 0.0

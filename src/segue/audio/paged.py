@@ -10,7 +10,7 @@ PAGE = 1 << 14
 _PAGES_KEPT = 1024
 
 
-class Source:
+class PagedFile:
     """A file or a stretch of one, with the methods of a binary file that PyAV needs."""
 
     def __init__(self, file: BinaryIO, name: str) -> None:

@@ -15,7 +15,7 @@ Floats = NDArray[np.float32]
 _PLAUSIBLE_PEAK = 4.0  # Lossy decoders overshoot full scale, but not by this much.
 
 
-class Recording:
+class DecodedSound:
     """A whole file, or the part of it between `start` and `end` seconds."""
 
     def __init__(self, decoder: Decoder, start: float | None = None, end: float | None = None):
