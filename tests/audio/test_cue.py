@@ -1,5 +1,6 @@
 import re
 import unicodedata
+from dataclasses import replace
 
 import pytest
 
@@ -22,10 +23,10 @@ FILE "Été side.flac" WAVE
     INDEX 01 03:25:15
 """
 SHARED = {"album": "Été", "album_artist": "Zoë", "genre": "Folk Rock", "year": 1971}
-CUTS = [
-    Cut(0, 205.2, FileTags(artist="Zoë", title='A "quoted" word', **SHARED)),
-    Cut(205.2, None, FileTags(artist="Søren", title="Two", **SHARED)),
-]
+SHARED |= {"genres": ["Folk Rock"]}
+FIRST = {"artist": "Zoë", "artists": ["Zoë"], "title": 'A "quoted" word', "track_number": 1}
+SECOND = {"artist": "Søren", "artists": ["Søren"], "title": "Two", "track_number": 2}
+CUTS = [Cut(0, 205.2, FileTags(**FIRST, **SHARED)), Cut(205.2, None, FileTags(**SECOND, **SHARED))]
 
 
 def saved(folder, content, image="Été side.flac"):
@@ -75,12 +76,29 @@ def test_an_absent_image_is_named(tmp_path):
     assert read_sheet(saved(tmp_path, SHEET, "other.log")) == ({}, ["Été side.flac"])
 
 
+def test_remarks_and_several_values():
+    sheet = SHEET.replace('"Folk Rock"', '"Folk; Rock"\nREM DISCNUMBER 2\nREM COMPOSER "Ada"')
+    sheet = sheet.replace('"Søren"', '"Søren;Zoë"\nSONGWRITER Bo\nREM REPLAYGAIN_TRACK_GAIN -3 dB')
+    first, second = (cut.tags for cut in parse_sheet(sheet)["Été side.flac"])
+    assert (first.genres, first.disc_number, first.composer) == (["Folk", "Rock"], 2, "Ada")
+    assert (second.artists, second.composer, second.track_gain) == (["Søren", "Zoë"], "Bo", -3)
+
+
+def test_a_track_inherits_only_what_holds_for_its_whole_image():
+    shared = FileTags(album="A", disc_number=2, compilation=False, album_gain=0.0)
+    own = {"title": "All", "track_number": 1, "bpm": 90, "stars": 4, "track_gain": -3}
+    image = replace(shared, **own, musicbrainz_recording="id", artist="Z", artist_sort="Z, The")
+    tags = Cut(0, 9, FileTags(artist="Guest")).tags_over(image)
+    assert tags == replace(shared, artist="Guest")
+    assert Cut(tags=FileTags(title="One", year=1971)).tags_over(image) == replace(image, year=1971)
+
+
 def test_a_file_for_each_track_is_not_divided():
     sheet = """FILE "1.wav" WAVE\nTRACK 01 AUDIO\nTITLE One\nINDEX 01 00:00:00
         TRACK 02 AUDIO\nTITLE Two\nINDEX 00 03:00:00\nFILE "2.wav" WAVE\nINDEX 01 00:00:00"""
     assert parse_sheet(sheet) == {
-        "1.wav": [Cut(tags=FileTags(title="One"))],
-        "2.wav": [Cut(tags=FileTags(title="Two"))],
+        "1.wav": [Cut(tags=FileTags(title="One", track_number=1))],
+        "2.wav": [Cut(tags=FileTags(title="Two", track_number=2))],
     }
 
 

@@ -10,6 +10,7 @@ import soxr
 from scipy.signal import correlate
 
 from segue.audio.files import open_audio
+from segue.audio.properties import read_properties
 from segue.audio.sound import DecodedSound
 from segue.errors import AudioError
 from tests.music import CODECS, RATE, song, write
@@ -109,7 +110,7 @@ def test_a_giant_tag_is_passed_over(tmp_path):
         file.write(audio)
     assert_holds(tmp_path / "a.mp3")
     with open_audio(tmp_path / "a.mp3") as decoder:
-        assert "title" not in decoder.metadata
+        assert read_properties(decoder).tags.title is None
 
 
 @pytest.mark.parametrize(("suffix", "rate"), [(".aac", 22050), (".ts", RATE)])

@@ -136,6 +136,7 @@ def test_a_query_imports_nothing_slow(scanned):
     assert "numpy" in imported
     assert not imported & {
         "av",
+        "mutagen",
         "scipy",
         "sklearn",
         "rich",

@@ -11,6 +11,7 @@ from itertools import accumulate, pairwise
 
 from segue.audio.decoder import Block
 from segue.audio.ffmpeg import FFmpegDecoder
+from segue.audio.framing import audio_size
 from segue.audio.paged import PAGE, PagedFile
 from segue.errors import AudioError
 
@@ -59,9 +60,12 @@ class ChainDecoder:
     def __init__(self, parts: list[PagedFile]) -> None:
         self._parts = parts
         with _open(parts[0]) as first:
-            self.codec, self.metadata = first.codec, first.metadata
+            self.file, self.codec, self.metadata = first.file, first.codec, first.metadata
         self._starts = list(accumulate(map(_duration, parts), initial=0.0))
         self.duration = self._starts[-1]
+
+    def bitrate(self) -> int | None:
+        return round(8 * sum(map(audio_size, self._parts)) / self.duration) or None
 
     def blocks(self, start: float, end: float) -> Iterator[Block]:
         for link, offset in self._links_between(start, end):

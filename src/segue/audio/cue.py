@@ -3,19 +3,21 @@
 import os
 import re
 import unicodedata
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path, PureWindowsPath
 
 from segue.audio.kinds import AUDIO, extension
-from segue.audio.tags import read_tags
+from segue.audio.tags.fields import file_tags, merged
+from segue.audio.tags.values import Values
 from segue.errors import InputError
 from segue.tags import FileTags
 from segue.text import read_text
 
 LARGEST_SHEET_MEGABYTES = 1
 
-_LINE = re.compile(r"\s*(?:REM\s+(?=GENRE|DATE))?([A-Z]+)\s*(.*)", re.IGNORECASE)
+_REMARKS = "GENRE|DATE|DISC|COMPOSER|REPLAYGAIN"
+_LINE = re.compile(rf"\s*(?:REM\s+(?={_REMARKS}))?([A-Z_]+)\s*(.*)", re.IGNORECASE)
 _FILE_TYPE = re.compile(r"\s(WAVE?|MP3|AIFF|FLAC|APE|BINARY|MOTOROLA)$", re.IGNORECASE)
 _INDEX = re.compile(r"(\d{1,2})\s+(\d{1,5})[:.](\d{1,2})[:.](\d{1,2})(?!\d)")
 _FRAMES_A_SECOND = 75
@@ -33,10 +35,21 @@ class Cut:
 
     def tags_over(self, of_file: FileTags) -> FileTags:
         """Return the track's tags. A file that is one whole track knows better than its sheet."""
-        weak, strong = asdict(of_file), asdict(self.tags)
         if self.start is None:
-            weak, strong = strong, weak
-        return FileTags(**{name: value or weak[name] for name, value in strong.items()})
+            return merged(of_file, self.tags)
+        shared = replace(
+            of_file,
+            title=None,
+            track_number=None,
+            movement=None,
+            movement_number=None,
+            musicbrainz_recording=None,
+            bpm=None,
+            stars=None,
+            track_gain=None,
+            artist_sort=of_file.artist_sort if self.tags.artist in (None, of_file.artist) else None,
+        )
+        return merged(self.tags, shared)
 
 
 def parse_sheet(text: str) -> dict[str, list[Cut]]:
@@ -77,13 +90,14 @@ def parse_sheet(text: str) -> dict[str, list[Cut]]:
 
 
 def _cuts(tracks: list[tuple[float, dict[str, str]]], album: dict[str, str]) -> list[Cut]:
-    shared = album | {"album": album.get("title", ""), "album_artist": album.get("performer", "")}
+    whole = {"album": album.get("title", ""), "album_artist": album.get("performer", "")}
+    shared = Values((album | whole | {"title": ""}).items())
     ends = [start for start, _ in tracks[1:]]
     if not ends:
-        return [Cut(tags=read_tags(shared | {"title": ""} | tracks[0][1]))]
+        return [Cut(tags=file_tags(Values(tracks[0][1].items()), shared))]
     return [
-        Cut(start, end, read_tags(shared | {"title": f"Track {number}"} | fields))
-        for number, ((start, fields), end) in enumerate(zip(tracks, [*ends, None], strict=True), 1)
+        Cut(start, end, file_tags(Values(own.items()), shared, Values([("title", f"Track {n}")])))
+        for n, ((start, own), end) in enumerate(zip(tracks, [*ends, None], strict=True), 1)
     ]
 
 

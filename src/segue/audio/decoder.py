@@ -6,6 +6,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from segue.audio.paged import PagedFile
+
 # Samples a block: enough to hide Python's overhead, few enough to stay in the processor's cache.
 BLOCK = 1 << 16
 
@@ -20,14 +22,22 @@ class Block(NamedTuple):
 class Decoder(Protocol):
     """An open audio file. Starting to read ends any read that is under way."""
 
+    file: PagedFile
+
     codec: str
+    """FFmpeg's canonical name, such as "mp3", "alac" or "pcm_s16le"."""
+
     metadata: dict[str, str]
+    """The decoding library's own reading of the tags."""
 
     unscaled: bool
     """Whether samples are stored as floats, which some programs save far beyond ±1."""
 
     duration: float
     """The seconds of audio that the file really holds, whatever its header claims."""
+
+    def bitrate(self) -> int | None:
+        """Return the audio's mean bits a second, without tags. It ends no read."""
 
     def blocks(self, start: float, end: float) -> Iterator[Block]:
         """Yield the audio between two times. The rate and the channels may change on the way."""

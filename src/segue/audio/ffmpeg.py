@@ -6,6 +6,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
+from segue.audio.bitrate import bitrate
 from segue.audio.decoder import BLOCK, Block
 from segue.audio.length import true_duration
 from segue.audio.packets import Packets
@@ -17,6 +18,7 @@ _RUN_UP = 0.15
 
 class FFmpegDecoder:
     def __init__(self, file: PagedFile, *, exact: bool) -> None:
+        self.file = file
         self._packets = packets = Packets(file, exact=exact)
         self.codec = packets.stream.codec_context.codec.canonical_name
         samples = packets.stream.codec_context.format
@@ -24,6 +26,9 @@ class FFmpegDecoder:
         self.unscaled = floats and self.codec.startswith(("pcm", "wavpack"))
         self.metadata = packets.metadata
         self.duration = true_duration(packets)
+
+    def bitrate(self) -> int | None:
+        return bitrate(self._packets, self.duration) if self.duration > 0 else None
 
     def blocks(self, start: float, end: float) -> Iterator[Block]:
         time = None
@@ -65,7 +70,7 @@ class FFmpegDecoder:
         return (bytes(packet) for _, _, packet in self._packets.between(start, end))
 
     def close(self) -> None:
-        self._packets.container.close()
+        self._packets.close()
 
 
 def _samples(frame: av.AudioFrame) -> NDArray[np.float32]:

@@ -47,6 +47,6 @@ def _decoder(path: Path, file: PagedFile, exact: bool) -> Decoder:
         from segue.audio.sndfile import SndfileDecoder
 
         try:
-            return SndfileDecoder(path)
+            return SndfileDecoder(path, file)
         except AudioError:
             raise refusal from None

@@ -1,6 +1,7 @@
 """The few facts about file formats that FFmpeg does not take care of."""
 
 import re
+from collections.abc import Iterator
 
 from segue.audio.paged import PagedFile
 
@@ -10,6 +11,8 @@ _APE_FOOTER, _ID3V1 = 32, 128  # Bytes.
 _ADTS_RATES = (96000, 88200, 64000, 48000, 44100, 32000, 24000, 22050, 16000, 12000, 11025, 8000)
 _MP3_HEADER = re.compile(rb"(?:Xing|Info)....(....)|VBRI.{10}(....)", re.DOTALL)
 _LONGEST_MP3_FRAME = 1441
+# Its position in samples is 0, or -1 if no packet ends on it. The group counts its segments.
+_OGG_HEADER_PAGE = re.compile(rb"OggS..(?:\x00{8}|\xff{8}).{12}(.)", re.DOTALL)
 # The group is the number of the block's first sample. Flag 0x800 marks the first channels.
 _WAVPACK_BLOCK = re.compile(rb"wvpk...\x00[\x02-\x10]\x04.{6}(....).{5}(.)", re.DOTALL)
 _WAVPACK_SEARCH = 1 << 15
@@ -17,10 +20,27 @@ _WAVPACK_SEARCH = 1 << 15
 
 def past_giant_id3(file: PagedFile) -> PagedFile:
     """Leave out a leading tag that is too large to be worth holding in memory."""
+    size = _id3_size(file)
+    return file.part(size) if size > LARGEST_ID3_MEGABYTES * 1e6 else file
+
+
+def past_id3(file: PagedFile) -> PagedFile:
+    """Leave out all leading tags."""
+    while size := _id3_size(file):
+        file = file.part(size)
+    return file
+
+
+def _id3_size(file: PagedFile) -> int:
     header = file.at(0, 10)
-    size = sum((byte & 0x7F) << 7 * place for place, byte in enumerate(header[:5:-1]))
-    giant = header.startswith(b"ID3") and LARGEST_ID3_MEGABYTES * 1e6 < size < file.size
-    return file.part(10 + size) if giant else file
+    size = 10 + sum((byte & 0x7F) << 7 * place for place, byte in enumerate(header[:5:-1]))
+    return size if header.startswith(b"ID3") and size < file.size else 0
+
+
+def id3v1_tag(file: PagedFile) -> bytes:
+    """Return the tag that ends a file, or nothing."""
+    tail = file.at(file.size - _ID3V1 - 3, _ID3V1 + 3)
+    return tail[3:] if tail[3:6] == b"TAG" and not tail.startswith(b"APETAGEX") else b""
 
 
 def start_of_ape_tag(file: PagedFile) -> int | None:
@@ -31,6 +51,31 @@ def start_of_ape_tag(file: PagedFile) -> int | None:
         return None
     size = int.from_bytes(tail[footer + 12 : footer + 16], "little")  # The footer counts in it.
     return max(0, offset + footer + _APE_FOOTER - size)
+
+
+def flac_blocks(file: PagedFile) -> Iterator[tuple[int, int, int]]:
+    """Yield the type, the start and the end of each block before a FLAC file's audio."""
+    end, last = 4, file.at(0, 4) != b"fLaC"
+    while not last and len(header := file.at(end, 4)) == 4:
+        start, last = end + 4, header[0] > 0x7F
+        end = start + int.from_bytes(header[1:])
+        yield header[0] & 0x7F, start, end
+
+
+def ogg_header_size(file: PagedFile) -> int:
+    """Return the size of the pages before an Ogg file's audio, or 0 for any other file."""
+    end = 0
+    while page := _OGG_HEADER_PAGE.match(file.at(end, 27)):
+        segments = page[1][0]
+        end += 27 + segments + sum(file.at(end + 27, segments))
+    return end
+
+
+def audio_size(file: PagedFile) -> int:
+    """Return the bytes of a bare stream, a FLAC file or an Ogg file, without tags and pictures."""
+    file = past_id3(file)
+    start = max((end for _, _, end in flac_blocks(file)), default=ogg_header_size(file))
+    return max(0, (start_of_ape_tag(file) or file.size - len(id3v1_tag(file))) - start)
 
 
 def counted_mp3_frames(file: PagedFile, first_frame: int) -> int:

@@ -78,6 +78,9 @@ class Packets:
             if time >= start:
                 yield begins, time, packet
 
+    def close(self) -> None:
+        self.container.close()
+
     def _open(self, offset: int) -> None:
         try:
             self.container: InputContainer = av.open(

@@ -51,11 +51,11 @@ def _outside(store: Store, path: Path) -> list[Track]:
         return []
     from segue.audio.files import open_audio
     from segue.audio.identity import identify
-    from segue.audio.tags import read_tags
+    from segue.audio.properties import read_properties
 
     try:
         with open_audio(path) as decoder:
-            identity, tags = identify(decoder), read_tags(decoder.metadata)
+            identity, tags = identify(decoder), read_properties(decoder).tags
     except (AudioError, OSError) as error:
         raise SeedError(f"Cannot use {path} as a seed: {reason(error)}.") from error
     track_id = store.tracks.find(identity) or 0

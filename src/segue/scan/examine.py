@@ -22,23 +22,25 @@ class Examiner:
 
     def __call__(self, job: Job) -> Outcome:
         try:
-            return Outcome(self._parts(job))
+            return self._examine(job)
         except AudioError as error:
             return Outcome(failure=reason(error) if job.expected else None)
         except OSError as error:
             return Outcome(failure=reason(error) if job.expected else None, may_pass=True)
 
-    def _parts(self, job: Job) -> tuple[Part, ...]:
+    def _examine(self, job: Job) -> Outcome:
         # Only workers need the decoders, which are slow to import.
         from segue.audio.files import open_audio
         from segue.audio.identity import identify, part_of
+        from segue.audio.properties import read_properties
         from segue.audio.sound import DecodedSound
-        from segue.audio.tags import read_tags
 
         parts = []
         with open_audio(job.path, exact=len(job.cuts) > 1) as decoder:
-            whole, tags = identify(decoder), read_tags(decoder.metadata)
-            cuts = job.cuts or _embedded_cuts(decoder.metadata.get("cuesheet", ""))
+            modified = job.path.stat().st_mtime
+            tags, codec, bitrate, sheet = read_properties(decoder)
+            whole = identify(decoder)
+            cuts = job.cuts or _embedded_cuts(sheet)
             # A sheet left over from splitting an album may have met the song of the same name.
             if 2 * sum((cut.start or 0) >= decoder.duration for cut in cuts) > len(cuts):
                 cuts = [Cut()]
@@ -50,15 +52,13 @@ class Examiner:
                     if not part.identity.duration:
                         raise AudioError("the audio ends before it starts")
                     if job.second_try or not self._is_known(part.identity.head):
-                        description = describe(
-                            method_named(self.method), DecodedSound(decoder, *span)
-                        )
-                        part = part._replace(description=description)
+                        sound = DecodedSound(decoder, *span)
+                        part = part._replace(description=describe(method_named(self.method), sound))
                 except AudioError as error:
                     where = "" if cut.start is None else f"the track at {clock(cut.start)}: "
                     part = part._replace(failure=where + reason(error))
                 parts.append(part)
-        return tuple(parts)
+        return Outcome(tuple(parts), codec=codec, bitrate=bitrate, modified=modified)
 
     def _is_known(self, head: int) -> bool:
         position = np.searchsorted(self.known_heads, head)

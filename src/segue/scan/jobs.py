@@ -41,6 +41,15 @@ class Outcome(NamedTuple):
     may_pass: bool = False
     """Whether the failure lies outside the file, as a permission does."""
 
+    codec: str | None = None
+    """FFmpeg's canonical name, such as "mp3", "alac" or "pcm_s16le"."""
+
+    bitrate: int | None = None
+    """Bits a second of the audio, without tags and pictures."""
+
+    modified: float | None = None
+    """The file's modification time, in seconds since 1970."""
+
 
 class WorkerLostError(Exception):
     """A worker died during a job. The file may be innocent: memory may have run out."""

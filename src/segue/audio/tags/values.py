@@ -1,0 +1,78 @@
+"""The values of one tag, as clean text and as numbers. No value, however odd, is an error."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import TypeAlias
+
+from segue.audio.tags.names import KNOWN, NAMES, plain
+from segue.errors import InputError
+from segue.text import decode, one_line
+
+LONGEST_TAG = 1000
+MOST_VALUES = 100
+
+Pairs: TypeAlias = Iterable[tuple[str, str]]
+"""Names and text as a file holds them. A name may come several times."""
+
+_NUMBER = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+))\s*(?:dB|BPM|AUDIO|(?:/|of).*)?", re.I)
+
+
+class Values:
+    """Look-ups take a key of `NAMES`, and try each of its names in turn."""
+
+    def __init__(self, pairs: Pairs) -> None:
+        self._texts: dict[str, list[str]] = {}
+        for name, text in pairs:
+            if (name := plain(name)) in KNOWN:
+                self._texts.setdefault(name, []).extend(text.split("\0", MOST_VALUES))
+
+    def raw(self, key: str) -> str:
+        """Return the first value as it is, with its lines."""
+        return next((text for texts in self._under(key) for text in texts), "")
+
+    def text(self, key: str) -> str | None:
+        """Return the first value that is not blank."""
+        return next(filter(None, self._each(key)), None)
+
+    def several(self, key: str) -> list[str]:
+        """Return the people or genres under the first name that has any."""
+        lists = (split(joined(map(_clean, texts))) for texts in self._under(key))
+        return next(filter(None, lists), [])
+
+    def number(self, key: str, least: float, most: float) -> float | None:
+        """Return the first number within bounds. It may have a unit or a total, as in 3/12."""
+        matches = filter(None, map(_NUMBER.fullmatch, self._each(key)))
+        numbers = (float(match[1].replace(",", ".")) for match in matches)
+        return next((number for number in numbers if least <= number <= most), None)
+
+    def search(self, key: str, pattern: str) -> str | None:
+        """Return the first match of a pattern, in lower case."""
+        matches = (re.search(pattern, text.lower()) for text in self._each(key))
+        return next((match[0] for match in matches if match), None)
+
+    def _each(self, key: str) -> Iterator[str]:
+        return (_clean(text) for texts in self._under(key) for text in texts)
+
+    def _under(self, key: str) -> Iterator[list[str]]:
+        return (self._texts[name][:MOST_VALUES] for name in NAMES[key] if name in self._texts)
+
+
+def joined(values: Iterable[str]) -> str | None:
+    """Return one text that holds each value once."""
+    return "; ".join(dict.fromkeys(filter(None, values)))[:LONGEST_TAG].rstrip() or None
+
+
+def split(text: str | None) -> list[str]:
+    """Return as many values as `joined` has room for. Slashes and commas are part of a name."""
+    values = [value.strip() for value in (text or "").split(";")][:MOST_VALUES]
+    return [value for value in (joined(values) or "").rstrip(";").split("; ") if value]
+
+
+def _clean(value: str) -> str:
+    value = value[:LONGEST_TAG]
+    # RIFF tags name no encoding, and others may lie; bytes that are not UTF-8 come as surrogates.
+    if re.search("[\udc80-\udcff]", value):
+        with suppress(InputError, UnicodeError):
+            value = decode(value.encode(errors="surrogateescape"))
+    return one_line(value[:LONGEST_TAG]).replace("\ufeff", "").strip()
