@@ -25,6 +25,13 @@ def test_a_few_tracks_that_are_all_the_same_each_get_a_place(n):
     assert len(np.unique(positions, axis=0)) == n
 
 
+@pytest.mark.parametrize("n", [8, 12, 200])
+def test_neighbours_lie_at_the_scale_that_placing_assumes(n):
+    positions = lay_out(clusters(n))
+    gaps = np.sort(np.linalg.norm(positions[:, None] - positions, axis=2))[:, 1]
+    assert 0.1 < np.median(gaps) < 5
+
+
 def test_a_track_like_two_clusters_joins_one_and_not_the_gap():
     anchors = np.repeat(np.eye(2, dtype=np.float32), 4, axis=0)
     positions = np.repeat(np.float32([[-50, 0], [50, 0]]), 4, axis=0)

@@ -54,12 +54,20 @@ def _settle(cosines: Floats, around: Floats) -> Floats:
 
 
 def _embed(points: Floats) -> Floats:
+    """Barnes-Hut t-SNE (van der Maaten 2014). `place` relies on neighbours lying about 1 apart."""
     if len(points) < _FEWEST_FOR_TSNE:
         angles = 2 * np.pi * np.arange(len(points)) / len(points)
         return 10 * np.stack([np.cos(angles), np.sin(angles)], axis=1).astype(np.float32)
-    from openTSNE import TSNE
+    from sklearn.manifold import TSNE
 
     # Tracks that are all the same would leave t-SNE nothing to start from.
     apart = points + np.random.default_rng(0).normal(0, 1e-4, points.shape)
-    tsne = TSNE(perplexity=min(20, (len(points) - 1) // 3), neighbors="exact", random_state=0)
-    return np.array(tsne.fit(apart), np.float32)
+    tsne = TSNE(
+        perplexity=min(20, (len(points) - 1) // 3),
+        early_exaggeration=4,
+        # This is "auto" (Belkina et al. 2019) without its floor, which scatters a small map.
+        learning_rate=len(points) / 16,
+        max_iter=750,
+        random_state=0,
+    )
+    return np.array(tsne.fit_transform(apart), np.float32)
