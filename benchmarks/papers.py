@@ -21,8 +21,10 @@ from segue.dsp.pcm import ROUNDING_POWER
 from segue.dsp.spectrum import magnitudes
 from segue.evaluation.label_file import read_labels
 from segue.evaluation.labels import Labels
-from segue.evaluation.retrieval import NEIGHBOURS, score_space
+from segue.evaluation.retrieval import NEIGHBOURS, score_index
 from segue.evaluation.simulation import Simulation
+from segue.index.embedding import EmbeddingIndex
+from segue.index.ranking import nearest
 from segue.methods import method_named
 from segue.methods.contract import Description
 from segue.methods.describing import unpack
@@ -33,7 +35,6 @@ from segue.methods.gaertner.method import DIMENSIONS
 from segue.methods.moc.distance import SAMPLES
 from segue.methods.moc.mixture import PRIOR, WIDTH, fit_mixture
 from segue.methods.moc.timbre import listen
-from segue.methods.space import Space, nearest
 from segue.scan.examine import Examiner
 from segue.scan.jobs import Job
 
@@ -221,20 +222,20 @@ def variants(table):
 def precisions(method, tracks, labels):
     """Return each track's precision by other artists, in percent, and the models."""
     models = np.stack([fit_mixture(frames, method.sizes) for frames in tracks])
-    space = space_of(method, models.reshape(len(models), -1))
-    return track_precisions(space, labels), models
+    index = index_of(method, models.reshape(len(models), -1))
+    return track_precisions(index, labels), models
 
 
-def space_of(method, summaries):
+def index_of(method, summaries):
     fit = method.fit([Description(summary) for summary in summaries])
     rows = np.arange(len(summaries))
-    return Space(method, fit, rows, method.project(fit, summaries), missing=rows[:0])
+    return EmbeddingIndex(method, fit, rows, method.project(fit, summaries), missing=rows[:0])
 
 
-def track_precisions(space, labels):
+def track_precisions(index, labels):
     shares = []
-    for point, artist, genre in zip(space.points, labels.artists, labels.genres, strict=True):
-        distances = np.where(labels.artists == artist, np.inf, space.distances(point))
+    for point, artist, genre in zip(index.points, labels.artists, labels.genres, strict=True):
+        distances = np.where(labels.artists == artist, np.inf, index.distances(point))
         shares.append(np.mean(labels.genres[nearest(distances, NEIGHBOURS)] == genre))
     return 100 * np.array(shares)
 
@@ -278,16 +279,16 @@ def renyi(table):
     first = None
     for name, summaries in readings.items():
         ratios, _ = gaussians_of(np.stack(summaries), "renyi").lda(SUB_BANDS)
-        space = space_of(method_named("gaertner"), np.stack(summaries))
-        precision = track_precisions(space, labels)
+        index = index_of(method_named("gaertner"), np.stack(summaries))
+        precision = track_precisions(index, labels)
         first = precision if first is None else first
-        skips = Simulation(space, labels, other_artists=False).skips("s2")
+        skips = Simulation(index, labels, other_artists=False).skips("s2")
         print_row(
             name,
             np.count_nonzero(ratios > 1.1),
             f"{precision.mean():.1f}",
             change(precision - first, labels.artists),
-            f"{score_space(space, labels).reach:.1f}",
+            f"{score_index(index, labels).reach:.1f}",
             f"{skips.asm:.1f} / {skips.msm:.1f}" if skips else "too few tracks",
         )
 

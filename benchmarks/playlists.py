@@ -15,9 +15,9 @@ from transcodes import CODECS, REISSUE, transcode
 import segue
 from segue.audio.files import open_audio
 from segue.audio.sound import DecodedSound
-from segue.methods.space import nearest
+from segue.index.ranking import nearest
 from segue.selection.genres import VOTERS, vote
-from segue.selection.spacing import ties
+from segue.selection.separation import separation_keys
 
 LENGTH = 20
 PAIRS = 100
@@ -47,20 +47,20 @@ def main():
 
 class Corpus:
     def __init__(self, library):
-        self.library, self.space = library, library.catalog.space("facets")
-        self.tracks = library.catalog.tracks(self.space, np.arange(len(self.space)))
-        distances = np.array([self.space.distances(point) for point in self.space.points])
-        self.gaps = 1 - self.space.method.similarity(distances)
+        self.library, self.index = library, library._indexes.get("facets")
+        self.tracks = library.tracks_by_id(self.index.ids)
+        distances = np.array([self.index.distances(point) for point in self.index.points])
+        self.gaps = 1 - self.index.method.similarity(distances)
 
     def rows(self, tracks):
-        return self.space.rows([track.id for track in tracks])
+        return self.index.rows([track.id for track in tracks])
 
     def steps(self, rows):
         return self.gaps[rows[:-1], rows[1:]]
 
     def crowded(self, rows):
         """Return the share of tracks with their artist or album among the three before."""
-        links = [ties(self.tracks[row]) for row in rows]
+        links = [separation_keys(self.tracks[row]) for row in rows]
         return np.mean([any(own & old for old in links[:i][-3:]) for i, own in enumerate(links)])
 
 
@@ -92,7 +92,7 @@ def flow(corpus):
 
 
 def paths(corpus):
-    rng, points = np.random.default_rng(0), corpus.space.points
+    rng, points = np.random.default_rng(0), corpus.index.points
     pairs = [rng.choice(len(points), 2, replace=False) for _ in range(PAIRS)]
 
     def along(a, b, n, weights, order):
@@ -201,10 +201,8 @@ def waveform_match(*paths):
 
 def speed(folder, scratch):
     with segue.Library(folder) as library:
-        space = library.catalog.space("facets")
-        tracks = library.catalog.tracks(
-            space, np.random.default_rng(0).permutation(len(space))[:1000]
-        )
+        index = library._indexes.get("facets")
+        tracks = library.tracks_by_id(np.random.default_rng(0).permutation(index.ids)[:1000])
         library.export(tracks, scratch / "thousand.m3u")
         listing = seconds(library.duplicates, time.process_time)
     seed, other = tracks[:2]
@@ -223,7 +221,7 @@ def speed(folder, scratch):
         "path FROM TO": ["path", seed.path, other.path],
         "sort, 1,000 tracks": ["sort", scratch / "thousand.m3u"],
     }
-    print_header(f"At {len(space):,} tracks", "CPU seconds", "× `import numpy`", "MB")
+    print_header(f"At {len(index):,} tracks", "CPU seconds", "× `import numpy`", "MB")
     for name, arguments in commands.items():
         costs = [
             (

@@ -9,9 +9,8 @@ from peers import PEERS
 
 import segue
 from segue.evaluation.label_file import read_labels
-from segue.evaluation.labels import Labels, labelled
-from segue.evaluation.retrieval import score, score_space
-from segue.evaluation.sources import labels_from
+from segue.evaluation.labels import Labels
+from segue.evaluation.retrieval import score
 from segue.methods import METHODS
 
 
@@ -31,8 +30,7 @@ def main():
         for method in options.methods:
             if failures := library.add(labels, method).failures:
                 raise SystemExit(f"{method} must be scored on every file: {failures[0]}")
-            truth = labels_from(library.catalog.store, options.labels)
-            report(f"`{method}`", score_space(*labelled(library.catalog.space(method), truth)))
+            report(f"`{method}`", library.evaluation(options.labels).scores(method))
     for peer in (PEERS[name]() for name in options.peers):
         distances = peer.distances([peer.analyse(path) for path in labels])
         report(peer.name, score(distances, Labels.of(list(labels.values()))))

@@ -1,4 +1,4 @@
-"""Time a radio's step over a large synthetic space against the query floor, and play it all day."""
+"""Time a radio's step over a large synthetic index against the query floor, and play it all day."""
 
 import argparse
 import time
@@ -14,9 +14,10 @@ from threadpoolctl import threadpool_limits
 from segue.dsp.linear import unit
 from segue.evaluation.listeners import Mood
 from segue.evaluation.simulation import play
+from segue.index.embedding import EmbeddingIndex
 from segue.methods import method_named
-from segue.methods.space import Space
-from segue.radio.strategies import DEFAULT, strategy_named
+from segue.radio.strategies import strategy_named
+from segue.request import DEFAULT_STRATEGY
 
 GENRES, STYLES = 10, 10
 CHECKPOINTS = [50, 300, 1000, 3000]
@@ -28,16 +29,16 @@ cpu = partial(seconds, clock=time.process_time)
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tracks", type=int, default=100_000)
-    parser.add_argument("--strategy", default=DEFAULT, help="the one to time")
+    parser.add_argument("--strategy", default=DEFAULT_STRATEGY, help="the one to time")
     parser.add_argument("--seeds", type=int, default=1)
     options = parser.parse_args()
-    space, styles = clustered(options.tracks)
+    index, styles = clustered(options.tracks)
     with threadpool_limits(1):
         print_header("After verdicts", "Step, ms", "Step, floors", "Resuming, floors", "MB held")
-        time_steps(space, strategy_named(options.strategy), options.seeds)
+        time_steps(index, strategy_named(options.strategy), options.seeds)
         print_header("Skips in 100 accepted", "One genre", "One style", "A new genre every 25")
         for name in dict.fromkeys([options.strategy, "s2"]):
-            print_row(f"`{name}`", *listen(space, styles, strategy_named(name)))
+            print_row(f"`{name}`", *listen(index, styles, strategy_named(name)))
 
 
 def clustered(tracks):
@@ -54,25 +55,25 @@ def clustered(tracks):
     points *= rng.permutation(width * 1.0 / np.arange(1, width + 1)) ** 0.5
     facets = zip(np.hsplit(points, len(method.features)), method.shares(fit), strict=True)
     points = np.hstack([unit(part) * share**0.5 for part, share in facets])
-    return Space(method, fit, rows, points.astype(np.float32), rows[:0]), styles
+    return EmbeddingIndex(method, fit, rows, points.astype(np.float32), rows[:0]), styles
 
 
-def time_steps(space, make, seeds):
+def time_steps(index, make, seeds):
     """A listener skips three tracks in ten, at random, so that every kind of memory fills."""
-    rng, floor = np.random.default_rng(0), query_floor(len(space))
-    played, strategy = np.zeros(len(space), bool), make(space, 0)
-    verdicts = [(row, True, True) for row in rng.choice(len(space), seeds)]
+    rng, floor = np.random.default_rng(0), query_floor(len(index))
+    played, strategy = np.zeros(len(index), bool), make(index, 0)
+    verdicts = [(row, True, True) for row in rng.choice(len(index), seeds)]
 
     def replay(strategy):
         for row, liked, pinned in verdicts:
-            strategy.rate(space.points[row], liked, pinned=pinned)
+            strategy.rate(index.points[row], liked, pinned=pinned)
         return strategy.ranked(played, 50)[0]
 
     def step():
         nonlocal row
         played[row], liked = True, bool(rng.random() > 0.3)
         verdicts.append((row, liked, False))
-        strategy.rate(space.points[row], liked)
+        strategy.rate(index.points[row], liked)
         row = strategy.ranked(played, 50)[0]
 
     row = replay(strategy)
@@ -81,9 +82,9 @@ def time_steps(space, make, seeds):
             step()
         times = [(cpu(step), cpu(floor)) for _ in range(ROUNDS)]
         step_time, floor_time = map(median, zip(*times, strict=True))
-        resuming = cpu(lambda: replay(make(space, 0)))
+        resuming = cpu(lambda: replay(make(index, 0)))
         tracemalloc.start()
-        replay(resumed := make(space, 0))
+        replay(resumed := make(index, 0))
         held = tracemalloc.get_traced_memory()[0]
         tracemalloc.stop()
         del resumed
@@ -91,16 +92,16 @@ def time_steps(space, make, seeds):
         print_row(f"{checkpoint:,}", f"{1e3 * step_time:.1f}", *ratios, f"{held / 1e6:.0f}")
 
 
-def listen(space, styles, make):
+def listen(index, styles, make):
     """Yield the mean skips of three listeners, over ten seeds."""
-    rows, genres = np.arange(len(space)), styles // STYLES
+    rows, genres = np.arange(len(index)), styles // STYLES
     seeds = np.random.default_rng(1).choice(rows, 10)
     for groups, moods in ((genres, 1), (styles, 1), (genres, 4)):
         skips = []
         for seed in seeds:
             wanted = [groups == (groups[seed] + i) % (groups[-1] + 1) for i in range(moods)]
             session = [Mood(tracks, tracks, 100 // moods) for tracks in wanted]
-            skips.append(play(make(space, 0), seed, session, rows == seed))
+            skips.append(play(make(index, 0), seed, session, rows == seed))
         yield f"{np.mean(skips):.1f}"
 
 

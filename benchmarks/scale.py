@@ -49,17 +49,16 @@ def main():
 def figures(folder, scratch, tracks):
     music = folder / "music"
     with segue.Library(folder) as library:
-        store = library.catalog.store
-        if not store.files.roots():
+        if not library.folders():
             built = seconds(lambda: fill(library, music, tracks), time.process_time)
             yield "Storing and fitting, CPU µs a track", f"{1e6 * built / tracks:.0f}"
-        elif list(store.files.roots()) != [music] or store.tracks.count() != tracks:
+        elif list(library.folders()) != [music] or library.count() != tracks:
             raise SystemExit(f"{folder} holds another library.")
     size = sum(file.stat().st_size for file in folder.iterdir() if file.is_file())
     yield "Disk, kB a track", f"{size / tracks / 1000:.2f}"
 
     with segue.Library(folder) as library:
-        seeds = library.catalog.store.tracks.by_ids(range(1, tracks, tracks // 50))
+        seeds = library.tracks_by_id(range(1, tracks, tracks // 50))
         yield from queries(library, seeds, tracks)
     command = [*SEGUE, "--library", folder]
     playlist, numpy = [*command, "playlist", seeds[0].path], [sys.executable, "-c", "import numpy"]
@@ -96,7 +95,7 @@ def queries(library, seeds, tracks):
             step()
         yield "The same after 1,000 verdicts", ratio(*side_by_side(step, floor, rounds=101))
     library.delete_station("Benchmark")
-    library.catalog.store.database.rows("DELETE FROM history")
+    library._store._database.rows("DELETE FROM plays")
 
 
 def processes(name, floor_name, command, floor, rounds):

@@ -40,12 +40,12 @@ class Tune:
 
 def fill(library, music, tracks, method="facets"):
     """Store tracks of ten an album. Their files are empty, so that a rescan has them to find."""
-    store, chosen = library.catalog.store, method_named(method)
+    store, chosen = library._store, method_named(method)
     store.files.remember_root(music, [])
     recorder, results = Recorder(store, chosen, Report()), _results(music, tracks, chosen)
     while batch := list(islice(results, 500)):
         recorder.record(batch)
-    library.catalog.space(method)
+    library._indexes.get(method)
 
 
 def _results(music, tracks, method):

@@ -18,7 +18,6 @@ from measure import SEGUE, print_header, print_row, query_floor, seconds
 from synthetic import Tune, fill
 
 import segue
-from segue.maps import update_map
 from segue.maps.layout import lay_out
 
 ROUNDS = 100
@@ -82,8 +81,8 @@ def map_quality(music, folder):
 
     with segue.Library(folder) as library:
         library.add([music])
-        points = library.catalog.space("facets").points
-        layouts = {"The map": update_map(library.catalog).positions}
+        points = library._indexes.get("facets").points
+        layouts = {"The map": library.draw_map().positions}
     for name, share in [("Half", 2), ("A quarter", 4)]:
         name += " laid out, and the rest placed by their neighbours"
         layouts[name] = lay_out(points, len(points) // share)
@@ -98,10 +97,9 @@ def map_quality(music, folder):
 def map_cost(folder):
     print_header("Map", "CPU seconds")
     with segue.Library(folder) as library:
-        catalog = library.catalog
-        catalog.space("facets")
+        library._indexes.get("facets")
         for name, afresh in [("Laying out all", True), ("Checking for new tracks", False)]:
-            cost = seconds(lambda a=afresh: update_map(catalog, afresh=a), time.process_time)
+            cost = seconds(lambda a=afresh: library.draw_map(afresh=a), time.process_time)
             print_row(name, f"{cost:.1f}")
 
 

@@ -44,3 +44,8 @@ class FileTags(Tags):
     def of_track(self) -> dict[str, Any]:
         """Return the values that a Track takes."""
         return {each.name: getattr(self, each.name) for each in fields(Tags)}
+
+
+def values_in(text: str | None) -> list[str]:
+    """Return the values in a tag that holds them all, such as "Jazz; Soul"."""
+    return [value for part in text.split(";") if (value := part.strip())] if text else []

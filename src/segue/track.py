@@ -22,6 +22,9 @@ class Track(Tags):
     start: float | None = None
     end: float | None = None
     missing: bool = False
+    codec: str | None = None
+    bitrate: int | None = None
+    """In bits a second."""
 
     @property
     def name(self) -> str:
@@ -35,7 +38,12 @@ class Track(Tags):
 
 
 Seed = Track | PathLike[str] | str
-"""A track, a path, or words from an artist and a title."""
+"""What names a track or a set of them: see `seeds.resolve`."""
+
+
+class Playlist(list[Track]):
+    notice: str | None = None
+    """What to tell the listener if it falls short of what was asked for."""
 
 
 @dataclass(frozen=True)

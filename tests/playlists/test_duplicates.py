@@ -3,8 +3,8 @@ import shutil
 import numpy as np
 
 from segue.playlists.duplicates import _suspects
+from tests.indexes import Cosine, clustered, index_of
 from tests.music import song, write
-from tests.spaces import Cosine, clustered, space_of
 
 
 def test_copies_are_listed_and_play_once(scanned, songs):
@@ -37,6 +37,6 @@ def test_trees_find_planted_pairs_among_thousands():
     points = clustered(np.arange(3000) % 30, size=64).points
     copies = points[:300] + np.random.default_rng(0).normal(0, 0.02, (300, 64))
     copies /= np.linalg.norm(copies, axis=1, keepdims=True)
-    pairs = _suspects(space_of([*points, *copies], Cosine()), np.zeros(3300, np.float32))
+    pairs = _suspects(index_of([*points, *copies], Cosine()), np.zeros(3300, np.float32))
     assert {(row, 3000 + row) for row in range(300)} <= set(map(tuple, pairs.tolist()))
     assert len(pairs) <= 3 * 3300

@@ -134,6 +134,9 @@ def test_one_facet_alone_ranks_by_that_facet(shelf):
     matches = sorted(shelf.similar("dance1", 47), key=lambda match: -match.facets["rhythm"])
     tracks = shelf.playlist("dance1", 10, order="rank", weights=weights)
     assert tracks[1:] == [match.track for match in matches[:9]]
+    weighted = shelf.similar("dance1", 9, weights=weights)
+    assert [match.track for match in weighted] == tracks[1:]
+    assert [m.similarity for m in weighted] == pytest.approx([m.facets["rhythm"] for m in weighted])
 
 
 def test_minutes(shelf):
@@ -165,7 +168,7 @@ def test_variety_is_seeded(shelf):
 def test_missing_and_banned_tracks_never_play(scanned, songs):
     shutil.rmtree(songs / "organ")
     scanned.add()
-    scanned.catalog.store.history.set_never(scanned.track("dance1").id, True)
+    scanned._store.plays.set_banned(scanned.track("dance1").id, True)
     allowed = {track for track in scanned.tracks() if "dance1" not in track.title}
     assert set(scanned.playlist(songs / "organ" / "0.flac")) == allowed
     assert set(scanned.path(songs / "organ" / "0.flac", "dance0")) == allowed

@@ -185,7 +185,7 @@ def test_players_hold_back_the_last_day_until_nothing_else_is_left(library):
     earlier = library.radio("organ 0", history=True)
     heard = {earlier.next() for _ in range(3)}
     assert set(library.radio("organ 0", history=True).choices(23)[-3:]) == heard
-    library.catalog.store.database.rows("UPDATE history SET time = time - 25 * 3600")
+    library._store._database.rows("UPDATE plays SET time = time - 25 * 3600")
     assert set(library.radio("organ 0", history=True).choices(3)) == heard
 
 
@@ -272,3 +272,49 @@ def test_it_plays_while_a_scan_is_under_way(analysed, tmp_path):
         assert played
         played += [track.id for track in drain(radios[0])]
     assert len(played) == len(set(played)) == 23
+
+
+@pytest.mark.parametrize("genre", ["dance", "plucked"])
+def test_less_like_steers_away_for_good_and_can_be_undone(library, genre):
+    radio = library.radio("organ 0", station="s")
+    before = radio.choices(23)
+    radio.less_like(f"{genre} 0")
+    radio.accept(f"{genre} 0")
+    for each in (radio, library.radio(station="s")):
+        assert [track.genre for track in each.choices(23)[-7:]] == [genre] * 7
+        assert verdicts(each.trail())[1:] == [(f"{genre} 0", "unlike")]
+    radio.undo(), radio.undo()
+    assert radio.choices(23) == before
+
+
+@pytest.mark.parametrize("strategy", ["gp", "s2", "fixed"])
+def test_it_takes_weights_and_a_station_keeps_them(library, strategy):
+    weights = {"timbre": 0, "texture": 0, "harmony": 0}
+    by_rhythm = [match.track for match in library.similar("dance 1", 23, weights=weights)]
+    library.radio("dance 1", strategy=strategy, weights=weights, station="s")
+    radio = library.radio(station="s")
+    assert radio.choices(23)[16:] == by_rhythm[16:] != library.radio("dance 1").choices(23)[16:]
+    assert radio.peek() == by_rhythm[0]
+    assert {radio.why(track).facet for track in by_rhythm} == {"rhythm"}
+
+
+def test_a_set_is_a_seed(library, analysed):
+    radio = library.radio(analysed / "music/dance", unlike=["artist:organ band 1", "dance 7"])
+    assert verdicts(radio.trail()) == [
+        ("organ 1", "unlike"),
+        ("dance 7", "unlike"),
+        *((f"dance {number}", "seed") for number in range(7)),
+    ]
+
+
+def test_a_step_ranks_once_and_reads_the_store_once(library, monkeypatch):
+    radio, calls = library.radio("organ 0"), []
+    radio.skip(radio.next())
+    for owner, name in [
+        (radio._preferences.strategy, "costs"),
+        (library._store.tracks, "in_every_file"),
+    ]:
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *a, f=real: calls.append(f.__name__) or f(*a))
+    assert radio.next()
+    assert calls == ["costs", "in_every_file"]

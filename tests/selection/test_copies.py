@@ -40,7 +40,7 @@ def test_tags_and_lengths_are_evidence():
 
 
 def test_the_memory_is_bounded(scanned):
-    memory, tracks = Copies(scanned.catalog, method_named("facets"), 3), scanned.tracks()
+    memory, tracks = Copies(scanned._store, scanned._indexes.get("facets"), 3), scanned.tracks()
     for track in tracks[:5]:
         memory.add(track)
     assert [track for track in tracks if memory.holds(track)] == tracks[2:5]

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from segue.errors import InputError
-from segue.selection.criteria import Criteria
+from segue.selection.criteria import criteria
 from segue.track import Track
 
 TRACK = Track(
@@ -14,14 +14,15 @@ TRACK = Track(
     album_artist="Various Artists",
     genre="Trip-Hop; R'n'B",
     year=1995,
+    composer="Vivaldi",
 )
 
 
 @pytest.mark.parametrize(
     ("field", "met", "not_met"),
     [
-        ("genre", ["trip hop", "TripHop", "R&B", "rnb", "pop, hop"], ["rip", "hip hop"]),
-        ("artist", ["bjork", "Brodsky Quartet", "various artists"], ["Brodsky", "bjo"]),
+        ("genre", ["trip hop", "TripHop", "R&B", "rnb", "pop, hop"], ["rip", "hip hop", "hop r&b"]),
+        ("artist", ["bjork", "Brodsky Quartet", "various artists", "Vivaldi"], ["Brodsky", "bjo"]),
         ("folder", ["/music/", "/music/Björk", "Björk"], ["/mus", "/music/Björk/Post"]),
         ("pattern", ["[live]", "*.FLAC", "björk/*/?.flac"], ["*.mp3", "[l]"]),
         (
@@ -34,7 +35,9 @@ TRACK = Track(
 )
 def test_values_as_people_type_them(field, met, not_met):
     for value in met + not_met:
-        assert Criteria({field: value}, [Path("/music")]).all_met(TRACK) == (value in met), value
+        assert criteria({field: value}, [Path("/music")])[field].matches(TRACK) == (value in met), (
+            value
+        )
 
 
 @pytest.mark.parametrize(
@@ -51,11 +54,12 @@ def test_values_as_people_type_them(field, met, not_met):
 )
 def test_unclear_values_are_refused(values):
     with pytest.raises(InputError):
-        Criteria(values)
+        criteria(values)
 
 
 def test_a_folder_is_known_through_links(tmp_path):
     (tmp_path / "disk" / "talk").mkdir(parents=True)
     (tmp_path / "music").symlink_to(tmp_path / "disk")
     track = Track(id=1, path=tmp_path / "music" / "talk" / "1.mp3", duration=1)
-    assert Criteria({"folder": tmp_path / "disk" / "talk"}, [tmp_path / "music"]).any_met(track)
+    folder = criteria({"folder": tmp_path / "disk" / "talk"}, [tmp_path / "music"])["folder"]
+    assert folder.matches(track)

@@ -9,7 +9,7 @@ import segue
 from segue.errors import LibraryError
 from segue.store import database
 from segue.store.database import sqlite_uri
-from segue.store.index import read_index
+from segue.store.index_files import read_index_file
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_an_sqlite_without_fts5_is_named(tmp_path, monkeypatch):
 def test_on_windows_an_index_is_not_mapped(scanned):
     path = scanned.folder / "facets.index"
     with mock.patch.object(os, "name", "nt"):
-        points = read_index(path).points
+        points = read_index_file(path).points
     before = points.copy()
     with path.open("r+b") as file:
         file.write(bytes(path.stat().st_size))

@@ -40,11 +40,13 @@ def database(scanned):
 def upgrade(database):
     def upgrade(statements, **more):
         step = Migration(lambda database: [database.rows(sql) for sql in statements], **more)
-        formats.MIGRATIONS.append(step)
+        formats.NEXT = step
+        formats.MIGRATIONS.append("segue.store.formats:NEXT")
         try:
             segue.Library(database.parent).close()
         finally:
-            formats.MIGRATIONS.remove(step)
+            formats.MIGRATIONS.pop()
+            del formats.NEXT
 
     return upgrade
 
@@ -58,7 +60,7 @@ def test_a_migration_makes_a_backup_first(database, upgrade):
 
 
 def test_rebuilding_a_table_keeps_the_rows_that_refer_to_it(database, upgrade):
-    tables = ["history", "never", "places", "descriptions"]
+    tables = ["plays", "bans", "locations", "descriptions"]
     before = [ask(database, f"SELECT * FROM {table}") for table in tables]
     upgrade(REBUILD_TRACKS)
     assert all(before)
@@ -69,10 +71,10 @@ def test_rebuilding_a_table_keeps_the_rows_that_refer_to_it(database, upgrade):
 @pytest.mark.parametrize(
     ("statement", "table"),
     [
-        ("DELETE FROM history WHERE verdict = 'skipped'", "history"),
-        ("DROP TABLE never", "never"),
-        ("ALTER TABLE never RENAME TO other", "never"),
-        ("UPDATE history SET track_id = track_id + 100", "history"),
+        ("DELETE FROM plays WHERE verdict = 'skipped'", "plays"),
+        ("DROP TABLE bans", "bans"),
+        ("ALTER TABLE bans RENAME TO other", "bans"),
+        ("UPDATE plays SET track_id = track_id + 100", "plays"),
     ],
 )
 def test_a_migration_that_would_lose_anything_changes_nothing(database, upgrade, statement, table):
@@ -83,7 +85,7 @@ def test_a_migration_that_would_lose_anything_changes_nothing(database, upgrade,
 
 
 def test_a_table_may_be_renamed_if_the_migration_says_so(database, upgrade):
-    upgrade(["ALTER TABLE never RENAME TO other"], renamed={"never": "other"})
+    upgrade(["ALTER TABLE bans RENAME TO other"], renamed={"bans": "other"})
     assert len(ask(database, "SELECT * FROM other")) == 1
 
 

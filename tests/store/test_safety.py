@@ -127,7 +127,7 @@ def test_a_database_cut_to_nothing_is_reported(scanned):
 
 def test_a_damaged_fit_is_made_again(scanned):
     before = ranking(scanned)
-    scanned.catalog.store.database.rows("UPDATE fits SET arrays = substr(arrays, 1, 1000)")
+    scanned._store._database.rows("UPDATE fits SET arrays = substr(arrays, 1, 1000)")
     with segue.Library(scanned.folder) as library:
         assert ranking(library) == before
 
@@ -144,7 +144,7 @@ def test_during_a_scan_queries_work_and_a_second_scan_says_so(scanned, songs):
     answers = []
 
     def meanwhile(done, total):
-        with scanned.catalog.store.database.transaction():
+        with scanned._store._database.transaction():
             answers.append(run_segue(scanned.folder, "similar", "dance0").returncode)
         with segue.Library(scanned.folder) as other:
             answers.append(other.radio("dance0").next().genre)

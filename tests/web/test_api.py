@@ -5,8 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from segue import Library
 from tests.music import song, write
 from tests.programs import eventually
+from tests.web.conftest import running
 
 
 def ids(tracks):
@@ -17,8 +19,9 @@ def start(api, **body):
     return api.post("radios", json=body).raise_for_status().json()
 
 
-def act(api, radio, action):
-    answer = api.post(f"radios/{radio['id']}/{action}", json={"track": radio["track"]["id"]})
+def act(api, radio, action, **more):
+    body = {"track": radio["track"]["id"], **more}
+    answer = api.post(f"radios/{radio['id']}/{action}", json=body)
     return answer.raise_for_status().json()
 
 
@@ -65,7 +68,7 @@ def test_the_radio_does_what_its_outlook_said(api, filled):
 
 def test_looking_ahead_changes_no_choice(api, filled):
     def played(look):
-        filled.catalog.store.database.rows("DELETE FROM history")
+        filled._store._database.rows("DELETE FROM plays")
         radio = start(api, seeds=[1])
         for action in ("skip", "accept", "skip", "more", "skip", "undo", "accept", "fail", "skip"):
             look(api, radio)
@@ -148,6 +151,44 @@ def test_a_radio_is_kept_as_a_station_with_what_it_learned(api, filled):
     assert ids(api.get(f"{path}/export?format=json").json()) == [before[0][0], before[2][0]]
     api.delete(path).raise_for_status()
     assert outlook(api, act(api, resumed, "skip"))["station"] is None
+
+
+def test_naming_a_resumed_station_keeps_all_that_it_has(api, filled):
+    radio = act(api, start(api, seeds=[1], filters={"exclude_folder": ["organ"]}), "accept")
+    api.put(f"radios/{radio['id']}/station", json={"name": "One"}).raise_for_status()
+    resumed = start(api, station=filled.stations()[0].id)
+    plays = filled.history("one")
+    api.put(f"radios/{resumed['id']}/station", json={"name": "Two"}).raise_for_status()
+    assert filled.history("two") == plays == filled.history()
+    assert "organ" not in {track.genre for track in filled.radio(station="two").choices(12)}
+
+
+def test_the_seconds_heard_decide_the_verdict(api, filled):
+    radio = act(api, start(api, seeds=[1]), "accept")
+    for action, heard in [("skip", 11), ("skip", 7), ("skip", 1), ("accept", 1), ("skip", 0)]:
+        radio = act(api, radio, action, heard=heard)
+    verdicts = [verdict for _, verdict in trail(api, radio)]
+    assert verdicts == ["seed", "accepted", None, "skipped", None, None]
+
+
+def test_a_radio_goes_on_after_a_restart_until_it_is_stopped(filled):
+    with running(filled) as api:
+        radio = act(api, start(api, seeds=[1], weights={"rhythm": 3}), "accept")
+        before = outlook(api, radio)
+    with Library(filled.folder) as restarted, running(restarted) as api:
+        assert outlook(api, radio) == before
+        assert act(api, radio, "skip")["track"] == before["after_skip"]
+        assert [verdict for _, verdict in trail(api, radio)] == ["seed", "skipped", None]
+        api.delete(f"radios/{radio['id']}").raise_for_status()
+        assert api.get(f"radios/{radio['id']}").status_code == 410
+        assert len(restarted.history()) == 3
+
+
+def test_never_in_a_tab_that_is_behind_still_bans(api, filled):
+    second = act(api, start(api, seeds=[1]), "accept")
+    third = act(api, second, "accept")
+    assert act(api, second, "never") == third
+    assert [track.id for track in filled.never_tracks()] == [second["track"]["id"]]
 
 
 def test_playlists_are_those_of_the_library(api, filled):

@@ -108,10 +108,11 @@ def test_a_song_plays_and_its_end_is_a_yes_and_a_skip_changes_what_is_next(page)
     for expected in (["seed", None], ["seed", "accepted", None]):
         coming = page.locator("#next b").inner_text()
         eventually(lambda: clock(page) > 0)
-        page.locator("#seek").press("End")
+        page.evaluate(f"{PLAYING}.playbackRate = 8")
         expect(title(page)).to_have_text(coming)
         eventually(lambda expected=expected: verdicts(page) == expected)
 
+    eventually(lambda: clock(page) > 0)
     skipped, queue = title(page).inner_text(), page.locator("#coming").inner_text()
     page.get_by_role("button", name="Skip").click()
     eventually(lambda: verdicts(page) == ["seed", "accepted", "skipped", None])
@@ -119,6 +120,27 @@ def test_a_song_plays_and_its_end_is_a_yes_and_a_skip_changes_what_is_next(page)
     page.keyboard.press("u")
     expect(title(page)).to_have_text(skipped)
     assert page.evaluate("navigator.mediaSession.metadata.title") == skipped
+
+
+def test_seeking_to_the_end_is_no_yes(page):
+    play(page, "organ3")
+    for expected in (["seed", None], ["seed", None, None]):
+        eventually(lambda: clock(page) > 0)
+        page.locator("#seek").press("End")
+        eventually(lambda expected=expected: verdicts(page) == expected)
+
+
+def test_what_was_heard_before_a_reload_counts(page):
+    play(page, "plucked1")
+    eventually(lambda: clock(page) > 0)
+    page.get_by_role("button", name="Skip").click()
+    eventually(lambda: verdicts(page) == ["seed", None])
+    eventually(lambda: clock(page) > 0)
+    page.evaluate(f"{PLAYING}.playbackRate = 4")
+    eventually(lambda: clock(page) > 6.5)
+    page.reload()
+    eventually(lambda: clock(page) > 6.5)
+    eventually(lambda: verdicts(page)[1] == "accepted")
 
 
 def test_alac_plays_and_seeks_and_a_reload_resumes(page):
@@ -140,6 +162,8 @@ def test_each_tab_resumes_its_own_radio(page):
     page.reload()
     expect(title(page)).to_have_text(re.compile("Étude"))
     assert title(page).inner_text() == "Étude organ2"
+    page.get_by_role("button", name="Skip").click()
+    eventually(lambda: verdicts(page) == ["seed", None])
 
 
 def test_typing_on_after_a_search_that_found_nothing_sets_off_no_shortcut(page):

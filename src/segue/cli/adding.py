@@ -21,5 +21,7 @@ def add_music(library: Library, paths: Sequence[Path | str], method: str, **opti
         tell(f"And {report.failed - _FAILURES_SHOWN} more. See: segue list --failed")
     if report.missing:
         tell(f"Missing, and left out: {count(report.missing, 'track')}. See: segue list --missing")
+    if report.outdated:
+        tell(f"New tracks wait until all have the new analysis. Run: segue add --method {method}")
     updated = f"{report.updated} moved or retagged, " if report.updated else ""
     tell(f"{report.new} new, {updated}{report.unchanged} unchanged, {report.failed} failed")

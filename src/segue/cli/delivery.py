@@ -1,29 +1,15 @@
 """The options that say where a playlist goes and in what form, and taking it there."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
 from segue.cli.groups import option, option_group
 from segue.cli.output import tell, write
 from segue.errors import InputError
-from segue.library import Library
-from segue.playlists.files.export import Export
-from segue.playlists.result import Playlist
-
-WeightOption = Annotated[
-    list[str] | None,
-    typer.Option("--weight", metavar="FACET=N", help="Lean on a facet, as in rhythm=2."),
-]
-
-
-def weights_in(options: list[str] | None) -> dict[str, float]:
-    pairs = [text.partition("=") for text in options or []]
-    try:
-        return {name.strip(): float(number) for name, _, number in pairs}
-    except ValueError:
-        raise InputError("Give each weight as FACET=NUMBER, such as rhythm=1.5.") from None
+from segue.library import Export, Library
+from segue.track import Playlist
 
 
 class Delivery:

@@ -5,13 +5,12 @@ from typing import Annotated
 
 import typer
 
-from segue.library import Library
-from segue.methods import METHODS
+from segue.errors import InputError
+from segue.library import METHODS, Library
 
-SeedArgument = Annotated[
-    str,
-    typer.Argument(metavar="SEED", help="A file, or words from an artist and a title."),
-]
+SEED_HELP = "A file, words from its tags, album:WORDS, artist:NAME, a folder or an M3U."
+
+SeedArgument = Annotated[str, typer.Argument(metavar="SEED", help=SEED_HELP)]
 MethodOption = Annotated[
     str,
     typer.Option(
@@ -25,11 +24,23 @@ MusicOption = Annotated[
     list[Path] | None,
     typer.Option("--music", metavar="FOLDER", help="Add this folder first."),
 ]
+WeightOption = Annotated[
+    list[str] | None,
+    typer.Option("--weight", metavar="FACET=N", help="Lean on a facet, as in rhythm=2."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print a JSON array.")]
 
 
 def new_app() -> typer.Typer:
     return typer.Typer(add_completion=False, rich_markup_mode=None)
+
+
+def weights_in(options: list[str] | None) -> dict[str, float]:
+    pairs = [text.partition("=") for text in options or []]
+    try:
+        return {name.strip(): float(number) for name, _, number in pairs}
+    except ValueError:
+        raise InputError("Give each weight as FACET=NUMBER, such as rhythm=1.5.") from None
 
 
 def open_library(context: typer.Context) -> Library:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.errors import InputError
-from segue.methods.space import Space
+from segue.index.embedding import EmbeddingIndex
 from segue.text import words
 
 MOST_TRACKS = 10_000
@@ -23,7 +23,7 @@ class Label(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """One entry for each row of a space."""
+    """One entry for each row of an index."""
 
     genres: NDArray[np.intp]
     """Positions in `genre_names`."""
@@ -48,9 +48,9 @@ class Labels:
         )
 
 
-def labelled(space: Space, labels: Mapping[int, Label]) -> tuple[Space, Labels]:
-    """Return the part of a space that has labels, which are given by track id."""
-    rows = space.rows(sorted(labels))
+def labelled(index: EmbeddingIndex, labels: Mapping[int, Label]) -> tuple[EmbeddingIndex, Labels]:
+    """Return the part of an index that has labels, which are given by track id."""
+    rows = index.rows(sorted(labels))
     if len(rows) < 2:
         raise InputError(
             "Fewer than two analysed tracks have a genre. Tag the music, or give a labels CSV "
@@ -58,7 +58,7 @@ def labelled(space: Space, labels: Mapping[int, Label]) -> tuple[Space, Labels]:
         )
     if len(rows) > MOST_TRACKS:
         rows = np.sort(np.random.default_rng(0).choice(rows, MOST_TRACKS, replace=False))
-    part = replace(space, ids=space.ids[rows], points=space.points[rows], missing=rows[:0])
+    part = replace(index, ids=index.ids[rows], points=index.points[rows], missing=rows[:0])
     return part, Labels.of([labels[track_id] for track_id in part.ids.tolist()])
 
 

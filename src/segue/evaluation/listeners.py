@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.evaluation.labels import Labels
+from segue.index.embedding import EmbeddingIndex
+from segue.index.ranking import Mask, nearest
 from segue.methods.contract import Floats
-from segue.methods.space import Space, nearest
-from segue.radio.strategies.contract import Mask
 
 PLAYLIST = 20
 """A session ends with this many accepted tracks, the seed included."""
@@ -34,23 +34,23 @@ class Mood(NamedTuple):
     length: int = PLAYLIST - 1
 
 
-Listener = Callable[[Space, Labels, int], list[Mood]]
+Listener = Callable[[EmbeddingIndex, Labels, int], list[Mood]]
 """Gives the moods of a session that starts from a row, or none if that row cannot be a seed."""
 
 
-def by_genre(space: Space, labels: Labels, seed: int) -> list[Mood]:
+def by_genre(index: EmbeddingIndex, labels: Labels, seed: int) -> list[Mood]:
     """The paper's listener, who accepts the seed's genre."""
     genre = labels.genres == labels.genres[seed]
     return [Mood(genre, genre)] if genre.sum() >= SMALLEST_GENRE else []
 
 
-def fickle(space: Space, labels: Labels, seed: int) -> list[Mood]:
+def fickle(index: EmbeddingIndex, labels: Labels, seed: int) -> list[Mood]:
     """Also skips 15% of the genre, which does not count against the strategy."""
-    kept = np.random.default_rng(seed).random(len(space)) >= WHIMS
-    return [Mood(mood.wanted, mood.wanted & kept) for mood in by_genre(space, labels, seed)]
+    kept = np.random.default_rng(seed).random(len(index)) >= WHIMS
+    return [Mood(mood.wanted, mood.wanted & kept) for mood in by_genre(index, labels, seed)]
 
 
-def by_mood(space: Space, labels: Labels, seed: int) -> list[Mood]:
+def by_mood(index: EmbeddingIndex, labels: Labels, seed: int) -> list[Mood]:
     """Accepts the fifth of the tracks that are nearest to the seed in emotion."""
     if labels.moods is None:
         return []
@@ -58,7 +58,7 @@ def by_mood(space: Space, labels: Labels, seed: int) -> list[Mood]:
     return _nearest_fifth(gaps.astype(np.float32))
 
 
-def changing(space: Space, labels: Labels, seed: int) -> list[Mood]:
+def changing(index: EmbeddingIndex, labels: Labels, seed: int) -> list[Mood]:
     """Turns to another genre, drawn at random, after ten accepted tracks."""
     first = labels.genres[seed]
     large = np.flatnonzero(np.bincount(labels.genres) >= SMALLEST_GENRE)
@@ -69,12 +69,12 @@ def changing(space: Space, labels: Labels, seed: int) -> list[Mood]:
     return [Mood(before, before, PLAYLIST // 2 - 1), Mood(after, after, PLAYLIST // 2)]
 
 
-def one_facet(space: Space, labels: Labels, seed: int) -> list[Mood]:
+def one_facet(index: EmbeddingIndex, labels: Labels, seed: int) -> list[Mood]:
     """Accepts the fifth nearest to the seed in one feature. The features go round the seeds."""
-    features = len(space.method.features)
+    features = len(index.method.features)
     if features < 2:
         return []
-    return _nearest_fifth(space.compare(space.points[seed])[seed % features])
+    return _nearest_fifth(index.compare(index.points[seed])[seed % features])
 
 
 def _nearest_fifth(distances: Floats) -> list[Mood]:

@@ -7,8 +7,9 @@ import numpy as np
 
 from segue.errors import InputError
 from segue.evaluation.labels import Labels
+from segue.index.embedding import EmbeddingIndex
+from segue.index.ranking import nearest
 from segue.methods.contract import Floats
-from segue.methods.space import Space, nearest
 
 NEIGHBOURS = 10
 
@@ -31,13 +32,15 @@ class Scores:
     """How far the 10 nearest are in mood, over how far all others are. Lower is better."""
 
 
-def score_space(
-    space: Space, labels: Labels, progress: Callable[[int, int], None] = lambda done, total: None
+def score_index(
+    index: EmbeddingIndex,
+    labels: Labels,
+    progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Scores:
     def rows() -> Iterable[Floats]:
-        for done, point in enumerate(space.points, 1):
-            yield space.distances(point)
-            progress(done, len(space))
+        for done, point in enumerate(index.points, 1):
+            yield index.distances(point)
+            progress(done, len(index))
 
     return score(rows(), labels)
 

@@ -11,10 +11,10 @@ import numpy as np
 from segue.evaluation.labels import Labels
 from segue.evaluation.listeners import LISTENERS, Mood
 from segue.evaluation.tabulated import tabulated
-from segue.methods.space import Space
+from segue.index.embedding import EmbeddingIndex
+from segue.index.ranking import Mask
 from segue.radio.strategies import Strategy, strategy_named
 from segue.radio.strategies.baselines import Shuffle
-from segue.radio.strategies.contract import Mask
 
 MOST_TRACKS = 1500
 """Every track is a seed once, so a larger collection is played on a sample of this size."""
@@ -46,13 +46,15 @@ class Skips:
 
 
 class Simulation:
-    """A labelled space, ready to be played many times."""
+    """A labelled index, ready to be played many times."""
 
-    def __init__(self, space: Space, labels: Labels, *, other_artists: bool = True) -> None:
+    def __init__(
+        self, index: EmbeddingIndex, labels: Labels, *, other_artists: bool = True
+    ) -> None:
         """With `other_artists`, the seed's artist is never played."""
-        rows = np.sort(np.random.default_rng(0).permutation(len(space))[:MOST_TRACKS])
-        self.space = tabulated(
-            replace(space, ids=space.ids[rows], points=space.points[rows], missing=rows[:0])
+        rows = np.sort(np.random.default_rng(0).permutation(len(index))[:MOST_TRACKS])
+        self.index = tabulated(
+            replace(index, ids=index.ids[rows], points=index.points[rows], missing=rows[:0])
         )
         moods = None if labels.moods is None else labels.moods[rows]
         self.labels = Labels(labels.genres[rows], labels.artists[rows], labels.genre_names, moods)
@@ -65,13 +67,13 @@ class Simulation:
         make = strategy_named(strategy)
         repetitions = REPETITIONS if make is Shuffle else 1
         by_genre: dict[int, list[list[int]]] = {}
-        for seed in range(len(self.space)):
-            moods = LISTENERS[listener](self.space, self.labels, seed)
+        for seed in range(len(self.index)):
+            moods = LISTENERS[listener](self.index, self.labels, seed)
             excluded = self._groups == self._groups[seed]
             if moods and all((mood.accepted & ~excluded).sum() >= mood.length for mood in moods):
                 random_seeds = range(seed * repetitions, (seed + 1) * repetitions)
                 by_genre.setdefault(self.labels.genres[seed], []).append(
-                    [play(make(self.space, r), seed, moods, excluded) for r in random_seeds]
+                    [play(make(self.index, r), seed, moods, excluded) for r in random_seeds]
                 )
             tick()
         runs = {self.labels.genre_names[genre]: by_genre[genre] for genre in sorted(by_genre)}
@@ -89,7 +91,7 @@ def run_trials(
 ) -> dict[Trial, Skips]:
     """Run each distinct trial once, and return those that had a seed. Progress is in seeds."""
     distinct = dict.fromkeys(trials)
-    done, total = count(1), sum(len(trial.simulation.space) for trial in distinct)
+    done, total = count(1), sum(len(trial.simulation.index) for trial in distinct)
     results = {
         trial: trial.simulation.skips(
             trial.strategy, trial.listener, lambda: progress(next(done), total)
@@ -101,7 +103,7 @@ def run_trials(
 
 def play(strategy: Strategy, seed: int, moods: Sequence[Mood], excluded: Mask) -> int:
     """Return how many unwanted tracks play before the last mood ends or the tracks run out."""
-    points = strategy.space.points
+    points = strategy.index.points
     strategy.rate(points[seed], True, pinned=True)
     rows, skips = _proposals(strategy, excluded.copy()), 0
     for wanted, accepted, length in moods:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from segue.errors import InputError
+from segue.evaluation.figure import interval_figure
 from segue.evaluation.listeners import TOO_FEW
 from segue.evaluation.simulation import Progress, Simulation, Skips, Trial, run_trials
 
@@ -22,6 +23,10 @@ class PaperResults:
 
     unadapted: Skips
     """S2 with every feature, to compare the intervals with."""
+
+    def figure(self) -> str:
+        """Return Figure 2 as SVG."""
+        return interval_figure(self.intervals, self.unadapted)
 
 
 def paper_results(

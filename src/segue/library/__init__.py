@@ -1,8 +1,54 @@
-"""The public face of Segue."""
+"""The one door. Front ends use this package, and nothing that lies behind it.
 
+What is here, a query loads anyway. The other things that `Library` hands out are in `types`.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from segue.library.collection import TIMEOUT
 from segue.library.playlists import Playlists
 from segue.library.radios import Radios
+from segue.methods import DEFAULT_METHOD, METHODS, method_named
+from segue.playlist_files.export import Export
+from segue.request import DEFAULT_STRATEGY, Request
+from segue.selection.filters import FILTER_OPTIONS, Filters
+
+if TYPE_CHECKING:
+    from segue.evaluation import Evaluation
+    from segue.maps.stored import Map
+
+__all__ = [
+    "DEFAULT_METHOD",
+    "DEFAULT_STRATEGY",
+    "FILTER_OPTIONS",
+    "METHODS",
+    "TIMEOUT",
+    "Export",
+    "Filters",
+    "Library",
+    "Request",
+    "method_named",
+]
 
 
 class Library(Playlists, Radios):
     """A collection's analysis, stored in one folder. Safe to share between threads."""
+
+    def map(self) -> "Map | None":
+        """Return the map as it was last drawn."""
+        from segue.maps.stored import read_map
+
+        return read_map(self.folder)
+
+    def draw_map(self, *, afresh: bool = False) -> "Map":
+        """Place new tracks on the map, or lay out all of them `afresh`. That can take minutes."""
+        from segue.maps import update_map
+
+        return update_map(self._indexes, afresh=afresh)
+
+    def evaluation(self, labels: Path | None = None) -> "Evaluation":
+        """Prepare to score methods against a table, a folder of genres, or else the tags."""
+        from segue.evaluation import Evaluation
+
+        return Evaluation(self._indexes, labels)

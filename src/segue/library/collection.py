@@ -1,20 +1,16 @@
-"""The library's tracks: adding, finding, comparing and forgetting them."""
+"""The library's music: adding it, and forgetting it."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-import numpy as np
-
-from segue.catalog import Catalog
-from segue.catalog.forgetting import Forgetting
-from segue.catalog.seeds import resolve
-from segue.errors import InputError
-from segue.methods import DEFAULT, METHODS, method_named
-from segue.methods.space import nearest
+from segue.index.cache import IndexCache
+from segue.library.forgetting import Forgetting
+from segue.methods import DEFAULT_METHOD, method_named
 from segue.store import Store
-from segue.track import Failure, Match, Seed, Track
+from segue.store.lock import Lock
+from segue.track import Failure, Seed
 
 if TYPE_CHECKING:
     from segue.scan.recorder import Report
@@ -36,9 +32,8 @@ def default_folder() -> Path:
 class Collection:
     def __init__(self, folder: PathLike | None = None) -> None:
         self._store = Store(Path(os.path.expanduser(folder or default_folder())))
+        self._indexes = IndexCache(self._store)
         self.folder = self._store.folder
-        self.catalog = Catalog(self._store)
-        """For Segue's own front ends. It is not part of the public interface."""
 
     def __enter__(self) -> Self:
         return self
@@ -52,7 +47,7 @@ class Collection:
     def add(
         self,
         paths: Iterable[PathLike] | PathLike = (),
-        method: str = DEFAULT,
+        method: str = DEFAULT_METHOD,
         *,
         jobs: int | None = None,
         cluster: str | None = None,
@@ -85,61 +80,32 @@ class Collection:
             progress=progress,
         )
         if report.new or report.updated or report.unchanged:
-            self.catalog.space(method)  # Fit now, so that the first query is as quick as any.
+            # Fit now, so that the first query is as quick as any.
+            report.outdated = self._indexes.get(method).is_outdated
         return report
 
-    def tracks(self, *, missing: bool | None = False) -> list[Track]:
-        """Return tracks in order of path: those present, those `missing`, or with None, all."""
-        return self._store.tracks.all(missing=missing)
+    def folders(self) -> dict[Path, list[str]]:
+        """Return each folder or file that was added, with the patterns that are left out of it."""
+        return self._store.files.roots()
 
     def failures(self) -> list[Failure]:
         """Return the files that could not be analysed, with the reasons."""
         return self._store.files.failures()
 
-    def methods(self) -> dict[str, int]:
-        """Return how many tracks each method has analysed."""
-        census = self._store.descriptions.census
-        return {name: census(method_named(name).descriptors)[0] for name in METHODS}
+    def is_scanning(self) -> bool:
+        """Return whether any process is adding music."""
+        return self._store.scan_lock.is_held()
 
-    def methods_of(self, track: Track) -> list[str]:
-        """Return the methods that have analysed a track."""
-        summaries = self._store.descriptions.summaries
-        return [name for name in METHODS if summaries(method_named(name).descriptors, [track.id])]
+    def revision(self) -> int:
+        """Return a number that changes when any track is analysed, forgotten, lost or found."""
+        return self._store.descriptions.revision()
 
-    def track(self, seed: Seed) -> Track:
-        """Return the one track that a path or some words name, or raise SeedError."""
-        return resolve(self._store, seed)
-
-    def paths(self, track: Track) -> list[Path]:
-        """Return every file that holds this very audio."""
-        return self._store.places.paths(track.id)
-
-    def model(self, track: Track, method: str) -> str:
-        """Return a method's model of a track as text, if it has a form that people can read."""
-        chosen = self.catalog.space(method).method
-        return chosen.report(self.catalog.summary(chosen, track), track.path)
-
-    def similar(self, seed: Seed, n: int = 10, method: str = DEFAULT) -> list[Match]:
-        """Return the `n` tracks that sound most like the seed, nearest first, without the seed."""
-        if n < 0:
-            raise InputError("The number of tracks cannot be negative.")
-        space, track = self.catalog.space(method), self.track(seed)
-        point = self.catalog.point(space, track)
-        distances = space.distances(point)
-        distances[space.missing] = distances[space.rows([track.id])] = np.inf
-        rows = nearest(distances, n)
-        overall = space.method.similarity(distances[rows]).tolist()
-        by_facet = space.method.similarity(space.compare(point, rows)).T.tolist()
-        scores = {
-            track_id: (similarity, dict(zip(space.method.features, facets, strict=True)))
-            for track_id, similarity, facets in zip(
-                space.ids[rows].tolist(), overall, by_facet, strict=True
-            )
-        }
-        return [Match(found, *scores[found.id]) for found in self.catalog.tracks(space, rows)]
+    def lock(self, name: str) -> Lock:
+        """Return a lock that all processes with this library share. It dies with its holder."""
+        return self._store.lock(name)
 
     def forget(self, target: Seed) -> int:
-        """Remove a track, or a folder's tracks, with their history. Return how many went."""
+        """Remove a seed's tracks, with their history. Return how many went."""
         return self.forgetting([target]).carry_out()
 
     def forgetting(self, targets: Iterable[Seed], *, missing: bool = False) -> Forgetting:

@@ -2,30 +2,46 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from segue.errors import InputError
-from segue.library.collection import Collection, PathLike
-from segue.methods import DEFAULT
-from segue.track import Seed, Track
+from segue.index.embedding import EmbeddingIndex
+from segue.library.collection import PathLike
+from segue.library.tracks import Tracks
+from segue.methods import DEFAULT_METHOD
+from segue.paths import absolute
+from segue.playlist_files.export import Export
+from segue.request import Request, Seeds, listed
+from segue.seeds import resolve
+from segue.selection.filters import Filters
+from segue.track import Match, Playlist, Seed, Track
 
 if TYPE_CHECKING:
-    from segue.playlists.result import Playlist
     from segue.selection.genres import Guess
 
-Seeds = Seed | Iterable[Seed]
 Weights = Mapping[str, float] | None
 
 
-class Playlists(Collection):
-    """Each method imports its own code, so that a command loads only what it runs."""
+class Playlists(Tracks):
+    """Each method imports its own code, so that a command loads only what it runs.
+
+    `weights` multiply the shares of a method's facets, as in {"rhythm": 2}.
+    """
+
+    def similar(
+        self, seed: Seed, n: int = 10, method: str = DEFAULT_METHOD, *, weights: Weights = None
+    ) -> list[Match]:
+        """Return the `n` tracks that sound most like the seed, nearest first, without the seed."""
+        from segue.playlists.similar import most_similar
+
+        index = self._index(method, weights)
+        return most_similar(self._store, index, resolve(self._store, seed), n)
 
     def playlist(
         self,
         seeds: Seeds,
         n: int | None = None,
-        method: str = DEFAULT,
+        method: str = DEFAULT_METHOD,
         *,
         minutes: float | None = None,
         order: str = "flow",
@@ -34,85 +50,83 @@ class Playlists(Collection):
         variety: float = 0,
         random_seed: int = 0,
         **filters: Any,
-    ) -> "Playlist":
+    ) -> Playlist:
         """Return `n` tracks (20 unless `minutes` is given) that start at the first seed.
 
-        A seed may also be a folder, an M3U file or "album:WORDS". `order` is "flow" or "rank",
-        `weights` is like {"rhythm": 2}, and `variety` runs from 0 to 1. `filters` are the fields
-        of `segue.selection.Filters`. If there are too few tracks, the list's `notice` says why.
+        `order` is "flow" or "rank", and `variety` runs from 0 to 1. `filters` are named as on the
+        command line. If there are too few tracks, the list's `notice` says why.
         """
         from segue.playlists.making import make_playlist
-        from segue.selection import Filters
 
-        return make_playlist(
-            self.catalog,
-            self.catalog.space(method),
-            listed(seeds),
-            Filters(**filters),
+        request = Request(
+            method=method,
+            weights=weights or {},
             n=n,
             minutes=minutes,
             order=order,
-            unlike=listed(unlike),
-            weights=weights,
             variety=variety,
             random_seed=random_seed,
-        )
+        ).updated(seeds, unlike, **filters)
+        return make_playlist(self._store, self._index(method, weights), request)
 
     def path(
         self,
         first: Seed,
         last: Seed,
         n: int = 20,
-        method: str = DEFAULT,
+        method: str = DEFAULT_METHOD,
         *,
         weights: Weights = None,
         **filters: Any,
-    ) -> "Playlist":
+    ) -> Playlist:
         """Return `n` tracks that move steadily from the first to the last."""
         from segue.playlists.path import make_path
-        from segue.playlists.ruler import Ruler
-        from segue.selection import Filters
 
-        ruler = Ruler(self.catalog.space(method), weights)
-        ends = self.track(first), self.track(last)
-        return make_path(self.catalog, ruler, *ends, n, Filters(**filters))
+        request = Request(
+            seeds=[first, last],
+            filters=Filters.of(**filters),
+            method=method,
+            weights=weights or {},
+            n=n,
+        )
+        return make_path(self._store, self._index(method, weights), request)
 
     def sort(
         self,
         tracks: PathLike | Iterable[Seed],
-        method: str = DEFAULT,
+        method: str = DEFAULT_METHOD,
         *,
         weights: Weights = None,
         spacing: int | None = None,
-    ) -> "Playlist":
-        """Return every entry of an M3U file, or all of some tracks, in an order that flows.
+    ) -> Playlist:
+        """Return every entry of an M3U file, or all tracks of some seeds, in an order that flows.
 
         The first stays first. Any that cannot be listened to come last, and `notice` says so.
         """
-        from segue.playlists.files.reading import read_playlist
-        from segue.playlists.ruler import Ruler
+        from segue.playlist_files.reading import read_playlist
         from segue.playlists.sorting import sort_tracks
 
-        ruler = Ruler(self.catalog.space(method), weights)
-        if isinstance(tracks, str | os.PathLike):
-            if not (entries := read_playlist(self._store, Path(os.path.expanduser(tracks)))):
+        index = self._index(method, weights)
+        if isinstance(tracks, str | os.PathLike) and os.path.isfile(absolute(tracks)):
+            if not (entries := read_playlist(self._store, absolute(tracks))):
                 raise InputError(f"{tracks} has no entries to sort.")
-            return sort_tracks(self.catalog, ruler, entries, spacing)
-        return sort_tracks(self.catalog, ruler, [self.track(seed) for seed in tracks], spacing)
+            return sort_tracks(self._store, index, entries, spacing)
+        chosen = [track for seed in listed(tracks) for track in self.tracks_of(seed)]
+        return sort_tracks(self._store, index, chosen, spacing)
 
-    def duplicates(self, method: str = DEFAULT) -> list[list[Track]]:
+    def duplicates(self, method: str = DEFAULT_METHOD) -> list[list[Track]]:
         """Return the files of each recording that the library holds more than once."""
         from segue.playlists.duplicates import duplicates
 
-        return duplicates(self.catalog, self.catalog.space(method))
+        return duplicates(self._store, self._index(method))
 
-    def guess_genres(self, method: str = DEFAULT) -> "list[tuple[Track, Guess]]":
+    def guess_genres(self, method: str = DEFAULT_METHOD) -> "list[tuple[Track, Guess]]":
         """Return each track that has no genre tag, with a guess from those that sound like it."""
-        from segue.selection.genres import Genres
+        from segue.selection.genres import GenreGuesser
         from segue.selection.rules import load_rules
 
-        genres = Genres(self.catalog, self.catalog.space(method), load_rules(self._store).families)
-        return genres.guesses(self.tracks())
+        guesser = GenreGuesser(self._store, self._index(method), load_rules(self._store).families)
+        return guesser.guesses(self.tracks())
 
     def export(self, tracks: Iterable[Track], file: PathLike | None = None, **how: Any) -> bytes:
         """Return tracks as a playlist's bytes, and write them to `file` if one is given.
@@ -120,13 +134,10 @@ class Playlists(Collection):
         `how` may hold `format` (m3u, m3u8, xspf, json), `player` (vlc, mpv, mpd), and one of
         `relative`, `relative_to` and `prefix`.
         """
-        from segue.playlists.files.export import Export
-
         export = Export(file, **how)
         data = export.render(self._store, list(tracks))
         export.save(data)
         return data
 
-
-def listed(seeds: Seeds) -> list[Seed]:
-    return [seeds] if isinstance(seeds, str | os.PathLike | Track) else list(seeds)
+    def _index(self, method: str, weights: Weights = None) -> EmbeddingIndex:
+        return self._indexes.get(method).weighted(weights)

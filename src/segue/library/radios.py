@@ -1,86 +1,98 @@
-"""The library's radios, stations and listening history."""
+"""The library's radios, listening sessions, stations and history."""
 
-import os
 import time
-from pathlib import Path
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from segue.errors import SeedError
-from segue.library.collection import Collection, PathLike
-from segue.library.playlists import Seeds, listed
-from segue.store.stations import Station
+from segue.library.collection import PathLike
+from segue.library.tracks import Tracks
+from segue.paths import absolute
+from segue.request import Seeds
+from segue.store.radios import Station
 from segue.track import Seed, Track
 
 if TYPE_CHECKING:
+    from segue.radio.history import Play
     from segue.radio.live import Radio
-    from segue.radio.trail import Step
+    from segue.radio.session import Session
     from segue.radio.transfer import Imported
+    from segue.radio.tuner import Tuner
 
 
-class Radios(Collection):
+class Radios(Tracks):
     def radio(
         self,
         seed: Seeds = (),
         *,
         unlike: Seeds = (),
-        method: str | None = None,
-        strategy: str | None = None,
         station: str | None = None,
         history: bool = False,
-        **filters: Any,
+        **options: Any,
     ) -> "Radio":
-        """Start a radio from one seed or several, away from the tracks in `unlike`.
+        """Start a radio from one seed or several, away from those in `unlike`.
 
         It lives in memory and owes nothing to other radios, except the tracks never to play.
+        `options` are `method`, `strategy`, and the `weights` and filters of `playlist`.
         A `station` is stored under that name, or resumed; then seeds are added to those it has,
-        and a method, strategy or filters replace its own. Players set `history`: then plays are
-        stored even with no station, and tracks heard in the last day are held back.
-        `filters` are those of `playlist`.
+        and options replace its own. With `history`, plays are stored even with no station, and
+        tracks heard in the last day are held back.
         """
-        from segue.radio.starting import start
+        request = self._tuner.request(station, seed, unlike, **options)
+        return self._tuner.radio(request, station, history=history)
 
-        return start(
-            self.catalog,
-            list(map(self.track, listed(seed))),
-            list(map(self.track, listed(unlike))),
-            {"method": method, "strategy": strategy, **filters},
-            station=station,
-            history=history,
-        )
+    def listen(
+        self, seed: Seeds = (), *, unlike: Seeds = (), station: str | None = None, **options: Any
+    ) -> "Session":
+        """Start a listening session, as players do. It takes what `radio` takes."""
+        return self._tuner.start(self._tuner.request(station, seed, unlike, **options), station)
+
+    def check_radio(self, station: str | None = None, **options: Any) -> None:
+        """Refuse now what a radio would be refused for later, once it has a seed."""
+        self._indexes.get(self._tuner.request(station, (), (), **options).method)
+
+    def session(self, session_id: str) -> "Session | None":
+        """Return a listening session as it was left, unless it has been ended or has expired."""
+        return self._tuner.find(session_id)
+
+    def end_session(self, session_id: str) -> None:
+        """Remove a listening session. Its plays and its station stay."""
+        self._tuner.end(session_id)
 
     def stations(self) -> list[Station]:
         """Return the stored stations, in order of name."""
-        return self._store.stations.all()
+        return self._store.radios.stations()
+
+    def has_station(self, name: str) -> bool:
+        return self._store.radios.find(name) is not None
 
     def station_tracks(self, name: str) -> list[Track]:
         """Return a station's seeds and accepted tracks, less those missing or never to play."""
-        never = set(self._store.history.never_ids())
-        verdicts = {step.track: step.verdict for step in self.history(name) if step.verdict}
+        banned = set(self._store.plays.banned_ids())
+        verdicts = {play.track: play.verdict for play in self.history(name) if play.verdict}
         return [
             track
             for track, verdict in verdicts.items()
-            if verdict in ("seed", "accepted") and not track.missing and track.id not in never
+            if verdict in ("seed", "accepted") and not track.missing and track.id not in banned
         ]
 
     def rename_station(self, name: str, new_name: str) -> None:
-        self._store.stations.rename(name, new_name)
+        self._store.radios.set_name(self._station_id(name), new_name)
 
     def rewind_station(self, name: str) -> None:
         """Let a station play its tracks again, except those skipped. It keeps what it learned."""
-        with self._store.database.transaction():
-            station = self._store.stations.named(name)
-            self._store.stations.save(name, station.settings | {"rewound": time.time()})
+        self._store.radios.rewind(self._station_id(name), time.time())
 
     def delete_station(self, name: str) -> None:
         """Remove a station. Its plays stay in the history."""
-        self._store.stations.delete(name)
+        self._store.radios.delete(self._station_id(name))
 
-    def history(self, station: str | None = None, *, last: int | None = None) -> list["Step"]:
+    def history(self, station: str | None = None, *, last: int | None = None) -> list["Play"]:
         """Return the stored plays, or a station's, oldest first; with `last`, only that many."""
-        from segue.radio.trail import steps_of
+        from segue.radio.history import plays_of
 
-        station_id = None if station is None else self._store.stations.named(station).id
-        return steps_of(self._store, self._store.history.plays(station_id, last=last))
+        radio_id = None if station is None else self._station_id(station)
+        return plays_of(self._store, self._store.plays.all(radio_id, last=last))
 
     def export_history(self) -> str:
         """Return all plays, stations and tracks never to play, as JSON for `import_history`."""
@@ -92,15 +104,24 @@ class Radios(Collection):
         """Add an exported file's history to the tracks that have the same audio."""
         from segue.radio.transfer import import_history
 
-        return import_history(self._store, Path(os.path.expanduser(path)))
+        return import_history(self._store, absolute(path))
 
     def never(self, seed: Seed, never: bool = True) -> Track:
-        """Bar a track from every radio and playlist, or with False, allow it again."""
+        """Ban a track from every radio and playlist, or with False, lift its ban."""
         track = self.track(seed)
         if not track.id:
             raise SeedError(f"{track.path} is not in the library.")
-        self._store.history.set_never(track.id, never)
+        self._store.plays.set_banned(track.id, never)
         return track
 
     def never_tracks(self) -> list[Track]:
-        return self._store.tracks.by_ids(self._store.history.never_ids())
+        return self.tracks_by_id(self._store.plays.banned_ids())
+
+    def _station_id(self, name: str) -> int:
+        return self._store.radios.named(name).id
+
+    @cached_property
+    def _tuner(self) -> "Tuner":
+        from segue.radio.tuner import Tuner
+
+        return Tuner(self._indexes)

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from segue.selection.families import genres_in
 from segue.selection.rules import load_rules
 from segue.store import Store
-from segue.store.candidates import genres_in_use
 
 MOST_GENRES = 10
 """More colours than this cannot be told apart."""
@@ -16,7 +15,7 @@ MOST_GENRES = 10
 
 def colour_by_genre(store: Store, ids: list[int]) -> tuple[NDArray[np.uint8], list[str]]:
     """Return each track's index into the commonest genres, or families if there are too many."""
-    tags = genres_in_use(store.database, most=2**40)
+    tags = store.genres.tags(most=2**40)
     names = {tag: genres[0].lower() for tag in set(tags.values()) if (genres := genres_in(tag))}
     if len(set(names.values())) > MOST_GENRES:
         families = load_rules(store).families

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from segue.errors import InputError
 from segue.methods.contract import Method
 
-DEFAULT = "facets"
+DEFAULT_METHOD = "facets"
 
 # Named, not imported, so that a query loads only the method that it uses.
 METHODS = {

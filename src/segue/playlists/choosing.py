@@ -1,18 +1,17 @@
 """Choosing a playlist's tracks: near the seeds, near each other, and a fair share for each seed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from segue.index.ranking import nearest, ranking
 from segue.methods.contract import Floats
-from segue.methods.space import nearest
-from segue.playlists.result import Playlist
-from segue.playlists.ruler import Ruler
-from segue.playlists.seeds import Source, spread
-from segue.selection import Selector
+from segue.seeds import SeedTracks, anchors_of, evenly
+from segue.selection.selector import Selector
 from segue.text import clock, count
-from segue.track import Track
+from segue.track import Playlist, Track
 
 COHESION = 0.5
 """How much nearness to the previous track counts, where nearness to the seed counts 1."""
@@ -51,27 +50,26 @@ class Length(NamedTuple):
 
 class Chooser(NamedTuple):
     selector: Selector
-    ruler: Ruler
     point: Callable[[Track], Floats]
-    unlike: Sequence[Source]
+    unlike: Sequence[SeedTracks]
     cohesive: bool
     variety: float
     random_seed: int
 
-    def choose(self, sources: Sequence[Source], wanted: Length) -> Playlist:
+    def choose(self, seeds: Sequence[SeedTracks], wanted: Length) -> Playlist:
         """Return each seed's tracks in turn, as near to the wanted length as whole tracks come."""
-        anchors = [(a, len(each.anchors)) for each in sources for a in each.anchors]
+        anchors = [(a, len(each.anchors)) for each in seeds for a in each.anchors]
         typical = sum(anchor.duration for anchor, _ in anchors) / len(anchors)
-        expected = int(min(wanted.tracks, wanted.seconds / typical, len(self.ruler.space)))
-        given, so_far = self._given(sources, wanted, expected)
-        offsets = self._offsets(sources)
+        expected = int(min(wanted.tracks, wanted.seconds / typical, len(self.selector.index)))
+        given, so_far = self._given(seeds, wanted, expected)
+        offsets = self._offsets(seeds)
         chosen, start, share = Playlist(), so_far, 0.0
         for number, (anchor, among) in enumerate(anchors, 1):
             if anchor in given:
                 given.remove(anchor)
                 chosen.append(anchor)
-                self.selector.spacing.note(anchor)
-            part = 1 / among / len(sources)
+                self.selector.separation.note(anchor)
+            part = 1 / among / len(seeds)
             share = 1 if number == len(anchors) else share + part
             goal = start.toward(wanted, share)
             if so_far.reaches(goal):
@@ -90,39 +88,39 @@ class Chooser(NamedTuple):
         return chosen
 
     def _given(
-        self, sources: Sequence[Source], wanted: Length, expected: int
+        self, seeds: Sequence[SeedTracks], wanted: Length, expected: int
     ) -> tuple[list[Track], Length]:
         """Return the seeds that play: all that are named singly, and a few from each set."""
         given: list[Track] = []
         length = Length(0, 0)
-        for each in sources:
+        for each in seeds:
             tracks = each.anchors
             if each.members:
-                allowed = list(filter(self.selector.allows, tracks))
-                tracks = spread(allowed, max(1, expected // (4 * len(sources))))
+                allowed = list(filter(self.selector.is_eligible, tracks))
+                tracks = evenly(allowed, max(1, expected // (4 * len(seeds))))
             for track in tracks:
                 again = any(track.id and track.id == other.id for other in given) or track in given
                 full = given and length.plus(track, 0.5).exceeds(wanted)
                 if not (track.missing or again or full or self.selector.repeats(track)):
-                    self.selector.bar(track)
+                    self.selector.exclude(track)
                     given.append(track)
                     length = length.plus(track)
         return given, length
 
-    def _offsets(self, sources: Sequence[Source]) -> Floats:
-        """Return what is added to each track's distance from any seed, and bar the unlike."""
-        space = self.ruler.space
-        offsets = np.zeros(len(space), np.float32)
-        if unlike := [anchor for each in self.unlike for anchor in each.anchors]:
+    def _offsets(self, seeds: Sequence[SeedTracks]) -> Floats:
+        """Return what is added to each track's distance from any seed, and exclude the unlike."""
+        index = self.selector.index
+        offsets = np.zeros(len(index), np.float32)
+        if unlike := anchors_of(self.unlike):
             offsets += np.inf
             for anchor in unlike:
-                np.minimum(offsets, self.ruler.to(self.point(anchor)), out=offsets)
-                self.selector.bar(anchor)
+                np.minimum(offsets, index.distances(self.point(anchor)), out=offsets)
+                self.selector.exclude(anchor)
             offsets *= -REPULSION
-            self.selector.excluded[space.rows([i for u in self.unlike for i in u.members])] = True
+            self.selector.excluded[index.rows([i for u in self.unlike for i in u.members])] = True
         # "More like this album" means other music. The rest of a set comes only as a last resort.
-        if members := [track_id for each in sources for track_id in each.members]:
-            offsets[space.rows(members)] += 4 * self.ruler.to(space.points[0]).max()
+        if members := [track_id for each in seeds for track_id in each.members]:
+            offsets[index.rows(members)] += 4 * index.distances(index.points[0]).max()
         return offsets
 
 
@@ -132,13 +130,15 @@ class _Near:
     def __init__(self, chooser: Chooser, anchor: Track, offsets: Floats, needed: int) -> None:
         self._chooser, self._previous = chooser, anchor
         self._cohesion = COHESION * chooser.cohesive
-        self._costs = chooser.ruler.to(chooser.point(anchor)) + offsets
+        index = chooser.selector.index
+        self._costs = index.distances(chooser.point(anchor)) + offsets
         self._costs[chooser.selector.excluded] = np.inf
-        # Chance and cohesion only ever lower a cost, so the shortlist stays ahead of the rest.
+        # Chance and cohesion only reorder a shortlist. The rest follow it.
         self._rows = nearest(
             self._costs, max(_SHORTLIST, min(_VARIETY_REACH * needed, needed + 2000))
         )
-        self._points, self._base = chooser.ruler.space.points[self._rows], self._costs[self._rows]
+        self._points, self._base = index.points[self._rows], self._costs[self._rows]
+        self._costs[self._rows] = np.inf
         if chooser.variety and len(self._rows):
             reach = np.ptp(self._base[: _VARIETY_REACH * needed]) * (1 + self._cohesion)
             luck = np.random.default_rng([chooser.random_seed, anchor.id]).random(len(self._rows))
@@ -146,19 +146,21 @@ class _Near:
 
     def next(self, seconds_left: float) -> Track | None:
         """Return the best track, passing over a few that would run well past the end."""
-        selector, costs = self._chooser.selector, self._costs
-        costs[self._rows] = self._base
-        if self._cohesion and len(self._rows):
-            steps = self._chooser.ruler.to(self._chooser.point(self._previous), self._points)
-            costs[self._rows] += self._cohesion * (steps - steps.max())
-        tried: list[Track] = []
-        while len(tried) < _MOST_TRIED and (track := selector.pick(costs, self._rows)):
+        tried = []
+        for track in islice(self._chooser.selector.choices(self._ranking()), _MOST_TRIED):
             tried.append(track)
             if track.duration <= seconds_left + _OVERRUN:
                 break
-            selector.excluded[selector.space.rows([track.id])] = True
         if not tried:
             return None
-        selector.excluded[selector.space.rows([track.id for track in tried])] = False
         self._previous = min(tried, key=lambda track: track.duration)
         return self._previous
+
+    def _ranking(self) -> Iterator[int]:
+        selector, costs = self._chooser.selector, self._base.copy()
+        if self._cohesion and len(costs):
+            steps = selector.index.distances(self._chooser.point(self._previous), self._points)
+            costs += self._cohesion * (steps - steps.max())
+        for place in ranking(costs, selector.excluded[self._rows]):
+            yield int(self._rows[place])
+        yield from ranking(self._costs.copy(), selector.excluded)

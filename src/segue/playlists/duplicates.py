@@ -5,13 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.catalog import Catalog
-from segue.errors import OutOfDateError
+from segue.errors import LibraryError
+from segue.index.embedding import EmbeddingIndex
+from segue.index.ranking import Rows
 from segue.methods.describing import unpack_summaries
-from segue.methods.space import Rows, Space
-from segue.playlists.ruler import Ruler
 from segue.selection.copies import WIDEST_DIFFERENCE, WIDEST_GAP, differences, tolerance
-from segue.store.candidates import durations, ids_in_several_places, places_of
+from segue.store import Store
 from segue.track import Track
 
 TREES = 8
@@ -22,18 +21,17 @@ _NEIGHBOURS = 3
 _PAIRS_AT_ONCE = 2000
 
 
-def duplicates(catalog: Catalog, space: Space) -> list[list[Track]]:
+def duplicates(store: Store, index: EmbeddingIndex) -> list[list[Track]]:
     """Return groups of files, in order of path. Identical audio in two files counts too."""
-    database = catalog.store.database
-    groups = {track_id: [track_id] for track_id in ids_in_several_places(database)}
-    for a, b in _copies(catalog, space):
+    groups = {track_id: [track_id] for track_id in store.tracks.ids_in_several_files()}
+    for a, b in _copies(store, index):
         ours, theirs = groups.setdefault(a, [a]), groups.setdefault(b, [b])
         if ours is not theirs:
             smaller, larger = sorted([ours, theirs], key=len)
             larger += smaller
             groups.update(dict.fromkeys(smaller, larger))
     found = [
-        sorted((place.track() for place in places_of(database, group)), key=_position)
+        sorted(store.tracks.in_every_file(group), key=_position)
         for track_id, group in groups.items()
         if track_id == group[0]
     ]
@@ -44,14 +42,14 @@ def _position(track: Track) -> tuple[str, float]:
     return str(track.path), track.start or 0
 
 
-def _copies(catalog: Catalog, space: Space) -> Iterator[tuple[int, int]]:
-    store, method = catalog.store, space.method
-    pairs = space.ids[_suspects(space, _lengths(catalog, space))]
+def _copies(store: Store, index: EmbeddingIndex) -> Iterator[tuple[int, int]]:
+    method = index.method
+    pairs = index.ids[_suspects(index, _lengths(store, index))]
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
         some = pairs[start : start + _PAIRS_AT_ONCE]
-        stored = store.descriptions.summaries(method.descriptors, some.ravel().tolist())
+        stored = store.descriptions.summaries(index.descriptors, some.ravel().tolist())
         if len(stored) < some.size:
-            raise OutOfDateError(method.name)
+            raise LibraryError("The library changed while it was being searched. Try again.")
         summaries = unpack_summaries(method, stored)
         for pair, difference in zip(
             some, differences(summaries[::2], summaries[1::2]), strict=True
@@ -62,20 +60,20 @@ def _copies(catalog: Catalog, space: Space) -> Iterator[tuple[int, int]]:
                     yield tracks[0].id, tracks[1].id
 
 
-def _lengths(catalog: Catalog, space: Space) -> NDArray[np.float32]:
-    known = durations(catalog.store.database)
-    return np.array([known.get(track_id, 0) for track_id in space.ids.tolist()], np.float32)
+def _lengths(store: Store, index: EmbeddingIndex) -> NDArray[np.float32]:
+    known = store.tracks.durations()
+    return np.array([known.get(track_id, 0) for track_id in index.ids.tolist()], np.float32)
 
 
-def _suspects(space: Space, lengths: NDArray[np.float32]) -> Rows:
+def _suspects(index: EmbeddingIndex, lengths: NDArray[np.float32]) -> Rows:
     """Return pairs of rows: each track with its few nearest of about the same length."""
-    ruler, rng = Ruler(space), np.random.default_rng(0)
-    present = np.setdiff1d(np.arange(len(space)), space.missing)
-    best = np.full((len(space), _NEIGHBOURS), np.inf, np.float32)
-    partners = np.full((len(space), _NEIGHBOURS), -1)
+    rng = np.random.default_rng(0)
+    present = np.setdiff1d(np.arange(len(index)), index.missing)
+    best = np.full((len(index), _NEIGHBOURS), np.inf, np.float32)
+    partners = np.full((len(index), _NEIGHBOURS), -1)
     for _ in range(TREES if len(present) > LEAF_SIZE else 1):
-        for rows in _leaves(space, present, rng):
-            distances = ruler.among(space.points[rows])
+        for rows in _leaves(index, present, rng):
+            distances = index.pairwise(index.points[rows])
             distances[np.abs(lengths[rows, None] - lengths[rows]) > WIDEST_GAP] = np.inf
             np.fill_diagonal(distances, np.inf)
             for known in partners[rows].T:
@@ -89,12 +87,16 @@ def _suspects(space: Space, lengths: NDArray[np.float32]) -> Rows:
     return np.unique(np.sort(np.column_stack([rows, partners[rows, places]])), axis=0)
 
 
-def _leaves(space: Space, rows: Rows, rng: np.random.Generator) -> Iterator[Rows]:
-    """Halve the rows again and again, by which of two random tracks each is nearer to."""
+def _leaves(index: EmbeddingIndex, rows: Rows, rng: np.random.Generator) -> Iterator[Rows]:
+    """Halve the rows again and again, by which of two random tracks each is nearer to.
+
+    This is a random projection tree (Dasgupta and Freund 2008).
+    """
     if len(rows) <= LEAF_SIZE:
         yield rows
         return
-    a, b = space.points[rng.choice(rows, 2, replace=False)]
-    lead = space.distances(a, rows) - space.distances(b, rows)
+    a, b = index.points[rng.choice(rows, 2, replace=False)]
+    points = index.points[rows]
+    lead = index.distances(a, points) - index.distances(b, points)
     for half in np.array_split(rows[np.argpartition(lead, len(rows) // 2)], 2):
-        yield from _leaves(space, np.sort(half), rng)
+        yield from _leaves(index, np.sort(half), rng)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from segue.index.embedding import EmbeddingIndex
+from segue.index.ranking import Rows, nearest
 from segue.methods.contract import Floats
-from segue.methods.space import Rows, nearest
-from segue.playlists.ruler import Ruler
-from segue.selection.spacing import Ties, clashes
+from segue.selection.separation import Keys, clashes
 
 LONGEST_LEG = 1000
 """A longer list is split into legs, since ordering one takes all distances within it."""
@@ -19,31 +19,34 @@ _MOVES_TRIED = 8
 _SEAM_REACH = 4
 
 
-def flow(ruler: Ruler, points: Floats, ties: Sequence[Ties], gap: int) -> list[int]:
+def flow(index: EmbeddingIndex, points: Floats, keys: Sequence[Keys], gap: int) -> list[int]:
     """Return an order of all the points that starts with the first."""
     order = [0]
-    for leg in _legs(ruler, points, np.arange(1, len(points)), 0):
+    for leg in _legs(index, points, np.arange(1, len(points)), 0):
         before = order[-max(gap, 1) :]
         members = np.array([*before, *leg])
         route = _Route(
-            ruler.among(points[members]), clashes([ties[i] for i in members]), gap, len(before)
+            index.pairwise(points[members]), clashes([keys[i] for i in members]), gap, len(before)
         )
         order += members[route.best()[len(before) :]].tolist()
     return order
 
 
-def _legs(ruler: Ruler, points: Floats, rows: Rows, start: int) -> list[Rows]:
+def _legs(index: EmbeddingIndex, points: Floats, rows: Rows, start: int) -> list[Rows]:
     """Halve the rows, into those nearer to the start and those nearer to the far end."""
     if len(rows) <= LONGEST_LEG:
         return [rows] if len(rows) else []
-    from_start = ruler.to(points[start], points[rows])
-    from_end = ruler.to(points[rows[from_start.argmax()]], points[rows])
+    from_start = index.distances(points[start], points[rows])
+    from_end = index.distances(points[rows[from_start.argmax()]], points[rows])
     near, far = np.array_split(rows[np.argsort(from_start - from_end, kind="stable")], 2)
-    return _legs(ruler, points, near, start) + _legs(ruler, points, far, far[0])
+    return _legs(index, points, near, start) + _legs(index, points, far, far[0])
 
 
 class _Route:
     """An open tour whose first `fixed` stops stay in place, improved by local moves.
+
+    It starts as the nearest-neighbour tour, and the moves are 2-opt (Croes 1958) and Or-opt of
+    single stops (Or 1976).
 
     Steps count squared, so that one jolt is worse than two nudges. A clash costs more than any
     step, and more the closer its tracks are.

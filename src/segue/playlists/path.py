@@ -5,15 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.catalog import Catalog
 from segue.errors import InputError
+from segue.index.embedding import EmbeddingIndex
+from segue.index.points import point_of
+from segue.index.ranking import ranking
 from segue.methods.contract import Floats
-from segue.playlists.result import Playlist, check_length
-from segue.playlists.ruler import Ruler
-from segue.selection import Filters, Selector
-from segue.selection.spacing import clashes, ties
+from segue.request import Request
+from segue.seeds import SeedTracks, resolve
+from segue.selection.selector import Selector
+from segue.selection.separation import clashes, separation_keys
+from segue.store import Store
 from segue.text import count
-from segue.track import Track
+from segue.track import Playlist, Track
 
 MOST_TRACKS = 1000
 
@@ -30,32 +33,34 @@ _STEP_POWER = 6
 _CLASH = 1e3
 
 
-def make_path(
-    catalog: Catalog, ruler: Ruler, first: Track, last: Track, n: int, filters: Filters
-) -> Playlist:
-    space = ruler.space
-    check_length(n, least=2, most=MOST_TRACKS, available=len(space))
+def make_path(store: Store, index: EmbeddingIndex, request: Request) -> Playlist:
+    """Travel from the request's first seed to its second."""
+    if (n := request.n or 0) < 2:
+        raise InputError("The number of tracks must be at least 2.")
+    if min(n, len(index)) > MOST_TRACKS:
+        raise InputError(f"The limit is {MOST_TRACKS:,} tracks. Ask for fewer.")
+    first, last = (_medoid(store, index, resolve(store, seed)) for seed in request.seeds)
     if first == last or (first.id and first.id == last.id):
         raise InputError("A path needs two different tracks. For one, use: segue playlist")
-    selector = Selector(catalog, space, filters, [first, last])
-    ends = np.array([catalog.point(space, first), catalog.point(space, last)])
+    selector = Selector(store, index, request.filters, [first, last])
+    ends = np.array([point_of(store, index, first), point_of(store, index, last)])
     for end in (first, last):
-        selector.bar(end)
+        selector.exclude(end)
     wanted = n - sum(not end.missing for end in (first, last))
     size = max(_CORRIDOR, 2 * min(wanted, MOST_TRACKS)) if wanted else 0
-    to_first, to_last = ruler.to(ends[0]), ruler.to(ends[1])
+    to_first, to_last = index.distances(ends[0]), index.distances(ends[1])
     corridor = _corridor(selector, to_first, to_last, size)
 
-    rows = space.rows([track.id for track in corridor])
+    rows = index.rows([track.id for track in corridor])
     lead = to_first[rows] - to_last[rows]
     by_lead = np.argsort(lead, kind="stable")
     stops = [first, *(corridor[i] for i in by_lead), last]
-    distances = ruler.among(np.vstack([ends[0], space.points[rows[by_lead]], ends[1]]))
+    distances = index.pairwise(np.vstack([ends[0], index.points[rows[by_lead]], ends[1]]))
     # Between two ends that sound the same, there is no way along which to be early or late.
     span = distances[0, -1] if distances[0, -1] > 1e-6 else np.inf
     progress = np.array([0, *(0.5 + lead[by_lead] / (2 * span)), 1], np.float32)
-    clash = clashes([ties(track) for track in stops])
-    route = _route(distances, progress, clash, selector.spacing.gap, min(wanted, len(corridor)))
+    clash = clashes([separation_keys(track) for track in stops])
+    route = _route(distances, progress, clash, selector.separation.gap, min(wanted, len(corridor)))
 
     path = Playlist(stops[stop] for stop in route if not stops[stop].missing)
     if len(path) < n:
@@ -63,14 +68,24 @@ def make_path(
     return path
 
 
+def _medoid(store: Store, index: EmbeddingIndex, seed: SeedTracks) -> Track:
+    """Return the track that is most typical of a set."""
+    if len(tracks := [t for t in seed.anchors if not t.missing] or seed.anchors) == 1:
+        return tracks[0]
+    points = np.array([point_of(store, index, track) for track in tracks])
+    return tracks[int(index.pairwise(points).sum(axis=1).argmin())]
+
+
 def _corridor(selector: Selector, to_first: Floats, to_last: Floats, size: int) -> list[Track]:
     """Return tracks near the whole way. With vectors, that is the straight line."""
     tracks: list[Track] = []
     for number, along in enumerate(np.linspace(0, 1, _WAYPOINTS, dtype=np.float32), 1):
-        candidates = selector.candidates((1 - along) * to_first + along * to_last)
+        candidates = selector.candidates(
+            ranking((1 - along) * to_first + along * to_last, selector.excluded)
+        )
         while len(tracks) < size * number // _WAYPOINTS and (found := next(candidates, None)):
             if not selector.is_copy(found.track):
-                selector.bar(found.track)
+                selector.exclude(found.track)
                 tracks.append(found.track)
     return tracks
 
@@ -81,7 +96,7 @@ def _route(
     """Return the cheapest way from the first stop to the last, through so many others.
 
     Stops are in order of progress and the way never turns back, so none comes twice, and dynamic
-    programming finds it. Spacing is judged against the best way to each stop.
+    programming finds it (Viterbi 1967). Separation is judged against the best way to each stop.
     """
     last = len(distances) - 1
     if not between:

@@ -4,36 +4,36 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from segue.catalog import Catalog
 from segue.errors import SeedError
+from segue.index.embedding import EmbeddingIndex
+from segue.index.points import point_of
 from segue.playlists.flow import flow
-from segue.playlists.result import Playlist
-from segue.playlists.ruler import Ruler
 from segue.selection.filters import check_spacing
 from segue.selection.rules import load_rules
-from segue.selection.spacing import ties
+from segue.selection.separation import separation_keys
+from segue.store import Store
 from segue.text import count
-from segue.track import Track
+from segue.track import Playlist, Track
 
 
 def sort_tracks(
-    catalog: Catalog, ruler: Ruler, tracks: Sequence[Track], spacing: int | None
+    store: Store, index: EmbeddingIndex, tracks: Sequence[Track], spacing: int | None
 ) -> Playlist:
     """Return the tracks in order from the first, and then those that cannot be listened to."""
-    gap = load_rules(catalog.store).spacing if spacing is None else check_spacing(spacing)
+    gap = load_rules(store).spacing if spacing is None else check_spacing(spacing)
     heard, points, unheard = [], [], []
     for track in tracks:
         if track.missing and not track.id:
             unheard.append(track)
             continue
         try:
-            points.append(catalog.point(ruler.space, track))
+            points.append(point_of(store, index, track))
             heard.append(track)
         except SeedError:
             unheard.append(track)
     # A track that is listed twice should not follow itself, even if it has no tags.
-    links = [ties(track) | {f"\0{track.path}\0{track.start}"} for track in heard]
-    order = flow(ruler, np.array(points), links, gap) if heard else []
+    links = [separation_keys(track) | {f"\0{track.path}\0{track.start}"} for track in heard]
+    order = flow(index, np.array(points), links, gap) if heard else []
     playlist = Playlist([*(heard[place] for place in order), *unheard])
     if unheard:
         playlist.notice = (

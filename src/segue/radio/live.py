@@ -1,34 +1,25 @@
-"""The radio that players drive."""
+"""The radio: from verdicts to the next track."""
 
 import threading
 import time
-from collections import deque
-from typing import NamedTuple
+from contextlib import AbstractContextManager
 
 import numpy as np
 
-from segue.catalog import Catalog
-from segue.catalog.seeds import resolve
 from segue.errors import NotAnalysedError
-from segue.methods.space import Space
-from segue.radio.pool import Pool
-from segue.radio.settings import Settings
+from segue.index.cache import IndexCache
+from segue.index.embedding import EmbeddingIndex
+from segue.radio.candidates import Candidates
+from segue.radio.history import Play, SessionHistory
+from segue.radio.preferences import PreferenceModel, Reason
 from segue.radio.strategies import strategy_named
-from segue.radio.taste import Reason, Taste
-from segue.radio.trail import PINNED, Step, Trail
-from segue.store.history import Verdict
+from segue.request import Request
+from segue.seeds import resolve_track
+from segue.store.plays import Verdict
 from segue.track import Seed, Track
-
-UNDO_DEPTH = 100
 
 # Taking in new tracks costs in proportion to the library, so a larger one is looked at less often.
 _SECONDS_A_TRACK = 0.005
-
-
-class _Change(NamedTuple):
-    before: Step | None
-    after: Step
-    barred: bool = False
 
 
 class Radio:
@@ -38,22 +29,20 @@ class Radio:
     """
 
     def __init__(
-        self, catalog: Catalog, space: Space, settings: Settings, trail: Trail, *, hold_back: bool
+        self,
+        indexes: IndexCache,
+        index: EmbeddingIndex,
+        request: Request,
+        history: SessionHistory,
+        *,
+        hold_back: bool,
     ) -> None:
-        self.settings = settings
-        self._catalog, self._trail, self._hold_back = catalog, trail, hold_back
+        self._indexes, self._store = indexes, indexes.store
+        self._request, self._history, self._hold_back = request, history, hold_back
         self._began = time.time()
         self._lock = threading.RLock()
         self._passed_over: set[int] = set()
-        self._changes = deque(
-            (
-                _Change(Step(step.track, step.time), step)
-                for step in trail.judged()
-                if step.verdict not in PINNED and step.time >= trail.rewound
-            ),
-            maxlen=UNDO_DEPTH,
-        )
-        self._enter(space)
+        self._enter(index)
 
     def next(self) -> Track | None:
         """Return the next track, now counted as played, or None if nothing is left."""
@@ -82,143 +71,139 @@ class Radio:
     def why(self, track: Seed) -> Reason | None:
         """Return which accepted track this one is closest to, or None if there is no other."""
         with self._lock:
-            return self._taste.reason(self._resolve(track))
+            return self._preferences.reason(self._resolve(track))
 
     def shortage(self) -> str:
         """Return a sentence on why nothing is left."""
         with self._lock:
-            return self._pool.selector.shortage()
+            return self._candidates.selector.shortage()
 
-    def trail(self) -> list[Step]:
+    def trail(self) -> list[Play]:
         """Return the seeds and all that has played, in order, with the verdicts."""
         with self._lock:
-            return list(self._trail)
+            return list(self._history)
 
     def verdict(self, track: Track) -> Verdict | None:
         with self._lock:
-            step = self._trail.find(track)
-            return step.verdict if step else None
+            play = self._history.find(track)
+            return play.verdict if play else None
 
     def play(self, track: Seed) -> None:
         """Count a track as played, with no verdict."""
-        with self._lock:
-            if not self._trail.find(track := self._resolve(track)):
-                self._trail.record(track, None)
-                self._pool.selector.note(track)
+        with self._changing():
+            if not self._history.find(track := self._resolve(track)):
+                self._history.record(track, None)
+                self._candidates.selector.note(track)
 
     def pass_over(self, *track_ids: int) -> None:
         """Leave out tracks that cannot be played. One just begun no longer counts as played."""
         with self._lock:
-            last = self._trail.last()
-            if last and not last.verdict and last.track.id in track_ids and last.time > self._began:
-                self._trail.remove(last)
+            last = self._history.last()
+            begun = last and not (last.verdict or last.heard) and last.time > self._began
+            if last and begun and last.track.id in track_ids:
+                self._history.remove(last)
             self._passed_over.update(track_ids)
 
     def accept(self, track: Seed) -> None:
         """The listener heard this track out."""
-        self._judge(track, "accepted")
+        self._judge(self._resolve(track), "accepted")
 
     def skip(self, track: Seed) -> None:
         """The listener left this track early. A seed stays a seed."""
-        self._judge(track, "skipped")
+        self._judge(self._resolve(track), "skipped")
 
     def more_like(self, track: Seed) -> None:
         """Make a track one of the seeds."""
-        self._judge(track, "seed")
+        self._judge(self._resolve(track), "seed")
 
     def less_like(self, track: Seed) -> None:
         """Stay away from a track's sound."""
-        self._judge(track, "unlike")
+        self._judge(self._resolve(track), "unlike")
 
     def never(self, track: Seed) -> None:
-        """Skip a track, and bar it from every radio and playlist of the library."""
-        with self._lock:
+        """Skip a track, and ban it from every radio and playlist of the library."""
+        with self._changing():
             self.skip(track := self._resolve(track))
-            barred = self._catalog.store.history.set_never(track.id, True)
-            self._changes[-1] = self._changes[-1]._replace(barred=barred)
+            changes = self._history.changes
+            changes[-1] = changes[-1]._replace(banned=self._store.plays.set_banned(track.id, True))
 
     def undo(self) -> Track | None:
         """Take back the last verdict and return its track, or None if there is none.
 
         A track that has begun since, and has no verdict, may come again.
         """
-        with self._lock:
-            if not self._changes:
+        with self._changing():
+            if not self._history.changes:
                 return None
-            before, after, barred = self._changes[-1]
-            if barred:
-                self._catalog.store.history.set_never(after.track.id, False)
-            last = self._trail.last()
-            if last and not last.verdict and last.time > (after.judged or 0):
-                self._trail.remove(last)
-            if before:
-                self._trail.put(before)
-            else:
-                self._trail.remove(after)
-            self._changes.pop()
-            self._taste.relearn(self._trail.judged())
-            self._pool.refill()
-            return after.track
+            if (change := self._history.changes[-1]).banned:
+                self._store.plays.set_banned(change.track.id, False)
+            self._history.undo()
+            self._preferences.relearn(self._history.judged())
+            self._candidates.refill()
+            return change.track
 
-    def _judge(self, seed: Seed, verdict: Verdict) -> None:
+    def _changing(self) -> AbstractContextManager[object]:
+        """Every change of the history is made inside this."""
+        return self._lock
+
+    def _judge(self, track: Track, verdict: Verdict | None, heard: float | None = None) -> None:
         with self._lock:
-            track = self._resolve(seed)
-            self._taste.point(track)  # If it cannot be analysed, fail before anything is stored.
-            before = self._trail.find(track)
-            if before and (
-                before.verdict == verdict or (before.verdict in PINNED and verdict not in PINNED)
-            ):
-                self._changes.append(_Change(before, before))
-                return
-            self._changes.append(_Change(before, self._trail.record(track, verdict)))
+            self._preferences.point(track)  # If it cannot be analysed, nothing is stored.
+            with self._changing():
+                before = self._history.find(track)
+                play = self._history.judge(track, verdict, heard)
             if not before:
-                self._pool.selector.note(track)
-            if before and before.verdict:
-                self._taste.relearn(self._trail.judged())
+                self._candidates.selector.note(track)
+            if play.verdict == (earlier := before and before.verdict):
+                return
+            if earlier:
+                self._preferences.relearn(self._history.judged())
             else:
-                self._taste.rate(track, verdict)
-            if verdict == "seed" and self.settings.filters.stay_in_genre:
-                self._pool.refill()
+                self._preferences.rate(track, verdict)
+            if verdict == "seed" and self._request.filters.stay_in_genre:
+                self._candidates.refill()
 
     def _resolve(self, seed: Seed) -> Track:
-        return resolve(self._catalog.store, seed)
+        return resolve_track(self._store, seed)
 
     def _best(self, n: int, supposing: tuple[Track, bool] | None) -> list[Track]:
-        strategy, passed_over = self._taste.strategy, list(self._passed_over)
+        strategy, passed_over = self._preferences.strategy, list(self._passed_over)
         if not supposing or self.verdict(supposing[0]):
-            return self._pool.best(strategy, n, passed_over)
-        with strategy.supposing(self._taste.point(supposing[0]), supposing[1]) as supposed:
-            return self._pool.best(supposed, n, passed_over)
+            return self._candidates.best(strategy, n, passed_over)
+        with strategy.supposing(self._preferences.point(supposing[0]), supposing[1]) as supposed:
+            return self._candidates.best(supposed, n, passed_over)
 
     def _follow_library(self, *, used_up: bool) -> bool:
         """Take in what scans have found, and return whether there was anything.
 
         A new fit would change what the verdicts mean. It is taken only in place of one that was
-        made early in a scan, or when nothing else is left to play.
+        made early in a scan or whose descriptions are gone, or when nothing else is left to play.
         """
-        old = self._taste.space
+        old = self._index
         self._next_look = time.monotonic() + _SECONDS_A_TRACK * len(old)
         try:
-            new = self._catalog.space(self.settings.method)
+            new = self._indexes.get(self._request.method)
         except NotAnalysedError:
             return False
-        if new is old or not (used_up or len(new) >= 2 * len(old) or _same_fit(old, new)):
+        outgrown = used_up or len(new) >= 2 * len(old) or new.descriptors != old.descriptors
+        if new is old or not (outgrown or _same_fit(old, new)):
             return False
         self._enter(new)
         return True
 
-    def _enter(self, space: Space) -> None:
-        settings = self.settings
-        taste = Taste(self._catalog, space, strategy_named(settings.strategy))
-        taste.relearn(self._trail.judged())
-        self._pool = Pool(
-            self._catalog, space, settings.filters, self._trail, hold_back=self._hold_back
+    def _enter(self, index: EmbeddingIndex) -> None:
+        store, request, history = self._store, self._request, self._history
+        weighted = index.weighted(request.weights)
+        preferences = PreferenceModel(store, weighted, strategy_named(request.strategy))
+        preferences.relearn(history.judged())
+        self._candidates = Candidates(
+            store, weighted, request.filters, history, hold_back=self._hold_back
         )
-        self._taste = taste
-        self._next_look = time.monotonic() + _SECONDS_A_TRACK * len(space)
+        self._index, self._preferences = index, preferences
+        self._next_look = time.monotonic() + _SECONDS_A_TRACK * len(index)
 
 
-def _same_fit(old: Space, new: Space) -> bool:
+def _same_fit(old: EmbeddingIndex, new: EmbeddingIndex) -> bool:
     return old.fit.keys() == new.fit.keys() and all(
         np.array_equal(old.fit[name], new.fit[name]) for name in old.fit
     )

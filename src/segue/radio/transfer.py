@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, get_args
 
 from segue.errors import InputError
-from segue.radio.settings import Settings
+from segue.request import Request
 from segue.store import Store
-from segue.store.history import Play, Verdict
+from segue.store.plays import StoredPlay, Verdict
 from segue.text import read_text
 from segue.track import Identity
 
@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 @dataclass
 class Imported:
-    """How many plays and bars were new, how many were there already, and what found no track."""
+    """How many plays and bans were new, how many were there already, and what found no track."""
 
     added: int = 0
     known: int = 0
@@ -32,18 +32,24 @@ class _Record(NamedTuple):
     label: str
     identity: Identity
     never: bool
-    plays: list[tuple[Play, str | None]]
+    plays: list[tuple[StoredPlay, str | None]]
 
 
 def export_history(store: Store) -> str:
-    with store.database.transaction(write=False):
-        stations = {station.id: station for station in store.stations.all()}
-        never = set(store.history.never_ids())
+    with store.transaction(write=False):
+        stations = {station.id: station for station in store.radios.stations()}
+        never = set(store.plays.banned_ids())
         plays = defaultdict(list)
-        for track_id, time, verdict, judged, station_id in store.history.plays():
-            name = stations[station_id].name if station_id else None
+        for track_id, time, verdict, judged, heard, radio_id in store.plays.all():
+            name = stations[radio_id].name if radio_id in stations else None
             plays[track_id].append(
-                {"time": time, "verdict": verdict, "judged": judged, "station": name}
+                {
+                    "time": time,
+                    "verdict": verdict,
+                    "judged": judged,
+                    "heard": heard,
+                    "station": name,
+                }
             )
         records = [
             {
@@ -63,32 +69,44 @@ def export_history(store: Store) -> str:
 def import_history(store: Store, path: Path) -> Imported:
     """Add all that the library lacks, or nothing if the file is damaged. Nothing is removed."""
     stations, records = _read(path)
-    result, station_ids = Imported(), {station.name: station.id for station in store.stations.all()}
+    result, station_ids = (
+        Imported(),
+        {station.name: station.id for station in store.radios.stations()},
+    )
 
     def station_id(name: str | None) -> int | None:
         if name is not None and name not in station_ids:
-            found = store.stations.find(name)
-            station_ids[name] = found.id if found else store.stations.save(name, stations[name])
+            found = store.radios.find(name)
+            station_ids[name] = found.id if found else _create(store, name, *stations[name])
         return None if name is None else station_ids[name]
 
-    with store.database.transaction():
+    named = set(station_ids.values())
+    with store.transaction():
         for record in records:
             if (track_id := store.tracks.find(record.identity)) is None:
                 result.unmatched.append(record.label)
                 continue
-            changes = [store.history.set_never(track_id, True)] if record.never else []
-            known = {play.time: play for play in store.history.of_track(track_id)}
+            changes = [store.plays.set_banned(track_id, True)] if record.never else []
+            known = {play.time: play for play in store.plays.of_track(track_id)}
             for play, station in record.plays:
                 old = known.get(play.time)
                 latest = old if old and (old.judged or 0) >= (play.judged or 0) else play
-                station_now = (old and old.station_id) or station_id(station)
-                known[play.time] = latest._replace(track_id=track_id, station_id=station_now)
+                radio_id = old and old.radio_id
+                if radio_id not in named:
+                    radio_id = station_id(station) or radio_id
+                known[play.time] = latest._replace(track_id=track_id, radio_id=radio_id)
                 changes.append(known[play.time] != old)
             if any(changes):
-                store.history.save(known.values())
+                store.plays.save(known.values())
             result.added += sum(changes)
             result.known += len(changes) - sum(changes)
     return result
+
+
+def _create(store: Store, name: str, request: Request, rewound: float) -> int:
+    radio_id = store.radios.save(name, request.stored())
+    store.radios.rewind(radio_id, rewound)
+    return radio_id
 
 
 def _audio(identity: Identity) -> dict[str, Any]:
@@ -97,7 +115,7 @@ def _audio(identity: Identity) -> dict[str, Any]:
     return {"head": str(identity.head), "duration": identity.duration, "marks": marks}
 
 
-def _read(path: Path) -> tuple[dict[str, dict[str, Any]], list[_Record]]:
+def _read(path: Path) -> tuple[dict[str, tuple[Request, float]], list[_Record]]:
     text = read_text(path, megabytes=LARGEST_MEGABYTES)
     try:
         document = json.loads(text)
@@ -112,15 +130,16 @@ def _read(path: Path) -> tuple[dict[str, dict[str, Any]], list[_Record]]:
         for number, each in enumerate(_of(list, document["tracks"]), 1):
             part = f"its track number {number}"
             records.append(_record(each, stations))
-    except (KeyError, TypeError, ValueError, OverflowError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
         raise InputError(f"Cannot read {path}: {part} is damaged. Nothing was added.") from error
     return stations, records
 
 
-def _settings(stored: dict[str, Any]) -> dict[str, Any]:
-    settings = Settings.from_stored(_of(dict, stored))
-    _of(str, settings.method), _of(str, settings.strategy)
-    return settings.stored() | {"rewound": _time(settings.rewound)}
+def _settings(stored: dict[str, Any]) -> tuple[Request, float]:
+    rewound = _time(_of(dict, stored).pop("rewound", 0))
+    request = Request.from_stored(stored).updated()  # Without seeds, which are among the plays.
+    _of(str, request.strategy)
+    return request, rewound
 
 
 def _record(record: dict[str, Any], stations: dict[str, Any]) -> _Record:
@@ -136,7 +155,8 @@ def _record(record: dict[str, Any], stations: dict[str, Any]) -> _Record:
         ):
             raise ValueError(play)
         judged = _time(play["judged"]) if verdict else None
-        plays.append((Play(0, _time(play["time"]), verdict, judged), station))
+        heard = None if play.get("heard") is None else _time(play["heard"])
+        plays.append((StoredPlay(0, _time(play["time"]), verdict, judged, heard), station))
     identity = Identity(head, float(audio["duration"]), (middle, end))
     label = f"{record['name']}  {record['path']}"
     return _Record(label, identity, _of(bool, record["never"]), plays)

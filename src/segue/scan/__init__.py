@@ -40,9 +40,9 @@ def scan(
         plan = _plan(store, method, roots, retry)
         report = _report_of_unchanged(plan)
         recorder = Recorder(store, method, report)
-        with store.database.transaction():
-            store.places.set_missing(plan.gone, True)
-            store.places.set_missing((p for p, f in plan.unchanged.items() if f.missing), False)
+        with store.transaction():
+            store.locations.set_missing(plan.gone, True)
+            store.locations.set_missing((p for p, f in plan.unchanged.items() if f.missing), False)
             # If this scan dies, the next must know that these images are not yet divided anew.
             for job in plan.redivided:
                 store.files.note(job.path, RETRY, job.sheet)
@@ -52,6 +52,7 @@ def scan(
             examiner = Examiner(method.name, store.descriptions.heads(method.descriptors))
             with closing(_workers(examiner, len(plan.jobs), jobs, cluster)) as workers:
                 run(plan.jobs, workers, recorder, timeout, progress)
+            store.prune()
         report.missing = store.tracks.count(missing=True)
     return report
 

@@ -28,6 +28,9 @@ class Report:
     missing: int = 0
     """Tracks of the whole library whose files are gone."""
 
+    outdated: bool = False
+    """Whether an older analysis still serves, which leaves out the tracks that lack it."""
+
     failures: list[Failure] = field(default_factory=list)
     """Those of this scan, and earlier ones of files that have not changed."""
 
@@ -43,7 +46,7 @@ class Recorder:
 
     def record(self, results: Iterable[tuple[Job, Outcome]]) -> None:
         """Store the results in one transaction."""
-        with self._store.database.transaction():
+        with self._store.transaction():
             for job, outcome in results:
                 if all(p.description or p.failure or self._is_stored(p) for p in outcome.parts):
                     self._record_file(job, outcome)
@@ -55,39 +58,43 @@ class Recorder:
         store = self._store
         file_id = store.files.note(job.path, RETRY if outcome.may_pass else job.stamp, job.sheet)
         if job.changed or outcome.parts:
-            store.places.vacate(file_id)
+            store.locations.vacate(file_id)
+        if outcome.parts:
+            store.files.set_encoding(file_id, outcome.codec, outcome.bitrate)
         for part in outcome.parts:
-            self._record_part(job, file_id, part)
+            self._record_part(job, file_id, part, outcome.modified)
         failures = [part.failure for part in outcome.parts if part.failure]
         failure = one_line(outcome.failure or "; ".join(failures))[:1000] or None
         tracks = len(outcome.parts) - len(failures)
-        store.files.visit(file_id, self._method.descriptors, tracks, failure)
+        store.files.set_result(file_id, self._method.descriptors, tracks, failure)
         if failure:
             self._report.failures.append(Failure(job.path, failure))
 
-    def _record_part(self, job: Job, file_id: int, part: Part) -> None:
+    def _record_part(self, job: Job, file_id: int, part: Part, modified: float | None) -> None:
         store = self._store
         track_id = store.tracks.find(part.identity)
         if part.description and not self._is_described(track_id):
-            track_id = track_id or store.places.new_track(part.identity)
+            track_id = track_id or store.locations.new_track(part.identity)
             store.descriptions.add(track_id, self._method.descriptors, *part.description)
             self._report.new += 1
         elif not part.failure:
             self._report.updated += job.changed
             self._report.unchanged += not job.changed
         if track_id:
-            store.places.put(track_id, file_id, job.path, part.span, part.tags)
+            store.locations.put(track_id, file_id, job.path, part.span, part.tags)
             self._follow_move(track_id, job.path)
+            if modified is not None:
+                store.locations.assume_added(track_id, modified)
 
     def _follow_move(self, track_id: int, path: Path) -> None:
         """The track may have come from a folder that this scan does not cover."""
-        places = self._store.places
-        gone = [old for old in places.paths(track_id) if old != path and not os.path.exists(old)]
-        places.set_missing(map(os.fsencode, gone), True)
-        for old in places.paths(track_id, missing=True):
-            # A place on an unmounted drive is kept: this file may be only a copy.
+        locations = self._store.locations
+        gone = [old for old in locations.paths(track_id) if old != path and not os.path.exists(old)]
+        locations.set_missing(map(os.fsencode, gone), True)
+        for old in locations.paths(track_id, missing=True):
+            # A location on an unmounted drive is kept: this file may be only a copy.
             if any(parent in self._mounted for parent in old.parents):
-                places.leave(track_id, old)
+                locations.leave(track_id, old)
 
     @cached_property
     def _mounted(self) -> set[Path]:

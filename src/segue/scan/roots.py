@@ -24,7 +24,7 @@ def choose_roots(
             raise InputError(f"There is no file or folder {root}.")
     if not (roots or known):
         raise InputError("No music has been added yet. Name a folder: segue add FOLDER")
-    with store.database.transaction():
+    with store.transaction():
         for root in roots or known:
             patterns = [*([] if reset else known.get(root, [])), *filter(None, exclude)]
             if patterns or root in known or not any(parent in known for parent in root.parents):

@@ -1,13 +1,8 @@
-"""Which tracks may come next: filters, standing rules, spacing and copies of one recording.
+"""Which tracks may come next: filters, standing rules, artist separation and copies.
 
 Playlists, paths and the radio all go through one Selector:
 
-    selector = Selector(catalog, space, Filters(genre=["jazz"]), seeds)
-    while track := selector.pick(costs):
+    selector = Selector(store, index, Filters.of(genre="jazz"), seeds)
+    while track := next(selector.choices(ranking(costs.copy(), selector.excluded)), None):
         selector.note(track)
 """
-
-from segue.selection.filters import Filters
-from segue.selection.selector import Selector
-
-__all__ = ["Filters", "Selector"]

@@ -5,15 +5,19 @@ description is full of accidents of the recording, which a copy shares and nothi
 two takes of white noise differ by 0.23 or more, and the limits for sound alone lie below that.
 """
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.catalog import Catalog
+from segue.errors import SeedError
+from segue.index.embedding import EmbeddingIndex
+from segue.index.points import summary_of
 from segue.methods.contract import Floats, Method
 from segue.methods.describing import unpack
-from segue.selection.names import song, version
+from segue.names import song, version
+from segue.store import Store
 from segue.track import Track
 
 MEMORY = 2000
@@ -55,15 +59,20 @@ def tolerance(method: Method, a: Track, b: Track) -> float:
 class Copies:
     """Remembers the last `memory` tracks, so that asking about one never gets slower."""
 
-    def __init__(self, catalog: Catalog, method: Method, memory: int = MEMORY) -> None:
-        self._catalog, self._method = catalog, method
+    def __init__(self, store: Store, index: EmbeddingIndex, memory: int = MEMORY) -> None:
+        self._store, self._index, self._method = store, index, index.method
         self._added = 0
         self._heard: dict[int, tuple[Track, NDArray[Any]]] = {}
         self._durations = np.full(memory, np.inf, np.float32)
         self._sketches = np.empty((memory, 0), np.float32)
+        self._newer: list[tuple[Track, NDArray[Any]]] = []
+        """Tracks that lack the old kind of summary in an outdated index, with the new kind."""
 
     def add(self, track: Track) -> None:
         if (summary := self._summary(track)) is None:
+            if self._index.is_outdated:
+                with suppress(SeedError):
+                    self._newer.append((track, summary_of(self._store, self._method, track)))
             return
         sketch, slot = summary[::_SKETCH_STEP], self._added % len(self._durations)
         if not self._added:
@@ -74,6 +83,11 @@ class Copies:
 
     def holds(self, track: Track) -> bool:
         """Whether it remembers this recording."""
+        return self._holds_by_summary(track) or any(
+            self._is_copy_of_newer(track, *other) for other in self._newer
+        )
+
+    def _holds_by_summary(self, track: Track) -> bool:
         slots = np.flatnonzero(np.abs(self._durations - track.duration) <= WIDEST_GAP)
         if not len(slots) or (summary := self._summary(track)) is None:
             return False
@@ -90,8 +104,16 @@ class Copies:
             )
         )
 
+    def _is_copy_of_newer(self, track: Track, other: Track, summary: NDArray[Any]) -> bool:
+        if limit := tolerance(self._method, track, other):
+            with suppress(SeedError):
+                own = summary_of(self._store, self._method, track)
+                return bool(differences(own, summary) < limit)
+        return False
+
     def _summary(self, track: Track) -> NDArray[Any] | None:
-        if not track.id:
-            return self._catalog.summary(self._method, track)
-        stored = self._catalog.store.descriptions.summaries(self._method.descriptors, [track.id])
+        """Return a track's summary, of the kind that the index was made from."""
+        if not track.id and not self._index.is_outdated:
+            return summary_of(self._store, self._method, track)
+        stored = self._store.descriptions.summaries(self._index.descriptors, [track.id])
         return unpack(self._method, stored[0]).summary if stored else None

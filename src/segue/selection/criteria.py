@@ -1,177 +1,212 @@
-"""Conditions on a track's tags, path and length."""
+"""What tracks can be filtered by.
+
+A new filter is a class here and a line in CRITERIA. The command line, Python, the HTTP API and
+rules.toml then have it, with its opposite.
+"""
 
 import fnmatch
 import math
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import ClassVar, Self
 
 from segue.errors import InputError
-from segue.selection.names import genre_words, has_phrase, performers, plain
-from segue.store.candidates import Place
+from segue.lookup.folders import folders_named, spellings
+from segue.names import genre_words, has_phrase, performers, plain
+from segue.selection import ranges
+from segue.store import Store
+from segue.tags import values_in
 from segue.track import Track
 
-FIELDS = ("genre", "artist", "folder", "pattern", "year", "duration")
-
-Entry = Place | Track
 Value = str | int | float | os.PathLike[str]
 Values = Value | Sequence[Value]
 
-_RANGE = r"(.*?)\s*(?:-|–|—|\.\.|\bto\b)\s*(.*)"
-_CLOCK = r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d)"
-_WITH_UNIT = r"(\d{1,6}(?:\.\d+)?)\s*(h|m|min|s|sec)"
+Roots = Collection[Path]
+"""The library's music folders, from which a folder may be named."""
 
 
-class Criteria:
-    """Some values for some fields. A field is met by any one of its values.
+class Criterion(ABC):
+    """One kind of filter with its values. A track matches if it has any one of them."""
 
-    `roots` are the library's music folders, from which a folder may be named.
-    """
+    metavar: ClassVar[str]
+    about: ClassVar[str]
+    """What follows "Keep to" and "Leave out" in the help."""
 
-    def __init__(self, values: Mapping[str, Values], roots: Collection[Path] = ()) -> None:
-        self._texts = texts = {field: _texts(field, values.get(field, ())) for field in FIELDS}
-        self.genres = [genre_words(text) for text in texts["genre"]]
-        self.artists = {plain(text) for text in texts["artist"]}
-        self.folders = {each for text in texts["folder"] for each in _spellings(text, roots)}
-        self.patterns = [_expression(text) for text in texts["pattern"]]
-        self.years = [_years(text) for text in texts["year"]]
-        self.durations = [_durations(text) for text in texts["duration"]]
+    def __init__(self, texts: list[str], roots: Roots) -> None:
+        self.texts = texts
 
-        inside = tuple(os.path.join(folder, "") for folder in self.folders)
-        tests: dict[str, Callable[[Entry], bool]] = {
-            "genre": lambda entry: self.has_genre(entry.genre),
-            "artist": lambda entry: any(map(self.has_artist, (entry.artist, entry.album_artist))),
-            "folder": lambda entry: os.path.join(entry.path, "").startswith(inside),
-            "pattern": lambda entry: self.has_pattern(entry.path),
-            "year": lambda entry: self.has_year(entry.year),
-            "duration": lambda entry: _within(round(entry.duration), self.durations),
-        }
-        self._tests = [tests[field] for field in FIELDS if texts[field]]
+    @abstractmethod
+    def matches(self, track: Track) -> bool: ...
 
-    def __bool__(self) -> bool:
-        return bool(self._tests)
+    @abstractmethod
+    def overlaps(self, other: Self) -> bool:
+        """Whether this names a value that the other has too."""
 
-    def all_met(self, entry: Entry) -> bool:
-        return all(test(entry) for test in self._tests)
+    @abstractmethod
+    def shortlist(self, store: Store) -> list[int]:
+        """Return the ids of all tracks that may match, far faster than by judging each."""
 
-    def any_met(self, entry: Entry) -> bool:
-        return any(test(entry) for test in self._tests)
-
-    def asks_for(self, kind: "Criteria") -> bool:
-        """Whether these criteria name any of the other's values, or a bound within its ranges."""
-        bounds = [end for ends in self.durations for end in ends if 0 < end < math.inf]
-        return (
-            any(map(kind.has_genre, self.genres))
-            or any(_within(bound, kind.durations) for bound in bounds)
-            or any(kind.has_year(year) for year, _ in self.years)
-            or any(map(kind.has_pattern, self._texts["pattern"]))
-            or not self.artists.isdisjoint(kind.artists)
-            or not self.folders.isdisjoint(kind.folders)
-        )
-
-    def has_artist(self, tag: str | None) -> bool:
-        return not self.artists.isdisjoint(performers(tag))
-
-    def has_year(self, year: float | None) -> bool:
-        return _within(year, self.years)
-
-    def has_pattern(self, path: str | os.PathLike[str]) -> bool:
-        folded = _composed(path).casefold()
-        return any(pattern.match(folded) for pattern in self.patterns)
-
-    def has_genre(self, tag: str | None) -> bool:
-        return any(has_phrase(genre_words(tag or ""), genre) for genre in self.genres)
+    def stored(self) -> list[str]:
+        """Return values that mean the same from any working folder."""
+        return self.texts
 
 
-def _texts(field: str, values: Values) -> list[str]:
+class Genre(Criterion):
+    metavar, about = "NAME", "this genre; rock also means Hard Rock"
+
+    def __init__(self, texts: list[str], roots: Roots) -> None:
+        super().__init__(texts, roots)
+        names = [name for text in texts for name in re.split("[,;]", text.strip(",; "))]
+        self._genres = list(map(genre_words, _texts("genre", names)))
+
+    def matches(self, track: Track) -> bool:
+        return any(map(self._has, values_in(track.genre)))
+
+    def overlaps(self, other: Self) -> bool:
+        return any(map(other._has, self._genres))
+
+    def shortlist(self, store: Store) -> list[int]:
+        return store.genres.track_ids(self._has)
+
+    def _has(self, name: str) -> bool:
+        return any(has_phrase(genre_words(name), genre) for genre in self._genres)
+
+
+class Artist(Criterion):
+    metavar, about = "NAME", "this artist or composer"
+
+    def __init__(self, texts: list[str], roots: Roots) -> None:
+        super().__init__(texts, roots)
+        self._artists = set(map(plain, texts))
+
+    def matches(self, track: Track) -> bool:
+        tags = track.artist, *track.artists, track.album_artist, track.composer
+        return any(self._artists & performers(tag) for tag in tags)
+
+    def overlaps(self, other: Self) -> bool:
+        return bool(self._artists & other._artists)
+
+    def shortlist(self, store: Store) -> list[int]:
+        return store.artists.track_ids(self.texts)
+
+
+class Folder(Criterion):
+    metavar, about = "FOLDER", "this folder"
+
+    def __init__(self, texts: list[str], roots: Roots) -> None:
+        super().__init__(texts, roots)
+        self._roots = roots
+        self._folders = {folder for text in texts for folder in spellings(text, roots)}
+        self._prefixes = tuple(os.path.join(folder, "") for folder in self._folders)
+
+    def matches(self, track: Track) -> bool:
+        return os.path.join(track.path, "").startswith(self._prefixes)
+
+    def overlaps(self, other: Self) -> bool:
+        return bool(self._folders & other._folders)
+
+    def shortlist(self, store: Store) -> list[int]:
+        return [i for folder in self._folders for i in store.tracks.ids_within(Path(folder))]
+
+    def stored(self) -> list[str]:
+        return sorted({each for text in self.texts for each in folders_named(text, self._roots)})
+
+
+class Pattern(Criterion):
+    """It may match anywhere in a path. Brackets are plain text, as in "[Live]"."""
+
+    metavar, about = "TEXT", "paths that hold this text, where * stands for anything"
+
+    def __init__(self, texts: list[str], roots: Roots) -> None:
+        super().__init__(texts, roots)
+        patterns = (_folded(os.path.expanduser(text)).replace("[", "[[]") for text in texts)
+        self._expressions = [re.compile(fnmatch.translate(f"*{each}*")) for each in patterns]
+
+    def matches(self, track: Track) -> bool:
+        return self._has(str(track.path))
+
+    def overlaps(self, other: Self) -> bool:
+        return any(map(other._has, self.texts))
+
+    def shortlist(self, store: Store) -> list[int]:
+        return [track_id for track_id, path in store.tracks.paths() if self._has(path)]
+
+    def _has(self, path: str) -> bool:
+        folded = _folded(path)
+        return any(expression.match(folded) for expression in self._expressions)
+
+
+class Range(Criterion):
+    """Ranges of one of a track's numbers. A track that lacks the number is in none."""
+
+    metavar = "RANGE"
+    field: ClassVar[str]
+    decimals: ClassVar[int] = 0
+    """The number is rounded to these, as it is shown."""
+
+    def __init__(self, texts: list[str], roots: Roots) -> None:
+        super().__init__(texts, roots)
+        self._ranges = list(map(self.parse, texts))
+
+    @staticmethod
+    @abstractmethod
+    def parse(text: str) -> ranges.Bounds: ...
+
+    def matches(self, track: Track) -> bool:
+        value = getattr(track, self.field)
+        return value is not None and self._has(round(value, self.decimals))
+
+    def overlaps(self, other: Self) -> bool:
+        return any(other._has(end) for ends in self._ranges for end in ends if 0 < end < math.inf)
+
+    def shortlist(self, store: Store) -> list[int]:
+        lows, highs = zip(*self._ranges, strict=True)
+        rounding = 10.0**-self.decimals / 2
+        return store.tracks.ids_between(self.field, min(lows) - rounding, max(highs) + rounding)
+
+    def _has(self, value: float) -> bool:
+        return any(low <= value <= high for low, high in self._ranges)
+
+
+class Year(Range):
+    field, about = "year", "these years, such as 1994, 1990s or 2010-"
+    parse = staticmethod(ranges.years)
+
+
+class Duration(Range):
+    field, about = "duration", "these lengths, such as 2:00-8:00 or 20:00-"
+    parse = staticmethod(ranges.durations)
+
+
+CRITERIA: dict[str, type[Criterion]] = {
+    "genre": Genre,
+    "artist": Artist,
+    "folder": Folder,
+    "pattern": Pattern,
+    "year": Year,
+    "duration": Duration,
+}
+
+
+def criteria(values: Mapping[str, Values], roots: Roots = ()) -> dict[str, Criterion]:
+    """Return a criterion for each name that has values. Refuse any that is unclear."""
+    texts = {name: _texts(name, given) for name, given in values.items()}
+    return {name: CRITERIA[name](texts[name], roots) for name in texts if texts[name]}
+
+
+def _texts(name: str, values: Values) -> list[str]:
     listed = values if isinstance(values, list | tuple) else [values]
     if not all(isinstance(value, str | int | float | os.PathLike) for value in listed):
-        raise InputError(f"Give the {field} as text, or as a list of texts.")
+        raise InputError(f"Give the {name} as text, or as a list of texts.")
     texts = [str(value) for value in listed]
-    if field == "genre":
-        texts = [part for text in texts for part in text.strip(",; ").replace(";", ",").split(",")]
     if not all(text.strip() and "\0" not in text for text in texts):
-        raise InputError(f"The {field} to filter by is empty.")
+        raise InputError(f"The {name} to filter by is empty.")
     return texts
 
 
-def folders_named(text: str, roots: Collection[Path]) -> set[str]:
-    """Return the folders that a name may mean: from here, and from each music folder."""
-    from_here = text.split(os.sep, 1)[0] in (".", "..")
-    bases = [Path(), *(() if from_here else roots)]
-    return {os.path.abspath(base / os.path.expanduser(text)) for base in bases}
-
-
-def _spellings(text: str, roots: Collection[Path]) -> set[str]:
-    """Return what a folder may be called in the library, which keeps links unresolved."""
-    named = folders_named(text, roots)
-    named |= {_as_on_disk(folder) for folder in named}
-    real = {Path(os.path.realpath(folder)) for folder in named}
-    for root in roots:
-        target = os.path.realpath(root)
-        named |= {str(root / f.relative_to(target)) for f in real if f.is_relative_to(target)}
-    named |= set(map(str, real))
-    return named | {unicodedata.normalize(form, f) for f in named for form in ("NFC", "NFD")}
-
-
-def _as_on_disk(folder: str) -> str:
-    """Mend the letter case and the slashes of a folder that is not there as it was typed."""
-    if os.path.exists(folder):
-        return folder
-    found = Path()
-    for part in Path(folder.replace("\\", "/")).parts:
-        if os.path.exists(found / part):
-            found /= part
-            continue
-        try:
-            found /= next(n for n in sorted(os.listdir(found)) if n.casefold() == part.casefold())
-        except (OSError, StopIteration):
-            return folder
-    return str(found)
-
-
-def _composed(path: str | os.PathLike[str]) -> str:
-    return unicodedata.normalize("NFC", os.fspath(path))
-
-
-def _expression(pattern: str) -> re.Pattern[str]:
-    """A pattern may match anywhere in a path. Brackets are plain text, as in "[Live]"."""
-    folded = _composed(os.path.expanduser(pattern)).casefold().replace("[", "[[]")
-    return re.compile(fnmatch.translate(f"*{folded}*"))
-
-
-def _within(value: float | None, ranges: list[tuple[float, float]]) -> bool:
-    return value is not None and any(low <= value <= high for low, high in ranges)
-
-
-def _years(text: str) -> tuple[float, float]:
-    if decade := re.fullmatch(r"(\d{3}0)'?s", text.strip().lower()):
-        return int(decade[1]), int(decade[1]) + 9
-    if re.fullmatch(r"\d{4}", text.strip()):
-        return int(text), int(text)
-    advice = "years like 1994, 1990s, 1990-1999 or 2010-"
-    return _range(text, lambda year: int(year) if re.fullmatch(r"\d{4}", year) else None, advice)
-
-
-def _durations(text: str) -> tuple[float, float]:
-    return _range(text, _seconds, "lengths like 2:00-8:00, 90s-8m, 20:00- or 0-5:00")
-
-
-def _seconds(text: str) -> float | None:
-    if clock := re.fullmatch(_CLOCK, text):
-        return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + int(clock[3])
-    if amount := re.fullmatch(_WITH_UNIT, text):
-        return float(amount[1]) * {"h": 3600, "m": 60, "s": 1}[amount[2][0]]
-    # Any other bare number could be minutes or seconds.
-    return 0 if text == "0" else None
-
-
-def _range(text: str, read: Callable[[str], float | None], advice: str) -> tuple[float, float]:
-    if (ends := re.fullmatch(_RANGE, text.strip().lower())) and any(ends.groups()):
-        low = read(ends[1]) if ends[1] else 0
-        high = read(ends[2]) if ends[2] else math.inf
-        if low is not None and high is not None and low <= high:
-            return low, high
-    raise InputError(f'Cannot understand "{text}". Give {advice}.')
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()

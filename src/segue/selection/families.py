@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from segue.errors import InputError
-from segue.selection.names import genre_words
+from segue.names import genre_words
 
 BUILT_IN = {
     "classical": "baroque, renaissance, medieval, opera, choral, chamber music, orchestral,"

@@ -1,37 +1,48 @@
-"""What a listener asks of one playlist, path or radio."""
+"""The filters of one request, and the options by which every front end takes them."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from os import PathLike
-from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 from segue.errors import InputError
-from segue.selection.criteria import FIELDS, Criteria, Values
+from segue.paths import absolute
+from segue.selection.criteria import CRITERIA, Roots, Values, criteria
 
 WIDEST_SPACING = 20
+
+_EXCLUDE = "exclude_"
+
+
+class Option(NamedTuple):
+    kind: Any
+    """list[str], bool or int."""
+
+    help: str
+    metavar: str | None = None
+
+
+FILTER_OPTIONS = {
+    **{
+        prefix + name: Option(list[str], f"{verb} {kind.about}.", kind.metavar)
+        for prefix, verb in [("", "Keep to"), (_EXCLUDE, "Leave out")]
+        for name, kind in CRITERIA.items()
+    },
+    "stay_in_genre": Option(bool, "Keep to the seed's family of genres."),
+    "spacing": Option(
+        int, "Tracks between two of one artist or album: 3 unless set, and 0 for no spacing.", "N"
+    ),
+    "keep_copies": Option(bool, "Allow several copies of one recording."),
+}
+"""All keywords of `Filters.of` but `rules`, which may name a file, as not every caller may."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Filters:
-    """A track must meet every kind of inclusion that is given, and no exclusion.
+    """A track must match every criterion that is included, and none that is excluded."""
 
-    Each takes one value or several, written as on the command line.
-    """
-
-    genre: Values = ()
-    artist: Values = ()
-    folder: Values = ()
-    pattern: Values = ()
-    year: Values = ()
-    duration: Values = ()
-
-    exclude_genre: Values = ()
-    exclude_artist: Values = ()
-    exclude_folder: Values = ()
-    exclude_pattern: Values = ()
-    exclude_year: Values = ()
-    exclude_duration: Values = ()
-
+    included: Mapping[str, Values] = field(default_factory=dict)
+    excluded: Mapping[str, Values] = field(default_factory=dict)
     stay_in_genre: bool = False
     spacing: int | None = None
     """How many other tracks come between two of one artist or album. None follows the rules."""
@@ -43,15 +54,38 @@ class Filters:
     def __post_init__(self) -> None:
         if self.spacing is not None:
             check_spacing(self.spacing)
+        if not isinstance(self.rules, bool | str | PathLike):
+            raise InputError("Give the rules as True, False or the path of a file.")
         # A bad value is refused now, before any long work.
-        self.included()
-        self.excluded()
+        criteria(self.included)
+        criteria(self.excluded)
 
-    def included(self, roots: Collection[Path] = ()) -> Criteria:
-        return Criteria({field: getattr(self, field) for field in FIELDS}, roots)
+    @classmethod
+    def of(cls, **keywords: Any) -> Self:
+        """Take keywords such as `genre="jazz"` and `exclude_year=["1980s", "1999"]`."""
+        if unknown := keywords.keys() - {*FILTER_OPTIONS, "rules"}:
+            choices = ", ".join([*FILTER_OPTIONS, "rules"])
+            raise InputError(f'There is no filter "{min(unknown)}". Choose from: {choices}.')
+        included, excluded = (
+            {name: keywords.pop(prefix + name) for name in CRITERIA if prefix + name in keywords}
+            for prefix in ("", _EXCLUDE)
+        )
+        return cls(included=included, excluded=excluded, **keywords)
 
-    def excluded(self, roots: Collection[Path] = ()) -> Criteria:
-        return Criteria({field: getattr(self, f"exclude_{field}") for field in FIELDS}, roots)
+    def stored(self, roots: Roots = ()) -> dict[str, Any]:
+        """Return keywords for `of` that JSON can hold, and that mean the same from any folder."""
+        values = {
+            prefix + name: criterion.stored()
+            for prefix, given in [("", self.included), (_EXCLUDE, self.excluded)]
+            for name, criterion in criteria(given, roots).items()
+        }
+        rules = self.rules if isinstance(self.rules, bool) else str(absolute(self.rules))
+        given, usual = vars(self) | {"rules": rules}, vars(Filters())
+        return values | {
+            name: given[name]
+            for name in (*FILTER_OPTIONS, "rules")
+            if name in usual and given[name] != usual[name]
+        }
 
 
 def check_spacing(spacing: object) -> int:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.catalog import Catalog
 from segue.errors import InputError
+from segue.index.embedding import EmbeddingIndex
+from segue.index.points import point_of
+from segue.index.ranking import nearest
 from segue.methods.contract import Floats
-from segue.methods.space import Space, nearest
+from segue.names import genre_words
 from segue.selection.families import Families, genres_in
-from segue.selection.names import genre_words
-from segue.store.candidates import genres_in_use
+from segue.store import Store
 from segue.track import Track
 
 VOTERS = 15
@@ -43,15 +44,16 @@ def vote(tags: list[str]) -> Guess:
     )
 
 
-class Genres:
-    def __init__(self, catalog: Catalog, space: Space, families: Families) -> None:
-        self._catalog, self._space, self._families = catalog, space, families
+class GenreGuesser:
+    """A k-nearest-neighbour classifier (Cover and Hart 1967), with votes weighted by rank."""
+
+    def __init__(self, store: Store, index: EmbeddingIndex, families: Families) -> None:
+        self._store, self._index, self._families = store, index, families
 
     def guess(self, track: Track) -> Guess:
         """Guess from sound alone. The track's own tag has no vote."""
         ids, points, tags = self._examples
-        space = self._space
-        distances = space.method.distances(space.fit, self._catalog.point(space, track), points)
+        distances = self._index.distances(point_of(self._store, self._index, track), points)
         distances[ids == track.id] = np.inf
         if not len(voters := nearest(distances, VOTERS)):
             raise InputError("No other track has a genre tag to guess from. Tag some, and rescan.")
@@ -62,7 +64,7 @@ class Genres:
         return [
             (track, self.guess(track))
             for track in tracks
-            if not genres_in(track.genre) and self._space.row(track.id) is not None
+            if not genres_in(track.genre) and self._index.row(track.id) is not None
         ]
 
     def families(self, track: Track) -> list[str]:
@@ -71,8 +73,8 @@ class Genres:
 
     @cached_property
     def _examples(self) -> tuple[NDArray[np.int64], Floats, list[str]]:
-        tags = genres_in_use(self._catalog.store.database, MOST_EXAMPLES)
+        tags = self._store.genres.tags(MOST_EXAMPLES)
         real = {tag for tag in set(tags.values()) if genres_in(tag)}
-        rows = self._space.rows(sorted(track_id for track_id, tag in tags.items() if tag in real))
-        ids = self._space.ids[rows]
-        return ids, self._space.points[rows], [tags[track_id] for track_id in ids.tolist()]
+        rows = self._index.rows(sorted(track_id for track_id, tag in tags.items() if tag in real))
+        ids = self._index.ids[rows]
+        return ids, self._index.points[rows], [tags[track_id] for track_id in ids.tolist()]

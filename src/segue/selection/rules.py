@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from segue.errors import InputError
-from segue.selection.criteria import FIELDS, Criteria
+from segue.selection.criteria import CRITERIA, Criterion, criteria
 from segue.selection.families import Families
 from segue.selection.filters import check_spacing
 from segue.store import Store
@@ -31,19 +31,19 @@ class Rules:
     def __init__(self, settings: Mapping[str, Any], roots: Collection[Path] = ()) -> None:
         settings = _table(settings, "it", ["spacing", "include", "exclude", "apart", "families"])
 
-        def criteria(table: object, name: str) -> Criteria:
-            return Criteria(_table(table, f"[{name}]", FIELDS), roots)
+        def section(table: object, name: str) -> dict[str, Criterion]:
+            return criteria(_table(table, f"[{name}]", CRITERIA), roots)
 
         self.spacing = check_spacing(settings.get("spacing", SPACING))
-        self.included = criteria(settings.get("include", {}), "include")
-        self.excluded = criteria(settings.get("exclude", {}), "exclude")
+        self.included = section(settings.get("include", {}), "include")
+        self.excluded = section(settings.get("exclude", {}), "exclude")
         kinds = APART | _table(settings.get("apart", {}), "[apart]")
-        self.apart = [criteria(kind, f"apart.{name}") for name, kind in kinds.items()]
+        self.apart = [section(kind, f"apart.{name}") for name, kind in kinds.items()]
         self.families = Families(_table(settings.get("families", {}), "[families]"))
 
 
 def load_rules(store: Store, which: bool | str | os.PathLike[str] = True) -> Rules:
-    """Return the library's rules, those of another file, or for False, rules that bar nothing."""
+    """Return the library's rules, those of another file, or for False, empty ones."""
     if which is False:
         return Rules({"apart": {name: {} for name in APART}})
     path = store.folder / FILE_NAME if which is True else Path(os.path.expanduser(which))

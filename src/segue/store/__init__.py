@@ -5,18 +5,25 @@ from pathlib import Path
 from weakref import finalize
 
 from segue.errors import LibraryError
+from segue.store.albums import Albums
+from segue.store.artists import Artists
 from segue.store.database import Database
 from segue.store.descriptions import Descriptions
 from segue.store.files import Files
-from segue.store.history import History
-from segue.store.lock import ScanLock
+from segue.store.genres import Genres
+from segue.store.locations import Locations
+from segue.store.lock import Lock
 from segue.store.migrations import create, current_format, format_of, migrate
-from segue.store.places import Places
-from segue.store.stations import Stations
+from segue.store.plays import Plays
+from segue.store.radios import Radios
+from segue.store.search import Search
+from segue.store.sessions import Sessions
 from segue.store.tracks import Tracks
 
 
 class Store:
+    """Only this package writes SQL. Each attribute reads and writes one kind of thing."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
         try:
@@ -26,21 +33,34 @@ class Store:
             raise LibraryError(
                 f"Cannot use {folder} as the library's folder: {error.strerror}."
             ) from error
-        self.database = _open(self.folder / "library.sqlite")
-        self.files = Files(self.database)
-        self.places = Places(self.database)
-        self.tracks = Tracks(self.database)
-        self.descriptions = Descriptions(self.database)
-        self.history = History(self.database)
-        self.stations = Stations(self.database)
-        self.scan_lock = ScanLock(self.folder / "scan.lock")
+        self._database = database = _open(self.folder / "library.sqlite")
+        self.files = Files(database)
+        self.tracks = Tracks(database)
+        self.search = Search(database)
+        self.artists = Artists(database)
+        self.albums = Albums(database)
+        self.genres = Genres(database)
+        self.locations = Locations(database)
+        self.descriptions = Descriptions(database)
+        self.plays = Plays(database)
+        self.radios = Radios(database)
+        self.sessions = Sessions(database)
+        self.scan_lock = self.lock("scan")
+
+    def lock(self, name: str) -> Lock:
+        return Lock(self.folder / f"{name}.lock")
+
+    def prune(self) -> None:
+        """Remove the artists, albums and genres that have no track left."""
+        for names in (self.artists, self.albums, self.genres):
+            names.prune()
 
     def transaction(self, *, write: bool = True) -> AbstractContextManager[None]:
         """Make all changes or none, and see no one else's meanwhile. Nested ones join the outer."""
-        return self.database.transaction(write=write)
+        return self._database.transaction(write=write)
 
     def close(self) -> None:
-        self.database.close()
+        self._database.close()
 
 
 def _open(path: Path) -> Database:

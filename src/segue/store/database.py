@@ -78,6 +78,24 @@ class Database:
         rows = self.rows(sql, values)
         return rows[0][0] if rows else None
 
+    def column(self, sql: str, values: Values = ()) -> list[Any]:
+        """Return the first column of every row."""
+        return [row[0] for row in self.rows(sql, values)]
+
+    def upsert(self, table: str, key: str | bytes, **values: Any) -> int:
+        """Give the row with this `key` these values, adding it if need be, and return its id."""
+        columns, marks = ", ".join(values), ", ".join("?" * len(values))
+        # Looking first spares nearly every write, since most keys are there already.
+        found = self.rows(f"SELECT id, {columns} FROM {table} WHERE key = ?", [key])
+        if found and found[0][1:] == tuple(values.values()):
+            return int(found[0][0])
+        row_id: int = self.value(
+            f"""INSERT INTO {table} (key, {columns}) VALUES (?, {marks})
+            ON CONFLICT (key) DO UPDATE SET ({columns}) = ({marks}) RETURNING id""",
+            [key, *values.values(), *values.values()],
+        )
+        return row_id
+
     def repeat(self, sql: str, values: Iterable[Values]) -> None:
         """Run a statement once for each set of values."""
         with self._explained() as connection:

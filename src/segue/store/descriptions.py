@@ -93,19 +93,29 @@ class Descriptions:
         return tuple(row)
 
     def is_superseded(self, old: str, new: str) -> bool:
-        """Whether every track that has old descriptors, and a file, has been tried for the new."""
-        return not self._database.value(
+        """Whether every track that has old descriptors, and a file, has been tried for the new.
+
+        With the music unplugged, none has a file. Then the old are all that there is.
+        """
+        any_new = "SELECT 1 FROM sample WHERE descriptors = ? LIMIT 1"
+        return bool(self._database.value(any_new, [new])) and not self._database.value(
             """SELECT 1 FROM descriptions JOIN tracks ON tracks.id = descriptions.track_id
-            JOIN places ON places.id = place_id
+            JOIN locations ON locations.id = location_id
             WHERE descriptors = ? AND NOT missing AND NOT EXISTS (
-                SELECT 1 FROM visits WHERE file_id = places.file_id AND descriptors = ?
+                SELECT 1 FROM scan_results WHERE file_id = locations.file_id AND descriptors = ?
             ) LIMIT 1""",
             [old, new],
         )
 
     def drop(self, descriptors: str) -> None:
-        for table in ("descriptions", "visits"):
+        for table in ("descriptions", "scan_results"):
             self._database.rows(f"DELETE FROM {table} WHERE descriptors = ?", [descriptors])
+
+    def fitted_on(self, method: str) -> str | None:
+        """Return the descriptors of a method's fit."""
+        sql = "SELECT descriptors FROM fits WHERE method = ?"
+        descriptors: str | None = self._database.value(sql, [method])
+        return descriptors
 
     def fit(self, method: str) -> StoredFit | None:
         for _, *fields, arrays in self._database.rows(

@@ -14,6 +14,12 @@ Stamp = tuple[int, int]
 RETRY: Stamp = (-1, -1)
 """Matches no file. Stored after a failure that may pass, so that the next scan tries again."""
 
+TAG_READER = 1
+"""Raise this when scans get more from a file's tags. The next one then reads all tags again."""
+
+LOST = "(overwritten OR files.missing)"
+"""Holds for a location that no longer has its track."""
+
 WITHIN = "(path = :path OR path > :below AND path < :above)"
 
 
@@ -30,7 +36,7 @@ class KnownFile(NamedTuple):
     sheet: bytes | None
     missing: bool
     tracks: int | None
-    """How many tracks it gave, or None if it was never tried for these descriptors."""
+    """How many tracks it gave, or None if these descriptors or today's tags are yet to be read."""
 
     failure: str | None
 
@@ -52,7 +58,8 @@ class Files:
     def known(self, root: Path, descriptors: str) -> dict[bytes, KnownFile]:
         rows = self._database.each(
             f"""SELECT path, size, modified, sheet, missing, tracks, failure
-            FROM files LEFT JOIN visits ON file_id = id AND descriptors = :descriptors
+            FROM files LEFT JOIN scan_results
+            ON file_id = id AND descriptors = :descriptors AND tag_reader >= {TAG_READER}
             WHERE {WITHIN}""",
             within(root) | {"descriptors": descriptors},
         )
@@ -64,16 +71,16 @@ class Files:
         return any(self._database.value(sql, within(path)) for sql in found)
 
     def note(self, path: Path, stamp: Stamp, sheet: Path | None) -> int:
-        """Record a file as it is now, and return its id. A change voids all earlier visits."""
+        """Record a file as it is now, and return its id. A change voids all earlier results."""
         values = [os.fsencode(path), *stamp, sheet and os.fsencode(sheet)]
         self._database.rows(
-            """DELETE FROM visits WHERE file_id = (
+            """DELETE FROM scan_results WHERE file_id = (
                 SELECT id FROM files WHERE path = ? AND (size, modified, sheet) IS NOT (?, ?, ?)
             )""",
             values,
         )
         file_id: int = self._database.value(
-            """INSERT INTO files (path, size, modified, sheet) VALUES (?, ?, ?, ?)
+            """INSERT INTO files (path, size, modified, sheet, tag_reader) VALUES (?, ?, ?, ?, 0)
             ON CONFLICT (path) DO UPDATE SET size = excluded.size, modified = excluded.modified,
                 sheet = excluded.sheet, missing = 0
             RETURNING id""",
@@ -81,14 +88,24 @@ class Files:
         )
         return file_id
 
-    def visit(self, file_id: int, descriptors: str, tracks: int, failure: str | None) -> None:
+    def set_encoding(self, file_id: int, codec: str | None, bitrate: int | None) -> None:
+        sql = "UPDATE files SET codec = ?, bitrate = ? WHERE id = ?"
+        self._database.rows(sql, [codec, bitrate, file_id])
+
+    def set_result(self, file_id: int, descriptors: str, tracks: int, failure: str | None) -> None:
+        self._database.rows("UPDATE files SET tag_reader = ? WHERE id = ?", [TAG_READER, file_id])
         self._database.rows(
-            "REPLACE INTO visits VALUES (?, ?, ?, ?)", [file_id, descriptors, tracks, failure]
+            "REPLACE INTO scan_results VALUES (?, ?, ?, ?)", [file_id, descriptors, tracks, failure]
         )
+
+    def sheet_of(self, image: Path) -> Path | None:
+        """Return the cue sheet that divides a file."""
+        sheet = self._database.value("SELECT sheet FROM files WHERE path = ?", [os.fsencode(image)])
+        return Path(os.fsdecode(sheet)) if sheet else None
 
     def failures(self) -> list[Failure]:
         rows = self._database.rows(
-            """SELECT DISTINCT path, failure FROM visits JOIN files ON id = file_id
+            """SELECT DISTINCT path, failure FROM scan_results JOIN files ON id = file_id
             WHERE failure IS NOT NULL AND NOT missing ORDER BY path"""
         )
         return [Failure(Path(os.fsdecode(path)), reason) for path, reason in rows]

@@ -1,4 +1,4 @@
-"""One scan at a time."""
+"""One process at a time, for such jobs as a scan."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from segue.errors import LibraryError
 from segue.store.database import sqlite_uri
 
 
-class ScanLock:
+class Lock:
     """A lock on an empty SQLite file: it works on every system, and dies with its process."""
 
     def __init__(self, path: Path) -> None:

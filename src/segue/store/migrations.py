@@ -1,5 +1,7 @@
 """Bringing a database to the current format."""
 
+from pkgutil import resolve_name
+
 from segue.errors import LibraryError
 from segue.store.database import Database
 from segue.store.formats import MIGRATIONS, Migration, schema
@@ -57,7 +59,7 @@ def migrate(database: Database, *, backup: bool = True) -> None:
             if backup:
                 database.copy_to(database.path.with_suffix(f".format-{version}.backup"))
             for migration in MIGRATIONS[version - 1 :]:
-                _run_checked(database, migration)
+                _run_checked(database, resolve_name(migration))
             database.rows(f"PRAGMA user_version = {current_format()}")
     finally:
         database.rows("PRAGMA foreign_keys = ON")

@@ -1,26 +1,25 @@
-"""Reading tracks: by id, by path, by audio, by words and by chance."""
+"""Reading tracks: by id, by path, by audio and by chance."""
 
 import json
 import os
 import random
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from segue.store.database import Database
-from segue.text import words
+from segue.store.database import Database, Values
+from segue.store.files import LOST, WITHIN, within
+from segue.tags import values_in
 from segue.track import Identity, Track
 
-Field = Literal["name", "album", "file"]
-"""What words are looked for in: artist and title, the album, or the file's name."""
-
-_MOST_WORDS = 64
-_PLAYABLE = "NOT missing AND id NOT IN never"
-_AT_PLACES = """SELECT tracks.id, path, duration, start, "end", overwritten OR files.missing,
-    artist, title, places.album, album_artist, genre, year
-    FROM places JOIN tracks ON tracks.id = track_id JOIN files ON files.id = file_id"""
+_PLAYABLE = "NOT missing AND id NOT IN bans"
+_COLUMNS = f"""tracks.id, files.path, duration, start, "end", {LOST}, codec, bitrate,
+    artist, title, album, album_artist, genre, year, artists, composer, track_number, disc_number"""
+_FILE = "CROSS JOIN files ON files.id = file_id"
+_AS_SHOWN = f"CROSS JOIN locations ON locations.id = location_id {_FILE}"
+_WANTED = "json_each(?) AS wanted CROSS JOIN tracks ON tracks.id = wanted.value"
 
 
 class Tracks:
@@ -30,13 +29,33 @@ class Tracks:
     def all(self, *, missing: bool | None = None) -> list[Track]:
         """Return tracks in order of path: all of them, or only the missing or the present."""
         return self._select(
-            "SELECT * FROM listing WHERE ?1 IS NULL OR missing = ?1 ORDER BY path, start", missing
+            f"tracks {_AS_SHOWN} WHERE ?1 IS NULL OR tracks.missing = ?1 ORDER BY path, start",
+            [missing],
         )
 
-    def page(self, *, limit: int, offset: int = 0) -> list[Track]:
-        """Return some of the tracks that are present, in the order that they were added."""
-        sql = "SELECT id FROM tracks WHERE NOT missing ORDER BY id LIMIT ? OFFSET ?"
-        return self.by_ids(row[0] for row in self._database.rows(sql, [limit, offset]))
+    def by_ids(self, track_ids: Iterable[int]) -> list[Track]:
+        """Return the tracks that exist, in the order given."""
+        return self._select(f"{_WANTED} {_AS_SHOWN}", [_array(track_ids)])
+
+    def in_every_file(self, track_ids: Iterable[int]) -> list[Track]:
+        """Return each track as it is in each file that holds it, the usual one first."""
+        return self._select(
+            f"""{_WANTED} CROSS JOIN locations ON track_id = tracks.id {_FILE}
+            WHERE NOT {LOST} ORDER BY wanted.key, locations.id""",
+            [_array(track_ids)],
+        )
+
+    def at(self, path: Path) -> list[Track]:
+        """Return a file's tracks as they are there. Those that it has lost come as they are now."""
+        tracks = self._select(
+            """files CROSS JOIN locations ON file_id = files.id
+            CROSS JOIN tracks ON tracks.id = track_id
+            WHERE path = ? AND overwritten = (
+                SELECT min(overwritten) FROM locations WHERE file_id = files.id
+            ) ORDER BY start, locations.id""",
+            [os.fsencode(path)],
+        )
+        return self.by_ids(track.id for track in tracks) if tracks and tracks[0].missing else tracks
 
     def by_chance(self, n: int) -> list[Track]:
         """Return up to `n` tracks that may be played, drawn at random."""
@@ -48,7 +67,7 @@ class Tracks:
         return self.by_ids(list(drawn)[:n])
 
     def is_playable(self, track_id: int) -> bool:
-        """Return whether a track is present, and not among those never to play."""
+        """Return whether a track is present, and not banned."""
         sql = f"SELECT 1 FROM tracks WHERE id = ? AND {_PLAYABLE}"
         return bool(self._database.value(sql, [track_id]))
 
@@ -56,26 +75,42 @@ class Tracks:
         lost: int = self._database.value("SELECT count(*) FROM tracks WHERE missing")
         return lost if missing else int(self._database.value("SELECT count(*) FROM tracks")) - lost
 
-    def missing_ids(self) -> list[int]:
-        return [row[0] for row in self._database.rows("SELECT id FROM tracks WHERE missing")]
-
-    def by_ids(self, track_ids: Iterable[int]) -> list[Track]:
-        """Return the tracks that exist, in the order given."""
-        return self._select(
-            """SELECT listing.* FROM json_each(?) AS wanted
-            CROSS JOIN listing ON listing.id = wanted.value""",
-            json.dumps([int(track_id) for track_id in track_ids]),
+    def ids(self, *, missing: bool = False, limit: int | None = None, offset: int = 0) -> list[int]:
+        """Return the present tracks, or the missing, in the order that they were added."""
+        return self._database.column(
+            f"SELECT id FROM tracks WHERE {'' if missing else 'NOT'} missing"
+            " ORDER BY id LIMIT ? OFFSET ?",
+            [-1 if limit is None else limit, offset],
         )
 
-    def at(self, path: Path) -> list[Track]:
-        """Return a file's tracks as they are there. Those that it has lost come as they are now."""
-        tracks = self._select(
-            f"""{_AT_PLACES} WHERE path = ?1 AND overwritten = (
-                SELECT min(overwritten) FROM places WHERE file_id = files.id
-            ) ORDER BY start, places.id""",
-            os.fsencode(path),
+    def ids_within(self, folder: Path) -> list[int]:
+        """Return the tracks in a folder, in order of path."""
+        return self._database.column(
+            f"""SELECT track_id FROM files CROSS JOIN locations ON file_id = files.id
+            WHERE {WITHIN} AND NOT overwritten ORDER BY path, start""",
+            within(folder),
         )
-        return self.by_ids(track.id for track in tracks) if tracks and tracks[0].missing else tracks
+
+    def ids_between(self, field: str, least: float, most: float) -> list[int]:
+        """Return the tracks in which a number, named as in `Track`, lies between two others."""
+        return self._database.column(
+            f"""SELECT track_id FROM locations JOIN tracks ON tracks.id = track_id
+            WHERE {field} BETWEEN ? AND ?""",
+            [least, most],
+        )
+
+    def ids_in_several_files(self) -> list[int]:
+        return self._database.column(
+            "SELECT track_id FROM locations GROUP BY track_id HAVING count(*) > 1"
+        )
+
+    def paths(self) -> Iterator[tuple[int, str]]:
+        """Yield each track's id with each of its paths."""
+        rows = self._database.each(f"SELECT track_id, path FROM locations {_FILE}")
+        return ((track_id, os.fsdecode(path)) for track_id, path in rows)
+
+    def durations(self) -> dict[int, float]:
+        return dict(self._database.each("SELECT id, duration FROM tracks"))
 
     def identity(self, track_id: int) -> Identity:
         sql = "SELECT head, duration, marks FROM tracks WHERE id = ?"
@@ -87,35 +122,20 @@ class Tracks:
         rows = self._database.rows(sql, [identity.head])
         return next((row[0] for row in rows if identity.matches(_identity(*row[1:]))), None)
 
-    def search(
-        self,
-        text: str,
-        fields: Sequence[Field] = ("name",),
-        *,
-        prefixes: bool = False,
-        limit: int,
-        offset: int = 0,
-    ) -> list[Track]:
-        """Return tracks that have all the words of `text`, or words that begin with them."""
-        # Words hold only letters and digits, so nothing in them can be taken for query syntax.
-        terms = [f'"{word}"{"*" * prefixes}' for word in words(text)[:_MOST_WORDS]]
-        if not terms:
-            return []
-        rows = self._database.rows(
-            """SELECT DISTINCT track_id FROM search CROSS JOIN places ON places.id = search.rowid
-            WHERE search MATCH ? LIMIT ? OFFSET ?""",
-            [f"{{{' '.join(fields)}}}: ({' '.join(terms)})", limit, offset],
-        )
-        return self.by_ids(track_id for (track_id,) in rows)
+    def _select(self, source: str, values: Values) -> list[Track]:
+        rows = self._database.each(f"SELECT {_COLUMNS} FROM {source}", values)
+        return [_track(*row) for row in rows]
 
-    def _select(self, sql: str, *values: Any) -> list[Track]:
-        return [_track(*row) for row in self._database.each(sql, values)]
+
+def _array(track_ids: Iterable[int]) -> str:
+    return json.dumps([int(track_id) for track_id in track_ids])
 
 
 def _track(
-    id: int, path: bytes, duration: float, start: Any, end: Any, missing: int, *tags: Any
+    id: int, path: bytes, duration: float, start: Any, end: Any, missing: int, *rest: Any
 ) -> Track:
-    artist, title, album, album_artist, genre, year = tags
+    codec, bitrate, artist, title, album, album_artist, genre, year, *more = rest
+    artists, composer, track_number, disc_number = more
     return Track(
         id=id,
         path=Path(os.fsdecode(path)),
@@ -123,12 +143,19 @@ def _track(
         start=start,
         end=start + duration if end is None and start is not None else end,
         missing=bool(missing),
+        codec=codec,
+        bitrate=bitrate,
         artist=artist,
         title=title,
         album=album,
         album_artist=album_artist,
         genre=genre,
         year=year,
+        artists=artists.split("\n") if artists else values_in(artist),
+        genres=values_in(genre),
+        composer=composer,
+        track_number=track_number,
+        disc_number=disc_number,
     )
 
 

@@ -9,29 +9,29 @@ from typing import Any
 
 from segue.atomic import replacing
 from segue.errors import LibraryError, SegueError
-from segue.store.lock import ScanLock
+from segue.library import Library
 from segue.web.access import stored_token
 
-_ADDRESS, _LOCK = "player.address", "player.lock"
+_ADDRESS, _LOCK = "player.address", "player"
 
 
 @contextmanager
-def announced(folder: Path, address: str) -> Iterator[None]:
+def announced(library: Library, address: str) -> Iterator[None]:
     """Let other commands find this server, unless the library has one or cannot be written."""
     with ExitStack() as stack:
         with suppress(LibraryError, OSError):
-            stack.enter_context(ScanLock(folder / _LOCK).hold())
-            with replacing(folder / _ADDRESS) as file:
+            stack.enter_context(library.lock(_LOCK).hold())
+            with replacing(library.folder / _ADDRESS) as file:
                 file.write(address.encode())
-            stack.callback((folder / _ADDRESS).unlink, missing_ok=True)
+            stack.callback((library.folder / _ADDRESS).unlink, missing_ok=True)
         yield
 
 
-def running_address(folder: Path) -> str | None:
+def running_address(library: Library) -> str | None:
     """The lock dies with its server, so the token never goes to the next user of its port."""
     with suppress(FileNotFoundError):
-        if ScanLock(folder / _LOCK).is_held():
-            return (folder / _ADDRESS).read_text()
+        if library.lock(_LOCK).is_held():
+            return (library.folder / _ADDRESS).read_text()
     return None
 
 

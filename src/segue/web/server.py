@@ -64,7 +64,7 @@ def serving(library: Library, host: str, port: int | None) -> Iterator[Server]:
     """Yield a server. With no port it takes the usual one, or if that is taken, a free one."""
     with _listen(host, port) as listening:
         server = Server(library, host, listening)
-        with closing(server.services), announced(library.folder, server.address):
+        with closing(server.services), announced(library, server.address):
             yield server
 
 

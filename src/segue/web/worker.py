@@ -31,9 +31,7 @@ def scan(library: Library, paths: list[str], retry: bool) -> None:
 
 
 def draw(library: Library, afresh: bool) -> None:
-    from segue.maps import update_map
-
-    update_map(library.catalog, afresh=afresh)
+    library.draw_map(afresh=afresh)
 
 
 def _report(**news: Any) -> None:

@@ -3,7 +3,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from segue.players.mpd import Player, connection
+from segue.players.mpd import Player
+from segue.players.mpd.client import Client
+from segue.players.mpd.planner import Planner
 from tests.mpd_server import running_mpd
 from tests.programs import eventually
 
@@ -56,10 +58,16 @@ class Listener:
         getattr(self.mpd, button)(*arguments)
         self.settle()
 
+    def hear(self, seconds):
+        """Pause as if the song had played up to there, without the wait."""
+        self.press("pause", 1)
+        self.press("seekcur", seconds)
+        self.progress._heard = seconds
+        self.settle()
+
     def hear_out(self):
         before = self.mpd.status()["songid"]
-        self.press("pause", 1)
-        self.press("seekcur", 11.8)
+        self.hear(11.8)
         self.mpd.pause(0)
         eventually(lambda: self.mpd.status().get("songid") != before)
         self.settle()
@@ -85,7 +93,7 @@ class Listener:
 @pytest.fixture
 def listen(library, analysed, monkeypatch):
     """Return a function that starts an MPD and gives its Listener."""
-    wait = connection.Client.wait
+    wait, look = Client.wait, Planner.look
     with ExitStack() as stack:
 
         def start(music=analysed / "music", **options):
@@ -95,7 +103,12 @@ def listen(library, analysed, monkeypatch):
                 listener.looks += 1
                 wait(client, min(seconds, 0.02))
 
-            monkeypatch.setattr(connection.Client, "wait", counted_wait)
+            def noting_look(planner, progress, *rest):
+                listener.progress = progress
+                look(planner, progress, *rest)
+
+            monkeypatch.setattr(Client, "wait", counted_wait)
+            monkeypatch.setattr(Planner, "look", noting_look)
             return listener
 
         yield start

@@ -7,9 +7,16 @@ import numpy as np
 import pytest
 
 from segue.players.mpd import MpdError
-from segue.players.mpd.connection import connect
 from tests.music import song, write
 from tests.stations import own_music, write_song
+
+
+class Escaping:
+    def __init__(self, file):
+        self._file, self.close = file, file.close
+
+    def readline(self):
+        return self._file.readline().decode(errors="backslashreplace").encode()
 
 
 def over_tcp(listener):
@@ -65,13 +72,13 @@ def test_odd_names_and_files_unknown_to_mpd(listen, library, tmp_path):
     for number, name in enumerate(names):
         write(music / "new.flac", song("dance", 60 + number)).rename(music / name)
     listener = listen(music)
-    listener.mpd.disconnect()
-    listener.server.client = connect({"MPD_HOST": str(listener.server.socket)})
+    # The tests' own client would refuse names that are not UTF-8.
+    listener.mpd._rbfile = Escaping(listener.mpd._rbfile)
     write(music / "new.flac", song("dance", 70))
     library.add([music], jobs=1)
     listener.tune_in("dance 0")
     listener.press("next")
-    assert sorted(listener.server.queue()) == sorted(playable)
+    assert sorted(listener.server.queue()) == ["caf\\xe9.flac", playable[0]]
     assert listener.said("MPD cannot play")
 
 

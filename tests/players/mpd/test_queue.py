@@ -69,11 +69,10 @@ def test_skips_steer_the_queue_away(listener):
 
 
 def test_what_waits_suits_the_verdict_that_leaving_would_give(listener):
-    radio = listener.player.radio
+    radio = listener.player.session
     track = radio.trail()[-1].track
-    listener.press("pause", 1)
     for second, liked in [(1, False), (10, True)]:
-        listener.press("seekcur", second)
+        listener.hear(second)
         expected = [f"{t.genre}/{t.path.name}" for t in radio.choices(2, (track, liked))]
         assert listener.ahead() == expected
 
@@ -112,11 +111,11 @@ def test_a_song_that_has_just_begun_is_not_removed(listen, library):
     listener = listen()
     listener.play("organ/organ0.flac")
     client = connect({"MPD_HOST": str(listener.server.socket)})
-    own = queue.Queue(client, Songs(library.catalog.store, listener.server.music))
+    own = queue.Queue(client, Songs(library, listener.server.music))
     own.hold([library.track("dance 0"), library.track("dance 1")], None)
     listener.mpd.next()
     own.hold([], None)
-    client.disconnect()
+    client.close()
     assert listener.current() == "dance/dance0.flac"
     assert listener.ahead() == []
 

@@ -19,15 +19,37 @@ def test_leaving_early_is_a_skip_and_hearing_out_is_a_yes(listener):
 
 def test_next_near_the_end_is_a_yes(listener):
     song = listener.current()
-    listener.press("pause", 1)
-    listener.press("seekcur", 10)
+    listener.hear(10)
     listener.press("next")
     assert listener.verdicts() == {song: "accepted"}
 
 
-def test_next_in_between_is_no_verdict(listener):
+def test_a_song_that_really_plays_to_its_end_is_a_yes(listener):
+    song = listener.current()
+    eventually(listener.verdicts)
+    [play] = [play for play in listener.library.history() if play.verdict == "accepted"]
+    assert listener.verdicts() == {song: "accepted"}
+    assert play.heard == pytest.approx(12, abs=1)
+
+
+def test_seeking_to_the_end_is_no_yes(listener):
+    before = listener.current()
+    listener.mpd.seekcur(11.5)
+    eventually(lambda: listener.current() != before)
+    listener.settle()
+    assert listener.verdicts() == {}
+
+
+def test_sampling_a_song_and_leaving_it_is_a_skip(listener):
+    song = listener.current()
     listener.press("pause", 1)
-    listener.press("seekcur", 7)
+    listener.press("seekcur", 10)
+    listener.press("next")
+    assert listener.verdicts() == {song: "skipped"}
+
+
+def test_next_in_between_is_no_verdict(listener):
+    listener.hear(7)
     listener.press("next")
     assert listener.verdicts() == {}
 
@@ -89,8 +111,7 @@ def test_missing_and_broken_files_are_no_verdict(listen, library, analysed, tmp_
     with suppress(CommandError):
         listener.mpd.next()
     listener.settle()
-    listener.press("pause", 1)
-    listener.press("seekcur", 10)
+    listener.hear(10)
     broken = listener.ahead()
     for uri in broken:
         (listener.server.music / uri).write_bytes(b"not music")
@@ -139,7 +160,8 @@ def test_a_song_on_a_loop_is_one_yes(listener):
     song = listener.current()
     listener.mpd.repeat(1)
     listener.mpd.single(1)
-    listener.press("seekcur", 10.5)
+    listener.hear(11.5)
+    listener.mpd.pause(0)
     eventually(listener.verdicts)
     listener.press("next")
     assert listener.verdicts() == {song: "accepted"}

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from segue.radio.strategies.adaptation import Adaptation, best_weights, subset_weights
-from segue.radio.strategies.contract import Verdict
-from segue.radio.strategies.spread import feature_covariance, typical_distance
-from tests.spaces import space_of
+from segue.radio.strategies.contract import Feedback
+from segue.radio.strategies.statistics import feature_covariance, typical_distance
+from tests.indexes import index_of
 
 
 def plain_scores(points, liked, skipped, vector):
@@ -39,9 +39,9 @@ def test_the_search_agrees_with_a_plain_loop(seed, liked, skipped, vector):
     rng = np.random.default_rng(seed)
     points = (rng.normal(size=(40, 9)) @ rng.normal(size=(9, 9))).astype(np.float32)
     covariance = np.cov(np.abs(points[:, None] - points)[np.triu_indices(40, 1)].T, bias=True)
-    space = space_of(points, fit={"feature_covariance": covariance})
-    verdicts = [Verdict(points[row], row < liked, False) for row in range(liked + skipped)]
-    chosen = best_weights(space, verdicts, Adaptation(*vector, 5)) > 0
+    index = index_of(points, fit={"feature_covariance": covariance})
+    verdicts = [Feedback(points[row], row < liked, False) for row in range(liked + skipped)]
+    chosen = best_weights(index, verdicts, Adaptation(*vector, 5)) > 0
     scores = plain_scores(points, range(liked), range(liked, liked + skipped), vector)
     assert len(scores) == 511
     assert scores[tuple(chosen)] == pytest.approx(min(scores.values()), abs=1e-3)
@@ -50,16 +50,16 @@ def test_the_search_agrees_with_a_plain_loop(seed, liked, skipped, vector):
 def test_centring_stops_a_feature_from_winning_by_its_low_mean():
     # Nearly all tracks agree on the second feature. Only the first tells the verdicts apart.
     points = np.c_[np.arange(100), np.arange(100) > 95]
-    space = space_of(points)
-    verdicts = [Verdict(space.points[row], row < 50, False) for row in (0, 4, 70, 75)]
-    assert list(best_weights(space, verdicts, Adaptation(1, 1, 0, 5)) > 0) == [False, True]
-    assert best_weights(space, verdicts, Adaptation(1, 1, 0, 5, centred=True))[0] > 0
+    index = index_of(points)
+    verdicts = [Feedback(index.points[row], row < 50, False) for row in (0, 4, 70, 75)]
+    assert list(best_weights(index, verdicts, Adaptation(1, 1, 0, 5)) > 0) == [False, True]
+    assert best_weights(index, verdicts, Adaptation(1, 1, 0, 5, centred=True))[0] > 0
 
 
 def test_a_tie_keeps_every_feature():
-    space = space_of(np.random.default_rng(0).normal(size=(9, 3)))
-    verdicts = [Verdict(space.points[row], row == 0, False) for row in range(5)]
-    assert best_weights(space, verdicts, Adaptation(1, 0, 0, 5)).all()
+    index = index_of(np.random.default_rng(0).normal(size=(9, 3)))
+    verdicts = [Feedback(index.points[row], row == 0, False) for row in range(5)]
+    assert best_weights(index, verdicts, Adaptation(1, 0, 0, 5)).all()
 
 
 def test_both_normalisations_by_hand():
@@ -82,6 +82,6 @@ def test_when_it_adapts(adaptation, skips):
 def test_sampled_spread_is_near_the_closed_form():
     # Between uniform numbers, the distance has a median of 1 − √½ and a variance of 1/18.
     points = np.random.default_rng(0).random((5000, 2))
-    assert typical_distance(space_of(points[:, 0])) == pytest.approx(1 - 0.5**0.5, rel=0.1)
-    covariance = feature_covariance(space_of(points * [1, 3]))
+    assert typical_distance(index_of(points[:, 0])) == pytest.approx(1 - 0.5**0.5, rel=0.1)
+    covariance = feature_covariance(index_of(points * [1, 3]))
     np.testing.assert_allclose(covariance * 18, [[1, 0], [0, 9]], rtol=0.2, atol=0.3)

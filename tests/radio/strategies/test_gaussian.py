@@ -1,5 +1,3 @@
-import copy
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,26 +6,26 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 
 from segue.radio.strategies import regression
-from segue.radio.strategies.contract import Verdict
+from segue.radio.strategies.contract import Feedback
 from segue.radio.strategies.gaussian import GaussianProcess
 from segue.radio.strategies.kernels import SHARPNESS
 from segue.radio.strategies.memory import CAPACITY, Memory
-from segue.radio.strategies.spread import typical_distance
-from tests.spaces import Axes, clustered, space_of
+from segue.radio.strategies.statistics import typical_distance
+from tests.indexes import Axes, clustered, index_of
 
 GROUPS = np.arange(1200) % 4
-SPACE = clustered(GROUPS)
+INDEX = clustered(GROUPS)
 
 
 class Session:
-    def __init__(self, *seeds, space=SPACE):
-        self.strategy, self.played = GaussianProcess(space), np.zeros(len(space), bool)
+    def __init__(self, *seeds, index=INDEX):
+        self.strategy, self.played = GaussianProcess(index), np.zeros(len(index), bool)
         for row in seeds:
             self.rate(row, True, pinned=True)
 
     def rate(self, row, liked, pinned=False):
         self.played[row] = True
-        self.strategy.rate(self.strategy.space.points[row], liked, pinned=pinned)
+        self.strategy.rate(self.strategy.index.points[row], liked, pinned=pinned)
 
     def hear(self, tracks, accepted_groups):
         """Return the groups of the next tracks."""
@@ -41,10 +39,10 @@ class Session:
 
 def outside_means(rows, liked):
     """Between unit vectors, (1 − cosine) / 2 is a quarter of the squared distance."""
-    kernel = RBF(np.sqrt(2 * typical_distance(SPACE) / SHARPNESS))
+    kernel = RBF(np.sqrt(2 * typical_distance(INDEX) / SHARPNESS))
     model = GaussianProcessRegressor(kernel, alpha=regression.NOISE, optimizer=None)
-    model.fit(SPACE.points[rows], np.where(liked, 1, -1) - regression.PRIOR_MEAN)
-    return model.predict(SPACE.points) + regression.PRIOR_MEAN
+    model.fit(INDEX.points[rows], np.where(liked, 1, -1) - regression.PRIOR_MEAN)
+    return model.predict(INDEX.points) + regression.PRIOR_MEAN
 
 
 @given(st.dictionaries(st.integers(0, 1199), st.booleans(), min_size=1, max_size=30))
@@ -60,14 +58,14 @@ def test_without_forgetting_it_agrees_with_scikit_learn(verdicts):
 
 
 def test_a_guess_is_weighed_by_how_well_it_predicted_each_verdict():
-    memory = Memory(SPACE)
-    memory.add(Verdict(SPACE.points[0], True, True))
-    memory.add(Verdict(SPACE.points[4], False, False))
-    history = memory.recall()
+    memory = Memory(INDEX)
+    memory.add(Feedback(INDEX.points[0], True, True))
+    memory.add(Feedback(INDEX.points[4], False, False))
+    observed = memory.recall()
     rates = np.array([0.998, 0.85, 0.998, 0.998, 0.998, 0.998])
-    predicted = -0.5 + 1.5 / 1.3 * rates * history.grams[[0, 0, 1, 2, 3, 4], 0, 1]
+    predicted = -0.5 + 1.5 / 1.3 * rates * observed.grams[[0, 0, 1, 2, 3, 4], 0, 1]
     odds = np.exp([0, -2, -4, -4, -4, -4]) / (1 + np.exp(2.5 * predicted)) ** 2
-    np.testing.assert_allclose(regression.regress(history)[0], odds / odds.sum(), rtol=1e-5)
+    np.testing.assert_allclose(regression.regress(observed)[0], odds / odds.sum(), rtol=1e-5)
 
 
 def test_it_follows_a_mood_that_moves_all_day():
@@ -84,12 +82,12 @@ def test_a_stray_skip_does_not_turn_it_away():
 
 
 def test_it_learns_which_feature_the_listener_hears():
-    space = clustered([0] * 600, spread=9)
-    memory = Memory(space)
-    order = space.compare(space.points[0])[2].argsort()
+    index = clustered([0] * 600, spread=9)
+    memory = Memory(index)
+    order = index.compare(index.points[0])[2].argsort()
     for near, far in zip(order[:20], order[-20:], strict=True):
-        memory.add(Verdict(space.points[near], True, False))
-        memory.add(Verdict(space.points[far], False, False))
+        memory.add(Feedback(index.points[near], True, False))
+        memory.add(Feedback(index.points[far], False, False))
     assert regression.regress(memory.recall())[0].argmax() == 2 + 2
 
 
@@ -121,20 +119,10 @@ def test_staying_away_outlasts_the_memory_of_skips():
     assert costs[True] > 0.8 > costs[False]
 
 
-def test_a_copy_goes_its_own_way():
-    session = Session(0)
-    session.hear(100, [0])
-    before = session.strategy.costs()
-    twin = copy.deepcopy(session.strategy, {id(SPACE): SPACE})
-    twin.rate(SPACE.points[8], False)
-    assert twin.costs()[8] > before[8]
-    np.testing.assert_array_equal(session.strategy.costs(), before)
-
-
 def test_it_needs_no_vectors_and_is_not_drawn_to_hubs():
-    points = SPACE.points.copy()
+    points = INDEX.points.copy()
     points[3::4] = 0.05 * points[3::4]
-    session = Session(0, space=space_of(points))
+    session = Session(0, index=index_of(points))
     assert (session.hear(60, [0]) == 0).mean() > 0.95
 
 
@@ -146,7 +134,7 @@ class Arbitrary(Axes):
 
 
 def test_distances_that_no_geometry_could_give_leave_the_costs_bounded():
-    session = Session(0, space=space_of(np.arange(80), Arbitrary(1)))
+    session = Session(0, index=index_of(np.arange(80), Arbitrary(1)))
     for _ in range(70):
         session.hear(1, [0, 1])
         assert np.abs(session.strategy.costs()).max() < 10

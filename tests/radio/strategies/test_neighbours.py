@@ -2,16 +2,16 @@ import numpy as np
 
 from segue.radio.strategies import strategy_named
 from segue.radio.strategies.neighbours import MEMORY
-from tests.spaces import space_of
+from tests.indexes import index_of
 
 
 def ranking(name, points, liked, skipped, fit=None):
-    space = space_of(points, fit=fit)
-    strategy = strategy_named(name)(space, 0)
+    index = index_of(points, fit=fit)
+    strategy = strategy_named(name)(index, 0)
     for verdict, rated in ((True, liked), (False, skipped)):
         for point in rated:
             strategy.rate(np.float32(point).reshape(-1), verdict)
-    return list(strategy.ranked(np.zeros(len(space), bool), len(space)))
+    return list(strategy.ranked(np.zeros(len(index), bool), len(index)))
 
 
 def test_s1_goes_by_the_nearest_accepted_track_and_ignores_skips():
@@ -38,12 +38,12 @@ def test_adaptation_drops_a_useless_feature_at_the_vth_skip():
 
 
 def test_old_verdicts_are_forgotten_unless_pinned():
-    space = space_of([0, 10, 20])
-    strategy = strategy_named("s1")(space, 0)
-    strategy.rate(space.points[0], True, pinned=True)
-    strategy.rate(space.points[1], True)
+    index = index_of([0, 10, 20])
+    strategy = strategy_named("s1")(index, 0)
+    strategy.rate(index.points[0], True, pinned=True)
+    strategy.rate(index.points[1], True)
     for _ in range(MEMORY - 2):
-        strategy.rate(space.points[2], True)
+        strategy.rate(index.points[2], True)
     assert list(strategy.costs()) == [0, 0, 0]
-    strategy.rate(space.points[2], True)
+    strategy.rate(index.points[2], True)
     assert list(strategy.costs()) == [0, 10, 0]

@@ -4,8 +4,7 @@ import typer
 
 from segue.cli.adding import add_music
 from segue.cli.options import MethodOption, new_app, open_library
-from segue.library.collection import TIMEOUT
-from segue.methods import DEFAULT
+from segue.library import DEFAULT_METHOD, TIMEOUT
 
 app = new_app()
 
@@ -17,7 +16,7 @@ def add(
         list[str] | None,
         typer.Argument(metavar="[PATH]...", help="Files and folders. With none, all known ones."),
     ] = None,
-    method: MethodOption = DEFAULT,
+    method: MethodOption = DEFAULT_METHOD,
     jobs: Annotated[
         int | None, typer.Option("--jobs", "-j", min=1, help="Workers. By default one a core.")
     ] = None,

@@ -2,7 +2,7 @@ import typer
 
 from segue.cli.options import JsonOption, MethodOption, new_app, open_library
 from segue.cli.output import print_json, print_lines, tell
-from segue.methods import DEFAULT
+from segue.library import DEFAULT_METHOD
 from segue.text import clock
 
 app = new_app()
@@ -10,7 +10,7 @@ app = new_app()
 
 @app.command()
 def duplicates(
-    context: typer.Context, method: MethodOption = DEFAULT, json: JsonOption = False
+    context: typer.Context, method: MethodOption = DEFAULT_METHOD, json: JsonOption = False
 ) -> None:
     """List the recordings that the library holds more than once."""
     groups = open_library(context).duplicates(method)

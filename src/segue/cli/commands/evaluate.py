@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -10,17 +11,16 @@ from segue.cli.options import JsonOption, MethodOption, new_app, open_library
 from segue.cli.output import print_json, print_lines, print_table, tell
 from segue.cli.progress import progress_bar
 from segue.errors import InputError
-from segue.evaluation.figure import interval_figure
-from segue.evaluation.labels import Labels, labelled
-from segue.evaluation.listeners import LISTENERS, PLAYLIST, TOO_FEW
-from segue.evaluation.retrieval import Scores, score_space
-from segue.evaluation.simulation import Simulation, Skips, Trial, run_trials
-from segue.evaluation.sources import labels_from, music_of
-from segue.evaluation.tables import FEATURE_SETS, paper_results
-from segue.library import Library
-from segue.methods import DEFAULT
-from segue.methods.space import Space
-from segue.radio import strategies
+from segue.library import DEFAULT_METHOD, DEFAULT_STRATEGY, Library
+from segue.library.types import (
+    PLAYLIST,
+    STRATEGIES,
+    TOO_FEW,
+    Evaluation,
+    Scores,
+    Skips,
+    strategy_named,
+)
 
 app = new_app()
 
@@ -36,15 +36,15 @@ def evaluate(
             "genre. Its music is added first. By default, the library's own tags.",
         ),
     ] = None,
-    method: MethodOption = DEFAULT,
+    method: MethodOption = DEFAULT_METHOD,
     strategy: Annotated[
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help=f"What the listeners are played: {', '.join(strategies.STRATEGIES)}, or an "
+            help=f"What the listeners are played: {', '.join(STRATEGIES)}, or an "
             f"adaptation vector such as s2:1,1,1,5. Repeat it to compare. "
-            f"By default {strategies.DEFAULT}.",
-            autocompletion=lambda: list(strategies.STRATEGIES),
+            f"By default {DEFAULT_STRATEGY}.",
+            autocompletion=lambda: list(STRATEGIES),
         ),
     ] = None,
     listeners: Annotated[
@@ -65,18 +65,23 @@ def evaluate(
 ) -> None:
     """Measure how well a method's neighbours agree with labels, and how often listeners skip."""
     if paper:
-        if strategy or method != DEFAULT or not listeners:
+        if strategy or method != DEFAULT_METHOD or not listeners:
             raise InputError("--paper runs the paper's own methods, strategies and listener.")
         _repeat_paper(open_library(context), source, paper, seed_artist is False, json)
         return
-    names = [*dict.fromkeys(strategy or [strategies.DEFAULT])]
+    names = [*dict.fromkeys(strategy or [DEFAULT_STRATEGY])]
     for name in names:
-        strategies.strategy_named(name)  # A typing error should not cost a scan.
+        strategy_named(name)  # A typing error should not cost a scan.
     library = open_library(context)
-    space, labels = _labelled_space(library, source, method)
+    evaluation = _analysed(library, source, [method])
     with progress_bar("Comparing") as progress:
-        scores = score_space(space, labels, progress)
-    skips = _listen(space, labels, names, not seed_artist) if listeners else {}
+        scores = evaluation.scores(method, progress)
+    skips = {}
+    if listeners:
+        with progress_bar("Listening") as progress:
+            skips = evaluation.skips(method, names, progress, other_artists=not seed_artist)
+        if not skips:
+            tell(TOO_FEW)
     if json:
         heard = [{"strategy": s, "listener": who, **asdict(v)} for (s, who), v in skips.items()]
         about = {"path": (source or library.folder).absolute(), "method": method}
@@ -88,23 +93,11 @@ def evaluate(
         _print_skips(title, {", ".join(key): each for key, each in skips.items()})
 
 
-def _labelled_space(library: Library, source: Path | None, method: str) -> tuple[Space, Labels]:
-    if source:
-        add_music(library, music_of(source), method)
-    catalog = library.catalog
-    return labelled(catalog.space(method), labels_from(catalog.store, source))
-
-
-def _listen(
-    space: Space, labels: Labels, names: list[str], other_artists: bool
-) -> dict[tuple[str, str], Skips]:
-    simulation = Simulation(space, labels, other_artists=other_artists)
-    trials = [Trial(simulation, name, listener) for name in names for listener in LISTENERS]
-    with progress_bar("Listening") as progress:
-        results = run_trials(trials, progress)
-    if not results:
-        tell(TOO_FEW)
-    return {(trial.strategy, trial.listener): skips for trial, skips in results.items()}
+def _analysed(library: Library, source: Path | None, methods: Sequence[str]) -> Evaluation:
+    evaluation = library.evaluation(source)
+    for method in methods if source else ():
+        add_music(library, evaluation.music, method)
+    return evaluation
 
 
 def _repeat_paper(
@@ -112,12 +105,9 @@ def _repeat_paper(
 ) -> None:
     if figure.suffix.lower() != ".svg" or not figure.parent.is_dir():
         raise InputError(f"--paper takes a .svg file in a folder that exists, not {figure}.")
-    simulations = {
-        method: Simulation(*_labelled_space(library, source, method), other_artists=other_artists)
-        for method in FEATURE_SETS.values()
-    }
+    evaluation = _analysed(library, source, Evaluation.paper_methods)
     with progress_bar("Listening") as progress:
-        results = paper_results(simulations, progress)
+        results = evaluation.paper(progress, other_artists=other_artists)
     if json:
         path = (source or library.folder).absolute()
         print_json(
@@ -129,7 +119,7 @@ def _repeat_paper(
         for title, rows in results.tables.items():
             _print_skips(title, rows)
     with replacing(figure) as file:
-        file.write(interval_figure(results.intervals, results.unadapted).encode())
+        file.write(results.figure().encode())
     tell(f"Figure 2 is in {figure}")
 
 

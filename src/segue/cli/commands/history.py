@@ -24,17 +24,17 @@ def history(
     """Show the latest plays and skips, or export or import them all."""
     if context.invoked_subcommand:
         return
-    steps = open_library(context).history(station, last=n)
+    plays = open_library(context).history(station, last=n)
     if json:
-        print_json(s.track.as_dict() | {"time": s.time, "verdict": s.verdict} for s in steps)
-    elif steps:
+        print_json(s.track.as_dict() | {"time": s.time, "verdict": s.verdict} for s in plays)
+    elif plays:
         rows = [
             (
                 f"{datetime.fromtimestamp(s.time):%Y-%m-%d %H:%M}",
                 s.verdict or "played",
                 s.track.name,
             )
-            for s in steps
+            for s in plays
         ]
         print_table(rows, "<<")
     else:

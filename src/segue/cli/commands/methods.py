@@ -2,7 +2,7 @@ import typer
 
 from segue.cli.options import new_app, open_library
 from segue.cli.output import print_table
-from segue.methods import method_named
+from segue.library import method_named
 
 app = new_app()
 

@@ -14,17 +14,17 @@ def never(
     context: typer.Context,
     seeds: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SEED]...", help="With none, list the tracks that are barred."),
+        typer.Argument(metavar="[SEED]...", help="With none, list the tracks that are banned."),
     ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Allow these tracks again.")] = False,
     json: JsonOption = False,
 ) -> None:
-    """Bar tracks from every radio and playlist."""
+    """Ban tracks from every radio and playlist."""
     if undo and not seeds:
-        raise InputError("Say which track to allow again. See what is barred: segue never")
+        raise InputError("Say which track to allow again. See what is banned: segue never")
     library = open_library(context)
     if seeds:
-        tracks = [library.track(seed) for seed in seeds]
+        tracks = [track for seed in seeds for track in library.tracks_of(seed)]
         for track in tracks:
             library.never(track, not undo)
             tell(f"{'May play again' if undo else 'Will never play'}: {track.name}")
@@ -33,6 +33,6 @@ def never(
     if json:
         print_json(track.as_dict() for track in tracks)
     elif not tracks:
-        tell("No track is barred. Bar one with: segue never SEED")
+        tell("No track is banned. Ban one with: segue never SEED")
     elif not seeds:
         print_table([(f"id:{t.id}", f"{t.name}  {t.path}") for t in tracks], "<")

@@ -12,8 +12,7 @@ from segue.cli.commands.serve import PortOption
 from segue.cli.options import new_app, open_library
 from segue.cli.output import print_lines, tell
 from segue.errors import SegueError
-from segue.library import Library
-from segue.methods import DEFAULT
+from segue.library import DEFAULT_METHOD, Library
 from segue.paths import absolute
 
 app = new_app()
@@ -26,7 +25,7 @@ def play(
         str | None,
         typer.Argument(
             metavar="[FOLDER | SEED]",
-            help="A folder to add, or a file or words from its tags to start a radio from.",
+            help="A folder to add, or any other seed to start a radio from.",
         ),
     ] = None,
     port: PortOption = None,
@@ -43,13 +42,13 @@ def play(
         folders = [absolute(what)]
     elif what is not None:
         try:
-            fragment = f"#play={_seed_id(library, what)}"
+            fragment = "#play=" + ",".join(map(str, _seed_ids(library, what)))
         except SegueError as error:
             if not no_terminal:
                 raise
             fragment = "#" + urlencode({"notice": str(error)}, errors="replace")
 
-    if address := running_address(library.folder):
+    if address := running_address(library):
         if folders:
             ask(library.folder, address, "/api/scan", {"paths": [folders[0].as_uri()]})
         ticket = ask(library.folder, address, "/api/tickets", {})["ticket"]
@@ -65,7 +64,7 @@ def play(
         if not no_terminal:
             print_lines([server.link + fragment])
             tell("The player is running. Press Ctrl-C to stop it.")
-        if folders or library.catalog.store.files.roots():
+        if folders or library.folders():
             server.services.scans.submit(paths=list(map(str, folders)), retry=False)
         link = f"http://{server.address}/?token={server.services.access.new_ticket()}{fragment}"
         # Some browsers return only when they are closed.
@@ -73,24 +72,21 @@ def play(
         server.run()
 
 
-def _seed_id(library: Library, seed: str) -> int:
+def _seed_ids(library: Library, seed: str) -> list[int]:
     """The server plays only tracks of the library, so a file from outside is added first."""
     path = absolute(seed)
-    if os.path.isfile(path):
-        held = library.catalog.store.tracks.at(path)
-        if not held and _is_outside(library, path):
-            add_music(library, [path], DEFAULT)
-            held = library.catalog.store.tracks.at(path)
-        if held:
-            return held[0].id  # The image of a whole album starts at its first track.
-    if not (track := library.track(seed)).id:
-        raise SegueError(f"Cannot play {track.path}: it could not be analysed.")
-    return track.id
+    if os.path.isfile(path) and not library.tracks_at(path) and _is_outside(library, path):
+        add_music(library, [path], DEFAULT_METHOD)
+    tracks = library.seed_tracks(seed)
+    if not (ids := [track.id for track in tracks if track.id]):
+        raise SegueError(f"Cannot play {tracks[0].path}: it could not be analysed.")
+    return ids
 
 
 def _is_outside(library: Library, path: Path) -> bool:
-    track = library.track(path)
-    return not track.id or library.track(f"id:{track.id}").missing
+    """A playlist is not, and neither is a copy of a file that the library can play."""
+    first = library.seed_tracks(path)[0]
+    return first.path == path and all(track.missing for track in library.tracks_by_id([first.id]))
 
 
 def _open(link: str) -> None:

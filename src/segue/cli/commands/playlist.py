@@ -1,15 +1,23 @@
 import os
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 import typer
 
 from segue.cli.adding import add_music
-from segue.cli.delivery import Delivery, WeightOption, weights_in, with_delivery
+from segue.cli.delivery import Delivery, with_delivery
 from segue.cli.filters import with_filters
-from segue.cli.options import MethodOption, MusicOption, new_app, open_library
+from segue.cli.options import (
+    SEED_HELP,
+    MethodOption,
+    MusicOption,
+    WeightOption,
+    new_app,
+    open_library,
+    weights_in,
+)
 from segue.cli.output import tell
-from segue.methods import DEFAULT
-from segue.selection import Filters
+from segue.library import DEFAULT_METHOD
 
 app = new_app()
 
@@ -19,19 +27,13 @@ app = new_app()
 @with_delivery
 def playlist(
     context: typer.Context,
-    seeds: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="SEED...",
-            help="A file, words from an artist and a title, a folder, album:WORDS or an M3U.",
-        ),
-    ],
+    seeds: Annotated[list[str], typer.Argument(metavar="SEED...", help=SEED_HELP)],
     n: Annotated[
         int | None, typer.Option("-n", min=1, help="How many tracks, with the seed: 20 unless set.")
     ] = None,
     minutes: Annotated[float | None, typer.Option(help="Play for about this long.")] = None,
     music: MusicOption = None,
-    method: MethodOption = DEFAULT,
+    method: MethodOption = DEFAULT_METHOD,
     order: Annotated[
         str, typer.Option(metavar="NAME", help="flow, or rank for nearest first.")
     ] = "flow",
@@ -47,7 +49,7 @@ def playlist(
     ] = None,
     *,
     delivery: Delivery,
-    filters: Filters,
+    filters: Mapping[str, Any],
 ) -> None:
     """Make a playlist that starts at the seed, sounds like it, and flows."""
     library, weights = open_library(context), weights_in(weight)
@@ -64,7 +66,7 @@ def playlist(
         weights=weights,
         variety=variety,
         random_seed=drawn,
-        **vars(filters),
+        **filters,
     )
     delivery.deliver(library, tracks)
     if variety and random_seed is None:

@@ -1,16 +1,16 @@
 import signal
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from segue.cli.filters import with_filters
-from segue.cli.options import new_app, open_library
+from segue.cli.options import WeightOption, new_app, open_library, weights_in
 from segue.cli.output import print_lines
 from segue.errors import InputError
-from segue.methods import METHODS
-from segue.radio.strategies import STRATEGIES
-from segue.selection import Filters
+from segue.library import METHODS
+from segue.library.types import STRATEGIES
 
 app = new_app()
 
@@ -38,6 +38,7 @@ def radio(
     strategy: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"How to learn: {', '.join(STRATEGIES)}.")
     ] = None,
+    weight: WeightOption = None,
     music_dir: Annotated[
         Path | None,
         typer.Option(metavar="FOLDER", help="MPD's music folder, as the library knows it."),
@@ -46,7 +47,7 @@ def radio(
         bool, typer.Option("--wait", help="Never start a stopped MPD: wait until it plays.")
     ] = False,
     *,
-    filters: Filters,
+    filters: Mapping[str, Any],
 ) -> None:
     """Play an endless radio in MPD. Listening is a yes, and Next is a no."""
     if not mpd:
@@ -63,8 +64,8 @@ def radio(
         station=station,
         method=method,
         strategy=strategy,
-        # With no filter given, a station keeps its own.
-        **({} if filters == Filters() else vars(filters)),
+        weights=weights_in(weight) or None,
+        **filters,
     )
 
     def stop(number: int, _: object) -> None:

@@ -1,8 +1,10 @@
+from typing import Annotated
+
 import typer
 
-from segue.cli.options import JsonOption, MethodOption, SeedArgument, new_app, open_library
+from segue.cli.options import JsonOption, MethodOption, new_app, open_library
 from segue.cli.output import print_json, print_lines, print_table
-from segue.methods import DEFAULT
+from segue.library import DEFAULT_METHOD
 from segue.text import clock
 
 app = new_app()
@@ -11,14 +13,14 @@ app = new_app()
 @app.command()
 def show(
     context: typer.Context,
-    seed: SeedArgument,
-    method: MethodOption = DEFAULT,
+    seed: Annotated[str, typer.Argument(metavar="SEED", help="A file, or words from its tags.")],
+    method: MethodOption = DEFAULT_METHOD,
     json: JsonOption = False,
 ) -> None:
     """Show what is known of a track, or with --method moc, its model as the paper prints it."""
     library = open_library(context)
     track = library.track(seed)
-    model = "" if method == DEFAULT else library.model(track, method)
+    model = "" if method == DEFAULT_METHOD else library.model(track, method)
     copies = [path for path in library.paths(track) if path != track.path]
     methods = library.methods_of(track)
     if json:
@@ -38,8 +40,13 @@ def show(
             ("Title", track.title),
             ("Album", track.album),
             ("Album artist", track.album_artist),
+            ("Composer", track.composer),
+            ("Disc", track.disc_number),
+            ("Track", track.track_number),
             ("Genre", track.genre),
             ("Year", track.year),
+            ("Codec", track.codec),
+            ("Bitrate", track.bitrate and f"{track.bitrate / 1000:,.0f} kbit/s"),
             ("Analysed by", ", ".join(methods)),
         ]
         print_table([row for row in rows if row[1]], "<")

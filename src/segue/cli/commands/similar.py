@@ -8,11 +8,13 @@ from segue.cli.options import (
     MethodOption,
     MusicOption,
     SeedArgument,
+    WeightOption,
     new_app,
     open_library,
+    weights_in,
 )
 from segue.cli.output import print_json, print_table, tell
-from segue.methods import DEFAULT
+from segue.library import DEFAULT_METHOD
 
 app = new_app()
 
@@ -22,15 +24,16 @@ def similar(
     context: typer.Context,
     seed: SeedArgument,
     n: Annotated[int, typer.Option("-n", min=1, help="How many tracks.")] = 10,
-    method: MethodOption = DEFAULT,
+    method: MethodOption = DEFAULT_METHOD,
     music: MusicOption = None,
+    weight: WeightOption = None,
     json: JsonOption = False,
 ) -> None:
     """Rank the tracks that sound most like a seed, from 0 to 1, overall and by facet."""
-    library = open_library(context)
+    library, weights = open_library(context), weights_in(weight)
     if music:
         add_music(library, music, method)
-    matches = library.similar(seed, n, method)
+    matches = library.similar(seed, n, method, weights=weights)
     if json:
         print_json(
             match.track.as_dict() | {"similarity": match.similarity, "facets": match.facets}

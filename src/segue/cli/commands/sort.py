@@ -4,10 +4,16 @@ from typing import Annotated
 import typer
 
 from segue.cli.adding import add_music
-from segue.cli.delivery import Delivery, WeightOption, weights_in, with_delivery
-from segue.cli.filters import SPACING_HELP
-from segue.cli.options import MethodOption, MusicOption, new_app, open_library
-from segue.methods import DEFAULT
+from segue.cli.delivery import Delivery, with_delivery
+from segue.cli.options import (
+    MethodOption,
+    MusicOption,
+    WeightOption,
+    new_app,
+    open_library,
+    weights_in,
+)
+from segue.library import DEFAULT_METHOD, FILTER_OPTIONS
 
 app = new_app()
 
@@ -16,11 +22,15 @@ app = new_app()
 @with_delivery
 def sort(
     context: typer.Context,
-    playlist: Annotated[Path, typer.Argument(metavar="PLAYLIST", help="An M3U file.")],
+    playlist: Annotated[
+        Path, typer.Argument(metavar="PLAYLIST", help="An M3U file, or a seed such as a folder.")
+    ],
     music: MusicOption = None,
-    method: MethodOption = DEFAULT,
+    method: MethodOption = DEFAULT_METHOD,
     weight: WeightOption = None,
-    spacing: Annotated[int | None, typer.Option(metavar="N", help=SPACING_HELP)] = None,
+    spacing: Annotated[
+        int | None, typer.Option(metavar="N", help=FILTER_OPTIONS["spacing"].help)
+    ] = None,
     *,
     delivery: Delivery,
 ) -> None:

@@ -8,7 +8,7 @@ from segue.cli.delivery import Delivery, with_delivery
 from segue.cli.options import JsonOption, new_app, open_library
 from segue.cli.output import print_json, print_table, tell
 from segue.errors import InputError
-from segue.playlists.result import Playlist
+from segue.track import Playlist
 
 app = new_app()
 

@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-import mpd
-
-from segue.players.mpd.connection import Client, Fields
-from segue.players.mpd.hearing import Hearing, is_aground
+from segue.library.types import Session
+from segue.players.mpd.client import Client, Fields, RefusedError
+from segue.players.mpd.progress import PlaybackProgress, is_aground
 from segue.players.mpd.queue import AHEAD, OutdatedError, Queue
-from segue.radio.live import Radio
 from segue.track import Track
 
 _MOST_REFUSALS = 50
@@ -28,54 +26,54 @@ class Planner:
         self,
         client: Client,
         queue: Queue,
-        radio: Radio,
+        session: Session,
         say: Callable[[str], None],
         first: Track | None,
     ) -> None:
-        self._client, self._queue, self._radio, self._say = client, queue, radio, say
+        self._client, self._queue, self._session, self._say = client, queue, session, say
         self._first, self._first_is_queued = first, False
         self._planned_for: object = None
         self._announced: object = None
         self._silent: set[str] = set()
         self._stopped_looks = _LOOKS_TO_STOP
 
-    def look(self, hearing: Hearing | None, status: Fields, now: float) -> None:
+    def look(self, progress: PlaybackProgress | None, status: Fields, now: float) -> None:
         self._stopped_looks = self._stopped_looks + 1 if status["state"] == "stop" else 0
-        if hearing and hearing.ever_sounded:
+        if progress and progress.ever_sounded:
             self._silent.clear()
-        elif hearing:
-            self._silent.add(hearing.song_id)
+        elif progress:
+            self._silent.add(progress.song_id)
         if len(self._silent) > _MOST_SILENT:
             self._tell("silent", "MPD played none of the last songs. Check its log and its output.")
-        elif hearing:
-            self._plan(hearing, status, now)
+        elif progress:
+            self._plan(progress, status, now)
         elif 0 < self._stopped_looks <= _LOOKS_TO_STOP:
             self._restart(status)
 
     def start(self) -> None:
         """Fill the queue of an MPD that is stopped, and play."""
         with suppress(OutdatedError):
-            self._fill(None, None)
+            self._fill(None, after_skip=False)
         if self._queue.waiting:
             self._play(self._queue.waiting[0].song_id)
         else:
             self._tell_used_up()
 
-    def _plan(self, hearing: Hearing, status: Fields, now: float) -> None:
+    def _plan(self, progress: PlaybackProgress, status: Fields, now: float) -> None:
         """MPD starts the next song before anyone can hear of a verdict.
 
         So the song that waits is chosen for the verdict that leaving now would give.
         """
-        if self._first and hearing.track and hearing.track.id == self._first.id:
+        if self._first and progress.track and progress.track.id == self._first.id:
             self._first = None
-        early = hearing.is_early(now) and not hearing.picked
-        song = hearing.song_id, hearing.sounded, early
+        early = self._session.would_skip(progress.heard(now)) and not progress.picked
+        song = progress.song_id, progress.sounded, early
         situation = song, status["playlist"], status["random"], now // _REFRESH_SECONDS
         if situation != self._planned_for:
             self._planned_for = situation
             with suppress(OutdatedError):
-                self._fill(hearing.song_id, (hearing.track, not early) if hearing.track else None)
-                self._announce(hearing, early)
+                self._fill(progress.song_id, after_skip=early)
+                self._announce(progress, early)
 
     def _restart(self, status: Fields) -> None:
         """Go on if MPD stopped by itself: its songs were broken, or skipped in a flash."""
@@ -85,7 +83,7 @@ class Planner:
         if "nextsongid" in status:
             self._play(status["nextsongid"])
         else:
-            self._radio.pass_over(*(entry.track.id for entry in self._queue.waiting))
+            self._session.pass_over(*(entry.track.id for entry in self._queue.waiting))
             self._queue.drop(self._queue.waiting.copy())
             self.start()
 
@@ -93,43 +91,43 @@ class Planner:
         self._stopped_looks = 0
         self._silent.add(song_id)
         # A file that cannot be played is an error here, and then MPD goes on to the next.
-        with suppress(mpd.CommandError):
-            self._client.playid(song_id)
+        with suppress(RefusedError):
+            self._client.run("playid", song_id)
 
-    def _fill(self, current_id: str | None, supposing: tuple[Track, bool] | None) -> None:
+    def _fill(self, current_id: str | None, *, after_skip: bool) -> None:
         self._pass_over_deleted()
         for attempt in range(_MOST_REFUSALS):
             if self._first_is_queued and self._first not in [e.track for e in self._queue.waiting]:
                 self._first = None
             tracks = [self._first] if self._first else []
-            tracks += self._radio.choices(AHEAD - len(tracks), supposing)
+            tracks += self._session.upcoming(AHEAD - len(tracks), after_skip=after_skip)
             refused = self._queue.hold(tracks, current_id)
             self._first_is_queued = True
             if not refused:
                 return
             if not attempt:
                 self._say(f"MPD cannot play {refused.path}. {self._queue.songs.advice(refused)}")
-            self._radio.pass_over(refused.id)
+            self._session.pass_over(refused.id)
 
     def _pass_over_deleted(self) -> None:
-        self._radio.pass_over(*(track.id for track in self._queue.deleted()))
+        self._session.pass_over(*(track.id for track in self._queue.deleted()))
 
-    def _announce(self, hearing: Hearing, early: bool) -> None:
-        status = self._client.status()
+    def _announce(self, progress: PlaybackProgress, early: bool) -> None:
+        status = self._client.run("status")
         if not self._queue.waiting:
             self._tell_used_up()
-        elif status.get("songid") == hearing.song_id:
+        elif status.get("songid") == progress.song_id:
             entry, when = self._queue.waiting[0], "Next"
-            if status.get("nextsongid") not in (entry.song_id, hearing.song_id):
+            if status.get("nextsongid") not in (entry.song_id, progress.song_id):
                 when = "After the songs that you queued"
-            elif early and hearing.track and not self._radio.verdict(hearing.track):
+            elif early and progress.track and not self._session.verdict(progress.track):
                 when = "Next, if you skip"
-            why = "the seed" if entry.track == self._first else self._radio.why(entry.track)
+            why = "the seed" if entry.track == self._first else self._session.why(entry.track)
             line = f"{when}: {entry.track.name}{f' ({why})' if why else ''}"
-            self._tell((hearing.song_id, entry.track.id), line)
+            self._tell((progress.song_id, entry.track.id), line)
 
     def _tell_used_up(self) -> None:
-        self._tell("used up", f"Nothing is left to play. {self._radio.shortage()}")
+        self._tell("used up", f"Nothing is left to play. {self._session.shortage()}")
 
     def _tell(self, news: object, line: str) -> None:
         if news != self._announced:

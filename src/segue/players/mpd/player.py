@@ -7,20 +7,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import mpd
-
 from segue.errors import SeedError
 from segue.library import Library
-from segue.players.mpd.connection import Client, Fields, MpdError, UnreachableError, connect
+from segue.library.types import Session
+from segue.players.mpd.client import Client, Fields, LostError, MpdError
+from segue.players.mpd.connection import connect
 from segue.players.mpd.folder import music_folder
-from segue.players.mpd.follower import Follower
-from segue.players.mpd.note import Note
+from segue.players.mpd.monitor import PlaybackMonitor
 from segue.players.mpd.planner import Planner
 from segue.players.mpd.queue import Queue
+from segue.players.mpd.saved_queue import SavedQueue
 from segue.players.mpd.songs import Songs
-from segue.radio.live import Radio
-from segue.radio.starting import settle
-from segue.store.candidates import ids_within
 from segue.track import Seed
 
 _LOOK_SECONDS = 0.5
@@ -29,7 +26,7 @@ _RETRY_SECONDS = 0.5
 
 
 class Player:
-    """`options` are those of `Library.radio`. With no seed, the song that plays is the seed.
+    """`options` are those of `Library.listen`. With no seed, the song that plays is the seed.
 
     A stopped MPD is started if there is a seed or a stored station, unless told to `wait`.
     """
@@ -48,33 +45,29 @@ class Player:
     ) -> None:
         self._library, self._say, self._options = library, say, options
         self._music_dir, self._wait, self._environment = music_dir, wait, environment
-        self._seeds = [library.track(seed) for seed in seeds]
-        self._unlike = [library.track(seed) for seed in unlike]
-        self._first = next((seed for seed in self._seeds[:1] if seed.id), None)
+        self._seeds, self._unlike = seeds, unlike
+        # A bad seed is refused before MPD is touched.
+        openers = [library.seed_tracks(seed)[0] for seed in (*seeds, *unlike)][: len(seeds)]
+        self._first = next((track for track in openers[:1] if track.id), None)
         self._current = self._first
-        self._note = Note(library.catalog.store)
+        self._saved_queue = SavedQueue(library)
         self._stopping = False
-        self.radio: Radio | None = None
+        self.session: Session | None = None
 
     def run(self) -> None:
         """Play until `stop` or an interrupt. Then take the waiting songs out of the queue."""
-        store, station = self._library.catalog.store, self._options.get("station")
-        settings = settle(store, **self._options)
-        track_ids = self._library.catalog.space(settings.method).ids.tolist()
+        library, station = self._library, self._options.get("station")
+        library.check_radio(**self._options)
         client = connect(self._environment)
         try:
-            folder = music_folder(client, store, track_ids, self._music_dir)
-            self._songs = Songs(store, folder)
-            self._beyond_mpd = set(track_ids).difference(ids_within(store.database, folder))
-            if self._seeds or (station and store.stations.find(station)):
+            self._songs = Songs(library, music_folder(client, library, self._music_dir))
+            if self._seeds or (station and library.has_station(station)):
                 self._tune_in(self._seeds)
             self._play(client)
-        except mpd.CommandError as error:
-            raise MpdError(f"MPD refused to go on: {error.msg or error}.") from error
-        except mpd.MPDError as error:
+        except LostError as error:
             raise MpdError(f"Lost MPD: {error}.") from error
         finally:
-            client.disconnect()
+            client.close()
 
     def stop(self) -> None:
         """Make `run` return soon. It may be called from another thread, or a signal handler."""
@@ -82,18 +75,18 @@ class Player:
 
     def _play(self, client: Client) -> None:
         queue = Queue(client, self._songs)
-        queue.waiting = self._note.read()
+        queue.waiting = self._saved_queue.read()
         while True:
             try:
                 queue.reconnect(client)
                 self._follow(client, queue)
                 queue.drop(queue.waiting.copy())
-                self._note.write(queue.waiting)
+                self._saved_queue.write(queue.waiting)
                 return
-            except mpd.ConnectionError:
+            except LostError:
                 self._say("Lost MPD. Waiting for it to come back.")
             finally:
-                client.disconnect()
+                client.close()
             if not (again := self._reconnect()):
                 return
             client, self._wait, self._first = again, True, None
@@ -101,33 +94,33 @@ class Player:
     def _reconnect(self) -> Client | None:
         while not self._stopping:
             time.sleep(_RETRY_SECONDS)
-            with suppress(UnreachableError):
+            with suppress(LostError):
                 client = connect(self._environment)
                 self._say("MPD is back.")
                 return client
         return None
 
     def _follow(self, client: Client, queue: Queue) -> None:
-        if not (radio := self.radio or self._radio_from_song(client)):
+        if not (session := self.session or self._session_from_song(client)):
             return
-        follower = Follower(client, self._songs, queue, radio, self._say)
-        planner = Planner(client, queue, radio, self._say, self._first)
-        follower.join(*_look(client), self._current)
-        if not follower.hearing and self._wait:
+        monitor = PlaybackMonitor(client, self._songs, queue, session, self._say)
+        planner = Planner(client, queue, session, self._say, self._first)
+        monitor.join(*_look(client), self._current)
+        if not monitor.progress and self._wait:
             self._say("Waiting for a song to play in MPD.")
-        elif not follower.hearing:
+        elif not monitor.progress:
             planner.start()
         while not self._stopping:
             status, song, now = _look(client)
-            follower.look(status, song, now)
-            hearing = follower.hearing
-            planner.look(hearing, status, now)
-            self._note.write(queue.waiting)
-            self._current = hearing.track if hearing else None
-            unproven = hearing and hearing.playing and not hearing.sounded
+            monitor.look(status, song, now)
+            progress = monitor.progress
+            planner.look(progress, status, now)
+            self._saved_queue.write(queue.waiting)
+            self._current = progress.track if progress else None
+            unproven = progress and progress.playing and not progress.sounded
             client.wait(_FIRST_LOOK_SECONDS if unproven else _LOOK_SECONDS)
 
-    def _radio_from_song(self, client: Client) -> Radio | None:
+    def _session_from_song(self, client: Client) -> Session | None:
         tried: str | None = ""
         while not self._stopping:
             status, song, _ = _look(client)
@@ -135,7 +128,7 @@ class Player:
             if playing != tried:
                 tried = playing
                 if playing and self._tune_in_to(song):
-                    return self.radio
+                    return self.session
                 self._say("Waiting for a song to play in MPD.")
             client.wait(_LOOK_SECONDS)
         return None
@@ -149,12 +142,13 @@ class Player:
             self._tune_in([seed])
         except SeedError as error:
             self._say(str(error))
-        return self.radio is not None
+        return self.session is not None
 
     def _tune_in(self, seeds: Sequence[Seed]) -> None:
-        radio = self._library.radio(seeds, unlike=self._unlike, history=True, **self._options)
-        radio.pass_over(*self._beyond_mpd)
-        self.radio = radio
+        library = self._library
+        session = library.listen(seeds, unlike=self._unlike, **self._options)
+        session.pass_over(*set(library.track_ids()) - set(library.track_ids(self._songs.folder)))
+        self.session = session
 
 
 def _look(client: Client) -> tuple[Fields, Fields, float]:

@@ -4,9 +4,7 @@ from collections import deque
 from contextlib import suppress
 from typing import NamedTuple
 
-import mpd
-
-from segue.players.mpd.connection import Client
+from segue.players.mpd.client import NO_SUCH_THING, Client, RefusedError
 from segue.players.mpd.songs import Songs
 from segue.track import Track
 
@@ -18,7 +16,7 @@ class OutdatedError(Exception):
     """The listener changed the queue while the radio was making its choice."""
 
 
-class Entry(NamedTuple):
+class QueuedSong(NamedTuple):
     song_id: str
     uri: str
     track: Track
@@ -27,14 +25,14 @@ class Entry(NamedTuple):
 class Queue:
     def __init__(self, client: Client, songs: Songs) -> None:
         self._client, self.songs = client, songs
-        self.waiting: list[Entry] = []
-        self._played: deque[Entry] = deque()
+        self.waiting: list[QueuedSong] = []
+        self._played: deque[QueuedSong] = deque()
 
     def reconnect(self, client: Client) -> None:
         """Find the waiting songs again. A restart changes their ids but keeps their priorities."""
         self._client, found = client, []
         for entry in self.waiting:
-            songs = client.playlistfind("file", entry.uri)
+            songs = client.songs("playlistfind", "file", entry.uri)
             ours = [song for song in songs if 0 < int(song.get("prio", 0)) <= AHEAD]
             found += [
                 entry._replace(song_id=s["id"]) for s in ours if self.songs.names(s, entry.track)
@@ -83,18 +81,18 @@ class Queue:
             # Priorities put them next, and in order, under random.
             song, priority = self._client.song(entry.song_id), max(1, AHEAD - place)
             if song and int(song.get("prio", 0)) != priority:
-                with suppress(mpd.CommandError):
-                    self._client.prioid(priority, entry.song_id)
+                with suppress(RefusedError):
+                    self._client.run("prioid", priority, entry.song_id)
         return refused
 
-    def drop(self, entries: list[Entry]) -> None:
+    def drop(self, entries: list[QueuedSong]) -> None:
         """Remove waiting songs, except one that has just begun."""
         for entry in entries:
             if self._remove(entry):
                 self.waiting.remove(entry)
 
     def _is_last(self) -> bool:
-        status = self._client.status()
+        status = self._client.run("status")
         end = int(status["playlistlength"])
         places = [int((self._client.song(e.song_id) or {}).get("pos", -1)) for e in self.waiting]
         return status["random"] == "1" or places == list(range(end - len(places), end))
@@ -103,33 +101,35 @@ class Queue:
         # A listener who has just cleared the queue must not find a song in it.
         expected = filter(None, [current_id, *(entry.song_id for entry in self.waiting)])
         guards = [("playlistid", song_id) for song_id in expected]
-        for source in self.songs.sources(track):
+        for address in self.songs.addresses(track):
             try:
-                *_, song_id = self._client.together(*guards, ("addid", source.uri))
-            except mpd.CommandError as error:
-                if error.errno != mpd.FailureResponseCode.NO_EXIST:
+                song_id = self._client.together(*guards, ("addid", address.uri))[-1]["id"]
+            except RefusedError as error:
+                if error.code != NO_SUCH_THING:
                     raise
                 if error.command != "addid":
                     raise OutdatedError from error
                 continue
-            self.waiting.append(Entry(song_id, source.uri, track))
-            if source.range:
-                with suppress(mpd.CommandError):  # It has begun or gone already.
-                    self._client.rangeid(song_id, source.range)
+            self.waiting.append(QueuedSong(song_id, address.uri, track))
+            if address.range:
+                with suppress(RefusedError):  # It has begun or gone already.
+                    self._client.run("rangeid", song_id, address.range)
             # MPD may count a sheet's tracks in another way.
             if (song := self._client.song(song_id)) is None or self.songs.names(song, track):
                 return True
             self.drop(self.waiting[-1:])
         return False
 
-    def _remove(self, entry: Entry) -> bool:
+    def _remove(self, entry: QueuedSong) -> bool:
         # MPD refuses to move the current song next to itself, and then does not delete it either.
         # Asking first whether it is current would leave a moment in which it could become so.
         guard = (
-            [] if self._client.status()["state"] == "stop" else [("moveid", entry.song_id, "+0")]
+            []
+            if self._client.run("status")["state"] == "stop"
+            else [("moveid", entry.song_id, "+0")]
         )
         try:
             self._client.together(*guard, ("deleteid", entry.song_id))
-        except mpd.CommandError:
+        except RefusedError:
             return not self._client.song(entry.song_id)
         return True

@@ -7,20 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from segue.errors import InputError
-from segue.players.mpd.connection import Fields
-from segue.playlists.files.cues import MPD_NAME, mpd_path, sheet_tracks
-from segue.store import Store
+from segue.library import Library
+from segue.players.mpd.client import Fields, is_sendable
 from segue.track import Track
 
 
-class Source(NamedTuple):
+class SongAddress(NamedTuple):
     uri: str
     range: str | None = None
-
-
-def is_sendable(uri: str) -> bool:
-    """MPD's protocol is made of lines: a line break in a name would begin another command."""
-    return "\n" not in uri and "\r" not in uri
 
 
 def same_length(song: Fields, track: Track) -> bool:
@@ -29,17 +23,15 @@ def same_length(song: Fields, track: Track) -> bool:
 
 
 class Songs:
-    def __init__(self, store: Store, folder: Path) -> None:
-        self._store, self.folder = store, folder
+    def __init__(self, library: Library, folder: Path) -> None:
+        self._library, self.folder = library, folder
 
     def track(self, song: Fields) -> Track | None:
         """Return the library's track for a song of MPD's queue, if it has one."""
         path, start = self.folder / song["file"], float(song.get("range", "0").split("-")[0])
-        if cue := MPD_NAME.fullmatch(song["file"]):
-            with suppress(InputError, IndexError):
-                path, _ = sheet_tracks(self.folder / cue[1])[int(cue[2]) - 1]
-        for track in self._store.tracks.at(path):
-            whole_file = not cue and track.start is None
+        image = self._library.cue_image(path)
+        for track in self._library.tracks_at(image or path):
+            whole_file = not image and track.start is None
             if whole_file or (abs((track.start or 0) - start) < 1 and same_length(song, track)):
                 return track
         return None
@@ -48,12 +40,12 @@ class Songs:
         found = self.track(song) if song else None
         return found is not None and found.id == track.id
 
-    def sources(self, track: Track) -> Iterator[Source]:
+    def addresses(self, track: Track) -> Iterator[SongAddress]:
         """Yield the ways in which MPD may know a track, the best first."""
-        for path in dict.fromkeys([track.path, *self._store.places.paths(track.id)]):
+        for path in dict.fromkeys([track.path, *self._library.paths(track)]):
             # Where the folder is absent too, the music may be mounted on MPD's machine alone.
             if os.path.exists(path) or not os.path.exists(path.parent):
-                for placed in self._store.tracks.at(path):
+                for placed in self._library.tracks_at(path):
                     if placed.id == track.id:
                         yield from self._in_file(placed)
 
@@ -67,13 +59,15 @@ class Songs:
             return "If it has moved, run: segue add"
         return "If it is new, run: mpc update"
 
-    def _in_file(self, track: Track) -> Iterator[Source]:
+    def _in_file(self, track: Track) -> Iterator[SongAddress]:
         """A cue track has its own tags only under its sheet's name. A range plays as well."""
         with suppress(InputError):
-            if (path := mpd_path(self._store, track)) != track.path and (uri := self._uri(path)):
-                yield Source(uri)
+            if (path := self._library.cue_path(track)) != track.path and (uri := self._uri(path)):
+                yield SongAddress(uri)
         if uri := self._uri(track.path):
-            yield Source(uri, None if track.start is None else f"{track.start:.3f}:{track.end:.3f}")
+            yield SongAddress(
+                uri, None if track.start is None else f"{track.start:.3f}:{track.end:.3f}"
+            )
 
     def _uri(self, path: Path) -> str | None:
         if not path.is_relative_to(self.folder):

@@ -5,19 +5,17 @@ from collections.abc import Callable
 from functools import partial
 
 from segue.errors import InputError
-from segue.methods.space import Space
+from segue.index.embedding import EmbeddingIndex
 from segue.radio.strategies.adaptation import Adaptation
 from segue.radio.strategies.baselines import FixedList, Shuffle
 from segue.radio.strategies.contract import Strategy
 from segue.radio.strategies.gaussian import GaussianProcess
 from segue.radio.strategies.neighbours import S1, S2
 
-__all__ = ["DEFAULT", "STRATEGIES", "Strategy", "StrategyMaker", "strategy_named"]
+__all__ = ["STRATEGIES", "Strategy", "StrategyMaker", "strategy_named"]
 
-StrategyMaker = Callable[[Space, int], Strategy]
-"""Makes a strategy from a space and a random seed."""
-
-DEFAULT = "gp"
+StrategyMaker = Callable[[EmbeddingIndex, int], Strategy]
+"""Makes a strategy from an index and a random seed."""
 
 _PAPERS_BEST = Adaptation(1, 1, 1, 10)
 _VARIABLE = Adaptation(1, 1, 1, 16, shrinking=True)

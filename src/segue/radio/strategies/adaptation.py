@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segue.index.embedding import EmbeddingIndex
 from segue.methods.contract import Floats
-from segue.methods.space import Space
-from segue.radio.strategies.contract import Verdict
-from segue.radio.strategies.spread import feature_covariance, feature_means
+from segue.radio.strategies.contract import Feedback
+from segue.radio.strategies.statistics import feature_covariance, feature_means
 
 BLOCK = 1 << 18
 """About how many combined distances exist at once, so that they stay in the processor's cache."""
@@ -37,12 +37,14 @@ class Adaptation(NamedTuple):
         return skips % interval == 0
 
 
-def best_weights(space: Space, verdicts: Sequence[Verdict], adaptation: Adaptation) -> Floats:
+def best_weights(
+    index: EmbeddingIndex, verdicts: Sequence[Feedback], adaptation: Adaptation
+) -> Floats:
     """Return the weight of each feature in the subset that scores lowest: 0 if it is left out.
 
     A track with no neighbour adds nothing. A tie goes to the subset with the most features.
     """
-    weights = subset_weights(feature_covariance(space))
+    weights = subset_weights(feature_covariance(index))
     liked = np.array([verdict.point for verdict in verdicts if verdict.liked])
     skipped = np.array([verdict.point for verdict in verdicts if not verdict.liked])
     scores = np.zeros(len(weights))
@@ -52,9 +54,9 @@ def best_weights(space: Space, verdicts: Sequence[Verdict], adaptation: Adaptati
         (-adaptation.apart, liked, skipped),
     ):
         if factor and len(others) > (points is others):
-            scores += factor * _nearest_sums(space, weights, points, others)
+            scores += factor * _nearest_sums(index, weights, points, others)
             if adaptation.centred:
-                scores -= factor * len(points) * (weights @ feature_means(space))
+                scores -= factor * len(points) * (weights @ feature_means(index))
     best: Floats = weights[scores.argmin()]
     return best
 
@@ -79,13 +81,13 @@ def _subsets(features: int) -> Floats:
     return members[np.argsort(-members.sum(axis=1), kind="stable")].astype(np.float32)
 
 
-def _nearest_sums(space: Space, weights: Floats, points: Floats, others: Floats) -> Floats:
+def _nearest_sums(index: EmbeddingIndex, weights: Floats, points: Floats, others: Floats) -> Floats:
     """Sum, for each subset, the distance from each point to its nearest neighbour in `others`."""
     sums = np.zeros(len(weights), np.float32)
     step = max(1, BLOCK // (len(weights) * len(others)))
     for start in range(0, len(points), step):
         block = points[start : start + step]
-        pairs = np.array([space.method.compare(space.fit, point, others) for point in block])
+        pairs = np.array([index.compare(point, others) for point in block])
         combined = pairs.transpose(0, 2, 1) @ weights.T
         if points is others:
             own = np.arange(len(block))

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from segue.index.embedding import EmbeddingIndex
 from segue.methods.contract import Floats
-from segue.methods.space import Space
 from segue.radio.strategies.contract import Strategy
 
 
 class Shuffle(Strategy):
-    """One random order of the whole space."""
+    """One random order of the whole index."""
 
     learns = False
 
@@ -16,7 +16,7 @@ class Shuffle(Strategy):
         pass
 
     def costs(self) -> Floats:
-        order = np.random.default_rng(self.random_seed).permutation(len(self.space))
+        order = np.random.default_rng(self.random_seed).permutation(len(self.index))
         return order.astype(np.float32)
 
 
@@ -25,10 +25,10 @@ class FixedList(Strategy):
 
     learns = False
 
-    def __init__(self, space: Space, random_seed: int = 0) -> None:
-        super().__init__(space, random_seed)
+    def __init__(self, index: EmbeddingIndex, random_seed: int = 0) -> None:
+        super().__init__(index, random_seed)
         self._new_seeds: list[Floats] = []
-        self._distances = np.full(len(space), np.finfo(np.float32).max, np.float32)
+        self._distances = np.full(len(index), np.finfo(np.float32).max, np.float32)
 
     def rate(self, point: Floats, liked: bool, *, pinned: bool = False) -> None:
         if liked and pinned:
@@ -36,6 +36,6 @@ class FixedList(Strategy):
 
     def costs(self) -> Floats:
         while self._new_seeds:
-            distances = self.space.distances(self._new_seeds.pop())
+            distances = self.index.distances(self._new_seeds.pop())
             np.minimum(self._distances, distances, out=self._distances)
         return self._distances.copy()

@@ -4,18 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from segue.index.embedding import EmbeddingIndex
+from segue.index.ranking import Mask, Rows, ranking
 from segue.methods.contract import Floats
-from segue.methods.space import Rows, Space, nearest
-
-Mask = NDArray[np.bool_]
 
 
-class Verdict(NamedTuple):
+class Feedback(NamedTuple):
     point: Floats
     liked: bool
     pinned: bool
@@ -24,21 +23,21 @@ class Verdict(NamedTuple):
 class Strategy(ABC):
     """A way to choose the next track from distances and feedback alone.
 
-    Its ranking depends only on the space, `random_seed` and the verdicts in their order, never on
-    when `ranked` was called. To undo or resume, replay the verdicts into a new strategy: `rate`
+    Its ranking depends only on the index, `random_seed` and the verdicts in their order, never on
+    when `ranking` was called. To undo or resume, replay the verdicts into a new strategy: `rate`
     computes no distance.
     """
 
     learns = True
     """Whether verdicts that are not pinned can change the ranking."""
 
-    def __init__(self, space: Space, random_seed: int = 0) -> None:
-        self.space = space
+    def __init__(self, index: EmbeddingIndex, random_seed: int = 0) -> None:
+        self.index = index
         self.random_seed = random_seed
 
     @abstractmethod
     def rate(self, point: Floats, liked: bool, *, pinned: bool = False) -> None:
-        """Take a verdict on a point, which need not be in the space.
+        """Take a verdict on a point, which need not be in the index.
 
         Pin what the listener asked for outright: a seed, or a track to stay away from.
         """
@@ -57,14 +56,17 @@ class Strategy(ABC):
 
     @contextmanager
     def _twin(self) -> Iterator["Strategy"]:
-        yield deepcopy(self, {id(self.space): self.space})
+        yield deepcopy(self, {id(self.index): self.index})
 
-    def ranked(self, excluded: Mask, n: int) -> Rows:
-        """Return the best `n` rows, best first, that are neither excluded nor missing.
+    def ranking(self, excluded: Mask) -> Iterator[int]:
+        """Yield the rows that are neither excluded nor missing, best first, as they are needed.
 
         A rated track is not left out by itself: the caller excludes what has been played.
         """
         costs = self.costs()
-        costs[excluded] = np.inf
-        costs[self.space.missing] = np.inf
-        return nearest(costs, n)
+        costs[self.index.missing] = np.inf
+        return ranking(costs, excluded)
+
+    def ranked(self, excluded: Mask, n: int) -> Rows:
+        """Return the first `n` of the ranking."""
+        return np.fromiter(islice(self.ranking(excluded), n), np.intp)

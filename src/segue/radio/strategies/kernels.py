@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from segue.index.embedding import EmbeddingIndex, per_index
 from segue.methods.contract import Floats
-from segue.methods.space import Space
-from segue.radio.strategies.spread import per_space, typical_distance, typical_feature_distances
+from segue.radio.strategies.statistics import typical_distance, typical_feature_distances
 
 SHARPNESS = 2.5
 """Two tracks that are a typical distance apart have a kernel of exp(−SHARPNESS)."""
@@ -16,32 +16,32 @@ LEAST_RADIUS = 0.01
 class VectorKernel:
     """exp(−SHARPNESS · distance / typical distance), overall and for each feature."""
 
-    def __init__(self, space: Space) -> None:
-        self._space = space
-        self.features = len(space.method.features)
+    def __init__(self, index: EmbeddingIndex) -> None:
+        self._index = index
+        self.features = len(index.method.features)
 
     def row(self, point: Floats) -> tuple[Floats, float]:
         """Return the overall kernel with every track, and the point's radius."""
-        return self._overall(self._space.distances(point)), 1.0
+        return self._overall(self._index.distances(point)), 1.0
 
     def among(self, points: Floats, radii: Floats) -> Floats:
         """Return the last point's kernels with each point: overall, then for each feature."""
-        distances = self._space.method.distances(self._space.fit, points[-1], points)
+        distances = self._index.distances(points[-1], points)
         return np.vstack([self._overall(distances), self.by_feature(points[-1], points)])
 
     def by_feature(self, point: Floats, points: Floats) -> Floats:
         """Return kernels of shape (features, points)."""
-        distances = self._space.method.compare(self._space.fit, point, points)
-        return np.exp(distances * (-SHARPNESS / typical_feature_distances(self._space))[:, None])
+        distances = self._index.compare(point, points)
+        return np.exp(distances * (-SHARPNESS / typical_feature_distances(self._index))[:, None])
 
     def _overall(self, distances: Floats) -> Floats:
-        distances *= -SHARPNESS / typical_distance(self._space)
+        distances *= -SHARPNESS / typical_distance(self._index)
         np.exp(distances, out=distances)
         return distances
 
 
 class AngleKernel:
-    """exp(SHARPNESS · (cos − 1)), of the angle between two tracks seen from the space's centre.
+    """exp(SHARPNESS · (cos − 1)), of the angle between two tracks seen from the index's centre.
 
     It is for methods without vectors, in which a track near the centre is near to everything.
     Distances are read as squared lengths, and a radius is the one from a track to the centre.
@@ -49,34 +49,34 @@ class AngleKernel:
 
     features = 0
 
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    def __init__(self, index: EmbeddingIndex) -> None:
+        self._index = index
 
     def row(self, point: Floats) -> tuple[Floats, float]:
         """Return the kernel with every track, and the point's radius."""
-        landmarks, offset, radii = _centre(self._space)
-        lengths = _bounded(self._space, self._space.distances(point))
+        landmarks, offset, radii = _centre(self._index)
+        lengths = _bounded(self._index, self._index.distances(point))
         radius = max(float(lengths[landmarks].mean()) - offset, LEAST_RADIUS)
         return _by_angle(lengths, radius, radii), radius
 
     def among(self, points: Floats, radii: Floats) -> Floats:
         """Return the last point's kernel with each point, as one row."""
-        distances = self._space.method.distances(self._space.fit, points[-1], points)
-        return _by_angle(_bounded(self._space, distances), radii[-1], radii)[None]
+        distances = self._index.distances(points[-1], points)
+        return _by_angle(_bounded(self._index, distances), radii[-1], radii)[None]
 
 
-def _bounded(space: Space, distances: Floats) -> Floats:
+def _bounded(index: EmbeddingIndex, distances: Floats) -> Floats:
     """Map distances to the range 0 to 1, so that no outlier drags the centre away."""
-    bounded: Floats = -np.expm1(distances / -typical_distance(space))
+    bounded: Floats = -np.expm1(distances / -typical_distance(index))
     return bounded
 
 
-@per_space
-def _centre(space: Space) -> tuple[list[int], float, Floats]:
-    """Return the rows that stand for the space, their own mean radius, and every row's radius."""
-    count = min(LANDMARKS, len(space))
-    landmarks = np.random.default_rng(0).choice(len(space), count, replace=False).tolist()
-    mean = np.mean([_bounded(space, space.distances(space.points[row])) for row in landmarks], 0)
+@per_index
+def _centre(index: EmbeddingIndex) -> tuple[list[int], float, Floats]:
+    """Return the rows that stand for the index, their own mean radius, and every row's radius."""
+    count = min(LANDMARKS, len(index))
+    landmarks = np.random.default_rng(0).choice(len(index), count, replace=False).tolist()
+    mean = np.mean([_bounded(index, index.distances(index.points[row])) for row in landmarks], 0)
     offset = float(mean.mean() / 2)
     return landmarks, offset, np.maximum(mean - offset, LEAST_RADIUS)
 

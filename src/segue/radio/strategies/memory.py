@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from segue.index.embedding import EmbeddingIndex
+from segue.index.ranking import Mask, Rows
 from segue.methods.contract import Floats
-from segue.methods.space import Rows, Space
-from segue.radio.strategies.contract import Mask, Verdict
+from segue.radio.strategies.contract import Feedback
 from segue.radio.strategies.kernels import AngleKernel, VectorKernel
 
 # By (liked, pinned). Each kind has its own share, so that no run of skips erases every yes.
@@ -21,7 +22,7 @@ SPARE = 10
 """Rows are added some at a time, since adding them copies the rest."""
 
 
-class History(NamedTuple):
+class Observations(NamedTuple):
     """The remembered verdicts, oldest first."""
 
     points: Floats
@@ -40,14 +41,14 @@ class History(NamedTuple):
 class Memory:
     """Each verdict takes a slot, and its row of kernels is computed only if it is recalled."""
 
-    def __init__(self, space: Space) -> None:
-        self.kernel = VectorKernel(space) if space.method.has_vectors else AngleKernel(space)
+    def __init__(self, index: EmbeddingIndex) -> None:
+        self.kernel = VectorKernel(index) if index.method.has_vectors else AngleKernel(index)
         self._clock = 0
         self._queues: dict[tuple[bool, bool], deque[int]] = {kind: deque() for kind in CAPACITY}
-        self._verdicts: dict[int, tuple[Verdict, int]] = {}
+        self._verdicts: dict[int, tuple[Feedback, int]] = {}
         self._stale: set[int] = set()
         size = sum(CAPACITY.values())
-        self._rows = np.empty((0, len(space)), np.float32)
+        self._rows = np.empty((0, len(index)), np.float32)
         self._radii = np.empty(size, np.float32)
         self._grams = np.empty((1 + self.kernel.features, size, size), np.float32)
 
@@ -59,7 +60,7 @@ class Memory:
         """Overall kernels as of the last `recall`, of shape (slots, tracks)."""
         return self._rows[: len(self)]
 
-    def add(self, verdict: Verdict) -> None:
+    def add(self, verdict: Feedback) -> None:
         """Remember a verdict, if need be in place of the oldest of its kind."""
         kind = verdict.liked, verdict.pinned
         queue = self._queues[kind]
@@ -84,7 +85,7 @@ class Memory:
         finally:
             self._rows[at_risk] = kept
 
-    def recall(self) -> History:
+    def recall(self) -> Observations:
         """Return what is remembered, which must be at least one verdict."""
         slots = np.array(list(self._verdicts))
         verdicts, times = zip(*self._verdicts.values(), strict=True)
@@ -99,4 +100,4 @@ class Memory:
         self._stale.clear()
         ages = self._clock - np.array(times)
         grams = self._grams[:, : len(slots)].take(slots, 2).take(slots, 1)
-        return History(points, liked, pinned, ages, grams, slots)
+        return Observations(points, liked, pinned, ages, grams, slots)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from segue.index.embedding import EmbeddingIndex
 from segue.methods.contract import Floats
-from segue.methods.space import Space
 from segue.radio.strategies.adaptation import Adaptation, best_weights
-from segue.radio.strategies.contract import Strategy, Verdict
+from segue.radio.strategies.contract import Feedback, Strategy
 
 MEMORY = 1000
 """At this many verdicts the older half is forgotten. The paper's 729 tracks never get there."""
@@ -18,18 +18,18 @@ class S1(Strategy):
     """Play the track nearest to any accepted one."""
 
     def __init__(
-        self, space: Space, random_seed: int = 0, adaptation: Adaptation | None = None
+        self, index: EmbeddingIndex, random_seed: int = 0, adaptation: Adaptation | None = None
     ) -> None:
-        super().__init__(space, random_seed)
-        self._adaptation = adaptation if len(space.method.features) > 1 else None
-        self._verdicts: list[Verdict] = []
+        super().__init__(index, random_seed)
+        self._adaptation = adaptation if len(index.method.features) > 1 else None
+        self._verdicts: list[Feedback] = []
         self._heard = self._skips = 0
-        self._adapt_to: list[Verdict] | None = None
+        self._adapt_to: list[Feedback] | None = None
         self._weights: Floats | None = None
         self._start_over()
 
     def rate(self, point: Floats, liked: bool, *, pinned: bool = False) -> None:
-        self._verdicts.append(Verdict(point, liked, pinned))
+        self._verdicts.append(Feedback(point, liked, pinned))
         if pinned:
             return
         self._heard += 1
@@ -58,12 +58,12 @@ class S1(Strategy):
 
     def _distances_from(self, point: Floats) -> Floats:
         if self._weights is None:
-            return self.space.distances(point)
-        return self._weights @ self.space.compare(point)
+            return self.index.distances(point)
+        return self._weights @ self.index.compare(point)
 
     def _adapt(self) -> None:
         if self._adaptation and self._adapt_to:
-            weights = best_weights(self.space, self._adapt_to, self._adaptation)
+            weights = best_weights(self.index, self._adapt_to, self._adaptation)
             self._adapt_to = None
             if self._weights is None or (weights != self._weights).any():
                 self._weights = weights
@@ -72,7 +72,7 @@ class S1(Strategy):
     def _start_over(self) -> None:
         self._measured = {True: 0, False: 0}
         self._distances = {
-            liked: np.full(len(self.space), FAR, np.float32) for liked in (True, False)
+            liked: np.full(len(self.index), FAR, np.float32) for liked in (True, False)
         }
 
 

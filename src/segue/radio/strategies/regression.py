@@ -2,12 +2,16 @@
 
 The guesses are, in order: a steady listener, one whose mood moves, and for each feature a steady
 listener who hears only that.
+
+The regression is that of Rasmussen and Williams 2006, chapter 2. A moving mood is a kernel that
+fades with time (Bogunovic, Scarlett and Cevher 2016). The guesses are weighed by their prequential
+likelihood (Dawid 1984).
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.radio.strategies.memory import History
+from segue.radio.strategies.memory import Observations
 
 Doubles = NDArray[np.float64]
 
@@ -29,21 +33,21 @@ EVIDENCE, EVIDENCE_LEFT = 2.0, 0.95
 """How much a right prediction counts for a guess, and how much of that is left a verdict later."""
 
 
-def regress(history: History) -> tuple[Doubles, Doubles]:
+def regress(observed: Observations) -> tuple[Doubles, Doubles]:
     """Return each guess's probability, and its coefficients, of shape (guesses, verdicts).
 
     A guess expects for a track PRIOR_MEAN + coefficients · the track's kernels with the verdicts.
     """
-    features = len(history.grams) - 1
+    features = len(observed.grams) - 1
     # A track to stay away from counts as just skipped, for ever.
-    ages = np.where(history.pinned & ~history.liked, 0, history.ages)
+    ages = np.where(observed.pinned & ~observed.liked, 0, observed.ages)
     rates = np.log([STEADY, MOVING])
     clocks, kernels = [0, 1] + [0] * features, [0, 0, *range(1, features + 1)]
     fading = np.exp(rates[:, None, None] * np.abs(ages[:, None] - ages))
-    grams = history.grams[kernels] * fading[clocks]
+    grams = observed.grams[kernels] * fading[clocks]
     # Only vectors have kernels by feature, and theirs need no repair.
     covariances = (grams if features else _definite(grams)) + NOISE * np.eye(len(ages))
-    targets = np.where(history.liked, 1.0, -1.0)
+    targets = np.where(observed.liked, 1.0, -1.0)
     coefficients = np.linalg.solve(covariances, targets - PRIOR_MEAN)
 
     # The Cholesky factor gives the error in predicting each verdict from those before it.
@@ -51,7 +55,7 @@ def regress(history: History) -> tuple[Doubles, Doubles]:
     errors = (coefficients[:, None] @ factors)[:, 0] * factors.diagonal(axis1=1, axis2=2)
     surprises = np.logaddexp(0, -SLOPE * targets * (targets - errors))
     odds = np.array([0, MOVING_ODDS] + [FEATURE_ODDS] * features)
-    odds -= surprises @ (EVIDENCE * EVIDENCE_LEFT**ages * ~history.pinned)
+    odds -= surprises @ (EVIDENCE * EVIDENCE_LEFT**ages * ~observed.pinned)
     odds = np.exp(odds - odds.max())
     return odds / odds.sum(), coefficients * np.exp(rates[clocks, None] * (ages + 1))
 

@@ -19,8 +19,8 @@ class Migration(NamedTuple):
     """The new names of tables. Every table must have as many rows afterwards as it had before."""
 
 
-MIGRATIONS: list[Migration] = []
-"""The first turns format 1 into format 2, and so on."""
+MIGRATIONS = ["segue.store.formats.to_2:MIGRATION"]
+"""The first turns format 1 into format 2, and so on. Each is imported only when it is due."""
 
 
 def schema(version: int) -> Iterator[str]:

@@ -1,12 +1,12 @@
 """The types that several parts of the API share."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from fastapi import Depends, HTTPException, Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from segue.selection.filters import WIDEST_SPACING
+from segue.library import FILTER_OPTIONS
 from segue.text import one_line
 from segue.track import Track
 from segue.web.services import Services
@@ -14,6 +14,8 @@ from segue.web.services import Services
 Id = Annotated[int, Field(ge=1, lt=2**53)]
 Text = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
 Texts = Annotated[list[Text], Field(max_length=100)]
+Number = Annotated[int, Field(ge=0, lt=2**53)]
+Weights = Annotated[dict[Text, float], Field(max_length=20)]
 Format = Literal["m3u", "m3u8", "xspf", "json"]
 
 _MEDIA_TYPES = {"xspf": "application/xspf+xml", "json": "application/json"}
@@ -55,32 +57,29 @@ class TrackView(BaseModel):
         return [cls.of(track) for track in tracks]
 
 
-class FilterOptions(Body):
-    """As on the command line. `rules` can only be switched off: the API reads no file by name."""
+def _filter_fields() -> dict[str, Any]:
+    kinds = {list[str]: (Texts, []), bool: (bool, False), int: (Number | None, None)}
+    return {
+        name: (kinds[option.kind][0], Field(kinds[option.kind][1], description=option.help))
+        for name, option in FILTER_OPTIONS.items()
+    }
 
-    genre: Texts = []
-    artist: Texts = []
-    folder: Texts = []
-    pattern: Texts = []
-    year: Texts = []
-    duration: Texts = []
-    exclude_genre: Texts = []
-    exclude_artist: Texts = []
-    exclude_folder: Texts = []
-    exclude_pattern: Texts = []
-    exclude_year: Texts = []
-    exclude_duration: Texts = []
-    stay_in_genre: bool = False
-    spacing: int | None = Field(default=None, ge=0, le=WIDEST_SPACING)
-    keep_copies: bool = False
-    rules: bool = True
 
-    def given(self) -> dict[str, Any]:
-        return self.model_dump(exclude_defaults=True)
+if TYPE_CHECKING:
+    FilterOptions = Body
+else:
+    # `rules` can only be switched off: the API reads no file by name.
+    FilterOptions = create_model(
+        "FilterOptions", __base__=Body, **_filter_fields(), rules=(bool, True)
+    )
+
+
+def given(filters: FilterOptions) -> dict[str, Any]:
+    return filters.model_dump(exclude_defaults=True)
 
 
 def find_tracks(services: Services, ids: list[int]) -> list[Track]:
-    tracks = services.store.tracks.by_ids(ids)
+    tracks = services.library.tracks_by_id(ids)
     if unknown := set(ids) - {track.id for track in tracks}:
         raise HTTPException(404, f"There is no track {min(unknown)} in the library.")
     return tracks

@@ -11,7 +11,7 @@ from platformdirs import user_music_path
 from pydantic import BaseModel, Field
 
 from segue.errors import InputError
-from segue.methods import method_named
+from segue.library import method_named
 from segue.text import one_line
 from segue.web.api.common import Body, Served, TrackView
 
@@ -77,26 +77,25 @@ def status(services: Served) -> Status:
         news = news | {"error": one_line(news["error"])}
     scan = ScanState(running=running, ended=scans.ended, **news)
     library = hashlib.sha256(services.access.token.encode()).hexdigest()[:12]
-    count = services.store.tracks.count
+    count = services.library.count
     return Status(library=library, tracks=count(), missing=count(missing=True), scan=scan)
 
 
 @router.get("/library")
 def overview(services: Served) -> Overview:
-    store, music = services.store, user_music_path()
-    missing, never = store.tracks.missing_ids(), store.history.never_ids()
-    failures = services.library.failures()
-    counts = {"missing": len(missing), "failed": len(failures), "never": len(never)}
+    library, music = services.library, user_music_path()
+    never, failures = library.never_tracks(), library.failures()
+    counts = {"missing": library.count(missing=True), "failed": len(failures), "never": len(never)}
     return Overview(
-        counts={"tracks": store.tracks.count()} | counts,
-        folders=[one_line(root) for root in store.files.roots()][:MOST_LISTED],
+        counts={"tracks": library.count()} | counts,
+        folders=[one_line(root) for root in library.folders()][:MOST_LISTED],
         music_folder=one_line(music) if os.path.isdir(music) else None,
-        missing=TrackView.each(store.tracks.by_ids(missing[:MOST_LISTED])),
+        missing=TrackView.each(library.page(MOST_LISTED, missing=True)),
         failed=[
             Failed(path=one_line(each.path), reason=one_line(each.reason))
             for each in failures[:MOST_LISTED]
         ],
-        never=TrackView.each(store.tracks.by_ids(never[:MOST_LISTED])),
+        never=TrackView.each(never[:MOST_LISTED]),
     )
 
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from segue.methods import DEFAULT
-from segue.playlists.result import Playlist
+from segue.library import DEFAULT_METHOD
+from segue.track import Playlist
 from segue.web.api.common import (
     Body,
     FilterOptions,
@@ -15,9 +15,11 @@ from segue.web.api.common import (
     Served,
     Text,
     TrackView,
+    Weights,
     download,
     find_track,
     find_tracks,
+    given,
 )
 
 router = APIRouter(prefix="/playlists", tags=["playlists"])
@@ -27,8 +29,8 @@ Ids = Annotated[list[Id], Field(max_length=MOST_TRACKS)]
 
 
 class Measure(Body):
-    method: Text = DEFAULT
-    weights: dict[Text, float] = Field({}, max_length=20)
+    method: Text = DEFAULT_METHOD
+    weights: Weights = Field(default={})
 
 
 class Similar(Measure):
@@ -73,7 +75,7 @@ class PlaylistView(BaseModel):
 @router.post("/similar")
 def similar(services: Served, body: Similar) -> PlaylistView:
     """Make what `segue playlist` would."""
-    options = body.model_dump(exclude={"seeds", "unlike", "filters"}) | body.filters.given()
+    options = body.model_dump(exclude={"seeds", "unlike", "filters"}) | given(body.filters)
     seeds, unlike = find_tracks(services, body.seeds), find_tracks(services, body.unlike)
     return PlaylistView.of(services.library.playlist(seeds, unlike=unlike, **options))
 
@@ -81,7 +83,7 @@ def similar(services: Served, body: Similar) -> PlaylistView:
 @router.post("/path")
 def path(services: Served, body: Journey) -> PlaylistView:
     """Make what `segue path` would."""
-    options = body.model_dump(exclude={"first", "last", "filters"}) | body.filters.given()
+    options = body.model_dump(exclude={"first", "last", "filters"}) | given(body.filters)
     first, last = find_track(services, body.first), find_track(services, body.last)
     return PlaylistView.of(services.library.path(first, last, **options))
 
@@ -89,7 +91,7 @@ def path(services: Served, body: Journey) -> PlaylistView:
 @router.post("/sort")
 def sort(services: Served, body: Chosen) -> PlaylistView:
     """Put tracks in an order that flows, less those never to play."""
-    never = set(services.store.history.never_ids())
+    never = {track.id for track in services.library.never_tracks()}
     tracks = [track for track in find_tracks(services, body.tracks) if track.id not in never]
     return PlaylistView.of(services.library.sort(tracks, body.method, weights=body.weights))
 

@@ -1,12 +1,12 @@
 """Radios. An action answers with the track alone, so that it can start before all else is known."""
 
-from typing import Annotated
+from typing import Literal
 
-from fastapi import APIRouter, Depends, HTTPException
+from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, Field
 
-from segue.radio.live import Radio
-from segue.store.history import Verdict
+from segue.errors import InputError
+from segue.library.types import Session, Verdict
 from segue.track import Track
 from segue.web.api.common import (
     Body,
@@ -15,13 +15,16 @@ from segue.web.api.common import (
     Served,
     Text,
     TrackView,
+    Weights,
     find_track,
     find_tracks,
+    given,
 )
 from segue.web.api.stations import find_station
-from segue.web.listeners import Action, Listener
 
 router = APIRouter(prefix="/radios", tags=["radios"])
+
+Action = Literal["accept", "skip", "never", "fail", "more", "undo", "play"]
 
 _UPCOMING = 4
 _TRAIL = 100
@@ -31,11 +34,18 @@ class Start(Body):
     seeds: list[Id] = Field([], max_length=100)
     station: Id | None = None
     first: Id | None = Field(default=None, description="The track to begin on, if not a seed")
+    weights: Weights = Field(default={})
     filters: FilterOptions = FilterOptions()
 
 
 class About(Body):
     track: Id
+    heard: float | None = Field(
+        default=None,
+        ge=0,
+        lt=2**32,
+        description="Seconds that sounded. With accept or skip, they decide the verdict",
+    )
 
 
 class Name(Body):
@@ -57,7 +67,7 @@ class Choice(BaseModel):
     why: Why | None
 
 
-class StepView(BaseModel):
+class PlayView(BaseModel):
     track: TrackView
     verdict: Verdict | None
 
@@ -68,17 +78,14 @@ class Outlook(Playing):
     why: Why | None
     upcoming: list[Choice] = Field(description="What follows a yes, then its runners-up")
     after_skip: TrackView | None
-    trail: list[StepView]
+    trail: list[PlayView]
     shortage: str | None = Field(description="Why nothing is left, if that is so")
 
 
-async def _listener(services: Served, radio_id: str) -> Listener:
-    if listener := services.listeners.find(radio_id):
-        return listener
+def _session(services: Served, radio_id: str) -> Session:
+    if session := services.library.session(radio_id):
+        return session
     raise HTTPException(410, "That radio is off. Start another.")
-
-
-Tuned = Annotated[Listener, Depends(_listener)]
 
 
 @router.post("", status_code=201)
@@ -86,62 +93,72 @@ def start(services: Served, body: Start) -> Playing:
     """Start a radio on its first seed, or resume a station."""
     seeds = find_tracks(services, body.seeds)
     name = find_station(services, body.station).name if body.station else None
-    radio = services.library.radio(seeds, station=name, history=True, **body.filters.given())
     openers = [find_track(services, body.first)] if body.first else seeds
-    first = next((track for track in openers if not track.missing), None)
-    services.listeners.add(listener := Listener(services.library, radio, first, body.station))
-    return _playing(listener)
+    session = services.library.listen(
+        seeds, station=name, weights=body.weights or None, **given(body.filters)
+    )
+    if first := next((track for track in openers if not track.missing), None):
+        session.play(first)
+    return _playing(session, session.advance())
 
 
 @router.get("/{radio_id}")
-def outlook(services: Served, listener: Tuned) -> Outlook:
+def outlook(services: Served, radio_id: str) -> Outlook:
     """Tell what is on, what comes next and why, and what has played."""
-    stations = services.library.stations() if listener.station_id else []
-    station = next((each for each in stations if each.id == listener.station_id), None)
-    with listener.lock:
-        radio, track = listener.radio, listener.track
-        upcoming, after_skip = listener.look_ahead(_UPCOMING)
+    session = _session(services, radio_id)
+    with session.held():
+        track, station = session.track, session.station
+        upcoming, after_skip = session.upcoming(_UPCOMING), session.upcoming(1, after_skip=True)
         return Outlook(
-            **dict(_playing(listener)),
-            station=station.id if station else None,
-            name=station.name if station else None,
-            why=_why(radio, track) if track and radio.verdict(track) != "seed" else None,
-            upcoming=[Choice(track=TrackView.of(each), why=_why(radio, each)) for each in upcoming],
-            after_skip=TrackView.of(after_skip) if after_skip else None,
+            **dict(_playing(session, track)),
+            station=station[0] if station else None,
+            name=station[1] if station else None,
+            why=_why(session, track) if track and session.verdict(track) != "seed" else None,
+            upcoming=[Choice(track=TrackView.of(t), why=_why(session, t)) for t in upcoming],
+            after_skip=TrackView.of(after_skip[0]) if after_skip else None,
             trail=[
-                StepView(track=TrackView.of(step.track), verdict=step.verdict)
-                for step in radio.trail()[-_TRAIL:]
+                PlayView(track=TrackView.of(play.track), verdict=play.verdict)
+                for play in session.trail()[-_TRAIL:]
             ],
-            shortage=None if upcoming else radio.shortage(),
+            shortage=None if upcoming else session.shortage(),
         )
 
 
 @router.put("/{radio_id}/station")
-def keep(listener: Tuned, body: Name) -> Playing:
-    """Keep this radio as a new station."""
-    with listener.lock:
-        listener.keep_as(body.name)
-        return _playing(listener)
+def keep(services: Served, radio_id: str, body: Name) -> Playing:
+    """Keep this radio as a station, or rename the station that it is."""
+    session = _session(services, radio_id)
+    session.keep_as(body.name)
+    return _playing(session, session.track)
 
 
 @router.post("/{radio_id}/{action}")
-def act(services: Served, listener: Tuned, action: Action, body: About) -> Playing:
+def act(services: Served, radio_id: str, action: Action, body: About) -> Playing:
     """Tell what became of a track. `fail` moves on with no verdict, and `play` jumps to one."""
-    track = find_track(services, body.track)
-    with listener.lock:
-        listener.act(action, track)
-        return _playing(listener)
+    session, track = _session(services, radio_id), find_track(services, body.track)
+    with session.held():
+        if action == "more":
+            session.more_like(track)
+        elif action == "play":
+            session.play(track)
+        elif action == "never":
+            session.never(track)
+        elif action != "undo":
+            session.leave(track, 0 if action == "fail" else body.heard, skipped=action == "skip")
+        elif not session.undo():
+            raise InputError("There is nothing to undo.")
+        return _playing(session, session.advance())
 
 
 @router.delete("/{radio_id}", status_code=204)
 def stop(services: Served, radio_id: str) -> None:
-    services.listeners.remove(radio_id)
+    services.library.end_session(radio_id)
 
 
-def _playing(listener: Listener) -> Playing:
-    return Playing(id=listener.id, track=TrackView.of(listener.track) if listener.track else None)
+def _playing(session: Session, track: Track | None) -> Playing:
+    return Playing(id=session.id, track=TrackView.of(track) if track else None)
 
 
-def _why(radio: Radio, track: Track) -> Why | None:
-    reason = radio.why(track)
+def _why(session: Session, track: Track) -> Why | None:
+    reason = session.why(track)
     return Why(closest=TrackView.of(reason.closest), facet=reason.facet) if reason else None

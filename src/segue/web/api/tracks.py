@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, get_args
+from typing import Annotated
 
 from fastapi import APIRouter, Header, HTTPException, Query, Response
 from pydantic import BaseModel
 
 from segue.errors import AudioError, reason
-from segue.store.tracks import Field
 from segue.text import one_line
 from segue.track import Track
 from segue.web.api.common import Id, Served, Text, TrackView, find_track
@@ -36,18 +35,15 @@ def search(
     limit: Limit = 50,
 ) -> Page:
     """Find tracks by the beginnings of words in the artist, title, album or file name."""
-    stored = services.store.tracks
-    if q.strip():
-        tracks = stored.search(q, get_args(Field), prefixes=True, limit=limit + 1, offset=offset)
-    else:
-        tracks = stored.page(limit=limit + 1, offset=offset)
+    library = services.library
+    tracks = library.search(q, limit + 1, offset) if q.strip() else library.page(limit + 1, offset)
     return Page(tracks=TrackView.each(tracks[:limit]), more=len(tracks) > limit)
 
 
 @router.get("/suggestions")
 def suggestions(services: Served, limit: Limit = 12) -> list[TrackView]:
     """Draw tracks at random."""
-    return TrackView.each(services.store.tracks.by_chance(limit))
+    return TrackView.each(services.library.random_tracks(limit))
 
 
 @router.get("/tracks/{track_id}")
@@ -82,13 +78,13 @@ def cover(
 
 
 @router.put("/never/{track_id}", status_code=204)
-def bar(services: Served, track_id: Id) -> None:
+def ban(services: Served, track_id: Id) -> None:
     """Keep a track out of every radio and playlist."""
     services.library.never(find_track(services, track_id))
 
 
 @router.delete("/never/{track_id}", status_code=204)
-def allow(services: Served, track_id: Id) -> None:
+def lift_ban(services: Served, track_id: Id) -> None:
     services.library.never(find_track(services, track_id), False)
 
 

@@ -46,6 +46,7 @@ const orders = new URLSearchParams(location.hash.slice(1));
 history.replaceState(null, "", location.hash.includes("=") ? "/" : `/${location.hash}`);
 route();
 if (orders.has("notice")) tell(orders.get("notice"));
-if (orders.has("play")) player.startRadio({ seeds: [{ id: Number(orders.get("play")) }] });
+const seeds = orders.get("play")?.split(",");
+if (seeds) player.startRadio({ seeds: seeds.map((id) => ({ id: Number(id) })) });
 else player.resume();
 poll();

@@ -45,6 +45,10 @@ class Deck extends EventTarget {
   #slot = this.#slots[0];
   #volume = recall("volume") ?? USUAL_VOLUME;
   #starts = 0;
+
+  /** Seconds heard before the track was last loaded, which its element has forgotten. */
+  #heardBefore = 0;
+
   playing = false;
 
   constructor() {
@@ -74,12 +78,12 @@ class Deck extends EventTarget {
     return Number.isFinite(audio.duration) ? audio.duration : (track?.duration ?? 0);
   }
 
-  /** The share of the track that has sounded. What was jumped over does not count. */
+  /** The seconds of the track that have sounded. What was jumped over does not count. */
   get heard() {
     const { played } = this.#slot.audio;
-    let seconds = 0;
+    let seconds = this.#heardBefore;
     for (let i = 0; i < played.length; i++) seconds += played.end(i) - played.start(i);
-    return seconds / this.duration;
+    return seconds;
   }
 
   get volume() {
@@ -93,7 +97,8 @@ class Deck extends EventTarget {
     this.#send("change");
   }
 
-  start(track, { position = 0, playing = true } = {}) {
+  start(track, { position = 0, playing = true, heard = 0 } = {}) {
+    this.#heardBefore = heard;
     const old = this.#slot;
     const waiting = this.#slots.find((slot) => slot !== old && slot.track?.id === track.id);
     if (waiting && !waiting.audio.error && !waiting.misread) {
@@ -164,6 +169,7 @@ class Deck extends EventTarget {
 
   #reload(transcode) {
     const { position } = this;
+    this.#heardBefore = this.heard;
     this.#slot.load(this.#slot.track, transcode);
     this.seek(position);
   }

@@ -5,8 +5,6 @@ import { tell } from "../messages.js";
 import { deck } from "./deck.js";
 import { List, Radio } from "./sources.js";
 
-// To leave a track after this share of it is no complaint, so it counts as a yes.
-const YES_AFTER = 0.8;
 const MOST_FAILURES = 5;
 
 class Player extends EventTarget {
@@ -24,7 +22,8 @@ class Player extends EventTarget {
     deck.addEventListener("failed", ({ detail }) => this.#fail(detail));
     deck.addEventListener("change", () => {
       if (deck.playing && deck.heard > 0) this.#failures = 0;
-      if (this.track) remember("place", { position: deck.position, playing: deck.playing });
+      const { position, playing, heard } = deck;
+      if (this.track) remember("place", { track: this.track.id, position, playing, heard });
     });
     deck.addEventListener("play", () => this.#prepare());
     // One tab plays at a time. The others also let go of their connections, of which there are few.
@@ -45,13 +44,14 @@ class Player extends EventTarget {
     if (!saved) return;
     return this.#step(async () => {
       const source = saved.tracks ? new List(saved) : new Radio(saved);
-      remember("source", null); // If its track is gone, complain only once.
-      if (saved.track || saved.tracks) await source.look();
+      remember("source", null); // If it has expired, complain only once.
+      await source.look();
       if (!source.track) return;
       this.source = source;
       // Someone who comes back another day should not be met with sound.
       const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
-      this.#cue({ position: place?.position, playing: Boolean(reloaded && place?.playing) });
+      const { position, heard } = place?.track === source.track.id ? place : {};
+      this.#cue({ position, heard, playing: Boolean(reloaded && place?.playing) });
     });
   }
 
@@ -62,14 +62,14 @@ class Player extends EventTarget {
         await radio.look();
         throw new Error(radio.outlook.shortage);
       }
-      this.#switchTo(radio);
+      this.source = radio;
       this.#cue();
     });
   }
 
   playList(tracks, index = 0) {
     return this.#step(() => {
-      this.#switchTo(new List({ tracks: [...tracks], index }));
+      this.source = new List({ tracks: [...tracks], index });
       this.#cue();
     });
   }
@@ -82,7 +82,7 @@ class Player extends EventTarget {
     return this.#step(
       () =>
         this.source?.track
-          ? this.#act(deck.heard >= YES_AFTER ? "accept" : "skip")
+          ? this.#act("skip")
           : this.#act("play", this.source?.outlook?.upcoming[0]?.track), // A scan has found more.
     );
   }
@@ -110,7 +110,7 @@ class Player extends EventTarget {
       const { track } = this;
       if (!track) return;
       if (this.isRadio) await this.source.act("more", track);
-      else this.#switchTo(await Radio.start({ seeds: [track] }));
+      else this.source = await Radio.start({ seeds: [track] });
       tell(`More like “${track.title}” is coming.`);
     });
   }
@@ -144,7 +144,7 @@ class Player extends EventTarget {
 
   async #act(action, track = this.source?.track) {
     if (!track) return;
-    await this.source.act(action, track);
+    await this.source.act(action, track, deck.heard);
     if (this.source.track) this.#cue();
     else deck.pause();
   }
@@ -170,11 +170,6 @@ class Player extends EventTarget {
       deck.pause();
       tell(`${problem} Several tracks in a row have failed. Is the drive connected?`);
     }
-  }
-
-  #switchTo(source) {
-    this.source?.close();
-    this.source = source;
   }
 
   #cue(place) {

@@ -1,4 +1,4 @@
-// Where tracks come from: a radio on the server, or a list in the page.
+// Where tracks come from: a listening session in the library, or a list in the page.
 // Each has a `track`, an `outlook` as the API gives one, and `act` for what the listener does.
 
 import { call, get, post } from "../api.js";
@@ -6,55 +6,36 @@ import { call, get, post } from "../api.js";
 export class Radio {
   outlook = null;
 
-  constructor({ id, track, station = null }) {
-    Object.assign(this, { id, track, station });
+  constructor({ id, track }) {
+    Object.assign(this, { id, track });
   }
 
-  static async start({ seeds = [], station = null, first = null }) {
-    const playing = await post("radios", { seeds: seeds.map((track) => track.id), station, first });
-    return new Radio({ ...playing, station });
+  static async start({ seeds = [], station = null }) {
+    return new Radio(await post("radios", { seeds: seeds.map((track) => track.id), station }));
   }
 
-  async act(action, track) {
-    this.track = (
-      await this.#ask(() => post(`radios/${this.id}/${action}`, { track: track.id }))
-    ).track;
+  /** `heard` is the seconds that sounded, by which the server judges a track that is left. */
+  async act(action, track, heard) {
+    this.track = (await post(`radios/${this.id}/${action}`, { track: track.id, heard })).track;
   }
 
   async look() {
-    this.outlook = await this.#ask(() => get(`radios/${this.id}`));
+    this.outlook = await get(`radios/${this.id}`);
     this.track = this.outlook.track;
-    this.station = this.outlook.station;
   }
 
   keepAs(name) {
-    return this.#ask(() => call("PUT", `radios/${this.id}/station`, { name }));
-  }
-
-  close() {
-    return call("DELETE", `radios/${this.id}`);
+    return call("PUT", `radios/${this.id}/station`, { name });
   }
 
   toJSON() {
-    return { id: this.id, track: this.track, station: this.station };
-  }
-
-  /** If the server has been restarted, go on from the same track, with the station if any. */
-  async #ask(request) {
-    try {
-      return await request();
-    } catch (error) {
-      if (error.status !== 410 || !this.track) throw error;
-    }
-    const { track, station } = this;
-    this.id = (await Radio.start(station ? { station, first: track.id } : { seeds: [track] })).id;
-    return request();
+    return { id: this.id };
   }
 }
 
 export class List {
-  constructor({ tracks, index = 0, barred = null }) {
-    Object.assign(this, { tracks, index, barred });
+  constructor({ tracks, index = 0, banned = null }) {
+    Object.assign(this, { tracks, index, banned });
   }
 
   get track() {
@@ -71,16 +52,14 @@ export class List {
     if (action === "play") {
       this.index = this.tracks.indexOf(track);
     } else if (action === "undo") {
-      if (this.barred) await call("DELETE", `never/${this.barred}`);
+      if (this.banned) await call("DELETE", `never/${this.banned}`);
       this.index = Math.max(0, this.index - 1);
     } else {
       if (action === "never") await call("PUT", `never/${track.id}`);
       this.index++;
     }
-    this.barred = action === "never" ? track.id : null;
+    this.banned = action === "never" ? track.id : null;
   }
 
   look() {}
-
-  close() {}
 }

@@ -11,7 +11,7 @@ let shown;
 
 export async function show() {
   const stations = await get("stations");
-  const summary = JSON.stringify([stations, player.source?.station]);
+  const summary = JSON.stringify([stations, player.source?.outlook?.station]);
   if (summary !== shown) $("stations").replaceChildren(...stations.map(row));
   shown = summary;
 }
@@ -33,7 +33,7 @@ function row({ id, name, accepted, skipped, last_played: played }) {
   const day = played && new Date(played * 1000).toLocaleDateString([], { dateStyle: "medium" });
   const facts = [`${accepted} liked`, `${skipped} skipped`, day].filter(Boolean).join(" · ");
   return make(
-    player.source?.station === id ? "li.track.current" : "li.track",
+    player.source?.outlook?.station === id ? "li.track.current" : "li.track",
     {},
     make(
       "button.main",

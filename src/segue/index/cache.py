@@ -1,0 +1,48 @@
+"""The indexes that one process has loaded."""
+
+import threading
+import time
+from typing import NamedTuple
+
+from segue.index.embedding import EmbeddingIndex
+from segue.index.fitting import load_index
+from segue.methods import method_named
+from segue.store import Store
+
+# During a scan an index is always out of date. Reloading it may take this share of the time.
+_RELOAD_SHARE = 0.05
+
+
+class _Loaded(NamedTuple):
+    embedding: EmbeddingIndex
+    revision: int
+    good_until: float
+
+
+class IndexCache:
+    """Safe to share between threads."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._loaded: dict[str, _Loaded] = {}
+        self._loading = threading.Lock()
+
+    def get(self, method: str) -> EmbeddingIndex:
+        """Return the tracks as a method sees them, refitting first if that is due."""
+        chosen = method_named(method)
+        loaded = self._loaded.get(chosen.name)
+        revision = self.store.descriptions.revision()
+        if loaded and (
+            loaded.revision == revision
+            or (
+                (time.monotonic() < loaded.good_until or self._loading.locked())
+                and self.store.scan_lock.is_held()
+            )
+        ):
+            return loaded.embedding
+        with self._loading:
+            began = time.monotonic()
+            index = load_index(self.store, chosen)
+            good_until = began + (time.monotonic() - began) / _RELOAD_SHARE
+            self._loaded[chosen.name] = _Loaded(index, revision, good_until)
+        return index

@@ -1,0 +1,110 @@
+"""A collection as one fitted method sees it, and the one measure of distance within it."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import wraps
+from typing import Self, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from segue.errors import InputError
+from segue.index.ranking import Rows
+from segue.methods.contract import Fit, Floats, Method
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class EmbeddingIndex:
+    """One point a track, in order of track id. It never changes: a scan makes a new one."""
+
+    method: Method
+    fit: Fit
+    ids: NDArray[np.int64]
+    points: Floats
+    missing: Rows
+    """The rows of tracks whose files are gone. They can be seeds, but never results."""
+
+    descriptors: str = ""
+    """What the points were made from: older than the method's own while those are being made."""
+
+    weights: Floats | None = None
+    """Each feature's share in the distance, if that is not the method's own."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.descriptors != self.method.descriptors
+
+    def row(self, track_id: int) -> int | None:
+        """Return the row of a track, or None if this method has not described it."""
+        rows = self.rows([track_id])
+        return int(rows[0]) if len(rows) else None
+
+    def rows(self, track_ids: ArrayLike) -> Rows:
+        """Return the rows of those tracks that this method has described, in the order given."""
+        wanted = np.asarray(track_ids, np.int64)
+        rows = np.searchsorted(self.ids, wanted).clip(max=len(self) - 1)
+        described: Rows = rows[self.ids[rows] == wanted]
+        return described
+
+    def weighted(self, weights: Mapping[str, float] | None) -> Self:
+        """Return the same points, with the usual share of each named feature multiplied."""
+        factors = feature_factors(self.method, weights or {})
+        if factors.min() == 1:
+            return self
+        shares = (factors * self.method.shares(self.fit)).astype(np.float32)
+        return replace(self, weights=shares / shares.sum())
+
+    def distances(self, point: Floats, points: Floats | None = None) -> Floats:
+        """Return the distance from a point to every track, or to some points, in a new array."""
+        if self.weights is not None:
+            weighted: Floats = self.weights @ self.compare(point, points)
+            return weighted
+        return self.method.distances(self.fit, point, self.points if points is None else points)
+
+    def compare(self, point: Floats, points: Floats | None = None) -> Floats:
+        """Like `distances`, with one row for each of the method's features."""
+        return self.method.compare(self.fit, point, self.points if points is None else points)
+
+    def pairwise(self, points: Floats) -> Floats:
+        """Return the distances between all of a few points."""
+        if self.method.has_vectors and self.weights is None:
+            return np.maximum(0.5 - points @ points.T / 2, 0)
+        matrix = np.zeros((len(points), len(points)), np.float32)
+        for row in range(1, len(points)):
+            matrix[row, :row] = self.distances(points[row], points[:row])
+        return matrix + matrix.T
+
+
+def feature_factors(method: Method, weights: Mapping[str, float]) -> NDArray[np.float64]:
+    """Return the weight of each of a method's features, over the largest. It is 1 unless named."""
+    factors = dict.fromkeys(method.features, 1.0)
+    for name, weight in weights.items():
+        if name.lower() not in factors:
+            choices = ", ".join(factors)
+            raise InputError(f'{method.name} has no facet "{name}". Choose from: {choices}.')
+        if not 0 <= weight < math.inf:
+            raise InputError(f"The weight of {name} must be a number from 0 up.")
+        factors[name.lower()] = weight
+    if not any(factors.values()):
+        raise InputError("At least one facet needs a weight above 0.")
+    return np.array([factor / max(factors.values()) for factor in factors.values()])
+
+
+def per_index(compute: Callable[[EmbeddingIndex], T]) -> Callable[[EmbeddingIndex], T]:
+    """Keep a function's result for as long as its index lives."""
+    results: WeakKeyDictionary[EmbeddingIndex, T] = WeakKeyDictionary()
+
+    @wraps(compute)
+    def cached(index: EmbeddingIndex) -> T:
+        if index not in results:
+            results[index] = compute(index)
+        return results[index]
+
+    return cached

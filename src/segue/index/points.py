@@ -1,0 +1,78 @@
+"""Where any track lies in an index, even one that is not in it."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.dsp.linear import unit
+from segue.errors import OutOfDateError, SeedError
+from segue.index.embedding import EmbeddingIndex, per_index
+from segue.index.ranking import nearest
+from segue.lookup.files import reading_seed
+from segue.methods.contract import Description, Floats, Method
+from segue.methods.describing import describe, unpack
+from segue.store import Store
+from segue.track import Track
+
+_LANDMARKS = 32
+_ROUNDS, _NEIGHBOURS = 2, 12
+_AVERAGED = 4
+
+
+def point_of(store: Store, index: EmbeddingIndex, track: Track) -> Floats:
+    """Return where a track lies. One that is not stored is analysed now, and not kept."""
+    if (row := index.row(track.id)) is not None:
+        return np.array(index.points[row])
+    summary = summary_of(store, index.method, track)
+    if index.is_outdated:
+        return _estimate(store, index, summary)
+    point: Floats = index.method.project(index.fit, summary[None])[0]
+    return point
+
+
+def summary_of(store: Store, method: Method, track: Track) -> NDArray[Any]:
+    """Return a track's stored summary, or else one that is made now."""
+    stored = store.descriptions.summaries(method.descriptors, [track.id])
+    return (unpack(method, stored[0]) if stored else _describe(method, track)).summary
+
+
+def _describe(method: Method, track: Track) -> Description:
+    from segue.audio.files import open_audio
+    from segue.audio.sound import DecodedSound
+
+    with reading_seed(track.path), open_audio(track.path, exact=track.start is not None) as decoder:
+        return unpack(method, *describe(method, DecodedSound(decoder, track.start, track.end)))
+
+
+def _estimate(store: Store, index: EmbeddingIndex, summary: NDArray[Any]) -> Floats:
+    """Place a new kind of summary among points that were made from an old kind.
+
+    Some of the index's tracks are described anew as landmarks, and the track goes between those
+    that it is most like. The tracks around that place are the next round's landmarks.
+    """
+    method, landmarks = index.method, _landmarks(index)
+    present = np.setdiff1d(np.arange(len(index)), index.missing)
+    rows = np.random.default_rng(0).permutation(present)[:_LANDMARKS]
+    used: dict[int, Description] = {}
+    for _ in range(1 + _ROUNDS):
+        for track in store.tracks.by_ids(index.ids[rows].tolist()):
+            with suppress(SeedError):
+                used[track.id] = landmarks.get(track.id) or _describe(method, track)
+        if not used:
+            raise OutOfDateError(method.name)
+        landmarks |= used
+        fit = method.fit(list(used.values()))
+        points = method.project(fit, np.array([summary, *(d.summary for d in used.values())]))
+        distances = method.distances(fit, points[0], points[1:])
+        best = nearest(distances, _AVERAGED if method.has_vectors else 1)
+        near = index.points[index.rows(list(used))[best]]
+        point = unit((distances[best] + 1e-3) ** -4 @ near) if method.has_vectors else near[0]
+        rows = present[nearest(index.distances(point)[present], _NEIGHBOURS)]
+    return np.array(point, np.float32)
+
+
+@per_index
+def _landmarks(_: EmbeddingIndex) -> dict[int, Description]:
+    return {}

@@ -1,0 +1,27 @@
+"""What `Library` hands out beyond tracks, for the front ends that name it."""
+
+from segue.evaluation import Evaluation
+from segue.evaluation.listeners import PLAYLIST, TOO_FEW
+from segue.evaluation.retrieval import Scores
+from segue.evaluation.simulation import Skips
+from segue.maps.stored import Map
+from segue.radio.history import Play
+from segue.radio.session import Session
+from segue.radio.strategies import STRATEGIES, strategy_named
+from segue.store.plays import Verdict
+from segue.store.radios import Station
+
+__all__ = [
+    "PLAYLIST",
+    "STRATEGIES",
+    "TOO_FEW",
+    "Evaluation",
+    "Map",
+    "Play",
+    "Scores",
+    "Session",
+    "Skips",
+    "Station",
+    "Verdict",
+    "strategy_named",
+]

@@ -1,0 +1,41 @@
+"""The folders that a typed name may mean."""
+
+import os
+import unicodedata
+from collections.abc import Collection
+from pathlib import Path
+
+
+def folders_named(text: str, roots: Collection[Path]) -> set[str]:
+    """Return the folders that a name may mean: from here, and from each music folder."""
+    from_here = text.split(os.sep, 1)[0] in (".", "..")
+    bases = [Path(), *(() if from_here else roots)]
+    return {os.path.abspath(base / os.path.expanduser(text)) for base in bases}
+
+
+def spellings(text: str, roots: Collection[Path]) -> set[str]:
+    """Return what a folder may be called in the library, which keeps links unresolved."""
+    named = folders_named(text, roots)
+    named |= {_as_on_disk(folder) for folder in named}
+    real = {Path(os.path.realpath(folder)) for folder in named}
+    for root in roots:
+        target = os.path.realpath(root)
+        named |= {str(root / f.relative_to(target)) for f in real if f.is_relative_to(target)}
+    named |= set(map(str, real))
+    return named | {unicodedata.normalize(form, f) for f in named for form in ("NFC", "NFD")}
+
+
+def _as_on_disk(folder: str) -> str:
+    """Mend the letter case and the slashes of a folder that is not there as it was typed."""
+    if os.path.exists(folder):
+        return folder
+    found = Path()
+    for part in Path(folder.replace("\\", "/")).parts:
+        if os.path.exists(found / part):
+            found /= part
+            continue
+        try:
+            found /= next(n for n in sorted(os.listdir(found)) if n.casefold() == part.casefold())
+        except (OSError, StopIteration):
+            return folder
+    return str(found)

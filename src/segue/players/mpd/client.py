@@ -1,0 +1,160 @@
+"""MPD's protocol: a command on a line, answered by lines of "key: value" and then OK or ACK.
+
+The client libraries cannot both read and write file names that are not UTF-8, which MPD passes on
+byte for byte.
+"""
+
+import re
+import select
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from segue.errors import SegueError, reason
+
+Fields = dict[str, str]
+"""One of MPD's answers: its status, or a song. Keys are in lower case."""
+
+Command = tuple[object, ...]
+
+NO_SUCH_THING = 50
+"""The code of a refusal to find a song or a file."""
+
+_TIMEOUT = 15
+_LONGEST_LINE = 1 << 20
+_REFUSAL = re.compile(r"ACK \[(\d+)@\d+\] \{(\w*)\} (.*)")
+
+
+class MpdError(SegueError):
+    """MPD cannot be used. The message names the cause."""
+
+
+class LostError(MpdError):
+    """The connection has failed, which may pass."""
+
+
+class RefusedError(MpdError):
+    def __init__(self, code: int, command: str, message: str) -> None:
+        super().__init__(f"MPD refused to go on: {message}.")
+        self.code, self.command = code, command
+
+
+class Address(NamedTuple):
+    host: str
+    port: int | None = None
+    """None for a Unix socket, whose name is an abstract one if it begins with @."""
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.port}" if self.port else self.host
+
+
+def is_sendable(text: str) -> bool:
+    """A line break in a name would begin another command."""
+    return "\n" not in text and "\r" not in text
+
+
+class Client:
+    def __init__(self, address: Address) -> None:
+        with _connected():
+            self._socket = _open(address)
+        self._lines = self._socket.makefile("rb")
+        try:
+            if not self._line().startswith("OK MPD "):
+                raise LostError("that is not an MPD server")
+        except LostError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._lines.close()
+        self._socket.close()
+
+    def run(self, *command: object) -> Fields:
+        return self.together(command)[0]
+
+    def together(self, *commands: Command) -> list[Fields]:
+        """Run commands with nothing happening between them, and stop at the first that fails."""
+        self._send(("command_list_ok_begin",), *commands, ("command_list_end",))
+        answers = [dict(self._answer()) for _ in commands]
+        self._line()
+        return answers
+
+    def values(self, *command: object) -> list[str]:
+        self._send(command)
+        return [value for _, value in self._answer()]
+
+    def songs(self, *command: object) -> list[Fields]:
+        """Run a command that lists songs. Folders and playlists in the list are left out."""
+        self._send(command)
+        listed: list[Fields] = []
+        for key, value in self._answer():
+            if not listed or key in ("file", "directory", "playlist"):
+                listed.append({})
+            listed[-1][key] = value
+        return [each for each in listed if "file" in each]
+
+    def song(self, song_id: str) -> Fields | None:
+        """Return a song of the queue, or None if it is no longer there."""
+        try:
+            return self.run("playlistid", song_id)
+        except RefusedError:
+            return None
+
+    def wait(self, seconds: float) -> None:
+        """Return when the player, its queue or its options change, or when the time is up."""
+        self._send(("idle", "player", "playlist", "options"))
+        if not select.select([self._socket], [], [], seconds)[0]:
+            self._send(("noidle",))
+        self._answer()
+
+    def _send(self, *commands: Command) -> None:
+        lines = (" ".join([str(name), *map(_quoted, arguments)]) for name, *arguments in commands)
+        data = "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape")
+        with _connected():
+            self._socket.sendall(data)
+
+    def _answer(self) -> list[tuple[str, str]]:
+        pairs = []
+        while (line := self._line()) not in ("OK", "list_OK"):
+            if refusal := _REFUSAL.fullmatch(line):
+                raise RefusedError(int(refusal[1]), refusal[2], refusal[3])
+            key, _, value = line.partition(": ")
+            pairs.append((key.lower(), value))
+        return pairs
+
+    def _line(self) -> str:
+        with _connected():
+            line = self._lines.readline(_LONGEST_LINE)
+        if not line.endswith(b"\n"):
+            raise LostError("the connection was closed")
+        return line[:-1].decode(errors="surrogateescape")
+
+
+def _open(address: Address) -> socket.socket:
+    if address.port:
+        return socket.create_connection((address.host, address.port), _TIMEOUT)
+    if not hasattr(socket, "AF_UNIX"):
+        raise LostError("this system has no Unix sockets")
+    opened = socket.socket(socket.AF_UNIX)
+    try:
+        opened.settimeout(_TIMEOUT)
+        opened.connect(re.sub("^@", "\0", address.host))
+    except OSError:
+        opened.close()
+        raise
+    return opened
+
+
+def _quoted(argument: object) -> str:
+    if not is_sendable(text := str(argument)):
+        raise RefusedError(0, "", "a name holds a line break")
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
+
+
+@contextmanager
+def _connected() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, UnicodeError) as error:
+        raise LostError(reason(error)) from error

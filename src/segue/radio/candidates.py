@@ -1,0 +1,77 @@
+"""The tracks that a radio may still play, and the best of them."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+
+from segue.errors import SeedError
+from segue.index.embedding import EmbeddingIndex
+from segue.radio.history import SessionHistory
+from segue.radio.strategies import Strategy
+from segue.selection.filters import Filters
+from segue.selection.selector import Selector
+from segue.store import Store
+from segue.track import Track
+
+HOLD_BACK_SECONDS = 24 * 3600
+_RECHECK_SECONDS = 600
+
+
+class Candidates:
+    """With `hold_back`, what any radio played lately comes only when nothing else is left."""
+
+    def __init__(
+        self,
+        store: Store,
+        index: EmbeddingIndex,
+        filters: Filters,
+        history: SessionHistory,
+        *,
+        hold_back: bool,
+    ) -> None:
+        self._store, self._index, self._filters, self._history = store, index, filters, history
+        self._held = index.rows([])
+        self._held_until = -np.inf if hold_back else np.inf
+        self.refill()
+
+    def refill(self) -> None:
+        """Start over from the history, since a track that was out may be in again."""
+        self._banned = set(self._store.plays.banned_ids())
+        seeds = [play.track for play in self._history if play.verdict == "seed"]
+        self.selector = Selector(self._store, self._index, self._filters, seeds)
+        for track in self._history.spent():
+            # A seed from outside the library may have been deleted since.
+            with suppress(SeedError):
+                self.selector.note(track)
+
+    def best(self, strategy: Strategy, n: int, without: list[int]) -> list[Track]:
+        """Return the best track to play next, then those that could take its place."""
+        self._catch_up()
+        return list(islice(self._choices(strategy, without), n))
+
+    def _choices(self, strategy: Strategy, without: list[int]) -> Iterator[Track]:
+        out = self.selector.excluded.copy()
+        out[self._index.rows(without)] = True
+        held = self._held[~out[self._held]]
+        out[held] = True
+        yield from self.selector.choices(strategy.ranking(out))
+        if len(held):
+            out[:] = True
+            out[held] = False
+            yield from self.selector.choices(strategy.ranking(out))
+
+    def _catch_up(self) -> None:
+        """Take in what other radios and programs have stored."""
+        self.selector.clear_cache()
+        banned = set(self._store.plays.banned_ids())
+        if self._banned - banned:
+            self.refill()
+        self.selector.ban(list(banned - self._banned))
+        self._banned = banned
+        if time.time() > self._held_until:
+            heard = self._store.plays.heard_since(time.time() - HOLD_BACK_SECONDS)
+            self._held = self._index.rows(heard)
+            self._held_until = time.time() + _RECHECK_SECONDS

@@ -1,0 +1,58 @@
+"""Distance statistics: how far apart the tracks of an index usually are, from a sample of pairs."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from segue.index.embedding import EmbeddingIndex, per_index
+from segue.methods.contract import Floats
+
+ANCHORS = 64
+PARTNERS = 32
+
+
+@per_index
+def typical_distance(index: EmbeddingIndex) -> float:
+    """Return the median distance between tracks that differ, or 1 if none do.
+
+    As a kernel's width, this is the median heuristic (Gretton et al. 2012).
+    """
+    return _median(np.concatenate([index.distances(*pairs) for pairs in _sample(index)]))
+
+
+@per_index
+def typical_feature_distances(index: EmbeddingIndex) -> Floats:
+    """Like `typical_distance`, for each feature."""
+    return np.array([_median(row) for row in _feature_distances(index)], np.float32)
+
+
+@per_index
+def feature_means(index: EmbeddingIndex) -> Floats:
+    """Return the mean over pairs of each feature's distance."""
+    means: Floats = _feature_distances(index).mean(axis=1)
+    return means
+
+
+@per_index
+def feature_covariance(index: EmbeddingIndex) -> Floats:
+    """Return the covariance over pairs of the features' distances, from the fit if it has one."""
+    if "feature_covariance" in index.fit:
+        return np.asarray(index.fit["feature_covariance"], np.float32)
+    return np.atleast_2d(np.cov(_feature_distances(index), bias=True)).astype(np.float32)
+
+
+def _median(distances: Floats) -> float:
+    differing = distances[distances > 1e-6]
+    return float(np.median(differing)) if len(differing) else 1.0
+
+
+def _feature_distances(index: EmbeddingIndex) -> Floats:
+    return np.hstack([index.compare(*pairs) for pairs in _sample(index)])
+
+
+def _sample(index: EmbeddingIndex) -> Iterator[tuple[Floats, Floats]]:
+    """Yield points, each with some others. The only track of an index is paired with itself."""
+    rng = np.random.default_rng(0)
+    for row in rng.choice(len(index), min(ANCHORS, len(index)), replace=False):
+        steps = rng.integers(1, max(len(index), 2), min(PARTNERS, len(index)))
+        yield index.points[row], index.points[(row + steps) % len(index)]

@@ -1,0 +1,148 @@
+"""Starting radios and listening sessions, and finding sessions again."""
+
+import secrets
+import threading
+import time
+from collections import OrderedDict
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from segue.errors import InputError, SeedError
+from segue.index.cache import IndexCache
+from segue.index.embedding import EmbeddingIndex
+from segue.index.points import point_of
+from segue.radio.history import SessionHistory
+from segue.radio.live import Radio
+from segue.radio.session import Session, not_in_library
+from segue.radio.strategies import strategy_named
+from segue.request import Request, Seeds
+from segue.seeds import anchors_of, resolve_request, resolve_track
+from segue.store.plays import Verdict
+from segue.store.sessions import StoredSession
+from segue.track import Track
+
+SESSION_DAYS = 30
+"""A session that has not been used for so long is removed. Its plays and its station stay."""
+
+MOST_LOADED = 64
+"""Past this, the session that has been idle longest is dropped from memory."""
+
+_PLAYLISTS_ONLY = {"n", "minutes", "order", "variety", "random_seed"}
+
+
+class _Seeds(NamedTuple):
+    unlike: list[Track]
+    seed: list[Track]
+
+
+class Tuner:
+    """Safe to share between threads."""
+
+    def __init__(self, indexes: IndexCache) -> None:
+        self._indexes, self._store = indexes, indexes.store
+        self._loaded: OrderedDict[str, Session] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def request(self, station: str | None, seeds: Seeds, unlike: Seeds, **options: Any) -> Request:
+        """Return what was asked for, with the station's choices or the defaults for the rest."""
+        if unfit := options.keys() & _PLAYLISTS_ONLY:
+            raise InputError(f'A radio takes no "{min(unfit)}".')
+        stored = self._store.radios.find(station) if station is not None else None
+        base = Request.from_stored(stored.request) if stored else Request()
+        method = options.get("method")
+        if method and method.lower() != base.method.lower():
+            base = replace(base, weights={})  # They name the facets of the other method.
+        request = base.updated(seeds, unlike, **options)
+        strategy_named(request.strategy)
+        return request
+
+    def radio(self, request: Request, station: str | None, *, history: bool) -> Radio:
+        index, seeds = self._prepare(request, station)
+        store = self._store if history or station is not None else None
+        # If the radio cannot start, nothing is left behind.
+        with store.transaction() if store else nullcontext():
+            radio_id = None if station is None else self._save(request, station, seeds)
+            played = self._history(radio_id, seeds) if store else _pinned(SessionHistory(), seeds)
+            return Radio(self._indexes, index, request, played, hold_back=history)
+
+    def start(self, request: Request, station: str | None) -> Session:
+        index, seeds = self._prepare(request, station)
+        store, now = self._store, time.time()
+        with store.transaction():
+            store.sessions.remove_unused(since=now - SESSION_DAYS * 24 * 3600)
+            store.radios.prune()
+            radio_id = self._save(request, station, seeds)
+            stored = StoredSession(secrets.token_urlsafe(12), radio_id, now, now, None, [])
+            store.sessions.add(stored)
+            session = Session(self._indexes, index, request, self._history(radio_id, seeds), stored)
+        with self._lock:
+            return self._keep(session)
+
+    def find(self, session_id: str) -> Session | None:
+        known = self._loaded.get(session_id)
+        stale = known if known and not known.is_stored() else None
+        with self._lock:
+            session = self._loaded.pop(session_id, None)
+            if session is None or session is stale:
+                session = self._resume(session_id)
+            return session and self._keep(session)
+
+    def end(self, session_id: str) -> None:
+        with self._store.transaction():
+            self._store.sessions.remove(session_id)
+            self._store.radios.prune()
+        with self._lock:
+            self._loaded.pop(session_id, None)
+
+    def _resume(self, session_id: str) -> Session | None:
+        store = self._store
+        stored = store.sessions.find(session_id)
+        if not (stored and (radio := store.radios.by_id(stored.radio_id))):
+            return None
+        request, outside = Request.from_stored(radio.request), _Seeds([], [])
+        for tracks, paths in zip(outside, (request.unlike, request.seeds), strict=True):
+            for path in paths:
+                with suppress(SeedError):  # The file may have been deleted since.
+                    tracks.append(resolve_track(store, path))
+        index = self._indexes.get(request.method)
+        return Session(self._indexes, index, request, self._history(radio.id, outside), stored)
+
+    def _prepare(self, request: Request, station: str | None) -> tuple[EmbeddingIndex, _Seeds]:
+        """Do all that is slow or may be refused before anything is stored."""
+        store, index = self._store, self._indexes.get(request.method)
+        wanted, avoided = resolve_request(store, request.seeds, request.unlike)
+        if not wanted and not (station and store.radios.find(station)):
+            if station is not None:
+                raise InputError(f'There is no station "{station}". To start it, give a seed.')
+            raise InputError("A radio needs a seed: a file, or words from an artist and a title.")
+        seeds = _Seeds(anchors_of(avoided), anchors_of(wanted))
+        for track in (*seeds.seed, *seeds.unlike):
+            if station is not None and not track.id:
+                raise not_in_library(track)
+            point_of(store, index, track)
+        return index, seeds
+
+    def _save(self, request: Request, station: str | None, seeds: _Seeds) -> int:
+        """Seeds are stored as plays, so the request keeps only those from outside the library."""
+        unlike, wanted = ([track for track in tracks if not track.id] for tracks in seeds)
+        stored = replace(request, seeds=wanted, unlike=unlike).stored(self._store.files.roots())
+        return self._store.radios.save(station, stored)
+
+    def _history(self, radio_id: int | None, seeds: _Seeds) -> SessionHistory:
+        radio = self._store.radios.by_id(radio_id) if radio_id else None
+        return _pinned(SessionHistory(self._store, radio), seeds)
+
+    def _keep(self, session: Session) -> Session:
+        self._loaded[session.id] = session
+        if len(self._loaded) > MOST_LOADED:
+            self._loaded.popitem(last=False)
+        return session
+
+
+def _pinned(history: SessionHistory, seeds: _Seeds) -> SessionHistory:
+    verdicts: tuple[Verdict, Verdict] = "unlike", "seed"
+    for verdict, tracks in zip(verdicts, seeds, strict=True):
+        for track in tracks:
+            history.record(track, verdict)
+    return history

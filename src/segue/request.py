@@ -1,0 +1,93 @@
+"""What a listener asks for, as one value that can be stored and asked again."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
+
+from segue.errors import InputError
+from segue.index.embedding import feature_factors
+from segue.methods import DEFAULT_METHOD, method_named
+from segue.paths import absolute
+from segue.selection.criteria import Roots
+from segue.selection.filters import Filters
+from segue.track import Seed, Track
+
+DEFAULT_STRATEGY = "gp"
+ORDERS = ("flow", "rank")
+MOST_SEEDS = 1000
+MOST_MINUTES = 10_000
+
+Seeds = Seed | Iterable[Seed]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """A playlist, a path and a radio are each one. What is wrong with it is refused at once."""
+
+    seeds: Sequence[Seed] = ()
+    unlike: Sequence[Seed] = ()
+    filters: Filters = field(default_factory=Filters)
+    method: str = DEFAULT_METHOD
+    weights: Mapping[str, float] = field(default_factory=dict)
+
+    n: int | None = None
+    minutes: float | None = None
+    order: str = "flow"
+    variety: float = 0
+    random_seed: int = 0
+
+    strategy: str = DEFAULT_STRATEGY
+    """How a radio learns."""
+
+    def __post_init__(self) -> None:
+        feature_factors(method_named(self.method), self.weights)
+        if len(self.seeds) + len(self.unlike) > MOST_SEEDS:
+            raise InputError(f"Give at most {MOST_SEEDS:,} seeds.")
+        if self.n is not None and self.n < 1:
+            raise InputError("The number of tracks must be at least 1.")
+        if self.minutes is not None and not 0 < self.minutes <= MOST_MINUTES:
+            raise InputError(f"The minutes must be above 0, and at most {MOST_MINUTES:,}.")
+        if self.order.lower() not in ORDERS:
+            raise InputError(f'There is no order "{self.order}". Choose from: {", ".join(ORDERS)}.')
+        if not 0 <= self.variety <= 1 or self.random_seed < 0:
+            raise InputError("The variety must be from 0 to 1, and its random seed not negative.")
+
+    def updated(self, seeds: Seeds = (), unlike: Seeds = (), **keywords: Any) -> Self:
+        """Return it with other seeds, and with those fields changed whose keywords are not None.
+
+        All other keywords are those of `Filters.of`. If there are any, they replace all filters.
+        """
+        own = {each.name: keywords.pop(each.name, None) for each in fields(self)}
+        changes = {name: value for name, value in own.items() if value is not None}
+        if keywords:
+            changes["filters"] = Filters.of(**keywords)
+        return replace(self, seeds=listed(seeds), unlike=listed(unlike), **changes)
+
+    def stored(self, roots: Roots = ()) -> dict[str, Any]:
+        """Return what JSON can hold, and what means the same from any working folder."""
+        usual: dict[str, Any] = vars(Request()) | {"seeds": [], "unlike": []}
+        values = vars(self) | {
+            "seeds": list(map(_stored_seed, self.seeds)),
+            "unlike": list(map(_stored_seed, self.unlike)),
+            "weights": {name: float(weight) for name, weight in self.weights.items()},
+            "filters": self.filters.stored(roots),
+        }
+        # What a listener has heard of a station must not change with a later Segue's defaults.
+        always = "method", "strategy", "filters"
+        return {k: value for k, value in values.items() if k in always or value != usual[k]}
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(**{**stored, "filters": Filters.of(**stored.get("filters", {}))})
+
+
+def listed(seeds: Seeds) -> list[Seed]:
+    return [seeds] if isinstance(seeds, str | os.PathLike | Track) else list(seeds)
+
+
+def _stored_seed(seed: Seed) -> str:
+    if isinstance(seed, Track):
+        return f"id:{seed.id}" if seed.id else str(seed.path)
+    path = absolute(seed)
+    return str(path) if os.path.exists(path) else os.fspath(seed)

@@ -1,0 +1,206 @@
+"""The one resolver, from what a user gives as a seed to the tracks that it names."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from segue.errors import EmptyLibraryError, InputError, SeedError
+from segue.lookup.files import tracks_in_file
+from segue.lookup.folders import spellings
+from segue.lookup.foreign import PathMatcher
+from segue.paths import absolute
+from segue.store import Store
+from segue.text import words
+from segue.track import Seed, Track
+
+MOST_ANCHORS = 24
+
+_MOST_LISTED = 20
+_MOST_CONSIDERED = 1000
+
+T = TypeVar("T")
+
+
+class SeedTracks(NamedTuple):
+    """What one seed names: a track, or a set such as an album."""
+
+    anchors: list[Track]
+    """The track, or up to MOST_ANCHORS that are spread evenly over the set and stand for it."""
+
+    members: Sequence[int] = ()
+    """The ids of all the tracks of a set. A track that is named by itself has none."""
+
+    @property
+    def ids(self) -> list[int]:
+        """Those of all its tracks that are in the library."""
+        return list(filter(None, self.members or [self.anchors[0].id]))
+
+
+def resolve(store: Store, seed: Seed) -> SeedTracks:
+    """Return what a seed names, or raise SeedError.
+
+    Text is tried as a playlist or cue sheet, a file, a folder, `id:`, `album:` or `artist:`, the
+    end of a stored path, words from an artist and a title, and last as words from an album.
+    """
+    if isinstance(seed, Track):
+        return SeedTracks([seed])
+    text = os.fspath(seed)
+    path = absolute(text)
+    is_folder = bool(text.strip()) and os.path.isdir(path)
+    if found := (
+        (_folder(store, path) if is_folder else _file(store, path))
+        or _prefixed(store, text)
+        or _only(text, _by_path_ending(store, text) or _by_words(store, text))
+        or (None if is_folder else _album(store, text))
+    ):
+        return found
+    if not store.tracks.count() + store.tracks.count(missing=True):
+        raise EmptyLibraryError
+    if is_folder:
+        raise SeedError(f"No track of {path} is in the library. Add it with --music.")
+    raise SeedError(f'No file, artist or title matches "{text}". See what there is: segue list')
+
+
+def resolve_track(store: Store, seed: Seed) -> Track:
+    """Like `resolve`, where only one track will do."""
+    found = resolve(store, seed)
+    if len(found.members) > 1:
+        raise _ambiguous(str(seed), len(found.members), found.anchors)
+    return found.anchors[0]
+
+
+def resolve_request(
+    store: Store, seeds: Sequence[Seed], unlike: Sequence[Seed]
+) -> tuple[list[SeedTracks], list[SeedTracks]]:
+    """Resolve both. A set among the seeds loses its tracks that are to be stayed away from."""
+    avoided = [resolve(store, seed) for seed in unlike]
+    out, wanted = {track_id for each in avoided for track_id in each.ids}, []
+    for seed in seeds:
+        found = resolve(store, seed)
+        if any(found == each or (found.ids and found.ids == each.ids) for each in avoided):
+            name = found.anchors[0].name
+            raise InputError(f"{name} cannot be both a seed and a track to stay away from.")
+        kept = [anchor for anchor in found.anchors if anchor.id not in out]
+        wanted.append(found._replace(anchors=kept or found.anchors))
+    return wanted, avoided
+
+
+def anchors_of(seeds: Sequence[SeedTracks]) -> list[Track]:
+    return [anchor for each in seeds for anchor in each.anchors]
+
+
+def evenly(items: Sequence[T], most: int) -> list[T]:
+    """Return at most so many items, evenly spaced from the first."""
+    count = min(most, len(items))
+    return [items[i * len(items) // count] for i in range(count)]
+
+
+def _file(store: Store, path: Path) -> SeedTracks | None:
+    if path.suffix.lower() in (".m3u", ".m3u8", ".cue"):
+        return _set_of(_listed(store, path))
+    tracks = tracks_in_file(store, path)
+    return _set_of(tracks) if len(tracks) > 1 else SeedTracks(tracks) if tracks else None
+
+
+def _listed(store: Store, file: Path) -> list[Track]:
+    from segue.playlist_files.cues import sheet_tracks
+    from segue.playlist_files.reading import read_playlist
+
+    if file.suffix.lower() == ".cue":
+        images = dict.fromkeys(image for image, _ in sheet_tracks(file))
+        tracks = [track for image in images for track in store.tracks.at(image)]
+    else:
+        tracks = [entry.track() for entry in read_playlist(store, file) if entry.duration]
+    if not tracks:
+        raise SeedError(f"{file} names no track that Segue can find. Add its music with --music.")
+    return tracks
+
+
+def _folder(store: Store, folder: Path) -> SeedTracks | None:
+    spelled = sorted(spellings(str(folder), store.files.roots()))
+    return _set_of_ids(store, [i for each in spelled for i in store.tracks.ids_within(Path(each))])
+
+
+def _prefixed(store: Store, text: str) -> SeedTracks | None:
+    kind, colon, rest = text.strip().partition(":")
+    kind = kind.lower() if colon else ""
+    if kind == "id" and re.fullmatch(r"\d{1,18}", rest):
+        return _only(text, store.tracks.by_ids([int(rest)]))
+    if kind not in ("album", "artist"):
+        return None
+    if kind == "album":
+        found = _album(store, rest)
+    else:
+        found = _set_of_ids(store, store.artists.track_ids([rest]))
+    if not found:
+        raise SeedError(f'No {kind} matches "{rest.strip()}".')
+    return found
+
+
+def _by_path_ending(store: Store, text: str) -> list[Track]:
+    """A file named from inside the music folder, such as "Album/song.mp3"."""
+    for missing in (False, True) if Path(text).suffix else ():
+        if (match := PathMatcher(store, missing=missing).match(text)).whole:
+            files = match.paths[:_MOST_CONSIDERED]
+            return store.tracks.by_ids(
+                {t.id: None for file in files for t in store.tracks.at(file)}
+            )
+    return []
+
+
+def _by_words(store: Store, text: str) -> list[Track]:
+    tracks = store.tracks.by_ids(
+        store.search.track_ids(text, limit=_MOST_CONSIDERED)
+        or store.search.track_ids(text, prefixes=True, limit=_MOST_CONSIDERED)
+    )
+    tracks = [track for track in tracks if not track.missing] or tracks
+    # Without this, "Artist - Song" could never be told from "Artist - Song (Live)".
+    exact = [t for t in tracks if t.artist and sorted(words(t.name)) == sorted(words(text))]
+    return exact or tracks
+
+
+def _album(store: Store, text: str) -> SeedTracks | None:
+    """Find the one album that these words name. They may include its artist."""
+    wanted = set(words(text))
+    albums = [
+        album
+        for album in store.albums.search(text, limit=_MOST_CONSIDERED)
+        if wanted & set(words(album.title))
+        and wanted <= set(words(f"{album.title} {album.artist or ''} {album.performers}"))
+    ]
+    albums = [album for album in albums if set(words(album.title)) <= wanted] or albums
+    # The same album may lie in several folders, or in several editions.
+    if len({(album.title, album.artist) for album in albums}) > 1:
+        firsts = [
+            i for album in albums[:_MOST_LISTED] for i in store.albums.track_ids(album.id)[:1]
+        ]
+        raise SeedError(
+            f'"{text}" matches {len(albums)} albums. Add a word, or give its folder.',
+            store.tracks.by_ids(firsts),
+        )
+    return _set_of_ids(store, [i for album in albums for i in store.albums.track_ids(album.id)])
+
+
+def _set_of(tracks: Sequence[Track]) -> SeedTracks:
+    return SeedTracks(evenly(tracks, MOST_ANCHORS), [track.id for track in tracks])
+
+
+def _set_of_ids(store: Store, track_ids: list[int]) -> SeedTracks | None:
+    ids = list(dict.fromkeys(track_ids))
+    return SeedTracks(store.tracks.by_ids(evenly(ids, MOST_ANCHORS)), ids) if ids else None
+
+
+def _only(text: str, tracks: list[Track]) -> SeedTracks | None:
+    if len(tracks) > 1:
+        raise _ambiguous(text, len(tracks), tracks)
+    return SeedTracks(tracks) if tracks else None
+
+
+def _ambiguous(text: str, matches: int, tracks: list[Track]) -> SeedError:
+    number = f"{matches}{' or more' * (len(tracks) >= _MOST_CONSIDERED)}"
+    return SeedError(
+        f'"{text}" matches {number} tracks. Add a word, or give an id like id:{tracks[0].id}.',
+        tracks[:_MOST_LISTED],
+    )

@@ -1,0 +1,45 @@
+"""Ranges of numbers, as people type them."""
+
+import math
+import re
+from collections.abc import Callable
+
+from segue.errors import InputError
+
+Bounds = tuple[float, float]
+"""The lowest and the highest value, both included."""
+
+_RANGE = r"(.*?)\s*(?:-|–|—|\.\.|\bto\b)\s*(.*)"
+_CLOCK = r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d)"
+_WITH_UNIT = r"(\d{1,6}(?:\.\d+)?)\s*(h|m|min|s|sec)"
+
+
+def years(text: str) -> Bounds:
+    if decade := re.fullmatch(r"(\d{3}0)'?s", text.strip().lower()):
+        return int(decade[1]), int(decade[1]) + 9
+    if re.fullmatch(r"\d{4}", text.strip()):
+        return int(text), int(text)
+    advice = "years like 1994, 1990s, 1990-1999 or 2010-"
+    return _range(text, lambda year: int(year) if re.fullmatch(r"\d{4}", year) else None, advice)
+
+
+def durations(text: str) -> Bounds:
+    return _range(text, _seconds, "lengths like 2:00-8:00, 90s-8m, 20:00- or 0-5:00")
+
+
+def _seconds(text: str) -> float | None:
+    if clock := re.fullmatch(_CLOCK, text):
+        return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + int(clock[3])
+    if amount := re.fullmatch(_WITH_UNIT, text):
+        return float(amount[1]) * {"h": 3600, "m": 60, "s": 1}[amount[2][0]]
+    # Any other bare number could be minutes or seconds.
+    return 0 if text == "0" else None
+
+
+def _range(text: str, read: Callable[[str], float | None], advice: str) -> Bounds:
+    if (ends := re.fullmatch(_RANGE, text.strip().lower())) and any(ends.groups()):
+        low = read(ends[1]) if ends[1] else 0
+        high = read(ends[2]) if ends[2] else math.inf
+        if low is not None and high is not None and low <= high:
+            return low, high
+    raise InputError(f'Cannot understand "{text}". Give {advice}.')

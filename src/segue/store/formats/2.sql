@@ -1,0 +1,287 @@
+-- Paths are bytes, since a name need not be valid in any encoding. Times are seconds since 1970.
+
+---- What scans found. All of it can be worked out again.
+
+-- The folders and files given to `segue add`, and the patterns that are left out of each.
+CREATE TABLE roots (
+    path BLOB PRIMARY KEY,
+    excluded TEXT NOT NULL  -- a JSON array
+) WITHOUT ROWID;
+
+-- Every file that a scan has tried, as it was then.
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY,
+    path BLOB NOT NULL UNIQUE,
+    size INTEGER NOT NULL,
+    modified INTEGER NOT NULL,
+    sheet BLOB,  -- the cue sheet that divides it
+    missing INTEGER NOT NULL DEFAULT 0,
+    tag_reader INTEGER NOT NULL,  -- the version that read its tags; a later one reads them again
+    codec TEXT,
+    bitrate INTEGER
+);
+CREATE INDEX missing_files ON files (path) WHERE missing;
+
+-- How that went, for each kind of descriptors.
+CREATE TABLE scan_results (
+    file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
+    descriptors TEXT NOT NULL,
+    tracks INTEGER NOT NULL,
+    failure TEXT,
+    PRIMARY KEY (file_id, descriptors)
+) WITHOUT ROWID;
+
+-- One row for each distinct piece of encoded audio. An id is never used twice.
+CREATE TABLE tracks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    head INTEGER NOT NULL,
+    duration REAL NOT NULL,
+    marks BLOB NOT NULL,  -- for each set, a count and its members, as 32-bit numbers
+    location_id INTEGER,  -- the location that is shown and played
+    missing INTEGER NOT NULL DEFAULT 0,
+    added INTEGER,
+    recording_id INTEGER REFERENCES recordings ON DELETE SET NULL  -- NULL if it has no known copy
+);
+CREATE INDEX tracks_by_head ON tracks (head);
+CREATE INDEX missing_tracks ON tracks (id) WHERE missing;
+CREATE INDEX tracks_by_recording ON tracks (recording_id) WHERE recording_id NOT NULL;
+
+-- Tracks that are copies of one another. What a listener did is stored with the track that they
+-- did it to, and reaches its copies through here, so a wrong match can be undone without loss.
+CREATE TABLE recordings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    best_track_id INTEGER UNIQUE REFERENCES tracks ON DELETE SET NULL
+);
+
+-- Where a track is, with the tags that it has there: the fields of `FileTags`.
+CREATE TABLE locations (
+    id INTEGER PRIMARY KEY,
+    track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
+    file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
+    start REAL,
+    "end" REAL,
+    overwritten INTEGER NOT NULL DEFAULT 0,  -- the file now holds other audio
+    album_id INTEGER REFERENCES albums ON DELETE SET NULL,
+    artist TEXT,
+    title TEXT,
+    album TEXT,
+    album_artist TEXT,
+    genre TEXT,
+    year INTEGER,
+    artists TEXT,  -- one a line; NULL if they are just those between the semicolons of `artist`
+    composer TEXT,
+    track_number INTEGER,
+    disc_number INTEGER,
+    work TEXT,
+    movement TEXT,
+    movement_number INTEGER,
+    artist_sort TEXT,
+    album_artist_sort TEXT,
+    compilation INTEGER,
+    musicbrainz_recording TEXT,
+    musicbrainz_album TEXT,
+    bpm REAL,
+    stars REAL,
+    track_gain REAL,
+    album_gain REAL
+);
+CREATE INDEX locations_by_track ON locations (track_id);
+CREATE INDEX locations_by_file ON locations (file_id);
+CREATE INDEX locations_by_album ON locations (album_id) WHERE album_id NOT NULL;
+
+-- Each location's words, without case or accents. The rowid is the location's id.
+CREATE VIRTUAL TABLE search USING fts5 (
+    name, album, file, tokenize = ascii, prefix = '1 2', detail = column, columnsize = 0
+);
+CREATE TRIGGER unlist AFTER DELETE ON locations
+BEGIN DELETE FROM search WHERE rowid = old.id; END;
+
+-- Artists, albums and genres follow from the tags. A `key` is what all spellings of one share.
+CREATE TABLE artists (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    key TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL
+);
+CREATE TABLE credits (
+    location_id INTEGER NOT NULL REFERENCES locations ON DELETE CASCADE,
+    artist_id INTEGER NOT NULL REFERENCES artists ON DELETE CASCADE,
+    roles INTEGER NOT NULL,  -- the flags of `Role`
+    PRIMARY KEY (location_id, artist_id)
+) WITHOUT ROWID;
+CREATE INDEX credits_by_artist ON credits (artist_id);
+
+CREATE TABLE albums (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    key BLOB NOT NULL UNIQUE,
+    title TEXT NOT NULL,
+    artist TEXT
+);
+
+CREATE TABLE genres (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, name TEXT NOT NULL);
+CREATE TABLE location_genres (
+    location_id INTEGER NOT NULL REFERENCES locations ON DELETE CASCADE,
+    genre_id INTEGER NOT NULL REFERENCES genres ON DELETE CASCADE,
+    PRIMARY KEY (location_id, genre_id)
+) WITHOUT ROWID;
+CREATE INDEX locations_by_genre ON location_genres (genre_id);
+
+---- What methods made of the sound.
+
+CREATE TABLE descriptions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
+    descriptors TEXT NOT NULL,
+    summary BLOB NOT NULL,
+    UNIQUE (track_id, descriptors)
+);
+
+-- The tracks that methods are fitted on: those with the lowest heads, which is a fair draw that
+-- does not depend on the order of scanning.
+CREATE TABLE sample (
+    description_id INTEGER PRIMARY KEY REFERENCES descriptions ON DELETE CASCADE,
+    descriptors TEXT NOT NULL,
+    head INTEGER NOT NULL,
+    detail BLOB
+);
+CREATE INDEX sample_by_head ON sample (descriptors, head);
+
+CREATE TABLE fits (
+    method TEXT PRIMARY KEY,
+    descriptors TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    token INTEGER NOT NULL,  -- random; ties an index file to this fit
+    tracks INTEGER NOT NULL,  -- how many were described at the time
+    last_description INTEGER NOT NULL,
+    arrays BLOB NOT NULL  -- in NumPy's .npz format
+);
+
+-- What can be heard in a track and named. NULL where it is not known.
+CREATE TABLE traits (
+    track_id INTEGER PRIMARY KEY REFERENCES tracks ON DELETE CASCADE,
+    tempo REAL,  -- beats a minute; the next three run from 0 to 1
+    energy REAL,
+    speech REAL,
+    vocals REAL,
+    words BLOB  -- a score for each word of the vocabulary
+);
+
+-- Changes whenever the index files go out of date. Random, so that a database restored from a
+-- backup never agrees with an index by accident.
+CREATE TABLE state (revision INTEGER NOT NULL);
+INSERT INTO state SELECT random() WHERE NOT EXISTS (SELECT * FROM state);
+CREATE TRIGGER described AFTER INSERT ON descriptions
+BEGIN UPDATE state SET revision = random(); END;
+CREATE TRIGGER undescribed AFTER DELETE ON descriptions
+BEGIN UPDATE state SET revision = random(); END;
+CREATE TRIGGER came_or_went AFTER UPDATE OF missing ON tracks WHEN old.missing != new.missing
+BEGIN UPDATE state SET revision = random(); END;
+
+---- What listeners did. None of it can be worked out again. An `account_id` of NULL is the owner.
+
+-- What a radio was asked for. What it has learned is its plays. One with a name is a station.
+CREATE TABLE radios (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT,
+    folded TEXT UNIQUE,  -- the name without letter case
+    request TEXT NOT NULL,  -- a JSON object
+    rewound REAL NOT NULL DEFAULT 0,  -- tracks that played before this may play again
+    account_id INTEGER REFERENCES accounts ON DELETE CASCADE
+);
+
+-- One player, listening to a radio or a playlist.
+CREATE TABLE sessions (
+    id TEXT PRIMARY KEY,  -- cannot be guessed
+    radio_id INTEGER REFERENCES radios ON DELETE CASCADE,
+    playlist_id INTEGER REFERENCES playlists ON DELETE CASCADE,
+    track_id INTEGER REFERENCES tracks ON DELETE SET NULL,  -- the track that is on
+    began REAL NOT NULL,
+    used REAL NOT NULL,
+    undo TEXT NOT NULL  -- a JSON array of the changes that can be taken back
+);
+CREATE INDEX sessions_by_track ON sessions (track_id);
+
+-- One row each time that a radio takes up a track.
+CREATE TABLE plays (
+    track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
+    time REAL NOT NULL,
+    verdict TEXT,  -- accepted, skipped, seed or unlike
+    judged REAL,  -- when the verdict came
+    heard REAL,  -- seconds, if the player told
+    radio_id INTEGER REFERENCES radios ON DELETE SET NULL,
+    account_id INTEGER REFERENCES accounts ON DELETE CASCADE,
+    PRIMARY KEY (track_id, time)
+) WITHOUT ROWID;
+CREATE INDEX plays_by_time ON plays (time);
+CREATE INDEX plays_by_radio ON plays (radio_id, time);
+
+-- The tracks never to play.
+CREATE TABLE bans (track_id INTEGER PRIMARY KEY REFERENCES tracks ON DELETE CASCADE);
+
+-- What other programs know of a track. A rating in the tags is in `locations`.
+CREATE TABLE ratings (
+    track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
+    source TEXT NOT NULL,  -- reading a source again replaces its rows
+    stars REAL,  -- from 0 to 5
+    starred INTEGER,
+    play_count INTEGER,
+    last_played REAL,
+    PRIMARY KEY (track_id, source)
+) WITHOUT ROWID;
+
+-- Saved playlists, daily mixes and drafts. A draft has no name.
+CREATE TABLE playlists (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,  -- saved, mix or draft
+    name TEXT,
+    folded TEXT,
+    request TEXT,  -- a JSON object; NULL for a list that was put together by hand
+    exports TEXT,  -- a JSON array of the files that are written again at a refresh
+    refreshed REAL NOT NULL,
+    UNIQUE (kind, folded)
+);
+CREATE TABLE playlist_entries (
+    playlist_id INTEGER NOT NULL REFERENCES playlists ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
+    edit TEXT,  -- added, moved or removed by hand, which a refresh respects
+    PRIMARY KEY (playlist_id, position)
+) WITHOUT ROWID;
+CREATE INDEX playlist_entries_by_track ON playlist_entries (track_id);
+
+---- Media servers. Secrets are not kept here, since this file is copied for backups.
+
+CREATE TABLE servers (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,  -- subsonic or jellyfin
+    url TEXT NOT NULL UNIQUE,
+    user TEXT NOT NULL,
+    synced REAL
+);
+
+-- A server's users other than the owner.
+CREATE TABLE accounts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    server_id INTEGER NOT NULL REFERENCES servers ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    UNIQUE (server_id, name)
+);
+
+-- A server's ids may change at any time, so each sync writes these anew.
+CREATE TABLE server_songs (
+    server_id INTEGER NOT NULL REFERENCES servers ON DELETE CASCADE,
+    song TEXT NOT NULL,
+    album TEXT,
+    artist TEXT,
+    track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
+    PRIMARY KEY (server_id, song)
+) WITHOUT ROWID;
+CREATE INDEX server_songs_by_track ON server_songs (track_id);
+
+-- The playlists that Segue made on a server, which are the only ones that it may change.
+CREATE TABLE server_playlists (
+    server_id INTEGER NOT NULL REFERENCES servers ON DELETE CASCADE,
+    playlist TEXT NOT NULL,
+    name TEXT NOT NULL,
+    playlist_id INTEGER REFERENCES playlists ON DELETE SET NULL,
+    PRIMARY KEY (server_id, playlist)
+) WITHOUT ROWID;

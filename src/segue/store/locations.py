@@ -1,0 +1,167 @@
+"""Which track is in which file: the writes that keep ids steady while files come and go."""
+
+import os
+import struct
+import time
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import fields
+from pathlib import Path
+
+from segue.store.albums import Albums
+from segue.store.artists import Artists
+from segue.store.database import Database
+from segue.store.files import LOST, WITHIN, within
+from segue.store.genres import Genres
+from segue.store.search import Search
+from segue.tags import FileTags, values_in
+from segue.track import Identity
+
+_TAGS = [each.name for each in fields(FileTags) if each.name != "genres"]
+_INSERT = f"""INSERT INTO locations (id, track_id, file_id, start, "end", {", ".join(_TAGS)})
+    VALUES (?, ?, ?, ?, ?{", ?" * len(_TAGS)}) RETURNING id"""
+
+
+class Locations:
+    """Call these inside a transaction."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def new_track(self, identity: Identity) -> int:
+        numbers = [number for some in identity.marks for number in (len(some), *sorted(some))]
+        marks = struct.pack(f"<{len(numbers)}I", *numbers)
+        track_id: int = self._database.value(
+            "INSERT INTO tracks (head, duration, marks, added) VALUES (?, ?, ?, ?) RETURNING id",
+            [identity.head, identity.duration, marks, int(time.time())],
+        )
+        return track_id
+
+    def assume_added(self, track_id: int, when: float) -> None:
+        """Give a date to a track that was added before dates were kept."""
+        self._database.rows(
+            "UPDATE tracks SET added = ? WHERE id = ? AND added IS NULL",
+            [int(min(when, time.time())), track_id],
+        )
+
+    def vacate(self, file_id: int) -> None:
+        """Mark all that a file held as gone from it. `put` brings back what is still there."""
+        rows = self._database.rows(
+            "UPDATE locations SET overwritten = 1 WHERE file_id = ? RETURNING track_id", [file_id]
+        )
+        self._choose_locations(track_id for (track_id,) in rows)
+
+    def put(
+        self,
+        track_id: int,
+        file_id: int,
+        path: Path,
+        span: tuple[float | None, float | None],
+        tags: FileTags,
+    ) -> None:
+        """Record that a track is in a file. Locations where it was overwritten are dropped."""
+        lost = self._database.rows(
+            "DELETE FROM locations WHERE track_id = ? AND overwritten RETURNING id, file_id",
+            [track_id],
+        )
+        # A retagged file keeps its location's id, and so its rank among the track's copies.
+        kept_id = next(
+            (location_id for location_id, lost_from in lost if lost_from == file_id), None
+        )
+        artists = None if tags.artists == values_in(tags.artist) else "\n".join(tags.artists)
+        values = vars(tags) | {"artists": artists}
+        location_id = self._database.value(
+            _INSERT, [kept_id, track_id, file_id, *span, *map(values.get, _TAGS)]
+        )
+        Search(self._database).link(location_id, tags, path)
+        Artists(self._database).link(location_id, tags)
+        Albums(self._database).link(location_id, tags, path)
+        Genres(self._database).link(location_id, tags)
+        self._drop_if_empty(lost_from for _, lost_from in lost)
+        self._choose_locations([track_id])
+
+    def leave(self, track_id: int, path: Path) -> None:
+        """Record that a track, which is also somewhere else, has moved away from a missing file."""
+        files = self._database.rows("SELECT id FROM files WHERE path = ?", [os.fsencode(path)])
+        for (file_id,) in files:
+            sql = "DELETE FROM locations WHERE track_id = ? AND file_id = ?"
+            self._database.rows(sql, [track_id, file_id])
+            # If the file ever returns, it must be read again.
+            self._database.rows("DELETE FROM scan_results WHERE file_id = ?", [file_id])
+            self._drop_if_empty([file_id])
+
+    def set_missing(self, paths: Iterable[bytes], missing: bool) -> None:
+        for path in paths:
+            file_id = self._database.value(
+                "UPDATE files SET missing = ? WHERE path = ? RETURNING id", [missing, path]
+            )
+            rows = self._database.rows(
+                "SELECT track_id FROM locations WHERE file_id = ?", [file_id]
+            )
+            self._choose_locations(track_id for (track_id,) in rows)
+            self._drop_if_empty([file_id])
+
+    def paths(self, track_id: int, *, missing: bool = False) -> list[Path]:
+        """Return every file that held the track at the last scan, or those that were `missing`."""
+        rows = self._database.rows(
+            """SELECT DISTINCT path FROM locations JOIN files ON files.id = file_id
+            WHERE track_id = ? AND missing = ? AND NOT overwritten ORDER BY locations.id""",
+            [track_id, missing],
+        )
+        return [Path(os.fsdecode(path)) for (path,) in rows]
+
+    def only_within(self, paths: Iterable[Path]) -> list[int]:
+        """Return the tracks that have no location outside these files and folders."""
+        inside = {row for path in paths for row in self._within(path)}
+        return [
+            track_id
+            for track_id, locations in Counter(track_id for track_id, _ in inside).items()
+            if locations
+            == self._database.value("SELECT count(*) FROM locations WHERE track_id = ?", [track_id])
+        ]
+
+    def forget_tracks(self, track_ids: Iterable[int]) -> None:
+        """Remove tracks with their history. A scan that finds their files adds them anew."""
+        for track_id in track_ids:
+            files = self._database.rows(
+                "SELECT file_id FROM locations WHERE track_id = ?", [track_id]
+            )
+            self._database.rows("DELETE FROM tracks WHERE id = ?", [track_id])
+            self._database.repeat("DELETE FROM scan_results WHERE file_id = ?", files)
+            self._database.repeat(
+                """DELETE FROM roots WHERE path = (SELECT path FROM files WHERE id = ?1)
+                AND NOT EXISTS (SELECT 1 FROM locations WHERE file_id = ?1)""",
+                files,
+            )
+            self._drop_if_empty(file_id for (file_id,) in files)
+
+    def forget_files(self, path: Path) -> None:
+        """Remove a file or a folder's files. Forget the tracks that are nowhere else first."""
+        locations = self._within(path)
+        for table in ("files", "roots"):
+            self._database.rows(f"DELETE FROM {table} WHERE {WITHIN}", within(path))
+        self._choose_locations(track_id for track_id, _ in locations)
+
+    def _within(self, path: Path) -> list[tuple[int, int]]:
+        return self._database.rows(
+            f"""SELECT track_id, locations.id FROM locations JOIN files ON files.id = file_id
+            WHERE {WITHIN}""",
+            within(path),
+        )
+
+    def _choose_locations(self, track_ids: Iterable[int]) -> None:
+        """Show each track at the oldest of its locations that still exists."""
+        self._database.repeat(
+            f"""UPDATE tracks SET (location_id, missing) = (
+                SELECT locations.id, {LOST} FROM locations JOIN files ON files.id = file_id
+                WHERE track_id = ?1 ORDER BY 2, 1 LIMIT 1
+            ) WHERE id = ?1""",
+            ([track_id] for track_id in track_ids),
+        )
+
+    def _drop_if_empty(self, file_ids: Iterable[int]) -> None:
+        self._database.repeat(
+            """DELETE FROM files WHERE id = ?1 AND missing
+            AND NOT EXISTS (SELECT 1 FROM locations WHERE file_id = ?1)""",
+            ([file_id] for file_id in file_ids),
+        )

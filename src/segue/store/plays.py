@@ -1,0 +1,79 @@
+"""What the listener did: plays with their verdicts, and bans."""
+
+import json
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from segue.store.database import Database
+
+Verdict = Literal["accepted", "skipped", "seed", "unlike"]
+"""The last two are asked for outright: more like this track, and nothing like it."""
+
+_PLAYS = "SELECT track_id, time, verdict, judged, heard, radio_id FROM plays"
+
+
+class StoredPlay(NamedTuple):
+    """The track and the time tell it from all others."""
+
+    track_id: int
+    time: float
+    verdict: Verdict | None = None
+    judged: float | None = None
+    heard: float | None = None
+    radio_id: int | None = None
+
+
+class Plays:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def save(self, plays: Iterable[StoredPlay]) -> None:
+        """Add or replace plays. Their track or radio may have been removed meanwhile."""
+        self._database.repeat(
+            """REPLACE INTO plays (track_id, time, verdict, judged, heard, radio_id)
+            SELECT id, ?2, ?3, ?4, ?5, (SELECT id FROM radios WHERE id = ?6)
+            FROM tracks WHERE id = ?1""",
+            plays,
+        )
+
+    def remove(self, track_id: int, time: float) -> None:
+        self._database.rows("DELETE FROM plays WHERE track_id = ? AND time = ?", [track_id, time])
+
+    def all(self, radio_id: int | None = None, *, last: int | None = None) -> list[StoredPlay]:
+        """Return all plays or a radio's, oldest first; with `last`, only that many."""
+        where = "?1 IS NULL" if radio_id is None else "radio_id = ?1"
+        rows = self._database.rows(
+            f"{_PLAYS} WHERE {where} ORDER BY time DESC LIMIT ?2",
+            [radio_id, -1 if last is None else last],
+        )
+        return [StoredPlay._make(row) for row in reversed(rows)]
+
+    def of_track(self, track_id: int) -> list[StoredPlay]:
+        rows = self._database.rows(f"{_PLAYS} WHERE track_id = ?", [track_id])
+        return [StoredPlay._make(row) for row in rows]
+
+    def heard_since(self, time: float) -> list[int]:
+        sql = "SELECT track_id FROM plays WHERE time >= ? AND verdict IS NOT 'unlike'"
+        return self._database.column(sql, [time])
+
+    def count(self, track_ids: Iterable[int]) -> int:
+        """Return how many plays, bans and other verdicts are stored for these tracks."""
+        count: int = self._database.value(
+            """SELECT count(*) FROM (
+                SELECT track_id FROM plays UNION ALL SELECT track_id FROM bans
+            ) WHERE track_id IN (SELECT value FROM json_each(?))""",
+            [json.dumps(list(track_ids))],
+        )
+        return count
+
+    def banned_ids(self) -> list[int]:
+        return self._database.column("SELECT track_id FROM bans")
+
+    def set_banned(self, track_id: int, banned: bool) -> bool:
+        """Ban a track, or lift its ban. Return whether that changed anything."""
+        sql = (
+            "INSERT OR IGNORE INTO bans SELECT id FROM tracks WHERE id = ? RETURNING 1"
+            if banned
+            else "DELETE FROM bans WHERE track_id = ? RETURNING 1"
+        )
+        return bool(self._database.rows(sql, [track_id]))

@@ -1,0 +1,120 @@
+"""Stored radios. One with a name is a station; any other lasts as long as its sessions."""
+
+import json
+import unicodedata
+from typing import Any, NamedTuple
+
+from segue.errors import InputError
+from segue.store.database import Database
+from segue.text import one_line
+
+LONGEST_NAME = 100
+
+
+class StoredRadio(NamedTuple):
+    id: int
+    name: str | None
+    request: dict[str, Any]
+    rewound: float
+    """When it was last allowed to play its tracks again."""
+
+
+class Station(NamedTuple):
+    id: int
+    name: str
+    settings: dict[str, Any]
+    """Its request, and when it was `rewound`."""
+
+    accepted: int
+    """This includes the seeds."""
+
+    skipped: int
+    last_played: float | None
+
+
+class Radios:
+    """Names are matched in any letter case."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def stations(self) -> list[Station]:
+        rows = self._database.rows(
+            """SELECT id, name, request, rewound,
+                count(*) FILTER (WHERE verdict IN ('accepted', 'seed')),
+                count(*) FILTER (WHERE verdict = 'skipped'), max(time)
+            FROM radios LEFT JOIN plays ON radio_id = id
+            WHERE name NOT NULL GROUP BY id ORDER BY folded"""
+        )
+        return [
+            Station(id, name, json.loads(request) | {"rewound": rewound}, *counts)
+            for id, name, request, rewound, *counts in rows
+        ]
+
+    def by_id(self, radio_id: int) -> StoredRadio | None:
+        return self._select("id", radio_id)
+
+    def find(self, name: str) -> StoredRadio | None:
+        return self._select("folded", _folded(name))
+
+    def named(self, name: str) -> StoredRadio:
+        if station := self.find(name):
+            return station
+        raise InputError(f'There is no station "{name}". See what there is: segue stations')
+
+    def save(self, name: str | None, request: dict[str, Any]) -> int:
+        """Create a radio, or change the request of the station with this name. Return its id."""
+        names = [None, None] if name is None else [_checked(name), _folded(name)]
+        radio_id: int = self._database.value(
+            """INSERT INTO radios (name, folded, request) VALUES (?, ?, ?)
+            ON CONFLICT (folded) DO UPDATE SET request = excluded.request RETURNING id""",
+            [*names, json.dumps(request)],
+        )
+        return radio_id
+
+    def set_name(self, radio_id: int, name: str) -> None:
+        with self._database.transaction():
+            if (taken := self.find(name)) and taken.id != radio_id:
+                raise InputError(f'There is already a station "{taken.name}". Choose another name.')
+            if not self._database.rows(
+                "UPDATE radios SET name = ?, folded = ? WHERE id = ? RETURNING 1",
+                [_checked(name), _folded(name), radio_id],
+            ):
+                raise InputError("That radio is gone. Start another.")
+
+    def rewind(self, radio_id: int, time: float) -> None:
+        self._database.rows("UPDATE radios SET rewound = ? WHERE id = ?", [time, radio_id])
+
+    def delete(self, radio_id: int) -> None:
+        """Remove a station. Its plays stay, and a session that is on it goes on, unnamed."""
+        with self._database.transaction():
+            sql = "UPDATE radios SET name = NULL, folded = NULL WHERE id = ?"
+            self._database.rows(sql, [radio_id])
+            self.prune()
+
+    def prune(self) -> None:
+        """Remove the radios that have no name and no session."""
+        self._database.rows(
+            """DELETE FROM radios WHERE name IS NULL
+            AND id NOT IN (SELECT radio_id FROM sessions WHERE radio_id NOT NULL)"""
+        )
+
+    def _select(self, column: str, value: int | str) -> StoredRadio | None:
+        sql = f"SELECT id, name, request, rewound FROM radios WHERE {column} = ?"
+        for radio_id, name, request, rewound in self._database.rows(sql, [value]):
+            return StoredRadio(radio_id, name, json.loads(request), rewound)
+        return None
+
+
+def _tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(one_line(name).split()))
+
+
+def _folded(name: str) -> str:
+    return _tidy(name).casefold()
+
+
+def _checked(name: str) -> str:
+    if not 0 < len(_tidy(name)) <= LONGEST_NAME:
+        raise InputError(f"A station's name must have 1 to {LONGEST_NAME} characters.")
+    return _tidy(name)

@@ -1,0 +1,62 @@
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from segue.lookup.foreign import PathMatcher
+
+FILES = [
+    "/m/Mira Holt/Harbour/CD1/01.opus",
+    "/m/Mira Holt/Harbour/01 Été.mp3",
+    "/m/Jon Aske/Inland/01 Été.mp3",
+    "/m/Jon Aske/Inland/Why?.mp3",
+    "/m/Twins/Resume.mp3",
+    "/m/Twins/Résumé.mp3",
+]
+
+
+def matcher(files=FILES):
+    asked = []
+    search = SimpleNamespace(files=lambda name, missing: asked.append(name) or files)
+    return PathMatcher(SimpleNamespace(search=search)), asked
+
+
+@pytest.mark.parametrize(
+    ("foreign", "found", "parts", "whole"),
+    [
+        (r"D:\Music\MIRA HOLT\Harbour\CD1\01.opus", [0], 4, False),
+        (r"D:\Music\Jon Aske\Live\CD1\01.opus", [], 0, False),
+        ("CD1/01.opus", [0], 2, True),
+        ("/Users/me/Inland/01 E\u0301te\u0301.mp3", [2], 2, False),
+        ("../inland/./01 ete.mp3", [2], 2, True),
+        ("01 Été.mp3", [1, 2], 1, True),
+        ("/elsewhere/01 Été.mp3", [], 0, False),
+        ("/sdcard/Inland/Why_.mp3", [3], 2, False),
+        ("Twins/résumé.mp3", [5], 2, True),
+        ("Twins/resumé.mp3", [4, 5], 2, True),
+        ("/", [], 0, False),
+        ("absent.mp3", [], 0, False),
+    ],
+)
+def test_a_path_is_matched_by_its_ending(foreign, found, parts, whole):
+    match = matcher()[0].match(foreign)
+    assert (list(match.paths), *match[1:]) == ([Path(FILES[i]) for i in found], parts, whole)
+
+
+@given(
+    st.sets(st.lists(st.text("abé ", min_size=1), min_size=2, max_size=4).map(tuple), min_size=1)
+)
+def test_every_file_is_found_under_another_root(names):
+    files = ["/m/" + "/".join(parts) + ".mp3" for parts in names]
+    matching, _ = matcher(files)
+    for file in files:
+        assert Path(file) in matching.match("Z:\\x" + file.replace("/", "\\")).paths
+
+
+def test_files_of_one_name_are_read_once():
+    files = [f"/m/Album {number}/01.mp3" for number in range(500)]
+    matching, asked = matcher(files)
+    assert [matching.match(f"/other{file}").paths for file in files] == [[Path(f)] for f in files]
+    assert len(asked) == 1

@@ -1,0 +1,260 @@
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from segue import Library
+from segue.errors import InputError, LibraryError, SeedError
+from segue.radio import tuner
+from tests.music import song, write
+from tests.stations import verdicts
+
+DAY = 24 * 3600
+
+
+def start(library, seed="organ 0", **options):
+    session = library.listen(seed, **options)
+    session.advance()
+    return session
+
+
+def leave(session, heard, skipped=True):
+    """Leave the track that is on, which lasts 12 s, and return it."""
+    track = session.track
+    session.leave(track, heard, skipped=skipped)
+    session.advance()
+    return track
+
+
+def state(session):
+    return session.track, session.trail(), session.station, session.upcoming(24)
+
+
+@pytest.mark.parametrize(
+    ("heard", "if_skipped", "otherwise"),
+    [
+        (0.1, "skipped", None),
+        (5.9, "skipped", None),
+        (6, None, None),
+        (9.5, None, None),
+        (9.7, "accepted", "accepted"),
+        (500, "accepted", "accepted"),
+        (None, "skipped", "accepted"),
+    ],
+)
+def test_the_verdict_goes_by_the_seconds_heard(library, heard, if_skipped, otherwise):
+    session = start(library)
+    assert heard is None or session.would_skip(heard) == (if_skipped == "skipped")
+    leave(session, heard, skipped=True)
+    leave(session, heard, skipped=False)
+    stored = [(play.verdict, play.heard) for play in library.history()[1:3]]
+    assert stored == [(if_skipped, heard), (otherwise, heard)]
+
+
+def test_a_track_that_never_sounded_was_not_played_and_does_not_come_back(library):
+    session = start(library)
+    silent = leave(session, 0)
+    assert silent not in [*(play.track for play in library.history()), *session.upcoming(24)]
+
+
+def test_leaving_a_track_that_is_not_on_does_nothing(library):
+    session = start(library)
+    track = leave(session, 1)
+    before = state(session)
+    assert session.leave(track, 12, skipped=False) is None
+    assert state(session) == before
+
+
+def test_passing_again_through_a_track_that_was_heard_out_is_no_skip(library):
+    session = start(library)
+    track = leave(session, 12)
+    session.play(track)
+    assert not session.would_skip(1)
+    leave(session, 1)
+    assert session.verdict(track) == "accepted"
+
+
+def test_a_track_liked_on_an_earlier_day_can_be_skipped_today(library):
+    track = leave(start(library, station="s"), 12)
+    session = library.listen(station="s")
+    session.play(track)
+    assert session.leave(track, 1, skipped=True) == session.verdict(track) == "skipped"
+
+
+@pytest.mark.parametrize(("heard", "after_skip"), [(1, True), (12, False)])
+def test_what_was_foreseen_plays_without_choosing_again(library, monkeypatch, heard, after_skip):
+    session = start(library)
+    foreseen = {each: session.upcoming(1, after_skip=each) for each in (True, False)}
+    monkeypatch.delattr("segue.radio.live.Radio.choices")
+    leave(session, heard)
+    assert [session.track] == foreseen[after_skip]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda session: leave(session, 1),
+        lambda session: leave(session, 7),
+        lambda session: leave(session, 12),
+        lambda session: session.play("dance 5"),
+        lambda session: (session.never(session.track), session.advance()),
+    ],
+    ids=["skip", "neutral", "yes", "jump", "never"],
+)
+def test_undo_takes_back_one_step_and_no_older_one_even_after_a_restart(library, step):
+    session = start(library)
+    leave(session, 12)
+    before = state(session)
+    step(session)
+    with Library(library.folder) as restarted:
+        resumed = restarted.session(session.id)
+        assert resumed.undo() == before[0]
+        assert state(resumed)[:3] == before[:3]
+    assert library.never_tracks() == []
+
+
+def test_a_resumed_station_has_nothing_to_undo(library):
+    leave(start(library, station="s"), 12)
+    assert library.listen(station="s").undo() is None
+
+
+def test_an_unnamed_session_survives_a_crash(library):
+    script = f"""import os, segue
+session = segue.Library({str(library.folder)!r}).listen("organ 0", exclude_genre="organ")
+session.leave(session.advance(), 1, skipped=True)
+print(session.id, session.advance().id, flush=True)
+os.kill(os.getpid(), 9)"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == -signal.SIGKILL
+    session_id, track_id = done.stdout.split()
+    session = library.session(session_id)
+    assert session.track.id == int(track_id)
+    assert [play.verdict for play in session.trail()] == ["seed", "skipped", None]
+    assert {track.genre for track in session.upcoming(24)} == {"dance", "plucked"}
+
+
+def test_a_seed_from_outside_the_library_outlasts_a_restart_but_makes_no_station(library, tmp_path):
+    session = start(library, seed := write(tmp_path / "new.flac", song("dance", 99)))
+    with Library(library.folder) as restarted:
+        assert restarted.session(session.id).why(session.track).closest.path == seed
+    with pytest.raises(SeedError, match="segue add"):
+        session.keep_as("s")
+    seed.unlink()
+    with Library(library.folder) as restarted:
+        assert restarted.session(session.id).upcoming(1)
+
+
+def test_naming_copies_nothing_and_empties_nothing(library, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    session = start(library, exclude_folder="dance", weights={"rhythm": 2})
+    leave(session, 12)
+    session.never(banned := session.track)
+    plays = library.history()
+    session.keep_as("Evening")
+    assert library.history("evening") == library.history() == plays
+    assert session.undo() == banned
+    assert library.never_tracks() == []
+
+    monkeypatch.chdir(library.folder)
+    resumed, plays = library.listen(station="evening"), library.history("evening")
+    resumed.keep_as("Night")
+    [station] = library.stations()
+    assert resumed.station == session.station == (station.id, "Night")
+    assert (library.history("night"), station.settings["weights"]) == (plays, {"rhythm": 2})
+    assert "dance" not in {track.genre for track in library.radio(station="night").choices(24)}
+
+
+def test_a_name_that_is_taken_is_refused(library):
+    library.radio("dance 0", station="One")
+    with pytest.raises(InputError, match="already"):
+        start(library).keep_as("ONE")
+    assert verdicts(library.history("one")) == [("dance 0", "seed")]
+
+
+def test_two_players_on_one_station_each_have_their_own_track(library):
+    first, second = start(library, station="s"), start(library, (), station="s")
+    track = second.track
+    leave(first, 1)
+    library.end_session(first.id)
+    assert (library.session(first.id), library.session(second.id).track) == (None, track)
+
+
+def test_sessions_expire_and_their_plays_and_stations_stay(library, monkeypatch):
+    unnamed, named, lively = start(library), start(library, station="s"), start(library)
+    now = time.time()
+    monkeypatch.setattr(time, "time", lambda: now + 29 * DAY)
+    leave(lively, 12)
+    plays = library.history()
+    monkeypatch.setattr(time, "time", lambda: now + 31 * DAY)
+    library.listen("dance 0")
+    assert [library.session(each.id) for each in (unnamed, named, lively)] == [None, None, lively]
+    assert library.history()[:-1] == plays
+    assert len(library.history("s")) == 2
+    assert library._store._database.value("SELECT count(*) FROM radios") == 3
+
+
+def test_a_session_that_was_dropped_from_memory_goes_on(library, monkeypatch):
+    monkeypatch.setattr(tuner, "MOST_LOADED", 1)
+    session = start(library)
+    start(library)
+    resumed = library.session(session.id)
+    assert resumed is not session
+    assert state(resumed)[:3] == state(session)[:3]
+
+
+def test_another_process_may_move_it_on(library):
+    session = start(library)
+    with Library(library.folder) as other:
+        leave(elsewhere := other.session(session.id), 1)
+    assert state(library.session(session.id))[:2] == (elsewhere.track, elsewhere.trail())
+
+
+def test_a_step_that_could_not_be_stored_did_not_happen(library, monkeypatch):
+    session = start(library)
+    before = state(session)[:3]
+
+    def fail(*_):
+        raise LibraryError("full")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(library._store.sessions, "update", fail)
+        with pytest.raises(LibraryError):
+            leave(session, 1)
+    assert state(library.session(session.id))[:3] == before
+
+
+STEPS = {
+    "skip": lambda session: leave(session, 1),
+    "neutral": lambda session: leave(session, 7),
+    "yes": lambda session: leave(session, 12),
+    "more": lambda session: session.more_like(session.track),
+    "never": lambda session: (session.never(session.track), session.advance()),
+    "undo": lambda session: session.undo(),
+}
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(st.sampled_from(list(STEPS)), st.booleans()), max_size=10))
+def test_restarts_and_looking_ahead_change_nothing(analysed, steps):
+    def played(disturbed):
+        with tempfile.TemporaryDirectory() as scratch:
+            library = Library(shutil.copytree(analysed / "library", Path(scratch, "library")))
+            session = start(library)
+            for step, restart in steps:
+                if disturbed and restart:
+                    library.close()
+                    session = (library := Library(library.folder)).session(session.id)
+                elif disturbed:
+                    session.upcoming(3), session.upcoming(1, after_skip=True)
+                STEPS[step](session)
+            with library:
+                return verdicts(library.history()), library.never_tracks(), session.track
+
+    assert played(disturbed=True) == played(disturbed=False)

@@ -1,0 +1,40 @@
+"""What front ends ask of the library."""
+
+import shutil
+
+import pytest
+
+from segue.errors import InputError
+
+
+def test_it_exposes_nothing_but_its_folder(empty_library):
+    empty_library.session("none")
+    assert [name for name in vars(empty_library) if name[0] != "_"] == ["folder"]
+
+
+def test_search_and_pages(scanned, songs):
+    found = scanned.search("ETU org")
+    assert [track.title for track in found] == [f"Étude organ{n}" for n in range(4)]
+    assert scanned.search("etu org", limit=2, offset=1) == found[1:3]
+    assert scanned.search('"*') == []
+    shutil.rmtree(songs / "dance")
+    scanned.add()
+    assert (scanned.count(), scanned.count(missing=True)) == (8, 4)
+    assert scanned.page(5) + scanned.page(5, 5) == scanned.tracks()
+    assert scanned.page(9, missing=True) == scanned.tracks(missing=True)
+    with pytest.raises(InputError, match="negative"):
+        scanned.page(-1)
+
+
+def test_lookup_in_bulk(scanned, songs):
+    assert [track.id for track in scanned.tracks_by_id([7, 99, 2, 7])] == [7, 2, 7]
+    assert scanned.track_ids(songs / "organ") == [5, 6, 7, 8]
+    assert [match.paths for match in scanned.match_paths(["X:/organ/1.flac", "X:/none.flac"])] == [
+        [songs / "organ/1.flac"],
+        (),
+    ]
+
+
+def test_folders_come_with_what_is_left_out(scanned, songs):
+    scanned.add(songs, exclude="organ")
+    assert scanned.folders() == {songs: ["organ"]}

@@ -1,0 +1,90 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from segue.errors import InputError
+from segue.library import Request
+from tests.music import song, write
+
+
+def through_json(request, roots=()):
+    return Request.from_stored(json.loads(json.dumps(request.stored(roots))))
+
+
+@given(
+    st.fixed_dictionaries(
+        {},
+        optional={
+            "seeds": st.lists(st.sampled_from(["so what", "album:x", "id:3"])),
+            "method": st.sampled_from(["facets", "moc"]),
+            "strategy": st.just("s2"),
+            "n": st.integers(1, 99),
+            "minutes": st.floats(1, 99),
+            "order": st.just("rank"),
+            "variety": st.floats(0, 1),
+            "genre": st.just(["jazz, soul", "rock"]),
+            "exclude_year": st.just(["1990s"]),
+            "spacing": st.integers(0, 20),
+            "keep_copies": st.booleans(),
+            "rules": st.booleans(),
+        },
+    )
+)
+def test_a_stored_request_is_the_same_request(keywords):
+    request = Request().updated(**keywords)
+    assert through_json(request).updated(request.seeds) == request
+
+
+def test_it_means_the_same_from_another_folder(scanned, songs, tmp_path, monkeypatch):
+    monkeypatch.chdir(songs)
+    write(tmp_path / "new.flac", song(seed=9))
+    (songs / "mine.toml").touch()
+    seeds = [scanned.track("dance0"), scanned.track("../new.flac"), "organ", "album:x"]
+    request = Request().updated(seeds, folder="./plucked", rules="mine.toml", weights={"rhythm": 2})
+    stored = through_json(request)
+    assert stored.seeds == ["id:1", str(tmp_path / "new.flac"), str(songs / "organ"), "album:x"]
+    assert stored.filters.included == {"folder": [str(songs / "plucked")]}
+    assert (stored.filters.rules, stored.weights) == (str(songs / "mine.toml"), {"rhythm": 2})
+
+
+def test_a_mistyped_keyword_is_named(scanned):
+    for make in (scanned.playlist, scanned.radio):
+        with pytest.raises(InputError, match=r'no filter "gerne"\. Choose from: genre'):
+            make("dance0", gerne="jazz")
+    with pytest.raises(InputError, match='radio takes no "minutes"'):
+        scanned.radio("dance0", minutes=5)
+
+
+NEW_FILTER = """
+import json, sys
+from segue.selection import criteria
+
+class Disc(criteria.Range):
+    field, about = "disc_number", "these discs"
+    parse = staticmethod(lambda text: (int(text), int(text)))
+
+criteria.CRITERIA["disc"] = Disc
+
+import segue, typer
+from segue.cli.commands import path, playlist, radio
+from segue.web.api.common import FilterOptions, given
+
+for command in (path, playlist, radio):
+    assert {"disc", "exclude_disc"} <= {p.name for p in typer.main.get_command(command.app).params}
+with segue.Library(sys.argv[1]) as library:
+    lists = [library.playlist("dance0", **given(FilterOptions(disc=["2"])))]
+    lists.append(library.radio("dance0", station="s", disc=2).choices(20))
+    (library.folder / "rules.toml").write_text("include.disc = 2")
+    lists.append(library.playlist("dance0"))
+print(json.dumps([[track.disc_number for track in tracks] for tracks in lists]))
+"""
+
+
+def test_a_filter_declared_once_is_everywhere(scanned, songs):
+    scanned.add(write(songs / "new.flac", song(seed=9), disc="2"))
+    done = subprocess.run([sys.executable, "-c", NEW_FILTER, scanned.folder], capture_output=True)
+    assert json.loads(done.stdout or "0") == [[None, 2], [2], [None, 2]], done.stderr
