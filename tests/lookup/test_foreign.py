@@ -24,25 +24,25 @@ def matcher(files=FILES):
 
 
 @pytest.mark.parametrize(
-    ("foreign", "found", "parts", "whole"),
+    ("foreign", "found", "whole"),
     [
-        (r"D:\Music\MIRA HOLT\Harbour\CD1\01.opus", [0], 4, False),
-        (r"D:\Music\Jon Aske\Live\CD1\01.opus", [], 0, False),
-        ("CD1/01.opus", [0], 2, True),
-        ("/Users/me/Inland/01 E\u0301te\u0301.mp3", [2], 2, False),
-        ("../inland/./01 ete.mp3", [2], 2, True),
-        ("01 Été.mp3", [1, 2], 1, True),
-        ("/elsewhere/01 Été.mp3", [], 0, False),
-        ("/sdcard/Inland/Why_.mp3", [3], 2, False),
-        ("Twins/résumé.mp3", [5], 2, True),
-        ("Twins/resumé.mp3", [4, 5], 2, True),
-        ("/", [], 0, False),
-        ("absent.mp3", [], 0, False),
+        (r"D:\Music\MIRA HOLT\Harbour\CD1\01.opus", [0], False),
+        (r"D:\Music\Jon Aske\Live\CD1\01.opus", [], False),
+        ("CD1/01.opus", [0], True),
+        ("/Users/me/Inland/01 E\u0301te\u0301.mp3", [2], False),
+        ("../inland/./01 ete.mp3", [2], True),
+        ("01 Été.mp3", [1, 2], True),
+        ("/elsewhere/01 Été.mp3", [], False),
+        ("/sdcard/Inland/Why_.mp3", [3], False),
+        ("Twins/résumé.mp3", [5], True),
+        ("Twins/resumé.mp3", [4, 5], True),
+        ("/", [], False),
+        ("absent.mp3", [], False),
     ],
 )
-def test_a_path_is_matched_by_its_ending(foreign, found, parts, whole):
+def test_a_path_is_matched_by_its_ending(foreign, found, whole):
     match = matcher()[0].match(foreign)
-    assert (list(match.paths), *match[1:]) == ([Path(FILES[i]) for i in found], parts, whole)
+    assert (list(match.paths), match.whole) == ([Path(FILES[i]) for i in found], whole)
 
 
 @given(

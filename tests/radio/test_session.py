@@ -251,7 +251,7 @@ def test_restarts_and_looking_ahead_change_nothing(analysed, steps):
                 if disturbed and restart:
                     library.close()
                     session = (library := Library(library.folder)).session(session.id)
-                elif disturbed:
+                if disturbed:
                     session.upcoming(3), session.upcoming(1, after_skip=True)
                 STEPS[step](session)
             with library:

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from segue.library.collection import TIMEOUT
+from segue.library.listening import Listening
 from segue.library.playlists import Playlists
-from segue.library.radios import Radios
 from segue.methods import DEFAULT_METHOD, METHODS, method_named
 from segue.playlist_files.export import Export
-from segue.request import DEFAULT_STRATEGY, Request
+from segue.request import DEFAULT_STRATEGY
 from segue.selection.filters import FILTER_OPTIONS, Filters
 
 if TYPE_CHECKING:
@@ -27,12 +27,11 @@ __all__ = [
     "Export",
     "Filters",
     "Library",
-    "Request",
     "method_named",
 ]
 
 
-class Library(Playlists, Radios):
+class Library(Playlists, Listening):
     """A collection's analysis, stored in one folder. Safe to share between threads."""
 
     def map(self) -> "Map | None":

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from segue.errors import InputError
 from segue.index.embedding import EmbeddingIndex
+from segue.library.browsing import Browsing
 from segue.library.collection import PathLike
-from segue.library.tracks import Tracks
 from segue.methods import DEFAULT_METHOD
 from segue.paths import absolute
 from segue.playlist_files.export import Export
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Weights = Mapping[str, float] | None
 
 
-class Playlists(Tracks):
+class Playlists(Browsing):
     """Each method imports its own code, so that a command loads only what it runs.
 
     `weights` multiply the shares of a method's facets, as in {"rhythm": 2}.
@@ -59,6 +59,9 @@ class Playlists(Tracks):
         from segue.playlists.making import make_playlist
 
         request = Request(
+            seeds=listed(seeds),
+            unlike=listed(unlike),
+            filters=Filters.of(**filters),
             method=method,
             weights=weights or {},
             n=n,
@@ -66,8 +69,8 @@ class Playlists(Tracks):
             order=order,
             variety=variety,
             random_seed=random_seed,
-        ).updated(seeds, unlike, **filters)
-        return make_playlist(self._store, self._index(method, weights), request)
+        )
+        return make_playlist(self._indexes, request)
 
     def path(
         self,
@@ -89,7 +92,7 @@ class Playlists(Tracks):
             weights=weights or {},
             n=n,
         )
-        return make_path(self._store, self._index(method, weights), request)
+        return make_path(self._indexes, request)
 
     def sort(
         self,

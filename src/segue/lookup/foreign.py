@@ -24,11 +24,8 @@ class PathMatch(NamedTuple):
     paths: Sequence[Path] = ()
     """The files that end most like the foreign path. With more than one, it is ambiguous."""
 
-    parts: int = 0
-    """How many names they share with it, counted from the end."""
-
     whole: bool = False
-    """Whether that is all of the foreign path."""
+    """Whether they end in all of it."""
 
 
 class PathMatcher:
@@ -56,7 +53,7 @@ class PathMatcher:
         paths = (
             self._strictly.get(_ending(foreign, _strict)[:parts]) or self._loosely[wanted[:parts]]
         )
-        return PathMatch(paths, parts, whole=parts == len(wanted))
+        return PathMatch(paths, whole=parts == len(wanted))
 
     def _read(self, name: str) -> None:
         if name in self._names:

@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from segue.errors import InputError
-from segue.index.embedding import EmbeddingIndex
+from segue.index.cache import IndexCache
 from segue.index.points import point_of
 from segue.playlists.choosing import Chooser, Length
 from segue.playlists.flow import flow
@@ -15,14 +15,14 @@ from segue.request import Request
 from segue.seeds import anchors_of, resolve_request
 from segue.selection.selector import Selector
 from segue.selection.separation import separation_keys
-from segue.store import Store
 from segue.track import Playlist
 
 USUAL_LENGTH = 20
 MOST_TRACKS = 10_000
 
 
-def make_playlist(store: Store, index: EmbeddingIndex, request: Request) -> Playlist:
+def make_playlist(indexes: IndexCache, request: Request) -> Playlist:
+    store, index = indexes.store, indexes.get(request.method).weighted(request.weights)
     if not request.seeds:
         raise InputError("A playlist needs a seed: a file, or words from an artist and a title.")
     flowing, wanted = request.order.lower() == "flow", _length(request, len(index))

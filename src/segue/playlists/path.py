@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.errors import InputError
+from segue.index.cache import IndexCache
 from segue.index.embedding import EmbeddingIndex
 from segue.index.points import point_of
 from segue.index.ranking import ranking
@@ -33,8 +34,9 @@ _STEP_POWER = 6
 _CLASH = 1e3
 
 
-def make_path(store: Store, index: EmbeddingIndex, request: Request) -> Playlist:
+def make_path(indexes: IndexCache, request: Request) -> Playlist:
     """Travel from the request's first seed to its second."""
+    store, index = indexes.store, indexes.get(request.method).weighted(request.weights)
     if (n := request.n or 0) < 2:
         raise InputError("The number of tracks must be at least 2.")
     if min(n, len(index)) > MOST_TRACKS:

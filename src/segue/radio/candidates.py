@@ -33,12 +33,12 @@ class Candidates:
         hold_back: bool,
     ) -> None:
         self._store, self._index, self._filters, self._history = store, index, filters, history
-        self._held = index.rows([])
-        self._held_until = -np.inf if hold_back else np.inf
+        self._hold_back, self._held = hold_back, index.rows([])
         self.refill()
 
     def refill(self) -> None:
         """Start over from the history, since a track that was out may be in again."""
+        self._held_until = -np.inf if self._hold_back else np.inf
         self._banned = set(self._store.plays.banned_ids())
         seeds = [play.track for play in self._history if play.verdict == "seed"]
         self.selector = Selector(self._store, self._index, self._filters, seeds)

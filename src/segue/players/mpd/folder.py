@@ -68,10 +68,10 @@ def _by_songs(library: Library, songs: list[Fields]) -> list[Path]:
     """Look for MPD's songs in the library, which works even if that holds much more."""
     matches = library.match_paths(song["file"] for song in songs)
     return [
-        folder
+        Path(path.as_posix().removesuffix(song["file"]))
         for song, match in zip(songs, matches, strict=True)
         for path in match.paths[:_NAMESAKES]
-        if (folder := path.parents[match.parts - 1]) / song["file"] == path
+        if path.as_posix().endswith(f"/{song['file']}")
         and any(_is_file_of(song, track) for track in library.tracks_at(path))
     ]
 

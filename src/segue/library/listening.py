@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from segue.errors import SeedError
+from segue.library.browsing import Browsing
 from segue.library.collection import PathLike
-from segue.library.tracks import Tracks
 from segue.paths import absolute
 from segue.request import Seeds
 from segue.store.radios import Station
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from segue.radio.tuner import Tuner
 
 
-class Radios(Tracks):
+class Listening(Browsing):
     def radio(
         self,
         seed: Seeds = (),

@@ -17,7 +17,7 @@ from segue.store.search import Field
 from segue.track import Seed, Track
 
 
-class Tracks(Collection):
+class Browsing(Collection):
     def tracks(self, *, missing: bool | None = False) -> list[Track]:
         """Return tracks in order of path: those present, those `missing`, or with None, all."""
         return self._store.tracks.all(missing=missing)
