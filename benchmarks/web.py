@@ -182,7 +182,7 @@ def latencies(ask, tracks, size):
     )
     medians, slow = np.percentile(times, [50, 95], axis=0)
     allowance = 10 * medians[0] + medians[1]
-    ratio = "Median over (10 × empty + floor)"
+    ratio = "Median ÷ budget"
     print_header(f"{size:,} tracks", "Median, ms", "95th percentile, ms", ratio)
     for name, median, high in zip(works, medians, slow, strict=True):
         print_row(name, f"{1e3 * median:.1f}", f"{1e3 * high:.1f}", f"{median / allowance:.2f}")

@@ -38,3 +38,7 @@ def test_lookup_in_bulk(scanned, songs):
 def test_folders_come_with_what_is_left_out(scanned, songs):
     scanned.add(songs, exclude="organ")
     assert scanned.folders() == {songs: ["organ"]}
+
+
+def test_an_empty_library_has_empty_lists(empty_library):
+    assert empty_library.duplicates() == empty_library.guess_genres() == []

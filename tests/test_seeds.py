@@ -86,7 +86,29 @@ def test_every_command_takes_a_set(shelf, a_set):
     with pytest.raises(SeedError, match="matches 4 tracks") as raised:
         shelf.track(a_set)
     assert raised.value.candidates == members
-    assert shelf.forget(a_set) == 4
+    if a_set == "greatest pluckeda":
+        for change in (shelf.never, shelf.forget):
+            with pytest.raises(SeedError, match="No file"):
+                change(a_set)
+    else:
+        assert shelf.never(a_set) == shelf.never_tracks() == members
+        assert shelf.forget(a_set) == 4
+
+
+def test_a_folder_forgotten_through_a_link_keeps_the_tracks_that_are_elsewhere(scanned, songs):
+    shutil.copytree(songs / "dance", songs / "downloads")
+    scanned.add()
+    (link := songs.with_name("link")).symlink_to(songs)
+    assert scanned.forget(link / "downloads") == 0
+    assert scanned.paths(scanned.track("dance0")) == [songs / "dance/0.flac"]
+
+
+def test_a_list_bans_its_tracks_that_are_in_the_library(scanned, songs, tmp_path):
+    outside = write(tmp_path / "new.flac", song(seed=9))
+    (tmp_path / "a.m3u").write_text(f"{outside}\n{songs}/dance/0.flac")
+    with pytest.raises(SeedError, match="not in the library"):
+        scanned.never(["dance1", outside])
+    assert scanned.never(tmp_path / "a.m3u") == scanned.never_tracks() == [scanned.track("dance0")]
 
 
 def test_a_set_is_as_similar_as_its_tracks_are_on_average(shelf):

@@ -19,7 +19,7 @@ _GUESTS = r"(?i);|\s/\s|[\s(\[](?:feat|ft|featuring|vs)\b\.?"
 _ASIDE = r"[(\[]|\s[-–]\s"
 _SAME_TAKE = r"(?i)\b(?:remaster\w*|album version|lp version|explicit|bonus|feat|ft)\b"
 _OTHER_TAKE = r"\b(?:live|remix|mix|edit|version|acoustic|demo|instrumental|karaoke|mono|take)\b"
-_DISC = r"(?i)(?:cd|dis[ck]|disque|disco)[\W_]*\d+"
+_DISC = "cd|disc|disk|disque|disco"
 _SPELLINGS = {"hiphop": "hip hop", "rnb": "r b", "dnb": "drum bass", "triphop": "trip hop"}
 
 
@@ -56,12 +56,13 @@ def album_key(tags: Tags, path: Path) -> str | None:
     if tags.album_artist:
         return f"{title}\0{plain(tags.album_artist)}"
     folder = path.parent
-    return f"{title}\0{folder.parent if is_disc(folder.name) else folder}"
+    is_disc = re.match(rf"(?i)(?:{_DISC})[\W_]*\d", folder.name)
+    return f"{title}\0{folder.parent if is_disc else folder}"
 
 
-def is_disc(folder: str) -> bool:
-    """Whether a folder's name is like "CD1" or "Disc 2 - Live"."""
-    return bool(re.match(_DISC, folder))
+def is_numbering(name: str) -> bool:
+    """Whether a name in lower case is no more than "cd1", "track 07" or "01 03"."""
+    return bool(re.fullmatch(rf"(?:{_DISC}|track|audio|title|side|vol|\d| )*", name))
 
 
 def song(track: Track) -> str | None:

@@ -38,11 +38,12 @@ class SeedTracks(NamedTuple):
         return list(filter(None, self.members or [self.anchors[0].id]))
 
 
-def resolve(store: Store, seed: Seed) -> SeedTracks:
+def resolve(store: Store, seed: Seed, *, guess_albums: bool = True) -> SeedTracks:
     """Return what a seed names, or raise SeedError.
 
     Text is tried as a playlist or cue sheet, a file, a folder, `id:`, `album:` or `artist:`, the
-    end of a stored path, words from an artist and a title, and last as words from an album.
+    end of a stored path, words from an artist and a title, and last as words from an album. What
+    bans or removes tracks leaves that last step out, lest a mistyped song take a whole album.
     """
     if isinstance(seed, Track):
         return SeedTracks([seed])
@@ -53,13 +54,13 @@ def resolve(store: Store, seed: Seed) -> SeedTracks:
         (_folder(store, path) if is_folder else _file(store, path))
         or _prefixed(store, text)
         or _only(text, _by_path_ending(store, text) or _by_words(store, text))
-        or (None if is_folder else _album(store, text))
+        or (_album(store, text) if guess_albums and not is_folder else None)
     ):
         return found
     if not store.tracks.count() + store.tracks.count(missing=True):
         raise EmptyLibraryError
     if is_folder:
-        raise SeedError(f"No track of {path} is in the library. Add it with --music.")
+        raise SeedError(f"No track of {path} is in the library. Run: segue add {path}")
     raise SeedError(f'No file, artist or title matches "{text}". See what there is: segue list')
 
 
@@ -67,7 +68,10 @@ def resolve_track(store: Store, seed: Seed) -> Track:
     """Like `resolve`, where only one track will do."""
     found = resolve(store, seed)
     if len(found.members) > 1:
-        raise _ambiguous(str(seed), len(found.members), found.anchors)
+        raise SeedError(
+            f'"{seed}" matches {len(found.members)} tracks. Give one of them.',
+            [track for track in found.anchors if track.id][:_MOST_LISTED],
+        )
     return found.anchors[0]
 
 
@@ -114,7 +118,7 @@ def _listed(store: Store, file: Path) -> list[Track]:
     else:
         tracks = [entry.track() for entry in read_playlist(store, file) if entry.duration]
     if not tracks:
-        raise SeedError(f"{file} names no track that Segue can find. Add its music with --music.")
+        raise SeedError(f"{file} names no track that Segue can find. Add its music first.")
     return tracks
 
 
@@ -142,7 +146,7 @@ def _prefixed(store: Store, text: str) -> SeedTracks | None:
 def _by_path_ending(store: Store, text: str) -> list[Track]:
     """A file named from inside the music folder, such as "Album/song.mp3"."""
     for missing in (False, True) if Path(text).suffix else ():
-        if (match := PathMatcher(store, missing=missing).match(text)).whole:
+        if (match := PathMatcher(store, typed=True, missing=missing).match(text)).whole:
             files = match.paths[:_MOST_CONSIDERED]
             return store.tracks.by_ids(
                 {t.id: None for file in files for t in store.tracks.at(file)}
@@ -194,13 +198,9 @@ def _set_of_ids(store: Store, track_ids: list[int]) -> SeedTracks | None:
 
 def _only(text: str, tracks: list[Track]) -> SeedTracks | None:
     if len(tracks) > 1:
-        raise _ambiguous(text, len(tracks), tracks)
+        number = f"{len(tracks)}{' or more' * (len(tracks) >= _MOST_CONSIDERED)}"
+        raise SeedError(
+            f'"{text}" matches {number} tracks. Add a word, or give an id like id:{tracks[0].id}.',
+            tracks[:_MOST_LISTED],
+        )
     return SeedTracks(tracks) if tracks else None
-
-
-def _ambiguous(text: str, matches: int, tracks: list[Track]) -> SeedError:
-    number = f"{matches}{' or more' * (len(tracks) >= _MOST_CONSIDERED)}"
-    return SeedError(
-        f'"{text}" matches {number} tracks. Add a word, or give an id like id:{tracks[0].id}.',
-        tracks[:_MOST_LISTED],
-    )

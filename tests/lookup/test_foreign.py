@@ -11,16 +11,16 @@ FILES = [
     "/m/Mira Holt/Harbour/CD1/01.opus",
     "/m/Mira Holt/Harbour/01 Été.mp3",
     "/m/Jon Aske/Inland/01 Été.mp3",
-    "/m/Jon Aske/Inland/Why?.mp3",
+    "/m/Jon Aske/Inland/Prelude in C.mp3",
     "/m/Twins/Resume.mp3",
     "/m/Twins/Résumé.mp3",
 ]
 
 
-def matcher(files=FILES):
+def matcher(files=FILES, **options):
     asked = []
     search = SimpleNamespace(files=lambda name, missing: asked.append(name) or files)
-    return PathMatcher(SimpleNamespace(search=search)), asked
+    return PathMatcher(SimpleNamespace(search=search), **options), asked
 
 
 @pytest.mark.parametrize(
@@ -30,12 +30,11 @@ def matcher(files=FILES):
         (r"D:\Music\Jon Aske\Live\CD1\01.opus", [], False),
         ("CD1/01.opus", [0], True),
         ("/Users/me/Inland/01 E\u0301te\u0301.mp3", [2], False),
-        ("../inland/./01 ete.mp3", [2], True),
+        ("../inland/./01 été.mp3", [2], True),
         ("01 Été.mp3", [1, 2], True),
         ("/elsewhere/01 Été.mp3", [], False),
-        ("/sdcard/Inland/Why_.mp3", [3], False),
+        ("/x/Inland/Prelude in C#.mp3", [], False),
         ("Twins/résumé.mp3", [5], True),
-        ("Twins/resumé.mp3", [4, 5], True),
         ("/", [], False),
         ("absent.mp3", [], False),
     ],
@@ -43,6 +42,11 @@ def matcher(files=FILES):
 def test_a_path_is_matched_by_its_ending(foreign, found, whole):
     match = matcher()[0].match(foreign)
     assert (list(match.paths), match.whole) == ([Path(FILES[i]) for i in found], whole)
+
+
+def test_a_person_need_not_type_accents_or_punctuation():
+    match = matcher(typed=True)[0].match("inland/01-ete.MP3")
+    assert match == ([Path(FILES[2])], True)
 
 
 @given(

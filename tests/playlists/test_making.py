@@ -84,7 +84,7 @@ def test_the_whole_collection_as_a_seed(shelf, music):
 def test_seeds_that_name_nothing_or_too_much(shelf, tmp_path):
     for seed, message in [
         ("album:greatest", "12 albums"),
-        (tmp_path, "--music"),
+        (tmp_path, "segue add"),
         ("zz", "No file"),
     ]:
         with pytest.raises(SeedError, match=message):

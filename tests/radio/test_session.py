@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 
 from segue import Library
 from segue.errors import InputError, LibraryError, SeedError
+from segue.methods import method_named
 from segue.radio import tuner
 from tests.music import song, write
-from tests.stations import verdicts
+from tests.stations import verdicts, write_song
 
 DAY = 24 * 3600
 
@@ -55,7 +56,7 @@ def test_the_verdict_goes_by_the_seconds_heard(library, heard, if_skipped, other
     leave(session, heard, skipped=True)
     leave(session, heard, skipped=False)
     stored = [(play.verdict, play.heard) for play in library.history()[1:3]]
-    assert stored == [(if_skipped, heard), (otherwise, heard)]
+    assert stored == [(if_skipped, heard or 0), (otherwise, heard or 0)]
 
 
 def test_a_track_that_never_sounded_was_not_played_and_does_not_come_back(library):
@@ -100,13 +101,14 @@ def test_what_was_foreseen_plays_without_choosing_again(library, monkeypatch, he
 @pytest.mark.parametrize(
     "step",
     [
+        lambda session: leave(session, 0),
         lambda session: leave(session, 1),
         lambda session: leave(session, 7),
         lambda session: leave(session, 12),
         lambda session: session.play("dance 5"),
         lambda session: (session.never(session.track), session.advance()),
     ],
-    ids=["skip", "neutral", "yes", "jump", "never"],
+    ids=["silent", "skip", "neutral", "yes", "jump", "never"],
 )
 def test_undo_takes_back_one_step_and_no_older_one_even_after_a_restart(library, step):
     session = start(library)
@@ -118,6 +120,15 @@ def test_undo_takes_back_one_step_and_no_older_one_even_after_a_restart(library,
         assert resumed.undo() == before[0]
         assert state(resumed)[:3] == before[:3]
     assert library.never_tracks() == []
+
+
+@pytest.mark.parametrize("step", ["never", "more_like"])
+def test_undoing_a_step_on_another_track_leaves_the_one_that_is_on(library, step):
+    session = start(library)
+    before = state(session)
+    getattr(session, step)("dance 5")
+    assert session.undo().title == "dance 5"
+    assert state(session) == before
 
 
 def test_a_resumed_station_has_nothing_to_undo(library):
@@ -186,6 +197,63 @@ def test_two_players_on_one_station_each_have_their_own_track(library):
     assert (library.session(first.id), library.session(second.id).track) == (None, track)
 
 
+def test_players_on_one_station_learn_together_and_undo_alone(library):
+    first, second = start(library, station="s"), start(library, (), station="s")
+    skipped, halfway = leave(first, 1), leave(second, 7)
+    assert second.verdict(skipped) == "skipped"
+    assert len({skipped, halfway, first.track, second.track}) == 4
+    library.listen(skipped, station="s")
+    assert first.undo() == skipped
+    assert [(play.track, play.verdict) for play in library.history()[1:]] == [
+        (skipped, "seed"),
+        (halfway, None),
+        (second.track, None),
+    ]
+
+
+def test_it_follows_a_rewind_and_undo_still_stores_verdicts(library):
+    session = start(library, station="s")
+    liked, skipped, on = leave(session, 12), leave(session, 1), session.track
+    library.rewind_station("s")
+    assert {liked, skipped, on} & set(session.upcoming(24)) == {liked}
+    assert session.undo() == skipped
+    leave(session, 1)
+    assert library.stations()[0].skipped == 1
+
+
+def test_it_goes_on_when_the_track_that_is_on_is_forgotten(library):
+    session = start(library)
+    liked = leave(session, 12)
+    library.forget(gone := session.track)
+    assert session.track is None
+    assert session.advance() not in (None, gone)
+    assert session.undo() == liked
+
+
+def test_only_seeds_that_played_are_held_back_and_kept_apart(library, tmp_path):
+    library.add(write_song(tmp_path, "organ", 20, artist="organ band 0"), jobs=1)
+    session = library.listen([f"organ{number}.flac" for number in range(6)])
+    session.play("organ0.flac")
+    assert "organ 20" not in [track.title for track in session.upcoming(3)]
+    titles = [track.title for track in library.listen("organ7.flac").upcoming(24)]
+    assert (titles[-1], "organ 1" in titles[:8]) == ("organ 0", True)
+
+
+def test_nothing_is_decoded_while_the_store_is_locked(library, tmp_path, monkeypatch):
+    method, locked = method_named("facets"), []
+    describe, database = method.describe, library._store._database
+
+    def noting(sound):
+        locked.extend(each.in_transaction for each in database._connections.values())
+        return describe(sound)
+
+    monkeypatch.setattr(method, "describe", noting)
+    session = start(library, write(tmp_path / "new.flac", song("dance", 99)), weights={"rhythm": 2})
+    leave(session, 1)
+    session.undo()
+    assert locked == [False]
+
+
 def test_sessions_expire_and_their_plays_and_stations_stay(library, monkeypatch):
     unnamed, named, lively = start(library), start(library, station="s"), start(library)
     now = time.time()
@@ -213,7 +281,8 @@ def test_another_process_may_move_it_on(library):
     session = start(library)
     with Library(library.folder) as other:
         leave(elsewhere := other.session(session.id), 1)
-    assert state(library.session(session.id))[:2] == (elsewhere.track, elsewhere.trail())
+        assert session.leave(elsewhere.trail()[1].track, 12, skipped=False) is None
+        assert state(session)[:2] == (elsewhere.track, elsewhere.trail())
 
 
 def test_a_step_that_could_not_be_stored_did_not_happen(library, monkeypatch):
@@ -227,7 +296,7 @@ def test_a_step_that_could_not_be_stored_did_not_happen(library, monkeypatch):
         patch.setattr(library._store.sessions, "update", fail)
         with pytest.raises(LibraryError):
             leave(session, 1)
-    assert state(library.session(session.id))[:3] == before
+    assert state(session)[:3] == before
 
 
 STEPS = {

@@ -222,7 +222,7 @@ def test_a_read_only_one_answers_from_a_copy(used, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with segue.Library(used) as library:
         assert_whole(library)
-        with pytest.raises(LibraryError, match="read-only"):
+        with pytest.raises(LibraryError, match=r"used/library\.sqlite is read-only"):
             library.never("song 0")
         with pytest.raises(LibraryError, match="read-only"):
             library.add(write(tmp_path / "new.flac", song()))

@@ -184,6 +184,12 @@ def test_a_radio_goes_on_after_a_restart_until_it_is_stopped(filled):
         assert len(restarted.history()) == 3
 
 
+def test_a_radio_goes_on_when_its_track_is_forgotten(api, filled):
+    radio = act(api, start(api, seeds=[1]), "accept")
+    filled.forget(f"id:{radio['track']['id']}")
+    assert act(api, radio, "skip")["track"]["id"] not in (1, radio["track"]["id"])
+
+
 def test_never_in_a_tab_that_is_behind_still_bans(api, filled):
     second = act(api, start(api, seeds=[1]), "accept")
     third = act(api, second, "accept")

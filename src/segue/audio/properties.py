@@ -19,5 +19,5 @@ class Properties(NamedTuple):
 def read_properties(decoder: Decoder) -> Properties:
     """No tag, however damaged, is an error. The decoder stays where it is."""
     tags = tags_in(decoder.file, decoder.metadata)
-    sheet = next(filter(None, (tag.raw("cue_sheet") for tag in tags)), "")
+    sheet = decoder.metadata.get("cuesheet", "")
     return Properties(file_tags(*tags), decoder.codec, decoder.bitrate(), sheet)

@@ -8,7 +8,7 @@ import typer
 from segue.errors import InputError
 from segue.library import METHODS, Library
 
-SEED_HELP = "A file, words from its tags, album:WORDS, artist:NAME, a folder or an M3U."
+SEED_HELP = "A file, words from its tags, id:N, album:WORDS, artist:NAME, a folder or a playlist."
 
 SeedArgument = Annotated[str, typer.Argument(metavar="SEED", help=SEED_HELP)]
 MethodOption = Annotated[

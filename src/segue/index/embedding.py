@@ -1,11 +1,9 @@
 """A collection as one fitted method sees it, and the one measure of distance within it."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import wraps
-from typing import Self, TypeVar
-from weakref import WeakKeyDictionary
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,8 +11,6 @@ from numpy.typing import ArrayLike, NDArray
 from segue.errors import InputError
 from segue.index.ranking import Rows
 from segue.methods.contract import Fit, Floats, Method
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,16 +91,3 @@ def feature_factors(method: Method, weights: Mapping[str, float]) -> NDArray[np.
     if not any(factors.values()):
         raise InputError("At least one facet needs a weight above 0.")
     return np.array([factor / max(factors.values()) for factor in factors.values()])
-
-
-def per_index(compute: Callable[[EmbeddingIndex], T]) -> Callable[[EmbeddingIndex], T]:
-    """Keep a function's result for as long as its index lives."""
-    results: WeakKeyDictionary[EmbeddingIndex, T] = WeakKeyDictionary()
-
-    @wraps(compute)
-    def cached(index: EmbeddingIndex) -> T:
-        if index not in results:
-            results[index] = compute(index)
-        return results[index]
-
-    return cached

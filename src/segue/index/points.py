@@ -1,6 +1,7 @@
 """Where any track lies in an index, even one that is not in it."""
 
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from segue.dsp.linear import unit
 from segue.errors import OutOfDateError, SeedError
-from segue.index.embedding import EmbeddingIndex, per_index
+from segue.index.embedding import EmbeddingIndex
 from segue.index.ranking import nearest
 from segue.lookup.files import reading_seed
 from segue.methods.contract import Description, Floats, Method
@@ -39,10 +40,16 @@ def summary_of(store: Store, method: Method, track: Track) -> NDArray[Any]:
 
 
 def _describe(method: Method, track: Track) -> Description:
+    with reading_seed(track.path):
+        return _analyse(method, track, (method.descriptors, track.path.stat().st_ctime_ns))
+
+
+@lru_cache(1024)  # A radio asks again at each undo, and must not decode while it locks the store.
+def _analyse(method: Method, track: Track, version: object) -> Description:
     from segue.audio.files import open_audio
     from segue.audio.sound import DecodedSound
 
-    with reading_seed(track.path), open_audio(track.path, exact=track.start is not None) as decoder:
+    with open_audio(track.path, exact=track.start is not None) as decoder:
         return unpack(method, *describe(method, DecodedSound(decoder, track.start, track.end)))
 
 
@@ -52,17 +59,16 @@ def _estimate(store: Store, index: EmbeddingIndex, summary: NDArray[Any]) -> Flo
     Some of the index's tracks are described anew as landmarks, and the track goes between those
     that it is most like. The tracks around that place are the next round's landmarks.
     """
-    method, landmarks = index.method, _landmarks(index)
+    method = index.method
     present = np.setdiff1d(np.arange(len(index)), index.missing)
     rows = np.random.default_rng(0).permutation(present)[:_LANDMARKS]
     used: dict[int, Description] = {}
     for _ in range(1 + _ROUNDS):
         for track in store.tracks.by_ids(index.ids[rows].tolist()):
             with suppress(SeedError):
-                used[track.id] = landmarks.get(track.id) or _describe(method, track)
+                used[track.id] = _describe(method, track)
         if not used:
             raise OutOfDateError(method.name)
-        landmarks |= used
         fit = method.fit(list(used.values()))
         points = method.project(fit, np.array([summary, *(d.summary for d in used.values())]))
         distances = method.distances(fit, points[0], points[1:])
@@ -71,8 +77,3 @@ def _estimate(store: Store, index: EmbeddingIndex, summary: NDArray[Any]) -> Flo
         point = unit((distances[best] + 1e-3) ** -4 @ near) if method.has_vectors else near[0]
         rows = present[nearest(index.distances(point)[present], _NEIGHBOURS)]
     return np.array(point, np.float32)
-
-
-@per_index
-def _landmarks(_: EmbeddingIndex) -> dict[int, Description]:
-    return {}

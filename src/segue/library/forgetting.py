@@ -1,9 +1,11 @@
 """The only way that anything leaves a library."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from segue.errors import SeedError
+from segue.lookup.folders import spellings
 from segue.paths import absolute
 from segue.seeds import resolve
 from segue.store import Store
@@ -18,9 +20,9 @@ class Forgetting:
         self._paths: list[Path] = []
         self._track_ids = set(store.tracks.ids(missing=True) if missing else [])
         for target in targets:
-            if path := self._known_path(target):
-                self._paths.append(path)
-            elif track_ids := resolve(store, target).ids:
+            if paths := self._known_paths(target):
+                self._paths += paths
+            elif track_ids := resolve(store, target, guess_albums=False).ids:
                 self._track_ids.update(track_ids)
             else:
                 raise SeedError(f"{target} is not in the library.")
@@ -34,11 +36,15 @@ class Forgetting:
         """Return the first few of the tracks that would go."""
         return self._store.tracks.by_ids(sorted(self._track_ids)[:n])
 
-    def _known_path(self, target: Seed) -> Path | None:
+    def _known_paths(self, target: Seed) -> list[Path]:
+        """A file or folder is forgotten as such, so that a track that is also elsewhere stays."""
         if isinstance(target, Track) or target == "":
-            return None
-        path = absolute(target)
-        return path if self._store.files.holds(path) else None
+            return []
+        files, path = self._store.files, absolute(target)
+        if files.holds(path):
+            return [path]
+        spelled = spellings(str(path), files.roots()) if os.path.isdir(path) else ()
+        return list(filter(files.holds, map(Path, spelled)))
 
     def carry_out(self) -> int:
         """Remove it all, and return the number of tracks."""

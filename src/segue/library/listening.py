@@ -8,9 +8,10 @@ from segue.errors import SeedError
 from segue.library.browsing import Browsing
 from segue.library.collection import PathLike
 from segue.paths import absolute
-from segue.request import Seeds
+from segue.request import Seeds, listed
+from segue.seeds import resolve
 from segue.store.radios import Station
-from segue.track import Seed, Track
+from segue.track import Track
 
 if TYPE_CHECKING:
     from segue.radio.history import Play
@@ -44,7 +45,7 @@ class Listening(Browsing):
     def listen(
         self, seed: Seeds = (), *, unlike: Seeds = (), station: str | None = None, **options: Any
     ) -> "Session":
-        """Start a listening session, as players do. It takes what `radio` takes."""
+        """Start a listening session, as players do. It is a `radio` with `history`."""
         return self._tuner.start(self._tuner.request(station, seed, unlike, **options), station)
 
     def check_radio(self, station: str | None = None, **options: Any) -> None:
@@ -106,13 +107,18 @@ class Listening(Browsing):
 
         return import_history(self._store, absolute(path))
 
-    def never(self, seed: Seed, never: bool = True) -> Track:
-        """Ban a track from every radio and playlist, or with False, lift its ban."""
-        track = self.track(seed)
-        if not track.id:
-            raise SeedError(f"{track.path} is not in the library.")
-        self._store.plays.set_banned(track.id, never)
-        return track
+    def never(self, seed: Seeds, never: bool = True) -> list[Track]:
+        """Ban tracks from every radio and playlist, or with False, lift their bans. Return them."""
+        track_ids = []
+        for each in listed(seed):
+            if not (ids := resolve(self._store, each, guess_albums=False).ids):
+                name = each.path if isinstance(each, Track) else each
+                raise SeedError(f"{name} is not in the library.")
+            track_ids += ids
+        with self._store.transaction():
+            for track_id in track_ids:
+                self._store.plays.set_banned(track_id, never)
+        return self.tracks_by_id(track_ids)
 
     def never_tracks(self) -> list[Track]:
         return self.tracks_by_id(self._store.plays.banned_ids())

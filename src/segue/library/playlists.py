@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from segue.audio.kinds import AUDIO, SHEET, extension
 from segue.errors import InputError
 from segue.index.embedding import EmbeddingIndex
 from segue.library.browsing import Browsing
@@ -110,7 +112,7 @@ class Playlists(Browsing):
         from segue.playlists.sorting import sort_tracks
 
         index = self._index(method, weights)
-        if isinstance(tracks, str | os.PathLike) and os.path.isfile(absolute(tracks)):
+        if isinstance(tracks, str | os.PathLike) and _is_list(absolute(tracks)):
             if not (entries := read_playlist(self._store, absolute(tracks))):
                 raise InputError(f"{tracks} has no entries to sort.")
             return sort_tracks(self._store, index, entries, spacing)
@@ -121,13 +123,15 @@ class Playlists(Browsing):
         """Return the files of each recording that the library holds more than once."""
         from segue.playlists.duplicates import duplicates
 
-        return duplicates(self._store, self._index(method))
+        return duplicates(self._store, self._index(method)) if self.count() else []
 
     def guess_genres(self, method: str = DEFAULT_METHOD) -> "list[tuple[Track, Guess]]":
         """Return each track that has no genre tag, with a guess from those that sound like it."""
         from segue.selection.genres import GenreGuesser
         from segue.selection.rules import load_rules
 
+        if not self.count():
+            return []
         guesser = GenreGuesser(self._store, self._index(method), load_rules(self._store).families)
         return guesser.guesses(self.tracks())
 
@@ -144,3 +148,7 @@ class Playlists(Browsing):
 
     def _index(self, method: str, weights: Weights = None) -> EmbeddingIndex:
         return self._indexes.get(method).weighted(weights)
+
+
+def _is_list(path: Path) -> bool:
+    return os.path.isfile(path) and extension(os.fsencode(path)) not in {*AUDIO, SHEET}

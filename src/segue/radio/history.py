@@ -5,11 +5,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from segue.store import Store
 from segue.store.plays import StoredPlay, Verdict
-from segue.store.radios import StoredRadio
 from segue.track import Track
 
 LIKED = ("accepted", "seed")
@@ -27,19 +26,25 @@ class Play:
     verdict: Verdict | None = None
     judged: float | None = None
     heard: float | None = None
-    """Seconds, if a player told."""
+    """Seconds, as far as a player told. None if it never began, as most seeds do not."""
 
 
 class Change(NamedTuple):
     """What undo needs to take back one step."""
 
     track: Track
-    time: float
+    began: float
     """The time of the play that changed."""
 
-    made: float
     before: Play | None
+    verdict: Verdict | None
+    """The play's verdict afterwards."""
+
+    made: float
+    """When the step was taken."""
+
     banned: bool = False
+    was_on: bool = False
 
 
 def plays_of(store: Store, stored: list[StoredPlay]) -> list[Play]:
@@ -55,24 +60,31 @@ def key_of(track: Track) -> int | Path:
 class SessionHistory:
     """With a store it is written there, and with a stored radio it goes on from that one's."""
 
-    def __init__(self, store: Store | None = None, radio: StoredRadio | None = None) -> None:
-        self._store, self._radio_id = store, radio and radio.id
-        self._rewound = rewound = radio.rewound if radio else 0.0
-        """Tracks from before this time may play again, unless they were turned down."""
-
+    def __init__(self, store: Store | None = None, radio_id: int | None = None) -> None:
+        self._store, self._radio_id = store, radio_id
         self._plays: dict[tuple[int | Path, float], Play] = {}
         self._spent: dict[int | Path, Play] = {}
-        self._clock = rewound
-        if store and radio:
-            self._load(plays_of(store, store.plays.all(radio.id)))
+        self._rewound = self._clock = 0.0
+        """Tracks from before the first of these times may play again, unless turned down."""
+
+        self.reload()
         self.changes = deque(
             (
-                Change(play.track, play.time, play.judged or 0, Play(play.track, play.time))
-                for play in self.judged()
-                if play.verdict not in PINNED and play.time >= rewound
+                Change(p.track, p.time, replace(p, verdict=None, judged=None), p.verdict, p.judged)
+                for p in self.judged()
+                if p.judged and p.verdict not in PINNED and p.time >= self._rewound
             ),
             UNDO_DEPTH,
         )
+
+    def reload(self) -> None:
+        """Read the radio's plays from the store. Those of tracks from outside are only here."""
+        store = self._store
+        if store and self._radio_id and (radio := store.radios.by_id(self._radio_id)):
+            outside = [play for play in self if not play.track.id]
+            self._plays, self._spent, self._rewound = {}, {}, radio.rewound
+            self._clock = max(self._clock, radio.rewound)
+            self._load([*outside, *plays_of(store, store.plays.all(radio.id))])
 
     def __iter__(self) -> Iterator[Play]:
         return iter(self._plays.values())
@@ -99,7 +111,7 @@ class SessionHistory:
         play = old or Play(track, now)
         if verdict and verdict != play.verdict:
             play = replace(play, verdict=verdict, judged=now)
-        if heard:
+        if heard is not None:
             play = replace(play, heard=max(heard, play.heard or 0))
         if play != old:
             self._put(play)
@@ -110,18 +122,25 @@ class SessionHistory:
         before = self.find(track)
         stands = before and before.verdict in PINNED and verdict not in PINNED
         play = self.record(track, None if stands else verdict, heard)
-        self.changes.append(Change(track, play.time, self._clock, before))
+        self.changes.append(Change(track, play.time, before, play.verdict, self._clock))
         return play
 
-    def undo(self) -> None:
-        """Take back the last change, and a play that has begun since and has no verdict."""
-        track, time, made, before, _ = self.changes[-1]
-        if (last := self.last()) and not last.verdict and last.time > made:
-            self.remove(last)
-        if before:
-            self._put(before)
-        else:
-            self.remove(Play(track, time))
+    def amend(self, **fields: Any) -> None:
+        """Add to what is known of the last change."""
+        self.changes[-1] = self.changes[-1]._replace(**fields)
+
+    def undo(self, begun: Play | None) -> None:
+        """Take back the last change, and the play `begun` if that came since and has no verdict."""
+        change = self.changes[-1]
+        if begun and not begun.verdict and begun.time > change.made:
+            self.remove(begun)
+        play = self._plays.get((key_of(change.track), change.began))
+        # Another player on the same station may have judged it since.
+        if (play and play.verdict) == change.verdict:
+            if change.before:
+                self._put(change.before)
+            elif play:
+                self.remove(play)
         self.changes.pop()
 
     def remove(self, play: Play) -> None:
@@ -147,3 +166,5 @@ class SessionHistory:
             self._clock = max(self._clock, play.time, play.judged or 0)
             if play.time >= self._rewound or play.verdict in ("skipped", "unlike"):
                 self._spent[key_of(play.track)] = play
+            elif (spent := self.find(play.track)) and spent.time == play.time:
+                del self._spent[key_of(play.track)]

@@ -44,9 +44,13 @@ class Radio:
         self._passed_over: set[int] = set()
         self._enter(index)
 
+    def held(self) -> AbstractContextManager[object]:
+        """Keep other threads out, so that several calls are one step."""
+        return self._lock
+
     def next(self) -> Track | None:
         """Return the next track, now counted as played, or None if nothing is left."""
-        with self._lock:
+        with self.held():
             if track := self.peek():
                 self.play(track)
             return track
@@ -60,7 +64,7 @@ class Radio:
 
         `supposing` names a track with no verdict yet, and whether to reckon with a yes or a skip.
         """
-        with self._lock:
+        with self.held():
             if time.monotonic() > self._next_look:
                 self._follow_library(used_up=False)
             tracks = self._best(n, supposing)
@@ -70,34 +74,37 @@ class Radio:
 
     def why(self, track: Seed) -> Reason | None:
         """Return which accepted track this one is closest to, or None if there is no other."""
-        with self._lock:
+        with self.held():
             return self._preferences.reason(self._resolve(track))
 
     def shortage(self) -> str:
         """Return a sentence on why nothing is left."""
-        with self._lock:
+        with self.held():
             return self._candidates.selector.shortage()
 
     def trail(self) -> list[Play]:
         """Return the seeds and all that has played, in order, with the verdicts."""
-        with self._lock:
+        with self.held():
             return list(self._history)
 
     def verdict(self, track: Track) -> Verdict | None:
-        with self._lock:
+        with self.held():
             play = self._history.find(track)
             return play.verdict if play else None
 
     def play(self, track: Seed) -> None:
         """Count a track as played, with no verdict."""
         with self._changing():
-            if not self._history.find(track := self._resolve(track)):
-                self._history.record(track, None)
+            before = self._history.find(track := self._resolve(track))
+            self._history.record(track, None, heard=0)
+            if not before:
                 self._candidates.selector.note(track)
+            elif before.verdict == "seed" and before.heard is None:
+                self._candidates.selector.separation.note(track)  # The others are not playing.
 
     def pass_over(self, *track_ids: int) -> None:
         """Leave out tracks that cannot be played. One just begun no longer counts as played."""
-        with self._lock:
+        with self.held():
             last = self._history.last()
             begun = last and not (last.verdict or last.heard) and last.time > self._began
             if last and begun and last.track.id in track_ids:
@@ -124,8 +131,7 @@ class Radio:
         """Skip a track, and ban it from every radio and playlist of the library."""
         with self._changing():
             self.skip(track := self._resolve(track))
-            changes = self._history.changes
-            changes[-1] = changes[-1]._replace(banned=self._store.plays.set_banned(track.id, True))
+            self._history.amend(banned=self._store.plays.set_banned(track.id, True))
 
     def undo(self) -> Track | None:
         """Take back the last verdict and return its track, or None if there is none.
@@ -133,25 +139,25 @@ class Radio:
         A track that has begun since, and has no verdict, may come again.
         """
         with self._changing():
-            if not self._history.changes:
-                return None
-            if (change := self._history.changes[-1]).banned:
-                self._store.plays.set_banned(change.track.id, False)
-            self._history.undo()
-            self._preferences.relearn(self._history.judged())
-            self._candidates.refill()
-            return change.track
+            return self._undo(self._history.last()) if self._history.changes else None
 
     def _changing(self) -> AbstractContextManager[object]:
-        """Every change of the history is made inside this."""
-        return self._lock
+        """Changes that a session stores in one transaction are made inside this."""
+        return self.held()
+
+    def _undo(self, begun: Play | None) -> Track:
+        if (change := self._history.changes[-1]).banned:
+            self._store.plays.set_banned(change.track.id, False)
+        self._history.undo(begun)
+        self._preferences.relearn(self._history.judged())
+        self._candidates.refill()
+        return change.track
 
     def _judge(self, track: Track, verdict: Verdict | None, heard: float | None = None) -> None:
-        with self._lock:
+        with self.held():
             self._preferences.point(track)  # If it cannot be analysed, nothing is stored.
-            with self._changing():
-                before = self._history.find(track)
-                play = self._history.judge(track, verdict, heard)
+            before = self._history.find(track)
+            play = self._history.judge(track, verdict, heard)
             if not before:
                 self._candidates.selector.note(track)
             if play.verdict == (earlier := before and before.verdict):

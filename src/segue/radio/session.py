@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 from segue.errors import SeedError
@@ -20,8 +20,16 @@ from segue.track import Seed, Track
 class Session(Radio):
     """A player tells it what began and how much was heard. It judges, looks ahead and undoes.
 
-    Each change is stored as it is made, so `Library.session` finds it again after a restart.
+    The store is the truth. Each change is written there at once, and whatever others have changed
+    there, such as a second player on the same station, is taken in before each call.
     """
+
+    _track: Track | None
+    _foreseen: dict[Verdict | None, Track]
+    """What `upcoming` said would follow each verdict."""
+
+    _promised: Track | None
+    _revision: tuple[object, ...] | None
 
     def __init__(
         self,
@@ -31,18 +39,17 @@ class Session(Radio):
         history: SessionHistory,
         stored: StoredSession,
     ) -> None:
+        self.id, self._radio_id = stored.id, stored.radio_id
         super().__init__(indexes, index, request, history, hold_back=True)
-        self.id, self._radio_id, self._began, self._used = stored[:4]
-        ids = filter(None, {stored.track_id, *(change[0] for change in stored.undo)})
-        tracks = {track.id: track for track in self._store.tracks.by_ids(ids)}
-        self.track = tracks.get(stored.track_id or 0)
-        """The track that is on."""
+        self._began = stored.began
+        self._is_held = self._is_changing = False
+        self._restore(stored)
 
-        # A session takes back its own steps, and not those of a station's earlier days.
-        history.changes.clear()
-        history.changes += [_change(tracks[i], *rest) for i, *rest in stored.undo if i in tracks]
-        self._foreseen: dict[Verdict | None, Track] = {}
-        self._promised: Track | None = None
+    @property
+    def track(self) -> Track | None:
+        """The track that is on."""
+        with self.held():
+            return self._track
 
     @property
     def station(self) -> tuple[int, str] | None:
@@ -57,7 +64,7 @@ class Session(Radio):
             if not self._is_on(track):
                 self.interrupt()
             super().play(track)
-            self.track = track
+            self._track = track
 
     def leave(self, track: Track, heard: float | None, *, skipped: bool) -> Verdict | None:
         """The track is over after `heard` seconds of sound. Return the verdict that this gives.
@@ -65,37 +72,37 @@ class Session(Radio):
         `skipped` is whether the listener left it. A player that cannot count gives None, and is
         taken at its word. To leave a track that is not on does nothing, so a double click is one.
         """
-        with self._lock:
+        with self.held():
             if not self._is_on(track):
                 return None
             verdict = self._verdict_for(track, heard, skipped=skipped)
             promised = self._foreseen.get(verdict)
             with self._changing():
+                if heard != 0 or skipped:
+                    self._judge(track, verdict, heard)
                 if heard == 0:
                     self.pass_over(track.id)
-                else:
-                    self._judge(track, verdict, heard)
-                self.track = None
+                self._track = None
             self._promised = promised
             return verdict
 
     def interrupt(self) -> None:
         """The track that is on, if any, is over with no verdict."""
-        with self._lock:
-            if track := self.track:
+        with self.held():
+            if track := self._track:
                 with self._changing():
                     self._judge(track, None)  # So that undo returns to it.
-                    self.track = None
+                    self._track = None
 
     def advance(self) -> Track | None:
         """Return the track that is on. If there is none, the next begins."""
-        with self._lock:
-            return self.track or self.next()
+        with self.held():
+            return self._track or self.next()
 
     def would_skip(self, heard: float) -> bool:
-        """Whether it is too early to leave the track that is on, without that being a skip."""
-        with self._lock:
-            track = self.track
+        """Whether to leave the track that is on, after so many seconds, would be a skip."""
+        with self.held():
+            track = self._track
             return bool(track and self._most_heard(track, heard) < SKIP_BEFORE * track.duration)
 
     def upcoming(self, n: int, *, after_skip: bool = False) -> list[Track]:
@@ -103,8 +110,8 @@ class Session(Radio):
 
         Players load or queue the first, so after that verdict it plays, and at once.
         """
-        with self._lock:
-            track = self.track
+        with self.held():
+            track = self._track
             tracks = self.choices(n, (track, not after_skip) if track else None)
             # A verdict that replaces another changes more than was supposed.
             if tracks and track and self.verdict(track) in (None, "seed"):
@@ -112,7 +119,7 @@ class Session(Radio):
             return tracks
 
     def peek(self) -> Track | None:
-        with self._lock:
+        with self.held():
             track = self._promised
             return track if track and self._store.tracks.is_playable(track.id) else super().peek()
 
@@ -120,26 +127,31 @@ class Session(Radio):
         if track_ids:
             with self._changing():
                 super().pass_over(*track_ids)
-                if self.track and self.track.id in track_ids:
-                    self.track = None
+                if self._track and self._track.id in track_ids:
+                    self._track = None
 
     def never(self, track: Seed) -> None:
         """Skip and ban a track. If it is on, it is over."""
         track = self._resolve(track)
-        with self._lock:
+        with self.held():
             promised = self._foreseen.get("skipped") if self._is_on(track) else None
             with self._changing():
                 super().never(track)
                 if self._is_on(track):
-                    self.track = None
+                    self._track = None
             self._promised = promised
 
     def undo(self) -> Track | None:
-        """Take back the last step, and return to its track."""
+        """Take back the last step. If its track was on then, that is on again."""
         with self._changing():
-            if track := super().undo():
-                self.track = track
-            return track
+            if not self._history.changes:
+                return None
+            change, begun = self._history.changes[-1], None
+            if change.was_on:
+                begun = self._history.find(self._track) if self._track else None
+                self._track = change.track
+                self._passed_over.discard(change.track.id)
+            return self._undo(begun)
 
     def keep_as(self, name: str) -> None:
         """Make it a station, or rename the station that it is. Nothing else changes."""
@@ -147,35 +159,77 @@ class Session(Radio):
             raise not_in_library(outside)
         self._store.radios.set_name(self._radio_id, name)
 
-    def held(self) -> AbstractContextManager[object]:
-        """Keep other threads out, so that several calls are one step."""
-        return self._lock
-
-    def is_stored(self) -> bool:
-        """Whether the library has it as it is here: not ended, and not moved on elsewhere."""
-        with self._lock:
-            return self._store.sessions.last_used(self.id) == self._used
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with super().held():
+            was_held, self._is_held = self._is_held, True
+            try:
+                if not was_held and self._store.sessions.revision(self.id) != self._revision:
+                    self._reload()
+                yield
+            finally:
+                self._is_held = was_held
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
-        with self._lock, self._store.transaction():
-            # If the transaction fails, this no longer agrees with the store, which wins.
-            self._used = max(time.time(), self._used + 1e-6)
-            self._foreseen, self._promised = {}, None
-            yield
-            undo = list(map(_stored_change, self._history.changes))
-            track_id = self.track.id if self.track else None
-            self._store.sessions.update(self.id, self._used, track_id, undo)
+        with self.held():
+            if self._is_changing:
+                yield
+                return
+            # Unless this commits, and nobody else came between, the next call reloads.
+            expected, self._revision = self._revision, ()
+            self._is_changing, self._foreseen, self._promised = True, {}, None
+            try:
+                with self._store.transaction():
+                    undisturbed = self._store.sessions.revision(self.id) == expected
+                    yield
+                    self._save()
+                    revision = self._store.sessions.revision(self.id) if undisturbed else ()
+                self._revision = revision
+            finally:
+                self._is_changing = False
+
+    def _save(self) -> None:
+        undo = list(map(_stored_change, self._history.changes))
+        track_id = self._track.id if self._track else None
+        self._store.sessions.update(self.id, time.time(), track_id, undo)
+
+    def _reload(self) -> None:
+        with self._store.transaction(write=False):
+            if not (stored := self._store.sessions.find(self.id)):
+                self._revision = None  # It has ended or expired, but its player may go on.
+                return
+            self._history.reload()
+        self._enter(self._index)
+        self._restore(stored)
+
+    def _restore(self, stored: StoredSession) -> None:
+        ids = filter(None, {stored.track_id, *(change[0] for change in stored.undo)})
+        tracks = {track.id: track for track in self._store.tracks.by_ids(ids)}
+        self._track = tracks.get(stored.track_id or 0)
+        if self._track and not self._history.find(self._track):  # The station was rewound.
+            self._candidates.selector.exclude(self._track)
+        # A session takes back its own steps, and not those of a station's earlier days.
+        changes = self._history.changes
+        changes.clear()
+        changes += [_change(tracks[i], *rest) for i, *rest in stored.undo if i in tracks]
+        self._foreseen, self._promised, self._revision = {}, None, stored.revision
+
+    def _judge(self, track: Track, verdict: Verdict | None, heard: float | None = None) -> None:
+        with self.held():
+            self._preferences.point(track)  # Any analysis comes before the store is locked.
+            with self._changing():
+                super()._judge(track, verdict, heard)
+                self._history.amend(was_on=self._is_on(track))
 
     def _is_on(self, track: Track) -> bool:
-        return self.track is not None and self.track.id == track.id
+        return self._track is not None and self._track.id == track.id
 
     def _verdict_for(self, track: Track, heard: float | None, *, skipped: bool) -> Verdict | None:
         if heard is None:
             return "skipped" if skipped else "accepted"
-        return verdict_for(
-            heard and self._most_heard(track, heard), track.duration, skipped=skipped
-        )
+        most = heard and self._most_heard(track, heard)
+        return verdict_for(most, track.duration, skipped=skipped)
 
     def _most_heard(self, track: Track, heard: float) -> float:
         """Passing a second time through a track that was heard out says nothing new."""
@@ -190,9 +244,9 @@ def not_in_library(track: Track) -> SeedError:
 
 
 def _stored_change(change: Change) -> list[Any]:
-    track, time, made, before, banned = change
-    return [track.id, time, made, before and [before.verdict, before.judged, before.heard], banned]
+    track, began, before, *rest = change
+    return [track.id, began, before and [before.verdict, before.judged, before.heard], *rest]
 
 
-def _change(track: Track, time: float, made: float, before: Any, banned: bool) -> Change:
-    return Change(track, time, made, before and Play(track, time, *before), banned)
+def _change(track: Track, began: float, before: Any, *rest: Any) -> Change:
+    return Change(track, began, before and Play(track, began, *before), *rest)

@@ -19,7 +19,6 @@ from segue.radio.strategies import strategy_named
 from segue.request import Request, Seeds
 from segue.seeds import anchors_of, resolve_request, resolve_track
 from segue.store.plays import Verdict
-from segue.store.sessions import StoredSession
 from segue.track import Track
 
 SESSION_DAYS = 30
@@ -73,19 +72,18 @@ class Tuner:
             store.sessions.remove_unused(since=now - SESSION_DAYS * 24 * 3600)
             store.radios.prune()
             radio_id = self._save(request, station, seeds)
-            stored = StoredSession(secrets.token_urlsafe(12), radio_id, now, now, None, [])
-            store.sessions.add(stored)
-            session = Session(self._indexes, index, request, self._history(radio_id, seeds), stored)
+            history = self._history(radio_id, seeds)
+            stored = store.sessions.add(secrets.token_urlsafe(12), radio_id, now)
+            session = Session(self._indexes, index, request, history, stored)
         with self._lock:
             return self._keep(session)
 
     def find(self, session_id: str) -> Session | None:
-        known = self._loaded.get(session_id)
-        stale = known if known and not known.is_stored() else None
         with self._lock:
             session = self._loaded.pop(session_id, None)
-            if session is None or session is stale:
-                session = self._resume(session_id)
+            if not self._store.sessions.revision(session_id):
+                return None
+            session = session or self._resume(session_id)
             return session and self._keep(session)
 
     def end(self, session_id: str) -> None:
@@ -130,8 +128,7 @@ class Tuner:
         return self._store.radios.save(station, stored)
 
     def _history(self, radio_id: int | None, seeds: _Seeds) -> SessionHistory:
-        radio = self._store.radios.by_id(radio_id) if radio_id else None
-        return _pinned(SessionHistory(self._store, radio), seeds)
+        return _pinned(SessionHistory(self._store, radio_id), seeds)
 
     def _keep(self, session: Session) -> Session:
         self._loaded[session.id] = session

@@ -21,6 +21,9 @@ class Job(NamedTuple):
 
     sheet: Path | None = None
     cuts: tuple[Cut, ...] = ()
+    reread: bool = False
+    """Whether the file and its cue sheet are as they were when their tags were stored."""
+
     second_try: bool = False
     """If so, audio is analysed even where the library seems to know it."""
 

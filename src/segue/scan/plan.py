@@ -66,7 +66,11 @@ class Plan:
         # The sheets of one folder are read together, since they may compete for an image.
         for sheet, stamp in sorted(self._found.sheets.items()):
             if os.path.dirname(sheet) in stale:
-                self._plan_sheet(self._job(sheet, stamp), divided)
+                job = self._job(sheet, stamp)
+                self._plan_sheet(job, divided)
+                # One that reads worse than before, under another encoding, keeps its images.
+                if not job.changed:
+                    settled.update(filter(self._is_as_it_was, images_of[sheet]))
             else:
                 settled.update(images_of[sheet])
         edited = {sheet.path for sheet, _ in self.settled if sheet.changed}
@@ -91,10 +95,15 @@ class Plan:
                 path not in divided or len(cuts) > len(divided[path].cuts)
             ):
                 job = self._job(path, self._found.files[path])
-                divided[path] = job._replace(sheet=sheet.path, cuts=tuple(cuts))
+                reread = not (job.changed or sheet.changed)
+                divided[path] = job._replace(sheet=sheet.path, cuts=tuple(cuts), reread=reread)
+
+    def _is_as_it_was(self, path: bytes) -> bool:
+        return self._known[path][:2] == self._found.files.get(path)
 
     def _job(self, name: bytes, stamp: Stamp) -> Job:
         self.unchanged.pop(name, None)
         path = Path(os.fsdecode(name))
         changed = name not in self._known or self._known[name][:2] != stamp
-        return Job(path, stamp, changed, expected=extension(name) in AUDIO or path in self._roots)
+        expected = extension(name) in AUDIO or path in self._roots
+        return Job(path, stamp, changed, expected, reread=not (changed or self._known[name].sheet))

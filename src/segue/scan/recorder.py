@@ -8,6 +8,7 @@ from pathlib import Path
 
 from segue.methods.contract import Method
 from segue.scan.jobs import Job, Outcome, Part
+from segue.scan.rereading import reconciled
 from segue.store import Store
 from segue.store.files import RETRY
 from segue.text import one_line
@@ -57,6 +58,8 @@ class Recorder:
     def _record_file(self, job: Job, outcome: Outcome) -> None:
         store = self._store
         file_id = store.files.note(job.path, RETRY if outcome.may_pass else job.stamp, job.sheet)
+        if job.reread:
+            outcome = outcome._replace(parts=self._reconciled(job, outcome.parts))
         if job.changed or outcome.parts:
             store.locations.vacate(file_id)
         if outcome.parts:
@@ -69,6 +72,14 @@ class Recorder:
         store.files.set_result(file_id, self._method.descriptors, tracks, failure)
         if failure:
             self._report.failures.append(Failure(job.path, failure))
+
+    def _reconciled(self, job: Job, parts: tuple[Part, ...]) -> tuple[Part, ...]:
+        old = {track.start: track for track in self._store.tracks.at(job.path)}
+        return tuple(
+            part._replace(tags=reconciled(part.tags, old[start])) if start in old else part
+            for part in parts
+            for start in part.span[:1]
+        )
 
     def _record_part(self, job: Job, file_id: int, part: Part, modified: float | None) -> None:
         store = self._store

@@ -85,7 +85,7 @@ def _migrated_copy(database: Database) -> Database:
     import tempfile
 
     path = Path(tempfile.mkdtemp(prefix="segue-"), database.path.name)
-    copy = Database(path, read_only=True)
+    copy = Database(path, standing_in_for=database.path)
     finalize(copy, shutil.rmtree, path.parent, ignore_errors=True)
     database.copy_to(path)
     with closing(Database(path)) as writable:

@@ -39,7 +39,7 @@ def sqlite_uri(path: PurePath, query: str = "") -> str:
 def require_sqlite() -> None:
     """Refuse an SQLite that lacks what the store uses."""
     version, needed = sqlite3.sqlite_version, ".".join(map(str, OLDEST_SQLITE))
-    advice = "Install Segue with another Python, such as uv's: uv tool install --managed-python"
+    advice = "Install Segue with another Python, as uv does when given --managed-python."
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         raise LibraryError(f"This Python has SQLite {version}, and Segue needs {needed}. {advice}")
     probes = {"FTS5": "CREATE VIRTUAL TABLE probe USING fts5 (words)", "JSON": "SELECT json(1)"}
@@ -54,10 +54,11 @@ def require_sqlite() -> None:
 class Database:
     """Safe to share between threads: each gets its own connection."""
 
-    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+    def __init__(self, path: Path, *, standing_in_for: Path | None = None) -> None:
+        """A temporary copy that stands in for another file is read-only, and errors name that."""
         require_sqlite()
-        self.path = path
-        self.read_only = read_only or not all(
+        self.path, self._named = path, standing_in_for or path
+        self.read_only = bool(standing_in_for) or not all(
             os.access(each, os.W_OK) for each in (path.parent, path) if each.exists()
         )
         self._connections: dict[threading.Thread, sqlite3.Connection] = {}
@@ -140,7 +141,7 @@ class Database:
             advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
             if advice is None:
                 raise
-            raise LibraryError(f"The library {self.path} {advice}.") from error
+            raise LibraryError(f"The library {self._named} {advice}.") from error
 
     def _uri(self) -> str:
         # Even to read, SQLite makes files beside the database, unless told that it is frozen.

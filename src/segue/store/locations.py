@@ -27,6 +27,8 @@ class Locations:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._search, self._artists = Search(database), Artists(database)
+        self._albums, self._genres = Albums(database), Genres(database)
 
     def new_track(self, identity: Identity) -> int:
         numbers = [number for some in identity.marks for number in (len(some), *sorted(some))]
@@ -73,10 +75,10 @@ class Locations:
         location_id = self._database.value(
             _INSERT, [kept_id, track_id, file_id, *span, *map(values.get, _TAGS)]
         )
-        Search(self._database).link(location_id, tags, path)
-        Artists(self._database).link(location_id, tags)
-        Albums(self._database).link(location_id, tags, path)
-        Genres(self._database).link(location_id, tags)
+        self._search.link(location_id, tags, path)
+        self._artists.link(location_id, tags)
+        self._albums.link(location_id, tags, path)
+        self._genres.link(location_id, tags)
         self._drop_if_empty(lost_from for _, lost_from in lost)
         self._choose_locations([track_id])
 

@@ -28,11 +28,13 @@ class Plays:
         self._database = database
 
     def save(self, plays: Iterable[StoredPlay]) -> None:
-        """Add or replace plays. Their track or radio may have been removed meanwhile."""
+        """Add or update plays. Their track or radio may have been removed meanwhile."""
         self._database.repeat(
-            """REPLACE INTO plays (track_id, time, verdict, judged, heard, radio_id)
+            """INSERT INTO plays (track_id, time, verdict, judged, heard, radio_id)
             SELECT id, ?2, ?3, ?4, ?5, (SELECT id FROM radios WHERE id = ?6)
-            FROM tracks WHERE id = ?1""",
+            FROM tracks WHERE id = ?1
+            ON CONFLICT DO UPDATE SET verdict = ?3, judged = ?4, heard = ?5,
+                radio_id = excluded.radio_id""",
             plays,
         )
 
@@ -53,7 +55,8 @@ class Plays:
         return [StoredPlay._make(row) for row in rows]
 
     def heard_since(self, time: float) -> list[int]:
-        sql = "SELECT track_id FROM plays WHERE time >= ? AND verdict IS NOT 'unlike'"
+        sql = """SELECT track_id FROM plays WHERE time >= ?
+            AND (heard NOT NULL OR coalesce(verdict, '') NOT IN ('seed', 'unlike'))"""
         return self._database.column(sql, [time])
 
     def count(self, track_ids: Iterable[int]) -> int:

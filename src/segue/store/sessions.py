@@ -5,25 +5,29 @@ from typing import Any, NamedTuple
 
 from segue.store.database import Database
 
+_REVISION = """used, track_id, revision, rewound
+    FROM sessions JOIN radios ON radios.id = radio_id WHERE sessions.id = ?"""
+
 
 class StoredSession(NamedTuple):
     id: str
     radio_id: int
     began: float
-    used: float
     track_id: int | None
     undo: list[Any]
+    revision: tuple[object, ...]
 
 
 class Sessions:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, session: StoredSession) -> None:
+    def add(self, session_id: str, radio_id: int, now: float) -> StoredSession:
         self._database.rows(
-            "INSERT INTO sessions (id, radio_id, began, used, undo) VALUES (?, ?, ?, ?, '[]')",
-            session[:4],
+            "INSERT INTO sessions (id, radio_id, began, used, undo) VALUES (?1, ?2, ?3, ?3, '[]')",
+            [session_id, radio_id, now],
         )
+        return StoredSession(session_id, radio_id, now, None, [], self.revision(session_id) or ())
 
     def update(self, session_id: str, used: float, track_id: int | None, undo: list[Any]) -> None:
         """The track may have been forgotten meanwhile, or be from outside the library."""
@@ -34,15 +38,15 @@ class Sessions:
         )
 
     def find(self, session_id: str) -> StoredSession | None:
-        sql = "SELECT id, radio_id, began, used, track_id, undo FROM sessions WHERE id = ?"
-        for *fields, undo in self._database.rows(sql, [session_id]):
-            return StoredSession._make([*fields, json.loads(undo)])
+        sql = f"SELECT radio_id, began, track_id, undo, {_REVISION}"
+        for radio_id, began, track_id, undo, *revision in self._database.rows(sql, [session_id]):
+            state = track_id, json.loads(undo), tuple(revision)
+            return StoredSession(session_id, radio_id, began, *state)
         return None
 
-    def last_used(self, session_id: str) -> float | None:
-        sql = "SELECT used FROM sessions WHERE id = ?"
-        used: float | None = self._database.value(sql, [session_id])
-        return used
+    def revision(self, session_id: str) -> tuple[object, ...] | None:
+        """Return something that changes with the session and its radio's plays, if it exists."""
+        return next(iter(self._database.rows(f"SELECT {_REVISION}", [session_id])), None)
 
     def remove(self, session_id: str) -> None:
         self._database.rows("DELETE FROM sessions WHERE id = ?", [session_id])

@@ -25,6 +25,12 @@ def test_a_seed_starts_a_stopped_mpd(listen):
     assert len(listener.ahead()) == 2
 
 
+def test_a_set_starts_with_a_track_that_is_not_to_be_avoided(listen, analysed):
+    listener = listen()
+    listener.tune_in(analysed / "music/dance", unlike=["dance 0"])
+    assert listener.current() == "dance/dance1.flac"
+
+
 def test_a_seed_waits_for_the_song_that_plays_which_gets_no_verdict(listen):
     listener = listen()
     listener.play("dance/dance0.flac")

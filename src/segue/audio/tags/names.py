@@ -34,7 +34,6 @@ _SPELLINGS = {
     "album_gain": "replaygain_album_gain",
     "r128_track_gain": "R128_track_gain",
     "r128_album_gain": "R128_album_gain",
-    "cue_sheet": "cuesheet",
 }
 _SEPARATORS = str.maketrans("", "", " _-/")
 

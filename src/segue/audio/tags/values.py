@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from segue.audio.tags.names import KNOWN, NAMES, plain
 from segue.errors import InputError
+from segue.tags import values_in
 from segue.text import decode, one_line
 
 LONGEST_TAG = 1000
@@ -26,10 +27,6 @@ class Values:
         for name, text in pairs:
             if (name := plain(name)) in KNOWN:
                 self._texts.setdefault(name, []).extend(text.split("\0", MOST_VALUES))
-
-    def raw(self, key: str) -> str:
-        """Return the first value as it is, with its lines."""
-        return next((text for texts in self._under(key) for text in texts), "")
 
     def text(self, key: str) -> str | None:
         """Return the first value that is not blank."""
@@ -65,7 +62,7 @@ def joined(values: Iterable[str]) -> str | None:
 
 def split(text: str | None) -> list[str]:
     """Return as many values as `joined` has room for. Slashes and commas are part of a name."""
-    values = [value.strip() for value in (text or "").split(";")][:MOST_VALUES]
+    values = values_in(text)[:MOST_VALUES]
     return [value for value in (joined(values) or "").rstrip(";").split("; ") if value]
 
 

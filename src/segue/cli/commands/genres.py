@@ -22,4 +22,4 @@ def genres(
         rows = [(f"{guess.genre}?", f"{guess.confidence:.0%}", t.name) for t, guess in guesses]
         print_table([("guess", "confidence", "track"), *rows], "<>")
     else:
-        tell("Every track has a genre tag, so there is nothing to guess.")
+        tell("No track lacks a genre tag, so there is nothing to guess.")

@@ -24,9 +24,8 @@ def never(
         raise InputError("Say which track to allow again. See what is banned: segue never")
     library = open_library(context)
     if seeds:
-        tracks = [track for seed in seeds for track in library.tracks_of(seed)]
+        tracks = library.never(seeds, not undo)
         for track in tracks:
-            library.never(track, not undo)
             tell(f"{'May play again' if undo else 'Will never play'}: {track.name}")
     else:
         tracks = library.never_tracks()

@@ -35,7 +35,8 @@ def playlist(
     music: MusicOption = None,
     method: MethodOption = DEFAULT_METHOD,
     order: Annotated[
-        str, typer.Option(metavar="NAME", help="flow, or rank for nearest first.")
+        str,
+        typer.Option(metavar="NAME", help="flow, or rank for nearest first; both follow rules."),
     ] = "flow",
     unlike: Annotated[
         list[str] | None, typer.Option(metavar="SEED", help="Stay away from this sound.")

@@ -13,7 +13,9 @@ app = new_app()
 @app.command()
 def show(
     context: typer.Context,
-    seed: Annotated[str, typer.Argument(metavar="SEED", help="A file, or words from its tags.")],
+    seed: Annotated[
+        str, typer.Argument(metavar="SEED", help="A file, words from its tags, or id:N.")
+    ],
     method: MethodOption = DEFAULT_METHOD,
     json: JsonOption = False,
 ) -> None:

@@ -18,7 +18,7 @@ from segue.players.mpd.planner import Planner
 from segue.players.mpd.queue import Queue
 from segue.players.mpd.saved_queue import SavedQueue
 from segue.players.mpd.songs import Songs
-from segue.track import Seed
+from segue.track import Seed, Track
 
 _LOOK_SECONDS = 0.5
 _FIRST_LOOK_SECONDS = 0.05
@@ -47,9 +47,10 @@ class Player:
         self._music_dir, self._wait, self._environment = music_dir, wait, environment
         self._seeds, self._unlike = seeds, unlike
         # A bad seed is refused before MPD is touched.
-        openers = [library.seed_tracks(seed)[0] for seed in (*seeds, *unlike)][: len(seeds)]
-        self._first = next((track for track in openers[:1] if track.id), None)
-        self._current = self._first
+        named = [library.seed_tracks(seed) for seed in (*seeds, *unlike)]
+        self._openers = named[0] if seeds else []
+        self._first: Track | None = None
+        self._current: Track | None = None
         self._saved_queue = SavedQueue(library)
         self._stopping = False
         self.session: Session | None = None
@@ -82,6 +83,8 @@ class Player:
                 self._follow(client, queue)
                 queue.drop(queue.waiting.copy())
                 self._saved_queue.write(queue.waiting)
+                if self.session:
+                    self._library.end_session(self.session.id)
                 return
             except LostError:
                 self._say("Lost MPD. Waiting for it to come back.")
@@ -148,6 +151,8 @@ class Player:
         library = self._library
         session = library.listen(seeds, unlike=self._unlike, **self._options)
         session.pass_over(*set(library.track_ids()) - set(library.track_ids(self._songs.folder)))
+        openers = (t for t in self._openers if t.id and session.verdict(t) == "seed")
+        self._first = self._current = next(openers, None)
         self.session = session
 
 

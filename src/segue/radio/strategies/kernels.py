@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from segue.index.embedding import EmbeddingIndex, per_index
+from segue.index.embedding import EmbeddingIndex
 from segue.methods.contract import Floats
-from segue.radio.strategies.statistics import typical_distance, typical_feature_distances
+from segue.radio.strategies.statistics import per_index, typical_distance, typical_feature_distances
 
 SHARPNESS = 2.5
 """Two tracks that are a typical distance apart have a kernel of exp(−SHARPNESS)."""

@@ -1,14 +1,32 @@
 """Distance statistics: how far apart the tracks of an index usually are, from a sample of pairs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from segue.index.embedding import EmbeddingIndex, per_index
+from segue.index.embedding import EmbeddingIndex
 from segue.methods.contract import Floats
 
 ANCHORS = 64
 PARTNERS = 32
+
+T = TypeVar("T")
+
+
+def per_index(compute: Callable[[EmbeddingIndex], T]) -> Callable[[EmbeddingIndex], T]:
+    """Keep a function's result for as long as its index lives."""
+    results: WeakKeyDictionary[EmbeddingIndex, T] = WeakKeyDictionary()
+
+    @wraps(compute)
+    def cached(index: EmbeddingIndex) -> T:
+        if index not in results:
+            results[index] = compute(index)
+        return results[index]
+
+    return cached
 
 
 @per_index

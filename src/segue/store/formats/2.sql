@@ -18,7 +18,8 @@ CREATE TABLE files (
     missing INTEGER NOT NULL DEFAULT 0,
     tag_reader INTEGER NOT NULL,  -- the version that read its tags; a later one reads them again
     codec TEXT,
-    bitrate INTEGER
+    bitrate INTEGER,
+    audio_hash BLOB  -- of all its audio, if it had to be told from another file
 );
 CREATE INDEX missing_files ON files (path) WHERE missing;
 
@@ -40,6 +41,7 @@ CREATE TABLE tracks (
     location_id INTEGER,  -- the location that is shown and played
     missing INTEGER NOT NULL DEFAULT 0,
     added INTEGER,
+    compared INTEGER NOT NULL DEFAULT 0,  -- whether its copies have been looked for
     recording_id INTEGER REFERENCES recordings ON DELETE SET NULL  -- NULL if it has no known copy
 );
 CREATE INDEX tracks_by_head ON tracks (head);
@@ -158,6 +160,7 @@ CREATE TABLE fits (
 -- What can be heard in a track and named. NULL where it is not known.
 CREATE TABLE traits (
     track_id INTEGER PRIMARY KEY REFERENCES tracks ON DELETE CASCADE,
+    version INTEGER NOT NULL,  -- of the estimators and the vocabulary
     tempo REAL,  -- beats a minute; the next three run from 0 to 1
     energy REAL,
     speech REAL,
@@ -185,15 +188,19 @@ CREATE TABLE radios (
     folded TEXT UNIQUE,  -- the name without letter case
     request TEXT NOT NULL,  -- a JSON object
     rewound REAL NOT NULL DEFAULT 0,  -- tracks that played before this may play again
-    account_id INTEGER REFERENCES accounts ON DELETE CASCADE
+    revision INTEGER NOT NULL DEFAULT 0,  -- changes with its plays
+    account_id INTEGER REFERENCES accounts
 );
 
 -- One player, listening to a radio or a playlist.
 CREATE TABLE sessions (
     id TEXT PRIMARY KEY,  -- cannot be guessed
     radio_id INTEGER REFERENCES radios ON DELETE CASCADE,
-    playlist_id INTEGER REFERENCES playlists ON DELETE CASCADE,
+    playlist_id INTEGER REFERENCES playlists ON DELETE SET NULL,
+    position INTEGER,  -- in the playlist, which may hold a track twice
     track_id INTEGER REFERENCES tracks ON DELETE SET NULL,  -- the track that is on
+    seconds REAL,  -- how far into it
+    player TEXT,  -- finds the session of an app that cannot keep an id
     began REAL NOT NULL,
     used REAL NOT NULL,
     undo TEXT NOT NULL  -- a JSON array of the changes that can be taken back
@@ -206,13 +213,19 @@ CREATE TABLE plays (
     time REAL NOT NULL,
     verdict TEXT,  -- accepted, skipped, seed or unlike
     judged REAL,  -- when the verdict came
-    heard REAL,  -- seconds, if the player told
+    heard REAL,  -- seconds, as far as the player told; NULL if it never began
     radio_id INTEGER REFERENCES radios ON DELETE SET NULL,
-    account_id INTEGER REFERENCES accounts ON DELETE CASCADE,
+    account_id INTEGER REFERENCES accounts,
     PRIMARY KEY (track_id, time)
 ) WITHOUT ROWID;
 CREATE INDEX plays_by_time ON plays (time);
 CREATE INDEX plays_by_radio ON plays (radio_id, time);
+CREATE TRIGGER played AFTER INSERT ON plays
+BEGIN UPDATE radios SET revision = random() WHERE id = new.radio_id; END;
+CREATE TRIGGER rejudged AFTER UPDATE ON plays
+BEGIN UPDATE radios SET revision = random() WHERE id IN (old.radio_id, new.radio_id); END;
+CREATE TRIGGER unplayed AFTER DELETE ON plays
+BEGIN UPDATE radios SET revision = random() WHERE id = old.radio_id; END;
 
 -- The tracks never to play.
 CREATE TABLE bans (track_id INTEGER PRIMARY KEY REFERENCES tracks ON DELETE CASCADE);
@@ -234,7 +247,7 @@ CREATE TABLE playlists (
     kind TEXT NOT NULL,  -- saved, mix or draft
     name TEXT,
     folded TEXT,
-    request TEXT,  -- a JSON object; NULL for a list that was put together by hand
+    request TEXT,  -- a JSON object; NULL for a list made by hand. A mix is known by its seeds
     exports TEXT,  -- a JSON array of the files that are written again at a refresh
     refreshed REAL NOT NULL,
     UNIQUE (kind, folded)
@@ -243,10 +256,17 @@ CREATE TABLE playlist_entries (
     playlist_id INTEGER NOT NULL REFERENCES playlists ON DELETE CASCADE,
     position INTEGER NOT NULL,
     track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
-    edit TEXT,  -- added, moved or removed by hand, which a refresh respects
+    by_hand INTEGER NOT NULL DEFAULT 0,  -- added or moved by the listener, so a refresh keeps it
     PRIMARY KEY (playlist_id, position)
 ) WITHOUT ROWID;
 CREATE INDEX playlist_entries_by_track ON playlist_entries (track_id);
+
+-- The tracks that the listener took out, which a refresh does not bring back.
+CREATE TABLE playlist_removals (
+    track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
+    playlist_id INTEGER NOT NULL REFERENCES playlists ON DELETE CASCADE,
+    PRIMARY KEY (track_id, playlist_id)
+) WITHOUT ROWID;
 
 ---- Media servers. Secrets are not kept here, since this file is copied for backups.
 
@@ -258,10 +278,10 @@ CREATE TABLE servers (
     synced REAL
 );
 
--- A server's users other than the owner.
+-- A server's users other than the owner. They and their plays outlast the connection.
 CREATE TABLE accounts (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    server_id INTEGER NOT NULL REFERENCES servers ON DELETE CASCADE,
+    server_id INTEGER REFERENCES servers ON DELETE SET NULL,
     name TEXT NOT NULL,
     UNIQUE (server_id, name)
 );

@@ -135,18 +135,17 @@ def keep(services: Served, radio_id: str, body: Name) -> Playing:
 @router.post("/{radio_id}/{action}")
 def act(services: Served, radio_id: str, action: Action, body: About) -> Playing:
     """Tell what became of a track. `fail` moves on with no verdict, and `play` jumps to one."""
-    session, track = _session(services, radio_id), find_track(services, body.track)
+    session = _session(services, radio_id)
     with session.held():
-        if action == "more":
-            session.more_like(track)
-        elif action == "play":
-            session.play(track)
-        elif action == "never":
-            session.never(track)
-        elif action != "undo":
-            session.leave(track, 0 if action == "fail" else body.heard, skipped=action == "skip")
-        elif not session.undo():
-            raise InputError("There is nothing to undo.")
+        if action == "undo":
+            if not session.undo():
+                raise InputError("There is nothing to undo.")
+        elif action in ("more", "play", "never"):
+            do = {"more": session.more_like, "play": session.play, "never": session.never}[action]
+            do(find_track(services, body.track))
+        elif session.track:  # There is none if it has been forgotten meanwhile.
+            heard = 0 if action == "fail" else body.heard
+            session.leave(find_track(services, body.track), heard, skipped=action == "skip")
         return _playing(session, session.advance())
 
 
