@@ -123,3 +123,10 @@ def test_a_cluster_gives_the_same_library_even_if_a_worker_is_killed(
         report = library.add([twelve_songs], cluster=cluster.scheduler_address, progress=kill_one)
         assert (report.new, report.failed, victims) == (12, 0, [])
         assert contents(library) == with_one_worker
+
+
+def test_workers_that_cannot_start_end_the_scan(tmp_path, twelve_songs):
+    script = "import sys, segue.cli; sys.executable = '/usr/bin/false'; segue.cli.main()"
+    command = [sys.executable, "-c", script, "--library", tmp_path, "add", twelve_songs]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, "segue: The workers were stopped" in done.stderr) == (1, True)

@@ -6,9 +6,9 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing import parent_process, resource_tracker
 
@@ -41,12 +41,17 @@ class WorkerPool:
         )
         with _deaf_to_ctrl_c():
             self._pool.active  # noqa: B018 (asking starts the workers)
+        self._pending: set[Future[Outcome]] = set()
+        threading.Thread(target=self._fail_when_broken, daemon=True).start()
 
     def submit(self, job: Job, timeout: float) -> Future[Outcome]:
         try:
-            return self._pool.schedule(_examine, [job], timeout=timeout)
+            future: Future[Outcome] = self._pool.schedule(_examine, [job], timeout=timeout)
         except RuntimeError as error:
             raise _stopped() from error
+        self._pending.add(future)
+        future.add_done_callback(self._pending.discard)
+        return future
 
     def result(self, future: Future[Outcome]) -> Outcome:
         try:
@@ -59,6 +64,15 @@ class WorkerPool:
     def close(self) -> None:
         self._pool.stop()
         self._pool.join()
+
+    def _fail_when_broken(self) -> None:
+        """If workers die as they start, Pebble leaves the queued jobs waiting for ever."""
+        while self._pool.active:
+            time.sleep(0.25)
+        time.sleep(0.25)  # For a job that was being submitted just then.
+        for future in self._pending.copy():
+            with suppress(InvalidStateError):
+                future.set_exception(BrokenProcessPool())
 
 
 @contextmanager
