@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segue.audio.tags.fields import file_tags
-from segue.audio.tags.names import KNOWN
+from segue.audio.tags.names import KNOWN, NAMES
 from segue.audio.tags.values import LONGEST_TAG, MOST_VALUES, Values
 
 
@@ -86,3 +86,10 @@ def test_any_value_becomes_one_short_line(value, repeats):
             assert 0 < len(text) <= LONGEST_TAG
             assert len(text.splitlines()) == 1
             assert b"\0" not in text.encode()
+
+
+@pytest.mark.parametrize("field", ["title", "album", "work", "movement"])
+def test_a_repeated_text_keeps_each_value_once(field):
+    name = NAMES[field][0]
+    pairs = [(name, "Caves"), (name, " "), (name, "Desert\0Jungle"), (name, "Caves")]
+    assert getattr(file_tags(Values(pairs)), field) == "Caves; Desert; Jungle"

@@ -29,13 +29,12 @@ class Values:
                 self._texts.setdefault(name, []).extend(text.split("\0", MOST_VALUES))
 
     def text(self, key: str) -> str | None:
-        """Return the first value that is not blank."""
-        return next(filter(None, self._each(key)), None)
+        """Return all the values under the first name that has any. A title may have several."""
+        return next(filter(None, self._joined(key)), None)
 
     def several(self, key: str) -> list[str]:
         """Return the people or genres under the first name that has any."""
-        lists = (split(joined(map(_clean, texts))) for texts in self._under(key))
-        return next(filter(None, lists), [])
+        return next(filter(None, map(split, self._joined(key))), [])
 
     def number(self, key: str, least: float, most: float) -> float | None:
         """Return the first number within bounds. It may have a unit or a total, as in 3/12."""
@@ -47,6 +46,9 @@ class Values:
         """Return the first match of a pattern, in lower case."""
         matches = (re.search(pattern, text.lower()) for text in self._each(key))
         return next((match[0] for match in matches if match), None)
+
+    def _joined(self, key: str) -> Iterator[str | None]:
+        return (joined(map(_clean, texts)) for texts in self._under(key))
 
     def _each(self, key: str) -> Iterator[str]:
         return (_clean(text) for texts in self._under(key) for text in texts)
