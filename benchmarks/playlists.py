@@ -3,7 +3,6 @@
 import argparse
 import sys
 import tempfile
-import time
 from itertools import combinations, pairwise
 from pathlib import Path
 
@@ -163,7 +162,7 @@ def copies(work, clips, folder):
     sets = {
         "Clips, transcoded": transcode(clips[::2], work / "clips", CODECS),
         "Full tracks, transcoded": transcode(full, work / "full", CODECS),
-        "Full tracks, as another edition": transcode(full[::2], work / "reissues", REISSUE),
+        "Full tracks, as another edition": transcode(full, work / "reissues", REISSUE),
     }
     sources = {copy: source for made in sets.values() for copy, source in made.items()}
     with segue.Library(work / "copies") as library:
@@ -204,7 +203,7 @@ def speed(folder, scratch):
         index = library._indexes.get("facets")
         tracks = library.tracks_by_id(np.random.default_rng(0).permutation(index.ids)[:1000])
         library.export(tracks, scratch / "thousand.m3u")
-        listing = seconds(library.duplicates, time.process_time)
+        listing = seconds(library.duplicates)
     seed, other = tracks[:2]
     (scratch / "rules.toml").write_text('[exclude]\ngenre = ["Genre 3"]\nduration = "0-2:30"\n')
     commands = {
@@ -221,7 +220,8 @@ def speed(folder, scratch):
         "path FROM TO": ["path", seed.path, other.path],
         "sort, 1,000 tracks": ["sort", scratch / "thousand.m3u"],
     }
-    print_header(f"At {len(index):,} tracks", "CPU seconds", "× `import numpy`", "MB")
+    # Not CPU time: on several cores, NumPy's idle threads would add to the floor.
+    print_header(f"At {len(index):,} tracks", "Seconds", "× `import numpy`", "MB")
     for name, arguments in commands.items():
         costs = [
             (
@@ -230,8 +230,8 @@ def speed(folder, scratch):
             )
             for _ in range(3 if name.startswith("sort") else 9)
         ]
-        (_, floor, _), (_, cpu, megabytes) = np.median(costs, axis=0)
-        print_row(f"`{name}`", f"{cpu:.2f}", f"{cpu / floor:.1f}", f"{megabytes:.0f}")
+        (floor, _, _), (wall, _, megabytes) = np.median(costs, axis=0)
+        print_row(f"`{name}`", f"{wall:.2f}", f"{wall / floor:.1f}", f"{megabytes:.0f}")
     print_row("`duplicates`", f"{listing:.0f}", "", "")
 
 
