@@ -98,6 +98,35 @@ def test_what_was_foreseen_plays_without_choosing_again(library, monkeypatch, he
     assert [session.track] == foreseen[after_skip]
 
 
+@pytest.mark.parametrize("heard", [0, 1, 7, 12])
+@pytest.mark.parametrize("meanwhile", ["nothing", "foreseen", "foreseen and banned"])
+def test_moving_on_is_leaving_and_advancing(library, heard, meanwhile):
+    def left(session, track):
+        session.leave(track, heard, skipped=True)
+        session.advance()
+
+    def moved(session, track):
+        assert session.move_on(track, heard, skipped=True) == session.track != track
+        session.move_on(track, heard, skipped=True)  # A double click.
+
+    def after(step):
+        session = start(library)
+        track = session.track
+        if meanwhile != "nothing":
+            foreseen = [*session.upcoming(1), *session.upcoming(1, after_skip=True)]
+        if meanwhile == "foreseen and banned":
+            library.never(foreseen)
+        step(session, track)
+        plays = [(play.track, play.verdict, play.heard) for play in library.history()]
+        result = session.track, plays, session.undo(), session.track
+        library.end_session(session.id)
+        library._store._database.rows("DELETE FROM plays")
+        library.never(library.never_tracks(), False)
+        return result
+
+    assert after(moved) == after(left)
+
+
 @pytest.mark.parametrize(
     "step",
     [

@@ -99,6 +99,18 @@ class Session(Radio):
         with self.held():
             return self._track or self.next()
 
+    def move_on(self, track: Track, heard: float | None, *, skipped: bool) -> Track | None:
+        """`leave`, then `advance`. If the next track was foreseen, the two are stored as one."""
+        with self.held():
+            foreseen = self._foreseen.get(self._verdict_for(track, heard, skipped=skipped))
+            if self._is_on(track) and foreseen and self._store.tracks.is_playable(foreseen.id):
+                with self._changing():
+                    self.leave(track, heard, skipped=skipped)
+                    self.play(foreseen)
+            else:  # The store is not kept locked while tracks are ranked.
+                self.leave(track, heard, skipped=skipped)
+            return self.advance()
+
     def would_skip(self, heard: float) -> bool:
         """Whether to leave the track that is on, after so many seconds, would be a skip."""
         with self.held():
