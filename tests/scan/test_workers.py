@@ -130,3 +130,13 @@ def test_workers_that_cannot_start_end_the_scan(tmp_path, twelve_songs):
     command = [sys.executable, "-c", script, "--library", tmp_path, "add", twelve_songs]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert (done.returncode, "segue: The workers were stopped" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("needed", ["RLock", "Process"])
+def test_a_pool_that_breaks_as_it_starts_says_so(tmp_path, twelve_songs, monkeypatch, needed):
+    def broken(*_, **__):
+        raise BrokenPipeError
+
+    monkeypatch.setattr(f"segue.scan.pool._Context.{needed}", broken)
+    with segue.Library(tmp_path) as library, pytest.raises(segue.SegueError, match="stopped"):
+        library.add(twelve_songs)

@@ -39,8 +39,11 @@ class WorkerPool:
         self._pool = ProcessPool(
             size, initializer=_start, initargs=(examiner, os.getpid()), context=_Context()
         )
-        with _deaf_to_ctrl_c():
-            self._pool.active  # noqa: B018 (asking starts the workers)
+        try:
+            with _deaf_to_ctrl_c():
+                self._pool.active  # noqa: B018 (asking starts the workers)
+        except (OSError, BrokenProcessPool) as error:
+            raise _stopped() from error
         self._pending: set[Future[Outcome]] = set()
         threading.Thread(target=self._fail_when_broken, daemon=True).start()
 
