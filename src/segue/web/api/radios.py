@@ -145,7 +145,8 @@ def act(services: Served, radio_id: str, action: Action, body: About) -> Playing
             do(find_track(services, body.track))
         elif session.track:  # There is none if it has been forgotten meanwhile.
             heard = 0 if action == "fail" else body.heard
-            session.move_on(find_track(services, body.track), heard, skipped=action == "skip")
+            left = find_track(services, body.track)
+            return _playing(session, session.move_on(left, heard, skipped=action == "skip"))
         return _playing(session, session.advance())
 
 
