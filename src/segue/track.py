@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from segue.tags import Tags
 
@@ -53,6 +53,19 @@ class Match:
     track: Track
     similarity: float
     facets: dict[str, float]
+
+
+class Traits(NamedTuple):
+    """What can be heard in a track and named. A value is None where it is not known."""
+
+    tempo: float | None = None
+    """In beats a minute. The next three run from 0 to 1."""
+
+    energy: float | None = None
+    speech: float | None = None
+    vocals: float | None = None
+    words: bytes | None = None
+    """A score for each word of the vocabulary."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ def upgraded(scanned, songs, monkeypatch, request):
     describe = method.describe
 
     def backward(sound):
-        summary, detail = describe(sound)
+        summary, detail, _ = describe(sound)
         return Description(summary[::-1], np.flip(detail.reshape(-1, len(summary)), 1).ravel())
 
     monkeypatch.setattr(method, "describe", backward)

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from segue.track import Traits
+
 Floats = NDArray[np.float32]
 Fit = Mapping[str, NDArray[Any]]
 
@@ -34,6 +36,9 @@ class Description(NamedTuple):
 
     detail: NDArray[Any] | None = None
     """Stored only for the tracks that the method is fitted on."""
+
+    traits: Traits | None = None
+    """Those that the method heard on the way. They are stored for filters, and not for the fit."""
 
 
 class Method(ABC):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from segue.errors import AudioError
 from segue.methods.contract import Description, Method, Sound
+from segue.track import Traits
 
 # Once it has freed a large block, glibc keeps smaller ones for reuse (see mallopt(3)). Otherwise
 # every temporary array gets fresh pages from the kernel, which adds half to the cost of a track.
@@ -17,20 +18,24 @@ np.empty(30 << 20, np.uint8)
 class Packed(NamedTuple):
     summary: bytes
     detail: bytes | None
+    traits: Traits | None = None
 
 
 def describe(method: Method, sound: Sound) -> Packed:
     """Describe a sound. One value that is not finite would spoil the fit, so none gets past."""
     with np.errstate(all="ignore"):
-        arrays = [a.astype(_stored(method)) for a in method.describe(sound) if a is not None]
+        summary, detail, traits = method.describe(sound)
+        arrays = [a.astype(_stored(method)) for a in (summary, detail) if a is not None]
     if not all(np.isfinite(array).all() for array in arrays):
         raise AudioError("its analysis gave values that are not finite")
-    return Packed(arrays[0].tobytes(), arrays[1].tobytes() if arrays[1:] else None)
+    return Packed(arrays[0].tobytes(), arrays[1].tobytes() if arrays[1:] else None, traits)
 
 
-def unpack(method: Method, summary: bytes, detail: bytes | None = None) -> Description:
+def unpack(
+    method: Method, summary: bytes, detail: bytes | None = None, traits: Traits | None = None
+) -> Description:
     details = None if detail is None else np.frombuffer(detail, _stored(method))
-    return Description(np.frombuffer(summary, _stored(method)), details)
+    return Description(np.frombuffer(summary, _stored(method)), details, traits)
 
 
 def unpack_summaries(method: Method, summaries: Sequence[bytes]) -> NDArray[Any]:

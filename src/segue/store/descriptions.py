@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.store.database import Database
+from segue.store.traits import StoredTraits
+from segue.track import Traits
 
 
 class StoredFit(NamedTuple):
@@ -32,7 +34,14 @@ class Descriptions:
         """Return a number that changes when any track is described, forgotten, lost or found."""
         return int(self._database.value("SELECT revision FROM state"))
 
-    def add(self, track_id: int, descriptors: str, summary: bytes, detail: bytes | None) -> None:
+    def add(
+        self,
+        track_id: int,
+        descriptors: str,
+        summary: bytes,
+        detail: bytes | None,
+        traits: Traits | None = None,
+    ) -> None:
         """Store a description, and offer it to the sample. Call `trim_sample` after a batch."""
         description_id = self._database.value(
             "INSERT INTO descriptions VALUES (NULL, ?, ?, ?) RETURNING id",
@@ -42,6 +51,8 @@ class Descriptions:
             "INSERT INTO sample SELECT ?, ?, head, ? FROM tracks WHERE id = ?",
             [description_id, descriptors, detail, track_id],
         )
+        if traits:
+            StoredTraits(self._database).save(track_id, traits)
 
     def trim_sample(self, descriptors: str, size: int) -> None:
         self._database.rows(

@@ -1,4 +1,4 @@
-"""From a sound to its description."""
+"""From a track's excerpts to its description."""
 
 import zlib
 from pkgutil import resolve_name
@@ -6,8 +6,8 @@ from pkgutil import resolve_name
 import numpy as np
 
 from segue.dsp.spectrum import dct_matrix
-from segue.methods.contract import Description, Sound
-from segue.methods.facets.excerpts import EXCERPTS, excerpts
+from segue.methods.contract import Description, Floats
+from segue.methods.facets.excerpts import EXCERPTS
 from segue.methods.facets.layout import VIEWS
 from segue.methods.facets.spectra import analyse
 
@@ -19,12 +19,11 @@ CUTOFFS = range(3400, 6000)
 """Where telephones, low sample rates and starved codecs end the spectrum, in Hz."""
 
 
-def describe(sound: Sound) -> Description:
+def describe(heard: list[Floats]) -> Description:
     """Return the mean of the excerpts' views, and as detail three within-track contrasts.
 
     Two say how the excerpts differ, and the third is half of what a low-pass filter would change.
     """
-    heard = excerpts(sound)
     # Each track tries one cutoff, so that a collection covers them all at little cost.
     spectra = analyse(heard, CUTOFFS[zlib.crc32(heard[0][-64:].tobytes()) % len(CUTOFFS)])
     parts = [part.reshape(EXCERPTS + 1, -1) for view in FUNCTIONS for part in view(spectra)]

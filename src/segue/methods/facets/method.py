@@ -24,8 +24,9 @@ class Facets(Method):
 
     def describe(self, sound: Sound) -> Description:
         from segue.methods.facets.describing import describe
+        from segue.methods.facets.excerpts import excerpts
 
-        return describe(sound)
+        return describe(excerpts(sound))
 
     def fit(self, sample: Sequence[Description]) -> Fit:
         return learn(sample)

@@ -17,6 +17,7 @@ CREATE TABLE files (
     sheet BLOB,  -- the cue sheet that divides it
     missing INTEGER NOT NULL DEFAULT 0,
     tag_reader INTEGER NOT NULL,  -- the version that read its tags; a later one reads them again
+    code_page TEXT,  -- what $SEGUE_ENCODING named when they were read
     codec TEXT,
     bitrate INTEGER,
     audio_hash BLOB  -- of all its audio, if it had to be told from another file
