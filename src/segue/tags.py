@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+MAIN_TAGS = "artist", "title", "album", "genre", "year"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Tags:
@@ -19,6 +21,11 @@ class Tags:
     composer: str | None = None
     track_number: int | None = None
     disc_number: int | None = None
+
+    @property
+    def tagged(self) -> int:
+        """How many of the tags that people go by are there."""
+        return sum(getattr(self, name) is not None for name in MAIN_TAGS)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """The types that every layer shares."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -26,6 +27,12 @@ class Track(Tags):
     bitrate: int | None = None
     """In bits a second."""
 
+    size: int | None = None
+    """Of the file, in bytes."""
+
+    rating: float | None = None
+    """In stars, from 0 to 5."""
+
     @property
     def name(self) -> str:
         """The track as a player shows it: "Artist - Title", as far as the tags allow."""
@@ -35,6 +42,24 @@ class Track(Tags):
     def as_dict(self) -> dict[str, Any]:
         """Return the fields as JSON holds them."""
         return {"id": self.id, "path": None} | vars(self) | {"path": str(self.path)}
+
+
+_LOSSLESS = (
+    *("flac", "alac", "ape", "wavpack", "tta", "tak", "shorten", "wmalossless", "mlp", "truehd"),
+    *("mp4als", "ralf", "dsd_", "dst", "pcm_s", "pcm_u", "pcm_f", "pcm_dvd", "pcm_bluray"),
+)
+
+
+def best_first(copies: Iterable[Track]) -> list[Track]:
+    """Order the files of a recording: lossless before lossy, then by bitrate, then by tags."""
+    bitrates: dict[int, int] = {}
+
+    def merit(file: Track) -> tuple[bool, int, int]:
+        # Bitrates are measured, so those of one audio in two files can differ a little.
+        bitrate = bitrates.setdefault(file.id, round((file.bitrate or 0) / 1000))
+        return (file.codec or "").startswith(_LOSSLESS), bitrate, file.tagged
+
+    return sorted(copies, key=merit, reverse=True)
 
 
 Seed = Track | PathLike[str] | str

@@ -77,6 +77,10 @@ class Browsing(Collection):
         """Return every file that holds this very audio."""
         return self._store.locations.paths(track.id)
 
+    def copies(self, track: Track) -> list[Track]:
+        """Return every file of a track's recording that is present, the best first."""
+        return self._store.tracks.copies(track.id)
+
     def match_paths(self, foreign: Iterable[str]) -> list[PathMatch]:
         """Return, for each path of another machine, the files whose paths end most like it."""
         return list(map(PathMatcher(self._store).match, foreign))

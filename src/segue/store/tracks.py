@@ -5,18 +5,29 @@ import os
 import random
 import struct
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from segue.store.database import Database, Values
 from segue.store.files import LOST, WITHIN, within
-from segue.tags import values_in
-from segue.track import Identity, Track
+from segue.tags import MAIN_TAGS, values_in
+from segue.track import Identity, Track, best_first
 
-_PLAYABLE = "NOT missing AND id NOT IN bans"
-_COLUMNS = f"""tracks.id, files.path, duration, start, "end", {LOST}, codec, bitrate,
-    artist, title, album, album_artist, genre, year, artists, composer, track_number, disc_number"""
+_PLAYABLE = """NOT missing AND id NOT IN bans AND NOT EXISTS (
+    SELECT 1 FROM tracks AS copy CROSS JOIN bans ON track_id = copy.id
+    WHERE copy.recording = tracks.recording
+)"""
+_AS_STORED = {
+    "codec": "codec",
+    "bitrate": "bitrate",
+    "size": "nullif(size, -1)",
+    "rating": "stars",
+    **{tag: tag for tag in (*MAIN_TAGS, "album_artist", "composer", "track_number", "disc_number")},
+}
+_COLUMNS = f"""tracks.id, files.path, tracks.duration, start, "end", {LOST}, artists,
+    {", ".join(_AS_STORED.values())}"""
 _FILE = "CROSS JOIN files ON files.id = file_id"
 _AS_SHOWN = f"CROSS JOIN locations ON locations.id = location_id {_FILE}"
 _WANTED = "json_each(?) AS wanted CROSS JOIN tracks ON tracks.id = wanted.value"
@@ -41,9 +52,36 @@ class Tracks:
         """Return each track as it is in each file that holds it, the usual one first."""
         return self._select(
             f"""{_WANTED} CROSS JOIN locations ON track_id = tracks.id {_FILE}
-            WHERE NOT {LOST} ORDER BY wanted.key, locations.id""",
+            WHERE NOT {LOST}
+            ORDER BY wanted.key, locations.id != location_id, locations.id""",
             [_array(track_ids)],
         )
+
+    def copies(self, track_id: int) -> list[Track]:
+        """Return every file of a track's recording that is present, the best first."""
+        return self.copies_of_each([track_id]).get(track_id, [])
+
+    def copies_of_each(self, track_ids: Iterable[int]) -> dict[int, list[Track]]:
+        """Like `copies`, for those of the tracks that have any such file."""
+        rows = self._database.each(
+            f"""SELECT own.id, {_COLUMNS}
+            FROM json_each(?) AS wanted CROSS JOIN tracks AS own ON own.id = wanted.value
+            CROSS JOIN tracks ON tracks.id = own.id OR tracks.recording = own.recording
+            CROSS JOIN locations ON locations.track_id = tracks.id {_FILE}
+            WHERE NOT {LOST} ORDER BY wanted.key, locations.id""",
+            [_array(dict.fromkeys(track_ids))],
+        )
+        return {
+            track_id: best_first(_track(*row[1:]) for row in files)
+            for track_id, files in groupby(rows, itemgetter(0))
+        }
+
+    def best_copies(self, track_ids: Iterable[int]) -> list[Track]:
+        """Return each recording once, at its best file, or as it was if all its files are gone."""
+        ids = list(track_ids)
+        best = {track_id: files[0] for track_id, files in self.copies_of_each(ids).items()}
+        best |= {track.id: track for track in self.by_ids(set(ids) - best.keys())}
+        return list({best[each].id: best[each] for each in ids if each in best}.values())
 
     def at(self, path: Path) -> list[Track]:
         """Return a file's tracks as they are there. Those that it has lost come as they are now."""
@@ -109,8 +147,9 @@ class Tracks:
         rows = self._database.each(f"SELECT track_id, path FROM locations {_FILE}")
         return ((track_id, os.fsdecode(path)) for track_id, path in rows)
 
-    def durations(self) -> dict[int, float]:
-        return dict(self._database.each("SELECT id, duration FROM tracks"))
+    def durations(self, track_ids: Iterable[int]) -> dict[int, float]:
+        sql = f"SELECT tracks.id, duration FROM {_WANTED}"
+        return dict(self._database.each(sql, [_array(track_ids)]))
 
     def identity(self, track_id: int) -> Identity:
         sql = "SELECT head, duration, marks FROM tracks WHERE id = ?"
@@ -132,10 +171,16 @@ def _array(track_ids: Iterable[int]) -> str:
 
 
 def _track(
-    id: int, path: bytes, duration: float, start: Any, end: Any, missing: int, *rest: Any
+    id: int,
+    path: bytes,
+    duration: float,
+    start: float | None,
+    end: float | None,
+    missing: int,
+    artists: str | None,
+    *as_stored: Any,
 ) -> Track:
-    codec, bitrate, artist, title, album, album_artist, genre, year, *more = rest
-    artists, composer, track_number, disc_number = more
+    values = dict(zip(_AS_STORED, as_stored, strict=True))
     return Track(
         id=id,
         path=Path(os.fsdecode(path)),
@@ -143,19 +188,9 @@ def _track(
         start=start,
         end=start + duration if end is None and start is not None else end,
         missing=bool(missing),
-        codec=codec,
-        bitrate=bitrate,
-        artist=artist,
-        title=title,
-        album=album,
-        album_artist=album_artist,
-        genre=genre,
-        year=year,
-        artists=artists.split("\n") if artists else values_in(artist),
-        genres=values_in(genre),
-        composer=composer,
-        track_number=track_number,
-        disc_number=disc_number,
+        artists=artists.split("\n") if artists else values_in(values["artist"]),
+        genres=values_in(values["genre"]),
+        **values,
     )
 
 

@@ -19,8 +19,7 @@ CREATE TABLE files (
     tag_reader INTEGER NOT NULL,  -- the version that read its tags; a later one reads them again
     code_page TEXT,  -- what $SEGUE_ENCODING named when they were read
     codec TEXT,
-    bitrate INTEGER,
-    audio_hash BLOB  -- of all its audio, if it had to be told from another file
+    bitrate INTEGER
 );
 CREATE INDEX missing_files ON files (path) WHERE missing;
 
@@ -42,19 +41,20 @@ CREATE TABLE tracks (
     location_id INTEGER,  -- the location that is shown and played
     missing INTEGER NOT NULL DEFAULT 0,
     added INTEGER,
-    compared INTEGER NOT NULL DEFAULT 0,  -- whether its copies have been looked for
-    recording_id INTEGER REFERENCES recordings ON DELETE SET NULL  -- NULL if it has no known copy
+    audio_hash BLOB,  -- of all the audio of each of its files, if they had to be compared
+
+    -- What a listener did is stored with the track that they did it to, and reaches its copies
+    -- through `recording`, so a wrong match can be undone without loss.
+    matched INTEGER NOT NULL DEFAULT 0,  -- whether its copies have been looked for
+    cluster INTEGER,  -- shared by tracks whose excerpts match; NULL if none does
+    recording INTEGER,  -- shared by those of a cluster that count as copies
+    confirmed INTEGER NOT NULL DEFAULT 0  -- whether that was decided by hearing all of it
 );
 CREATE INDEX tracks_by_head ON tracks (head);
 CREATE INDEX missing_tracks ON tracks (id) WHERE missing;
-CREATE INDEX tracks_by_recording ON tracks (recording_id) WHERE recording_id NOT NULL;
-
--- Tracks that are copies of one another. What a listener did is stored with the track that they
--- did it to, and reaches its copies through here, so a wrong match can be undone without loss.
-CREATE TABLE recordings (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    best_track_id INTEGER UNIQUE REFERENCES tracks ON DELETE SET NULL
-);
+CREATE INDEX unmatched_tracks ON tracks (id) WHERE NOT matched;
+CREATE INDEX tracks_by_cluster ON tracks (cluster) WHERE cluster NOT NULL;
+CREATE INDEX tracks_by_recording ON tracks (recording) WHERE recording NOT NULL;
 
 -- Where a track is, with the tags that it has there: the fields of `FileTags`.
 CREATE TABLE locations (
@@ -89,6 +89,7 @@ CREATE TABLE locations (
     album_gain REAL
 );
 CREATE INDEX locations_by_track ON locations (track_id);
+CREATE INDEX overwritten_locations ON locations (track_id) WHERE overwritten;
 CREATE INDEX locations_by_file ON locations (file_id);
 CREATE INDEX locations_by_album ON locations (album_id) WHERE album_id NOT NULL;
 
@@ -175,6 +176,8 @@ CREATE TABLE state (revision INTEGER NOT NULL);
 INSERT INTO state SELECT random() WHERE NOT EXISTS (SELECT * FROM state);
 CREATE TRIGGER described AFTER INSERT ON descriptions
 BEGIN UPDATE state SET revision = random(); END;
+CREATE TRIGGER described_again AFTER INSERT ON descriptions
+BEGIN UPDATE tracks SET matched = 0 WHERE id = new.track_id AND matched; END;
 CREATE TRIGGER undescribed AFTER DELETE ON descriptions
 BEGIN UPDATE state SET revision = random(); END;
 CREATE TRIGGER came_or_went AFTER UPDATE OF missing ON tracks WHEN old.missing != new.missing
