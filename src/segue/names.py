@@ -1,10 +1,10 @@
 """When two tags name the same artist, album, song or genre."""
 
 import re
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from segue.tags import Tags
 from segue.text import words
 from segue.track import Track
 
@@ -17,8 +17,16 @@ _PLACEHOLDERS = {
 # Not "&" or a comma, which are as often part of one name.
 _GUESTS = r"(?i);|\s/\s|[\s(\[](?:feat|ft|featuring|vs)\b\.?"
 _ASIDE = r"[(\[]|\s[-–]\s"
-_SAME_TAKE = r"(?i)\b(?:remaster\w*|album version|lp version|explicit|bonus|feat|ft)\b"
-_OTHER_TAKE = r"\b(?:live|remix|mix|edit|version|acoustic|demo|instrumental|karaoke|mono|take)\b"
+# These two are matched against plain words.
+_SAME_TAKE = re.compile(
+    r"\b(?:(?:remaster\w*|album|lp|original|explicit|dirty|stereo|deluxe)(?: version| mix)?"
+    r"|bonus|feat|ft|featuring)\b"
+)
+_OTHER_TAKE = re.compile(
+    r"\b(?:live|unplugged|acoustic|demo|session|rehearsal|(?:out)?take|alternate|alternative"
+    r"|instrumental|inst|instr|karaoke|playback|backing|off vocal|a? ?cap+el+a"
+    r"|clean|censored|edited|edit|radio|extended|remix|rmx|mix|dub|mono|version)\b"
+)
 _DISC = "cd|disc|disk|disque|disco"
 _SPELLINGS = {"hiphop": "hip hop", "rnb": "r b", "dnb": "drum bass", "triphop": "trip hop"}
 
@@ -48,16 +56,42 @@ def artists(track: Track) -> frozenset[str]:
     return performers(track.artist).union(*map(performers, track.artists)) - _PLACEHOLDERS
 
 
-def album_key(tags: Tags, path: Path) -> str | None:
-    """Return what tells an album from others, even from others of the same title."""
-    title = plain(tags.album or "")
-    if title in _PLACEHOLDERS:
+def surnames(composer: str) -> set[str]:
+    """Return "vivaldi" for "Antonio Vivaldi (1678-1741)" and for "Vivaldi, Antonio"."""
+    names = re.split(r"[/&,]", re.sub(r"[(\[].*", "", composer))
+    if len(names) == 2 and "," in composer and len(names[0].split()) == 1:
+        return {plain(names[0]), plain(f"{names[1]} {names[0]}")}
+    return {plain(word) for name in names for word in name.split()[-1:]}
+
+
+def lead_artist(tag: str | None) -> str | None:
+    """Return the first artist that a tag credits, in plain form, unless it is a placeholder."""
+    name = plain(re.split(_GUESTS, tag or "")[0])
+    return None if name in _PLACEHOLDERS else name
+
+
+def without_disc(name: str) -> str:
+    """Return an album's title or folder without such an ending as "(Disc 2)"."""
+    return re.sub(rf"(?i)[\s(\[,:_-]*(?<![a-z])(?:{_DISC})[\s._#-]*\d{{1,2}}(?!\d).*", "", name)
+
+
+def album_title(tag: str | None) -> str | None:
+    """Return what all discs and spellings of a title share, unless it is a placeholder."""
+    title = plain(without_disc(tag or "") or tag or "")
+    return None if title in _PLACEHOLDERS else title
+
+
+def album_folder(path: Path) -> str:
+    """Return what the folders of all discs of an album share."""
+    return str(path.parent.parent / without_disc(path.parent.name))
+
+
+def album_key(track: Track) -> str | None:
+    """Return what tells an album from others of its title, as far as one track shows it."""
+    if not (title := album_title(track.album)):
         return None
-    if tags.album_artist:
-        return f"{title}\0{plain(tags.album_artist)}"
-    folder = path.parent
-    is_disc = re.match(rf"(?i)(?:{_DISC})[\W_]*\d", folder.name)
-    return f"{title}\0{folder.parent if is_disc else folder}"
+    owner = plain(track.album_artist) if track.album_artist else album_folder(track.path)
+    return f"{title}\0{owner}"
 
 
 def is_numbering(name: str) -> bool:
@@ -79,14 +113,28 @@ def _song(artist: str, title: str) -> str:
 
 def version(track: Track) -> str:
     """Return a title's asides, such as "live", less those that a mere reissue adds."""
-    asides = re.split(_ASIDE, track.title or "")[1:]
-    return plain(" ".join(aside for aside in asides if not re.search(_SAME_TAKE, aside)))
+    asides = map(plain, re.split(_ASIDE, track.title or "")[1:])
+    return " ".join(aside for aside in asides if _takes(aside) or not _SAME_TAKE.search(aside))
+
+
+def takes(track: Track) -> frozenset[str] | None:
+    """Return the words of a title that mark another recording of a song, if there is a title.
+
+    They may stand anywhere, as in "Song (Instrumental, 2011 Remaster)" and "song_clean.mp3".
+    """
+    title = plain(track.title or track.path.stem)
+    return None if is_numbering(title) else _takes(title)
+
+
+def _takes(text: str) -> frozenset[str]:
+    found = frozenset(_OTHER_TAKE.findall(_SAME_TAKE.sub("", text)))
+    return found - {"version"} or found  # "Live Version" says no more than "Live".
 
 
 def piece(track: Track) -> str | None:
     """Like `song`, but an aside that names no version is kept: a movement, or a part."""
     name, aside = song(track), version(track)
-    return f"{name}\0{aside}" if name and aside and not re.search(_OTHER_TAKE, aside) else name
+    return f"{name}\0{aside}" if name and aside and not _takes(aside) else name
 
 
 @lru_cache(4096)
@@ -94,6 +142,20 @@ def genre_words(tag: str) -> str:
     """Return a genre in a form that "Hip-Hop" and "hiphop" share, as do "R&B" and "R'n'B"."""
     kept = [_SPELLINGS.get(word, word) for word in words(tag) if word not in ("and", "n")]
     return " ".join(kept)
+
+
+def near_names(key: str, names: Mapping[str, str], most: int = 3) -> list[str]:
+    """Return the names whose keys hold a key as a phrase, or else are spelled nearly like it."""
+    from difflib import get_close_matches
+
+    holding = sorted((other for other in names if has_phrase(other, key)), key=len)
+    return [names[other] for other in holding[:most] or get_close_matches(key, names, most, 0.7)]
+
+
+def did_you_mean(names: Sequence[str]) -> str:
+    """Return a question to follow a sentence, or nothing."""
+    choices = " or ".join(f'"{name}"' for name in names)
+    return f" Did you mean {choices}?" if names else ""
 
 
 def has_phrase(text: str, phrase: str) -> bool:

@@ -10,8 +10,11 @@ from segue.errors import EmptyLibraryError, InputError, SeedError
 from segue.lookup.files import tracks_in_file
 from segue.lookup.folders import spellings
 from segue.lookup.foreign import PathMatcher
+from segue.names import did_you_mean, near_names, plain
 from segue.paths import absolute
+from segue.recordings.confirming import confirm
 from segue.store import Store
+from segue.store.albums import Album
 from segue.text import words
 from segue.track import Seed, Track
 
@@ -19,6 +22,8 @@ MOST_ANCHORS = 24
 
 _MOST_LISTED = 20
 _MOST_CONSIDERED = 1000
+_MOST_CONFIRMED = 3600
+"""Seconds of audio, which take about five to decode."""
 
 T = TypeVar("T")
 
@@ -32,10 +37,13 @@ class SeedTracks(NamedTuple):
     members: Sequence[int] = ()
     """The ids of all the tracks of a set. A track that is named by itself has none."""
 
+    copies: Sequence[int] = ()
+    """Words name a recording. These are the ids of its other copies."""
+
     @property
     def ids(self) -> list[int]:
         """Those of all its tracks that are in the library."""
-        return list(filter(None, self.members or [self.anchors[0].id]))
+        return list(filter(None, self.members or [self.anchors[0].id, *self.copies]))
 
 
 def resolve(store: Store, seed: Seed, *, guess_albums: bool = True) -> SeedTracks:
@@ -53,7 +61,8 @@ def resolve(store: Store, seed: Seed, *, guess_albums: bool = True) -> SeedTrack
     if found := (
         (_folder(store, path) if is_folder else _file(store, path))
         or _prefixed(store, text)
-        or _only(text, _by_path_ending(store, text) or _by_words(store, text))
+        or _only(text, _by_path_ending(store, text))
+        or _recording(store, text, _by_words(store, text))
         or (_album(store, text) if guess_albums and not is_folder else None)
     ):
         return found
@@ -82,13 +91,22 @@ def resolve_request(
     avoided = [resolve(store, seed) for seed in unlike]
     out, wanted = {track_id for each in avoided for track_id in each.ids}, []
     for seed in seeds:
-        found = resolve(store, seed)
+        found = playable(store, resolve(store, seed))
         if any(found == each or (found.ids and found.ids == each.ids) for each in avoided):
             name = found.anchors[0].name
             raise InputError(f"{name} cannot be both a seed and a track to stay away from.")
         kept = [anchor for anchor in found.anchors if anchor.id not in out]
         wanted.append(found._replace(anchors=kept or found.anchors))
     return wanted, avoided
+
+
+def playable(store: Store, found: SeedTracks) -> SeedTracks:
+    """Let a copy take the place of each track whose file is gone."""
+    anchors = [
+        next(iter(store.tracks.best_copies([anchor.id])), anchor) if anchor.missing else anchor
+        for anchor in found.anchors
+    ]
+    return found._replace(anchors=anchors)
 
 
 def anchors_of(seeds: Sequence[SeedTracks]) -> list[Track]:
@@ -137,9 +155,10 @@ def _prefixed(store: Store, text: str) -> SeedTracks | None:
     if kind == "album":
         found = _album(store, rest)
     else:
-        found = _set_of_ids(store, store.artists.track_ids([rest]))
+        found = _set_of_ids(store, store.artists.track_ids(store.artists.keys(rest)))
     if not found:
-        raise SeedError(f'No {kind} matches "{rest.strip()}".')
+        near = near_names(plain(rest), store.artists.names()) if kind == "artist" else []
+        raise SeedError(f'No {kind} matches "{rest.strip()}".{did_you_mean(near)}')
     return found
 
 
@@ -158,6 +177,7 @@ def _by_words(store: Store, text: str) -> list[Track]:
     tracks = store.tracks.by_ids(
         store.search.track_ids(text, limit=_MOST_CONSIDERED)
         or store.search.track_ids(text, prefixes=True, limit=_MOST_CONSIDERED)
+        or store.search.track_ids(text, ["name", "credits"], limit=_MOST_CONSIDERED)
     )
     tracks = [track for track in tracks if not track.missing] or tracks
     # Without this, "Artist - Song" could never be told from "Artist - Song (Live)".
@@ -175,8 +195,7 @@ def _album(store: Store, text: str) -> SeedTracks | None:
         and wanted <= set(words(f"{album.title} {album.artist or ''} {album.performers}"))
     ]
     albums = [album for album in albums if set(words(album.title)) <= wanted] or albums
-    # The same album may lie in several folders, or in several editions.
-    if len({(album.title, album.artist) for album in albums}) > 1:
+    if len(albums) > 1 and not _are_copies(store, albums):
         firsts = [
             i for album in albums[:_MOST_LISTED] for i in store.albums.track_ids(album.id)[:1]
         ]
@@ -185,6 +204,27 @@ def _album(store: Store, text: str) -> SeedTracks | None:
             store.tracks.by_ids(firsts),
         )
     return _set_of_ids(store, [i for album in albums for i in store.albums.track_ids(album.id)])
+
+
+def _are_copies(store: Store, albums: Sequence[Album]) -> bool:
+    """Whether they are editions of one album: most of each is also on the longest."""
+    if len({(plain(album.title), plain(album.artist or "")) for album in albums}) > 1:
+        return False
+    songs = [
+        {plain(track.name) for track in store.tracks.by_ids(store.albums.track_ids(album.id))}
+        for album in albums
+    ]
+    return all(2 * len(each & max(songs, key=len)) > len(each) for each in songs)
+
+
+def _recording(store: Store, text: str, tracks: list[Track]) -> SeedTracks | None:
+    """The best copy plays, even one that the words do not match."""
+    ids = [track.id for track in tracks]
+    if tracks and len(store.tracks.best_copies(ids[:2])) == 1:
+        confirm(store, ids[:1], seconds=_MOST_CONFIRMED)
+    if len(best := store.tracks.best_copies(ids)) == 1:
+        return SeedTracks(best, copies=sorted({*store.recordings.with_copies(ids)} - {best[0].id}))
+    return _only(text, best)
 
 
 def _set_of(tracks: Sequence[Track]) -> SeedTracks:

@@ -1,6 +1,5 @@
 """The types that every layer shares."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -33,33 +32,26 @@ class Track(Tags):
     rating: float | None = None
     """In stars, from 0 to 5."""
 
+    tempo: float | None = None
+    """In beats a minute: the tag's, or else an estimate. The next three run from 0 to 1."""
+
+    energy: float | None = None
+    speech: float | None = None
+    vocals: float | None = None
+
     @property
     def name(self) -> str:
         """The track as a player shows it: "Artist - Title", as far as the tags allow."""
         title = self.title or self.path.stem
         return f"{self.artist} - {title}" if self.artist else title
 
+    @property
+    def is_speech(self) -> bool:
+        return (self.speech or 0) >= 0.5
+
     def as_dict(self) -> dict[str, Any]:
         """Return the fields as JSON holds them."""
         return {"id": self.id, "path": None} | vars(self) | {"path": str(self.path)}
-
-
-_LOSSLESS = (
-    *("flac", "alac", "ape", "wavpack", "tta", "tak", "shorten", "wmalossless", "mlp", "truehd"),
-    *("mp4als", "ralf", "dsd_", "dst", "pcm_s", "pcm_u", "pcm_f", "pcm_dvd", "pcm_bluray"),
-)
-
-
-def best_first(copies: Iterable[Track]) -> list[Track]:
-    """Order the files of a recording: lossless before lossy, then by bitrate, then by tags."""
-    bitrates: dict[int, int] = {}
-
-    def merit(file: Track) -> tuple[bool, int, int]:
-        # Bitrates are measured, so those of one audio in two files can differ a little.
-        bitrate = bitrates.setdefault(file.id, round((file.bitrate or 0) / 1000))
-        return (file.codec or "").startswith(_LOSSLESS), bitrate, file.tagged
-
-    return sorted(copies, key=merit, reverse=True)
 
 
 Seed = Track | PathLike[str] | str
@@ -68,7 +60,11 @@ Seed = Track | PathLike[str] | str
 
 class Playlist(list[Track]):
     notice: str | None = None
-    """What to tell the listener if it falls short of what was asked for."""
+    """What to tell the listener if it is not quite what was asked for."""
+
+    def tell(self, *sentences: str) -> None:
+        """Add to the notice."""
+        self.notice = " ".join(filter(None, [self.notice, *sentences])) or None
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,13 @@ do not depend on how a container cuts the audio into packets, and silence has ne
 from dataclasses import replace
 from hashlib import blake2b
 from heapq import nsmallest
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from segue.audio.decoder import Decoder
+from segue.audio.files import open_audio
 from segue.track import Identity
 
 _TRIGGER = 0xA5
@@ -40,6 +42,15 @@ def part_of(whole: Identity, start: float | None, end: float | None) -> Identity
         head=_hash(f"{whole.head} {start:.3f} {end or 0:.3f}".encode()),
         duration=max(0.0, min(end or whole.duration, whole.duration) - start),
     )
+
+
+def hash_of_file(path: Path) -> bytes:
+    """Return a hash of all of a file's encoded audio. It reads the whole file."""
+    digest = blake2b(digest_size=16)
+    with open_audio(path) as decoder:
+        for piece in decoder.payload(0, decoder.duration + 1):
+            digest.update(piece)
+    return digest.digest()
 
 
 def _head(decoder: Decoder) -> int:

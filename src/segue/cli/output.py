@@ -26,11 +26,15 @@ def print_json(objects: Iterable[dict[str, Any]]) -> None:
 
 
 def print_table(rows: Sequence[Sequence[object]], align: str) -> None:
-    """Print columns. `align` has "<" or ">" for each one but the last, which is never padded."""
+    print_lines(table(rows, align))
+
+
+def table(rows: Sequence[Sequence[object]], align: str) -> list[str]:
+    """Return lines. `align` has "<" or ">" for each column but the last, which is never padded."""
     cells = [[one_line(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     formats = [f"{side}{width}" for side, width in zip(align, widths, strict=False)]
-    print_lines("  ".join(map(format, row, [*formats, ""])).rstrip() for row in cells)
+    return ["  ".join(map(format, row, [*formats, ""])).rstrip() for row in cells]
 
 
 def tell(message: object) -> None:

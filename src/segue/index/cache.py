@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 from segue.index.embedding import EmbeddingIndex
@@ -20,10 +21,10 @@ class _Loaded(NamedTuple):
 
 
 class IndexCache:
-    """Safe to share between threads."""
+    """Safe to share between threads. `prepare` is given each index before anyone else is."""
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, prepare: Callable[[Store, EmbeddingIndex], None]) -> None:
+        self.store, self._prepare = store, prepare
         self._loaded: dict[str, _Loaded] = {}
         self._loading = threading.Lock()
 
@@ -43,6 +44,7 @@ class IndexCache:
         with self._loading:
             began = time.monotonic()
             index = load_index(self.store, chosen)
+            self._prepare(self.store, index)
             good_until = began + (time.monotonic() - began) / _RELOAD_SHARE
             self._loaded[chosen.name] = _Loaded(index, revision, good_until)
         return index

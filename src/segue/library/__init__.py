@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from segue.library.collection import TIMEOUT
+from segue.library.forgetting import Forgetting
 from segue.library.listening import Listening
 from segue.library.playlists import Playlists
 from segue.methods import DEFAULT_METHOD, METHODS, method_named
@@ -26,6 +27,7 @@ __all__ = [
     "TIMEOUT",
     "Export",
     "Filters",
+    "Forgetting",
     "Library",
     "method_named",
 ]

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from segue.errors import NotAnalysedError
 from segue.index.cache import IndexCache
-from segue.library.forgetting import Forgetting
+from segue.library.forgetting import Forgetting, added_folder
 from segue.methods import DEFAULT_METHOD, method_named
+from segue.recordings.clustering import find_copies
 from segue.store import Store
 from segue.store.lock import Lock
 from segue.track import Failure, Seed
@@ -32,7 +35,7 @@ def default_folder() -> Path:
 class Collection:
     def __init__(self, folder: PathLike | None = None) -> None:
         self._store = Store(Path(os.path.expanduser(folder or default_folder())))
-        self._indexes = IndexCache(self._store)
+        self._indexes = IndexCache(self._store, find_copies)
         self.folder = self._store.folder
 
     def __enter__(self) -> Self:
@@ -65,6 +68,7 @@ class Collection:
         more for each megabyte. `progress` is told how many files are done, and of how many; if it
         raises, the scan stops and keeps what it has.
         """
+        from segue.recordings.upkeep import settle_recordings
         from segue.scan import scan
 
         report = scan(
@@ -81,7 +85,9 @@ class Collection:
         )
         if report.new or report.updated or report.unchanged:
             # Fit now, so that the first query is as quick as any.
-            report.outdated = self._indexes.get(method).is_outdated
+            report.outdated = (index := self._indexes.get(method)).is_outdated
+            if report.examined:
+                settle_recordings(self._store, index)
         return report
 
     def folders(self) -> dict[Path, list[str]]:
@@ -110,4 +116,14 @@ class Collection:
 
     def forgetting(self, targets: Iterable[Seed], *, missing: bool = False) -> Forgetting:
         """Work out what would go with these tracks and folders, and if `missing`, with those."""
+        self._find_copies()
         return Forgetting(self._store, targets, missing=missing)
+
+    def removing_folder(self, folder: PathLike) -> Forgetting:
+        """Work out what would go if a folder were no longer scanned: what no other one covers."""
+        return Forgetting(self._store, [], missing=False, folder=added_folder(self._store, folder))
+
+    def _find_copies(self) -> None:
+        """A scan that was stopped, or an older Segue, may have left some unknown."""
+        with suppress(NotAnalysedError):
+            self._indexes.get(DEFAULT_METHOD)

@@ -8,6 +8,7 @@ from segue.errors import SeedError
 from segue.library.browsing import Browsing
 from segue.library.collection import PathLike
 from segue.paths import absolute
+from segue.recordings.confirming import confirm
 from segue.request import Seeds, listed
 from segue.seeds import resolve
 from segue.store.radios import Station
@@ -68,14 +69,16 @@ class Listening(Browsing):
         return self._store.radios.find(name) is not None
 
     def station_tracks(self, name: str) -> list[Track]:
-        """Return a station's seeds and accepted tracks, less those missing or never to play."""
+        """Return the best copies of a station's seeds and accepted tracks, less any banned."""
+        plays = [play for play in self._store.plays.all(self._station_id(name)) if play.verdict]
+        copies = self._store.tracks.copies_of_each(play.track_id for play in plays)
+        verdicts = {copies[p.track_id][0].id: p.verdict for p in plays if p.track_id in copies}
         banned = set(self._store.plays.banned_ids())
-        verdicts = {play.track: play.verdict for play in self.history(name) if play.verdict}
-        return [
-            track
-            for track, verdict in verdicts.items()
-            if verdict in ("seed", "accepted") and not track.missing and track.id not in banned
-        ]
+        return self._store.tracks.best_copies(
+            track_id
+            for track_id, verdict in verdicts.items()
+            if verdict in ("seed", "accepted") and track_id not in banned
+        )
 
     def rename_station(self, name: str, new_name: str) -> None:
         self._store.radios.set_name(self._station_id(name), new_name)
@@ -102,26 +105,32 @@ class Listening(Browsing):
         return export_history(self._store)
 
     def import_history(self, path: PathLike) -> "Imported":
-        """Add an exported file's history to the tracks that have the same audio."""
+        """Add an exported file's history to the same recordings here."""
         from segue.radio.transfer import import_history
 
-        return import_history(self._store, absolute(path))
+        return import_history(self._indexes, absolute(path))
 
     def never(self, seed: Seeds, never: bool = True) -> list[Track]:
-        """Ban tracks from every radio and playlist, or with False, lift their bans. Return them."""
+        """Ban recordings from every radio and playlist, or with False, allow them. Return them."""
+        self._find_copies()
         track_ids = []
         for each in listed(seed):
             if not (ids := resolve(self._store, each, guess_albums=False).ids):
                 name = each.path if isinstance(each, Track) else each
                 raise SeedError(f"{name} is not in the library.")
             track_ids += ids
+        confirm(self._store, track_ids)
         with self._store.transaction():
-            for track_id in track_ids:
+            for track_id in track_ids if never else self._store.recordings.with_copies(track_ids):
                 self._store.plays.set_banned(track_id, never)
-        return self.tracks_by_id(track_ids)
+        return self._store.tracks.best_copies(track_ids)
 
     def never_tracks(self) -> list[Track]:
-        return self.tracks_by_id(self._store.plays.banned_ids())
+        """Return the best copy of each banned recording."""
+        return self._store.tracks.best_copies(self._store.plays.bans())
+
+    def is_banned(self, track: Track) -> bool:
+        return self._store.plays.is_banned(track.id)
 
     def _station_id(self, name: str) -> int:
         return self._store.radios.named(name).id

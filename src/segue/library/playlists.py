@@ -1,7 +1,7 @@
 """The library's playlists."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -119,11 +119,32 @@ class Playlists(Browsing):
         chosen = [track for seed in listed(tracks) for track in self.tracks_of(seed)]
         return sort_tracks(self._store, index, chosen, spacing)
 
-    def duplicates(self, method: str = DEFAULT_METHOD) -> list[list[Track]]:
-        """Return the files of each recording that the library holds more than once."""
-        from segue.playlists.duplicates import duplicates
+    def duplicates(
+        self,
+        method: str = DEFAULT_METHOD,
+        *,
+        progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> list[list[Track]]:
+        """Return the files of each recording that the library holds more than once, best first.
 
-        return duplicates(self._store, self._index(method)) if self.count() else []
+        Copies that have not been heard in full are decoded now, and `progress` is told of that.
+        """
+        from segue.recordings.duplicates import duplicates
+
+        if not self.count():
+            return []
+        self._index(method)
+        return duplicates(self._store, progress)
+
+    def check_filters(self, **filters: Any) -> list[str]:
+        """Refuse a filter's value that matches nothing. Return notices of such values in rules."""
+        from segue.selection.rules import load_rules
+        from segue.selection.track_filter import consulted_filters, consulted_rules
+
+        chosen = Filters.of(**filters)
+        if self.count() and (unknown := consulted_filters(self._store, chosen)[-1]):
+            raise InputError(" ".join(unknown))
+        return consulted_rules(self._store, load_rules(self._store, chosen.rules))
 
     def guess_genres(self, method: str = DEFAULT_METHOD) -> "list[tuple[Track, Guess]]":
         """Return each track that has no genre tag, with a guess from those that sound like it."""

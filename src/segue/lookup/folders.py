@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Collection
 from pathlib import Path
 
+from segue.names import near_names, plain
+
 
 def folders_named(text: str, roots: Collection[Path]) -> set[str]:
     """Return the folders that a name may mean: from here, and from each music folder."""
@@ -23,6 +25,17 @@ def spellings(text: str, roots: Collection[Path]) -> set[str]:
         named |= {str(root / f.relative_to(target)) for f in real if f.is_relative_to(target)}
     named |= set(map(str, real))
     return named | {unicodedata.normalize(form, f) for f in named for form in ("NFC", "NFD")}
+
+
+def near_folders(text: str, roots: Collection[Path]) -> list[str]:
+    """Return the folders that lie where a name points, and are called nearly the same."""
+    beside = {
+        plain(name): os.path.join(os.path.dirname(os.path.normpath(text)), name)
+        for folder in folders_named(text, roots)
+        for name in next(os.walk(os.path.dirname(folder)), ("", [], []))[1]
+        if name != os.path.basename(folder)
+    }
+    return near_names(plain(Path(text).name), beside)
 
 
 def _as_on_disk(folder: str) -> str:

@@ -65,10 +65,9 @@ class Chooser(NamedTuple):
         offsets = self._offsets(seeds)
         chosen, start, share = Playlist(), so_far, 0.0
         for number, (anchor, among) in enumerate(anchors, 1):
-            if anchor in given:
-                given.remove(anchor)
-                chosen.append(anchor)
-                self.selector.separation.note(anchor)
+            if own := given.pop(anchor, None):
+                chosen.append(own)
+                self.selector.separation.note(own)
             part = 1 / among / len(seeds)
             share = 1 if number == len(anchors) else share + part
             goal = start.toward(wanted, share)
@@ -89,21 +88,22 @@ class Chooser(NamedTuple):
 
     def _given(
         self, seeds: Sequence[SeedTracks], wanted: Length, expected: int
-    ) -> tuple[list[Track], Length]:
-        """Return the seeds that play: all that are named singly, and a few from each set."""
-        given: list[Track] = []
+    ) -> tuple[dict[Track, Track], Length]:
+        """Return the seeds that play, with their files: all named singly, and a few of each set."""
+        given: dict[Track, Track] = {}
         length = Length(0, 0)
         for each in seeds:
-            tracks = each.anchors
+            files = [(anchor, anchor) for anchor in each.anchors]
             if each.members:
-                allowed = list(filter(self.selector.is_eligible, tracks))
-                tracks = evenly(allowed, max(1, expected // (4 * len(seeds))))
-            for track in tracks:
-                again = any(track.id and track.id == other.id for other in given) or track in given
+                allowed = [(a, best) for a in each.anchors if (best := self.selector.best_copy(a))]
+                files = evenly(allowed, max(1, expected // (4 * len(seeds))))
+            for anchor, track in files:
+                again = any(track.id and track.id == other.id for other in given.values())
+                again |= anchor in given
                 full = given and length.plus(track, 0.5).exceeds(wanted)
                 if not (track.missing or again or full or self.selector.repeats(track)):
                     self.selector.exclude(track)
-                    given.append(track)
+                    given[anchor] = track
                     length = length.plus(track)
         return given, length
 
@@ -117,11 +117,16 @@ class Chooser(NamedTuple):
                 np.minimum(offsets, index.distances(self.point(anchor)), out=offsets)
                 self.selector.exclude(anchor)
             offsets *= -REPULSION
-            self.selector.excluded[index.rows([i for u in self.unlike for i in u.members])] = True
+            self.selector.excluded[self.selector.rows_with_copies(_members(self.unlike))] = True
         # "More like this album" means other music. The rest of a set comes only as a last resort.
-        if members := [track_id for each in seeds for track_id in each.members]:
-            offsets[index.rows(members)] += 4 * index.distances(index.points[0]).max()
+        if members := _members(seeds):
+            farthest = index.distances(index.points[0]).max()
+            offsets[self.selector.rows_with_copies(members)] += 4 * farthest
         return offsets
+
+
+def _members(seeds: Sequence[SeedTracks]) -> list[int]:
+    return [track_id for each in seeds for track_id in each.members]
 
 
 class _Near:

@@ -30,7 +30,7 @@ def make_playlist(indexes: IndexCache, request: Request) -> Playlist:
     if not flowing and filters.spacing is None:
         filters = replace(filters, spacing=0)
     seeds, unlike = resolve_request(store, request.seeds, request.unlike)
-    selector = Selector(store, index, filters, anchors_of(seeds), memory=MOST_TRACKS)
+    selector = Selector(store, index, filters, anchors_of(seeds))
     point = cache(partial(point_of, store, index))
     chooser = Chooser(selector, point, unlike, flowing, request.variety, request.random_seed)
     playlist = chooser.choose(seeds, wanted)
@@ -38,6 +38,7 @@ def make_playlist(indexes: IndexCache, request: Request) -> Playlist:
         points = np.array([point(track) for track in playlist])
         route = flow(index, points, list(map(separation_keys, playlist)), selector.separation.gap)
         playlist[:] = [playlist[place] for place in route]
+    playlist.tell(*selector.notices)
     return playlist
 
 

@@ -12,7 +12,7 @@ from segue.index.points import point_of
 from segue.index.ranking import ranking
 from segue.methods.contract import Floats
 from segue.request import Request
-from segue.seeds import SeedTracks, resolve
+from segue.seeds import SeedTracks, playable, resolve
 from segue.selection.selector import Selector
 from segue.selection.separation import clashes, separation_keys
 from segue.store import Store
@@ -41,7 +41,8 @@ def make_path(indexes: IndexCache, request: Request) -> Playlist:
         raise InputError("The number of tracks must be at least 2.")
     if min(n, len(index)) > MOST_TRACKS:
         raise InputError(f"The limit is {MOST_TRACKS:,} tracks. Ask for fewer.")
-    first, last = (_medoid(store, index, resolve(store, seed)) for seed in request.seeds)
+    seeds = (playable(store, resolve(store, seed)) for seed in request.seeds)
+    first, last = (_medoid(store, index, seed) for seed in seeds)
     if first == last or (first.id and first.id == last.id):
         raise InputError("A path needs two different tracks. For one, use: segue playlist")
     selector = Selector(store, index, request.filters, [first, last])
@@ -67,12 +68,16 @@ def make_path(indexes: IndexCache, request: Request) -> Playlist:
     path = Playlist(stops[stop] for stop in route if not stops[stop].missing)
     if len(path) < n:
         path.notice = f"Found only {count(len(path), 'track')}. {selector.shortage()}"
+    path.tell(*selector.notices)
     return path
 
 
 def _medoid(store: Store, index: EmbeddingIndex, seed: SeedTracks) -> Track:
     """Return the track that is most typical of a set."""
-    if len(tracks := [t for t in seed.anchors if not t.missing] or seed.anchors) == 1:
+    anchors = seed.anchors
+    if seed.members and all(anchor.id for anchor in anchors):
+        anchors = store.tracks.best_copies(anchor.id for anchor in anchors)
+    if len(tracks := [t for t in anchors if not t.missing] or anchors) == 1:
         return tracks[0]
     points = np.array([point_of(store, index, track) for track in tracks])
     return tracks[int(index.pairwise(points).sum(axis=1).argmin())]
@@ -86,9 +91,8 @@ def _corridor(selector: Selector, to_first: Floats, to_last: Floats, size: int) 
             ranking((1 - along) * to_first + along * to_last, selector.excluded)
         )
         while len(tracks) < size * number // _WAYPOINTS and (found := next(candidates, None)):
-            if not selector.is_copy(found.track):
-                selector.exclude(found.track)
-                tracks.append(found.track)
+            selector.exclude(found.track)
+            tracks.append(found.track)
     return tracks
 
 

@@ -50,6 +50,7 @@ class Candidates:
     def best(self, strategy: Strategy, n: int, without: list[int]) -> list[Track]:
         """Return the best track to play next, then those that could take its place."""
         self._catch_up()
+        self.selector.refresh(set(without))
         return list(islice(self._choices(strategy, without), n))
 
     def _choices(self, strategy: Strategy, without: list[int]) -> Iterator[Track]:
@@ -65,7 +66,6 @@ class Candidates:
 
     def _catch_up(self) -> None:
         """Take in what other radios and programs have stored."""
-        self.selector.clear_cache()
         banned = set(self._store.plays.banned_ids())
         if self._banned - banned:
             self.refill()

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, get_args
 
 from segue.errors import InputError
+from segue.index.cache import IndexCache
+from segue.radio.recognising import Fingerprint, fingerprint, recognise
 from segue.request import Request
 from segue.store import Store
 from segue.store.plays import StoredPlay, Verdict
 from segue.text import read_text
-from segue.track import Identity
 
 FORMAT = "segue-history/1"
-LARGEST_MEGABYTES = 250
+LARGEST_MEGABYTES = 1000
 
 T = TypeVar("T")
 
@@ -30,7 +31,7 @@ class Imported:
 
 class _Record(NamedTuple):
     label: str
-    identity: Identity
+    track: Fingerprint
     never: bool
     plays: list[tuple[StoredPlay, str | None]]
 
@@ -38,7 +39,7 @@ class _Record(NamedTuple):
 def export_history(store: Store) -> str:
     with store.transaction(write=False):
         stations = {station.id: station for station in store.radios.stations()}
-        never = set(store.plays.banned_ids())
+        never = set(store.plays.bans())
         plays = defaultdict(list)
         for track_id, time, verdict, judged, heard, radio_id in store.plays.all():
             name = stations[radio_id].name if radio_id in stations else None
@@ -53,9 +54,7 @@ def export_history(store: Store) -> str:
             )
         records = [
             {
-                "name": track.name,
-                "path": str(track.path),
-                "audio": _audio(store.tracks.identity(track.id)),
+                **fingerprint(store, track),
                 "never": track.id in never,
                 "plays": plays[track.id],
             }
@@ -66,9 +65,10 @@ def export_history(store: Store) -> str:
     return f'{{"format": "{FORMAT}",\n"stations": {settings},\n"tracks": [\n{lines}\n]}}\n'
 
 
-def import_history(store: Store, path: Path) -> Imported:
+def import_history(indexes: IndexCache, path: Path) -> Imported:
     """Add all that the library lacks, or nothing if the file is damaged. Nothing is removed."""
-    stations, records = _read(path)
+    store, (stations, records) = indexes.store, _read(path)
+    track_ids = [recognise(indexes, record.track) for record in records]
     result, station_ids = (
         Imported(),
         {station.name: station.id for station in store.radios.stations()},
@@ -82,19 +82,23 @@ def import_history(store: Store, path: Path) -> Imported:
 
     named = set(station_ids.values())
     with store.transaction():
-        for record in records:
-            if (track_id := store.tracks.find(record.identity)) is None:
+        for record, track_id in zip(records, track_ids, strict=True):
+            if track_id is None:
                 result.unmatched.append(record.label)
                 continue
-            changes = [store.plays.set_banned(track_id, True)] if record.never else []
-            known = {play.time: play for play in store.plays.of_track(track_id)}
+            changes = [not store.plays.is_banned(track_id)] if record.never else []
+            if any(changes):
+                store.plays.set_banned(track_id, True)
+            known = {play.time: play for play in store.plays.of_recording(track_id)}
             for play, station in record.plays:
                 old = known.get(play.time)
                 latest = old if old and (old.judged or 0) >= (play.judged or 0) else play
                 radio_id = old and old.radio_id
                 if radio_id not in named:
                     radio_id = station_id(station) or radio_id
-                known[play.time] = latest._replace(track_id=track_id, radio_id=radio_id)
+                known[play.time] = latest._replace(
+                    track_id=old.track_id if old else track_id, radio_id=radio_id
+                )
                 changes.append(known[play.time] != old)
             if any(changes):
                 store.plays.save(known.values())
@@ -107,12 +111,6 @@ def _create(store: Store, name: str, request: Request, rewound: float) -> int:
     radio_id = store.radios.save(name, request.stored())
     store.radios.rewind(radio_id, rewound)
     return radio_id
-
-
-def _audio(identity: Identity) -> dict[str, Any]:
-    # The head is text, because many JSON tools round a number of 64 bits.
-    marks = [sorted(some) for some in identity.marks]
-    return {"head": str(identity.head), "duration": identity.duration, "marks": marks}
 
 
 def _read(path: Path) -> tuple[dict[str, tuple[Request, float]], list[_Record]]:
@@ -143,10 +141,6 @@ def _settings(stored: dict[str, Any]) -> tuple[Request, float]:
 
 
 def _record(record: dict[str, Any], stations: dict[str, Any]) -> _Record:
-    audio = record["audio"]
-    head, (middle, end) = int(_of(str, audio["head"])), map(frozenset, audio["marks"])
-    if not -(2**63) <= head < 2**63:
-        raise ValueError(head)
     plays = []
     for play in _of(list, record["plays"]):
         verdict, station = play["verdict"], play["station"]
@@ -157,9 +151,8 @@ def _record(record: dict[str, Any], stations: dict[str, Any]) -> _Record:
         judged = _time(play["judged"]) if verdict else None
         heard = None if play.get("heard") is None else _time(play["heard"])
         plays.append((StoredPlay(0, _time(play["time"]), verdict, judged, heard), station))
-    identity = Identity(head, float(audio["duration"]), (middle, end))
     label = f"{record['name']}  {record['path']}"
-    return _Record(label, identity, _of(bool, record["never"]), plays)
+    return _Record(label, Fingerprint.of(record), _of(bool, record["never"]), plays)
 
 
 def _time(seconds: float) -> float:

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 from segue.errors import InputError
-from segue.lookup.folders import folders_named, spellings
-from segue.names import genre_words, has_phrase, performers, plain
+from segue.lookup.folders import folders_named, near_folders, spellings
+from segue.names import genre_words, has_phrase, near_names, performers, plain
 from segue.selection import ranges
 from segue.store import Store
 from segue.tags import values_in
@@ -50,6 +50,10 @@ class Criterion(ABC):
     def shortlist(self, store: Store) -> list[int]:
         """Return the ids of all tracks that may match, far faster than by judging each."""
 
+    def consult(self, store: Store) -> dict[str, list[str]]:
+        """Learn what the values mean in a library. Return any that mean nothing, with near names."""
+        return {}
+
     def stored(self) -> list[str]:
         """Return values that mean the same from any working folder."""
         return self.texts
@@ -61,7 +65,8 @@ class Genre(Criterion):
     def __init__(self, texts: list[str], roots: Roots) -> None:
         super().__init__(texts, roots)
         names = [name for text in texts for name in re.split("[,;]", text.strip(",; "))]
-        self._genres = list(map(genre_words, _texts("genre", names)))
+        self.names = [name.strip() for name in _texts("genre", names)]
+        self._genres = list(map(genre_words, self.names))
 
     def matches(self, track: Track) -> bool:
         return any(map(self._has, values_in(track.genre)))
@@ -71,6 +76,14 @@ class Genre(Criterion):
 
     def shortlist(self, store: Store) -> list[int]:
         return store.genres.track_ids(self._has)
+
+    def consult(self, store: Store) -> dict[str, list[str]]:
+        known = store.genres.names()
+        return {
+            name: near_names(genre, known)
+            for name, genre in zip(self.names, self._genres, strict=True)
+            if not any(has_phrase(key, genre) for key in known)
+        }
 
     def _has(self, name: str) -> bool:
         return any(has_phrase(genre_words(name), genre) for genre in self._genres)
@@ -91,7 +104,14 @@ class Artist(Criterion):
         return bool(self._artists & other._artists)
 
     def shortlist(self, store: Store) -> list[int]:
-        return store.artists.track_ids(self.texts)
+        return store.artists.track_ids(self._artists)
+
+    def consult(self, store: Store) -> dict[str, list[str]]:
+        found = {text: store.artists.keys(text) for text in self.texts}
+        self._artists.update(*found.values())
+        unknown = [text for text in self.texts if not found[text]]
+        known = store.artists.names() if unknown else {}
+        return {text: near_names(plain(text), known) for text in unknown}
 
 
 class Folder(Criterion):
@@ -111,6 +131,13 @@ class Folder(Criterion):
 
     def shortlist(self, store: Store) -> list[int]:
         return [i for folder in self._folders for i in store.tracks.ids_within(Path(folder))]
+
+    def consult(self, store: Store) -> dict[str, list[str]]:
+        return {
+            text: near_folders(text, self._roots)
+            for text in self.texts
+            if not any(store.files.holds(Path(each)) for each in spellings(text, self._roots))
+        }
 
     def stored(self) -> list[str]:
         return sorted({each for text in self.texts for each in folders_named(text, self._roots)})
@@ -134,6 +161,16 @@ class Pattern(Criterion):
 
     def shortlist(self, store: Store) -> list[int]:
         return [track_id for track_id, path in store.tracks.paths() if self._has(path)]
+
+    def consult(self, store: Store) -> dict[str, list[str]]:
+        return {
+            text: []
+            for text, expression in zip(self.texts, self._expressions, strict=True)
+            if not any(
+                expression.match(_folded(path))
+                for _, path in store.tracks.paths(os.path.expanduser(text))
+            )
+        }
 
     def _has(self, path: str) -> bool:
         folded = _folded(path)

@@ -33,7 +33,7 @@ _NO_GENRE = {"", "other", "unknown", "unknown genre", "genre", "misc", "none", "
 
 def genres_in(tag: str | None) -> list[str]:
     """Return the genres that a tag lists, less such placeholders as "Other"."""
-    parts = (part.strip() for part in re.split(r"[;,/|]", tag or ""))
+    parts = (part.strip() for part in re.split(r"[;,|]", tag or ""))
     return [part for part in parts if genre_words(part) not in _NO_GENRE]
 
 
@@ -54,7 +54,13 @@ class Families:
 
     def of(self, tag: str | None) -> list[str]:
         """Return the family of each genre in a tag. One that the table lacks is its own family."""
-        return list(dict.fromkeys(self._family(genre_words(genre)) for genre in genres_in(tag)))
+        # "Singer/Songwriter" is one genre, and "Jazz/Funk" belongs to two families.
+        names = [
+            genre_words(name)
+            for genre in genres_in(tag)
+            for name in ([genre] if genre_words(genre) in self._family_of else genre.split("/"))
+        ]
+        return list(dict.fromkeys(map(self._family, filter(None, names))))
 
     def _family(self, genre: str) -> str:
         # The last words count most: Folk Rock is rock, and Indie Folk is folk.

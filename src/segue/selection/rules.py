@@ -38,7 +38,8 @@ class Rules:
         self.included = section(settings.get("include", {}), "include")
         self.excluded = section(settings.get("exclude", {}), "exclude")
         kinds = APART | _table(settings.get("apart", {}), "[apart]")
-        self.apart = [section(kind, f"apart.{name}") for name, kind in kinds.items()]
+        self.apart = {name: section(kind, f"apart.{name}") for name, kind in kinds.items()}
+        self.built_in = {name for name in APART if kinds[name] is APART[name]}
         self.families = Families(_table(settings.get("families", {}), "[families]"))
 
 

@@ -1,6 +1,7 @@
 """What every track of a playlist, path or radio must pass."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import islice
 from typing import NamedTuple
@@ -8,12 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.index.embedding import EmbeddingIndex
-from segue.selection.copies import MEMORY, Copies
+from segue.index.points import point_of, summary_of
+from segue.index.ranking import Rows
+from segue.recordings.matching import copy_in_library
 from segue.selection.filters import Filters
 from segue.selection.rules import load_rules
 from segue.selection.separation import ArtistSeparation, Keys, separation_keys
 from segue.selection.track_filter import TrackFilter
 from segue.store import Store
+from segue.store.best_copy import completed
 from segue.track import Track
 
 SEARCH_DEPTH = 1000
@@ -23,7 +27,8 @@ _JUDGED_SINGLY = 500
 """After so many refusals, a pass over the whole library is the cheaper way to filter."""
 
 _LARGEST_BATCH = 32
-_MOST_CACHED = 10_000
+_MOST_CACHED = 20_000
+_MOST_NAMED = 3
 
 
 class Candidate(NamedTuple):
@@ -35,34 +40,31 @@ class Selector:
     """It serves one index and one thread. For a new index, make another and note what has played.
 
     `seeds` tell it which genres to stay in, and which kinds not to keep apart. They are not noted
-    as played. It knows the copies of the last `memory` tracks that were.
+    as played. A row stands for its recording, and gives the best copy that the filters allow.
     """
 
     def __init__(
-        self,
-        store: Store,
-        index: EmbeddingIndex,
-        filters: Filters,
-        seeds: Sequence[Track] = (),
-        memory: int = MEMORY,
+        self, store: Store, index: EmbeddingIndex, filters: Filters, seeds: Sequence[Track] = ()
     ) -> None:
-        self._store, self.index = store, index
+        self._store, self.index, self._keep_copies = store, index, filters.keep_copies
         rules = load_rules(store, filters.rules)
         gap = rules.spacing if filters.spacing is None else filters.spacing
         self.separation = ArtistSeparation(gap)
         self.excluded = np.zeros(len(index), bool)
         """The rows known to be out: missing, banned, filtered, played, or copies of those.
 
-        Filters and copies are found out as tracks come up. The caller may set more rows.
+        Filters are found out as tracks come up. The caller may set more rows.
         """
         self.excluded[index.missing] = True
         self._filter = TrackFilter(store, index, filters, rules, seeds)
-        self._copies = None if filters.keep_copies else Copies(store, index, memory)
-        self._banned = None if filters.keep_copies else Copies(store, index)
-        self.ban(store.plays.banned_ids())
+        self.notices = self._filter.notices
         self._cache: dict[int, Candidate] = {}
-        self._refused = self._copies_found = 0
+        self._unplayable: Collection[int] = ()
+        self._copies: set[int] = set()
+        self._refusals: Counter[str] = Counter()
         self._shortlists = self._filter.shortlists()
+        self._has_bans = False
+        self.ban(store.plays.banned_ids())
 
     def choices(self, ranking: Iterable[int]) -> Iterator[Track]:
         """Yield the best track to come next, then those that could take its place.
@@ -79,20 +81,33 @@ class Selector:
                     break
             if not waiting:
                 return
-            if not self.is_copy(track := heappop(waiting)[2]):
-                yield track
+            yield heappop(waiting)[2]
 
     def candidates(self, ranking: Iterable[int]) -> Iterator[Candidate]:
         """Yield those of the ranked rows that are not excluded, and that match the filters."""
-        rows, size = (row for row in ranking if not self.excluded[row]), 2
+        rows, size, given = (row for row in ranking if not self.excluded[row]), 2, set()
         # The very best is mostly fit to play, so the first batches read little.
         while batch := list(islice(rows, size)):
-            yield from self._matching(batch)
+            for candidate in self._matching(batch):
+                if candidate.track.id not in given:
+                    given.add(candidate.track.id)
+                    yield candidate
             size = min(4 * size, _LARGEST_BATCH)
 
-    def clear_cache(self) -> None:
-        """Read tracks anew, since they may have been moved, retagged or forgotten."""
+    def best_copy(self, track: Track) -> Track | None:
+        """Return the file that would play for a track, unless it is out."""
+        if not len(rows := self.index.rows([track.id])):
+            return None if track.missing or self._filter.objection(track) else track
+        found = next(self.candidates(rows.tolist()), None)
+        return found and found.track
+
+    def rows_with_copies(self, track_ids: Iterable[int]) -> Rows:
+        return self.index.rows(self._store.recordings.with_copies(track_ids))
+
+    def refresh(self, unplayable: Collection[int]) -> None:
+        """Read tracks anew, since they may have changed. Copies may play in place of these."""
         self._cache.clear()
+        self._unplayable = unplayable
 
     def note(self, track: Track) -> None:
         """Record that a track has played. Neither it nor a copy of it will come again."""
@@ -101,57 +116,67 @@ class Selector:
 
     def exclude(self, track: Track) -> None:
         """Leave out a track and its copies, without counting it in the separation."""
-        self.excluded[self.index.rows([track.id])] = True
-        if self._copies:
-            self._copies.add(track)
+        ids = {track.id} if self._keep_copies else {track.id, *self._recording(track)}
+        rows = self.index.rows(list(ids - {track.id}))
+        self._copies.update(self.index.ids[rows[~self.excluded[rows]]].tolist())
+        self.excluded[self.index.rows(list(ids))] = True
 
     def ban(self, track_ids: Sequence[int]) -> None:
-        """Leave out tracks that are never to play, and their copies."""
+        """Leave out tracks that are never to play."""
         self.excluded[self.index.rows(track_ids)] = True
-        if self._banned and track_ids:
-            for track in self._store.tracks.by_ids(track_ids[-MEMORY:]):
-                self._banned.add(track)
-
-    def is_eligible(self, track: Track) -> bool:
-        """Whether a track may still play, separation aside."""
-        out = track.missing or self.excluded[self.index.rows([track.id])].any()
-        return not out and self._filter.matches(track) and not self.is_copy(track)
+        self._has_bans |= bool(track_ids)
 
     def repeats(self, track: Track) -> bool:
         """Whether it is a copy of a track that has played."""
-        return bool(self._copies and self._copies.holds(track))
-
-    def is_copy(self, track: Track) -> bool:
-        """Whether it is a copy of a played or banned track. If so, it is excluded from now on."""
-        if not (self.repeats(track) or (self._banned and self._banned.holds(track))):
-            return False
-        self.excluded[self.index.rows([track.id])] = True
-        self._copies_found += 1
-        return True
+        return track.id in self._copies
 
     def shortage(self) -> str:
         """Return a sentence on why no more tracks are left."""
-        if self._refused:
-            return "Filters or rules leave out the rest: loosen them, or try --no-rules."
-        if self._copies_found:
+        causes = [label for label, _ in self._refusals.most_common(_MOST_NAMED)]
+        if causes or self._has_bans:
+            return f"The rest are left out by {' and '.join(causes or ['your bans'])}."
+        if self._copies:
             return "The rest are copies of these: --keep-copies allows them."
         return "The library holds no more to play."
 
+    def _recording(self, track: Track) -> list[int]:
+        store, index = self._store, self.index
+        if index.row(track.id) is None:
+            summary, point = summary_of(store, index.method, track), point_of(store, index, track)
+            track = copy_in_library(store, index, track, summary, point) or track
+        return store.recordings.with_copies([track.id])
+
     def _matching(self, rows: list[int]) -> list[Candidate]:
-        """Each file that holds a track is judged by itself, and the first that matches plays."""
         cache = self._cache
         if len(cache) > _MOST_CACHED:
             cache.clear()
         if new := {int(self.index.ids[row]): row for row in rows if row not in cache}:
-            for track in self._store.tracks.in_every_file(new):
-                if new[track.id] not in cache and self._filter.matches(track):
-                    cache[new[track.id]] = Candidate(track, separation_keys(track))
-            self._refuse([row for row in new.values() if row not in cache])
+            copies = self._store.tracks.copies_of_each(new)
+            for track_id, row in new.items():
+                if track := self._first_allowed(track_id, copies.get(track_id, [])):
+                    cache[row] = Candidate(track, separation_keys(track))
+                else:
+                    self.excluded[row] = True
+            if self._refusals.total() > _JUDGED_SINGLY:
+                self._refuse_all_unlisted()
         return [cache[row] for row in rows if row in cache]
 
-    def _refuse(self, rows: list[int]) -> None:
-        self.excluded[rows] = True
-        self._refused += len(rows)
-        if self._refused > _JUDGED_SINGLY:
-            for ids in self._shortlists:
-                self.excluded |= np.isin(self.index.ids, ids, invert=True)
+    def _first_allowed(self, track_id: int, copies: list[Track]) -> Track | None:
+        """Each file is judged by itself, with its copies' tags where it lacks them."""
+        objection = None
+        for file in copies:
+            is_other = file.id != track_id
+            if is_other and (self._keep_copies or self.index.row(file.id) is None):
+                continue
+            if file.id not in self._unplayable:
+                track = completed(file, copies) if len(copies) > 1 else file
+                if not (objection := self._filter.objection(track)):
+                    return track
+        self._refusals.update([objection] if objection else [])
+        return None
+
+    def _refuse_all_unlisted(self) -> None:
+        for label, ids in self._shortlists:
+            unlisted = np.isin(self.index.ids, ids, invert=True) & ~self.excluded
+            self._refusals += Counter({label: int(unlisted.sum())})
+            self.excluded |= unlisted

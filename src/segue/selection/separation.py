@@ -15,7 +15,7 @@ Keys = frozenset[str]
 
 def separation_keys(track: Track) -> Keys:
     """Return a track's artists and album. Tracks that share any should not play close together."""
-    return artists(track) | ({album} if (album := album_key(track, track.path)) else set())
+    return artists(track) | ({album} if (album := album_key(track)) else set())
 
 
 def clashes(all_keys: Sequence[Keys]) -> NDArray[np.bool_]:

@@ -1,14 +1,26 @@
 """One request's filters and the standing rules, taken together."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from segue.index.embedding import EmbeddingIndex
-from segue.selection.criteria import Criterion, criteria
+from segue.names import did_you_mean
+from segue.selection.criteria import Criterion, Genre, criteria
 from segue.selection.filters import Filters
 from segue.selection.genres import GenreGuesser
 from segue.selection.rules import Rules
 from segue.store import Store
 from segue.track import Track
+
+Criteria = Mapping[str, Criterion]
+
+
+class _Condition(NamedTuple):
+    criterion: Criterion
+    wanted: bool
+    """Whether a track must match it, or must not."""
+
+    label: str
 
 
 class TrackFilter:
@@ -21,14 +33,21 @@ class TrackFilter:
         seeds: Sequence[Track],
     ) -> None:
         self._store = store
-        roots = store.files.roots() if filters.included or filters.excluded else {}
-        asked = criteria(filters.included, roots)
-        apart = [kind for kind in rules.apart if not _is_wanted(kind, asked, seeds)]
-        self._included = [*asked.values(), *rules.included.values()]
-        self._excluded = [
-            criterion
-            for each in (criteria(filters.excluded, roots), rules.excluded, *apart)
-            for criterion in each.values()
+        asked, refused, unknown = consulted_filters(store, filters)
+        self.notices = unknown + consulted_rules(store, rules)
+        """A sentence for each value that matches nothing in the library."""
+
+        self._conditions = [
+            *_labelled(asked, True, 'the filter {} "{}"'),
+            *_labelled(refused, False, 'the filter exclude-{} "{}"'),
+            *_labelled(_include_rules(rules, asked), True, 'the rule [include] {} "{}"'),
+            *_labelled(_exclude_rules(store, rules, asked), False, 'the rule [exclude] {} "{}"'),
+            *(
+                _Condition(criterion, False, f'the rule that keeps "{name}" apart')
+                for name, kind in rules.apart.items()
+                if not _is_wanted(store, kind, asked, seeds)
+                for criterion in kind.values()
+            ),
         ]
         self._genres = GenreGuesser(store, index, rules.families)
         self._families = {
@@ -38,22 +57,83 @@ class TrackFilter:
             for family in self._genres.families(seed)
         }
 
-    def matches(self, track: Track) -> bool:
-        return (
-            all(criterion.matches(track) for criterion in self._included)
-            and not any(criterion.matches(track) for criterion in self._excluded)
-            and not (self._families and self._families.isdisjoint(self._genres.families(track)))
-        )
+    def objection(self, track: Track) -> str | None:
+        """Return the filter or rule that leaves a track out, if any."""
+        for criterion, wanted, label in self._conditions:
+            if criterion.matches(track) != wanted:
+                return label
+        if self._families and self._families.isdisjoint(self._genres.families(track)):
+            return "the filter stay-in-genre"
+        return None
 
-    def shortlists(self) -> Iterator[list[int]]:
-        """Yield lists of ids. A track that is not on every one of them does not match."""
-        return (criterion.shortlist(self._store) for criterion in self._included)
+    def shortlists(self) -> Iterator[tuple[str, list[int]]]:
+        """Yield filters with lists of ids. A track that is not on every list does not match."""
+        for criterion, wanted, label in self._conditions:
+            if wanted:
+                yield label, self._store.recordings.with_copies(criterion.shortlist(self._store))
 
 
-def _is_wanted(
-    kind: Mapping[str, Criterion], asked: Mapping[str, Criterion], seeds: Sequence[Track]
-) -> bool:
+def consulted_filters(store: Store, filters: Filters) -> tuple[Criteria, Criteria, list[str]]:
+    """Return what is included and excluded, and a sentence for each value that matches nothing."""
+    roots = store.files.roots() if filters.included or filters.excluded else {}
+    asked, refused = criteria(filters.included, roots), criteria(filters.excluded, roots)
+    return asked, refused, [*_unknown(store, asked), *_unknown(store, refused)]
+
+
+def consulted_rules(store: Store, rules: Rules) -> list[str]:
+    """Return a sentence for each value of the listener's own rules that matches nothing."""
+    sections = {"include": rules.included, "exclude": rules.excluded} | {
+        f"apart.{name}": kind for name, kind in rules.apart.items() if name not in rules.built_in
+    }
+    return [
+        f"In the rules, under [{section}]: {sentence}"
+        for section, each in sections.items()
+        for sentence in _unknown(store, each)
+    ]
+
+
+def _unknown(store: Store, some: Criteria) -> Iterator[str]:
+    for name, criterion in some.items():
+        for value, near in criterion.consult(store).items():
+            yield f'No track matches the {name} "{value}".{did_you_mean(near)}'
+
+
+def _labelled(some: Criteria, wanted: bool, label: str) -> list[_Condition]:
+    return [
+        _Condition(criterion, wanted, label.format(name, ", ".join(criterion.texts)))
+        for name, criterion in some.items()
+    ]
+
+
+def _include_rules(rules: Rules, asked: Criteria) -> Criteria:
+    yields = "genre" in asked or "artist" in asked
+    return {name: each for name, each in rules.included.items() if not (name == "genre" and yields)}
+
+
+def _exclude_rules(store: Store, rules: Rules, asked: Criteria) -> Criteria:
+    kept = dict(rules.excluded)
+    if isinstance(rule := kept.pop("genre", None), Genre):
+        names = [name for name in rule.names if not _yields(store, Genre([name], ()), asked)]
+        kept |= criteria({"genre": names})
+    return kept
+
+
+def _yields(store: Store, genres: Criterion, asked: Criteria) -> bool:
+    """Whether a rule against genres gives way. Asking for pop is not asking for Christmas pop."""
+    if "artist" in asked or "genre" not in asked:
+        return "artist" in asked
+    if asked["genre"].overlaps(genres):
+        return True
+    barred = set(genres.shortlist(store))
+    wanted = asked["genre"].shortlist(store) if barred else []
+    return bool(wanted) and barred.issuperset(wanted)
+
+
+def _is_wanted(store: Store, kind: Criteria, asked: Criteria, seeds: Sequence[Track]) -> bool:
     """One carol in a folder of seeds does not make it Christmas: it takes a third of them."""
     of_kind = sum(any(criterion.matches(seed) for criterion in kind.values()) for seed in seeds)
-    named = any(asked[name].overlaps(kind[name]) for name in asked.keys() & kind.keys())
-    return named or 3 * of_kind >= max(len(seeds), 1)
+    return (
+        3 * of_kind >= max(len(seeds), 1)
+        or any(asked[name].overlaps(kind[name]) for name in asked.keys() & kind.keys())
+        or ("genre" in kind and _yields(store, kind["genre"], asked))
+    )

@@ -11,11 +11,13 @@ from segue.store.database import Database
 from segue.store.descriptions import Descriptions
 from segue.store.files import Files
 from segue.store.genres import Genres
+from segue.store.history import History
 from segue.store.locations import Locations
 from segue.store.lock import Lock
 from segue.store.migrations import create, current_format, format_of, migrate
 from segue.store.plays import Plays
 from segue.store.radios import Radios
+from segue.store.recordings import Recordings
 from segue.store.search import Search
 from segue.store.sessions import Sessions
 from segue.store.tracks import Tracks
@@ -36,6 +38,7 @@ class Store:
         self._database = database = _open(self.folder / "library.sqlite")
         self.files = Files(database)
         self.tracks = Tracks(database)
+        self.recordings = Recordings(database)
         self.search = Search(database)
         self.artists = Artists(database)
         self.albums = Albums(database)
@@ -43,6 +46,7 @@ class Store:
         self.locations = Locations(database)
         self.descriptions = Descriptions(database)
         self.plays = Plays(database)
+        self.history = History(database)
         self.radios = Radios(database)
         self.sessions = Sessions(database)
         self.scan_lock = self.lock("scan")
@@ -51,13 +55,19 @@ class Store:
         return Lock(self.folder / f"{name}.lock")
 
     def prune(self) -> None:
-        """Remove the artists, albums and genres that have no track left."""
-        for names in (self.artists, self.albums, self.genres):
-            names.prune()
+        """Settle new albums, and remove the artists, albums and genres that have no track left."""
+        with self.transaction():
+            self.albums.settle()
+            for names in (self.artists, self.albums, self.genres):
+                names.prune()
 
     def transaction(self, *, write: bool = True) -> AbstractContextManager[None]:
         """Make all changes or none, and see no one else's meanwhile. Nested ones join the outer."""
         return self._database.transaction(write=write)
+
+    def deriving(self) -> AbstractContextManager[None]:
+        """A transaction for what can be worked out again, which even a temporary copy keeps."""
+        return self._database.deriving()
 
     def close(self) -> None:
         self._database.close()

@@ -1,19 +1,24 @@
 """Albums, each across all its discs."""
 
+import os
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from segue.names import album_key
-from segue.store.database import Database
+from segue.names import album_title, without_disc
+from segue.store.album_keys import AlbumTrack, album_keys
+from segue.store.database import Database, json_array
 from segue.store.search import query
-from segue.tags import FileTags
+from segue.tags import Tags
+
+_TAGS = ", ".join(f"locations.{tag}" for tag in AlbumTrack._fields[1:])
 
 
 class Album(NamedTuple):
     id: int
     title: str
     artist: str | None
-    """The album artist, or else the artist of one of its tracks."""
+    """The album artist, or else the artist of its first track."""
 
     performers: str
     """The artists of the tracks that it was found by."""
@@ -23,15 +28,38 @@ class Albums:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def link(self, location_id: int, tags: FileTags, path: Path) -> None:
-        """Put a new location on the album that its tags name, if any."""
-        if name := album_key(tags, path):
-            key = (tags.musicbrainz_album or name).encode(errors="surrogatepass")
-            artist = tags.album_artist or tags.artist
-            album_id = self._database.upsert("albums", key, title=tags.album, artist=artist)
-            self._database.rows(
-                "UPDATE locations SET album_id = ? WHERE id = ?", [album_id, location_id]
+    def link(self, location_id: int, tags: Tags) -> None:
+        """Put a new location with the others of its album's title, until they are settled."""
+        if title := album_title(tags.album):
+            values = {"title_key": title, "title": tags.album, "settled": 0}
+            album_id = self._database.upsert("albums", _stored(title), **values)
+            self._move([location_id], album_id)
+
+    def settle(self) -> None:
+        """Divide the tracks of each title that has new ones into albums."""
+        for title in self._database.column("SELECT title_key FROM albums WHERE NOT settled"):
+            rows = self._database.rows(
+                f"""SELECT locations.id, path, {_TAGS} FROM albums
+                CROSS JOIN locations ON album_id = albums.id CROSS JOIN files ON files.id = file_id
+                WHERE title_key = ? ORDER BY path, start""",
+                [title],
             )
+            tracks = {id: AlbumTrack(Path(os.fsdecode(path)), *tags) for id, path, *tags in rows}
+            keys, albums = album_keys(title, list(tracks.values())), defaultdict(list)
+            for location_id, track in tracks.items():
+                albums[keys[track]].append(location_id)
+            for key, location_ids in albums.items():
+                first = min(map(tracks.__getitem__, location_ids), key=lambda t: not t.album_artist)
+                album_id = self._database.upsert(
+                    "albums",
+                    _stored(key),
+                    title_key=title,
+                    title=without_disc(first.album) or first.album,
+                    artist=first.album_artist or first.artist,
+                    settled=1,
+                )
+                self._move(location_ids, album_id)
+        self._database.rows("DELETE FROM albums WHERE NOT settled")
 
     def search(self, text: str, *, limit: int) -> list[Album]:
         """Return albums with a track that has all these words in its album, artist or title."""
@@ -41,7 +69,7 @@ class Albums:
             FROM search CROSS JOIN locations ON locations.id = search.rowid
             CROSS JOIN albums ON albums.id = album_id
             WHERE search MATCH ? GROUP BY albums.id LIMIT ?""",
-            [query(text, ["name", "album"]), limit],
+            [query(text, ["name", "album", "credits"]), limit],
         )
         return list(map(Album._make, rows))
 
@@ -60,3 +88,15 @@ class Albums:
             """DELETE FROM albums
             WHERE NOT EXISTS (SELECT 1 FROM locations WHERE album_id = albums.id)"""
         )
+
+    def _move(self, location_ids: list[int], album_id: int) -> None:
+        self._database.rows(
+            """UPDATE locations SET album_id = ?1
+            WHERE id IN (SELECT value FROM json_each(?2)) AND album_id IS NOT ?1""",
+            [album_id, json_array(location_ids)],
+        )
+
+
+def _stored(key: str) -> bytes:
+    """It may hold a folder, whose name need not be text."""
+    return key.encode(errors="surrogatepass")

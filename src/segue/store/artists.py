@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from enum import IntFlag
 
-from segue.names import credited, plain
+from segue.names import credited, plain, surnames
 from segue.store.database import Database
-from segue.tags import Tags
+from segue.tags import FileTags
 
 
 class Role(IntFlag):
@@ -18,11 +18,18 @@ class Role(IntFlag):
     """A whole tag that names several, such as "A feat. B". Each of them has a credit too."""
 
 
+_KEYS = "SELECT key FROM artists WHERE"
+
+
+def _has(roles: Role) -> str:
+    return f"EXISTS (SELECT 1 FROM credits WHERE artist_id = artists.id AND roles & {roles.value})"
+
+
 class Artists:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def link(self, location_id: int, tags: Tags) -> None:
+    def link(self, location_id: int, tags: FileTags) -> None:
         """Credit all that the tags of a new location name."""
         roles: dict[int, int] = defaultdict(int)
         for role, tag in [
@@ -34,18 +41,45 @@ class Artists:
                 roles[self._id(name)] |= role.value
             if tag and names != [tag]:
                 roles[self._id(tag)] |= Role.JOINT.value
+        for name, sort in (
+            (tags.artist, tags.artist_sort),
+            (tags.album_artist, tags.album_artist_sort),
+        ):
+            if name and sort and plain(sort) != plain(name):
+                sql = "UPDATE artists SET sort_key = ? WHERE key = ?"
+                self._database.rows(sql, [plain(sort), plain(name)])
         self._database.repeat(
             "INSERT INTO credits VALUES (?, ?, ?)", [(location_id, *each) for each in roles.items()]
         )
 
-    def track_ids(self, names: Iterable[str]) -> list[int]:
+    def keys(self, name: str) -> set[str]:
+        """Return the artists that a name means: whole, as it is sorted, or a composer's surname.
+
+        Beck is not Jeff Beck, so a surname counts only if no performer has that very name.
+        """
+        key = plain(name)
+        keys = set(self._database.column(f"{_KEYS} key = ?1 OR sort_key = ?1", [key]))
+        performs = f"{_KEYS} key = ? AND {_has(Role.ARTIST | Role.ALBUM_ARTIST)}"
+        if not self._database.value(performs, [key]):
+            sql = f"SELECT key, name FROM artists WHERE instr(key, ?) AND {_has(Role.COMPOSER)}"
+            keys |= {
+                its for its, whole in self._database.rows(sql, [key]) if key in surnames(whole)
+            }
+        return keys
+
+    def names(self) -> dict[str, str]:
+        """Return every artist's name, by key."""
+        roles = _has(Role.ARTIST | Role.ALBUM_ARTIST | Role.COMPOSER)
+        return dict(self._database.each(f"SELECT key, name FROM artists WHERE {roles}"))
+
+    def track_ids(self, keys: Iterable[str]) -> list[int]:
         """Return the tracks that credit any of these artists, in order of path."""
         return self._database.column(
             """SELECT track_id FROM artists CROSS JOIN credits ON artist_id = artists.id
             CROSS JOIN locations ON locations.id = location_id
             CROSS JOIN files ON files.id = file_id
             WHERE key IN (SELECT value FROM json_each(?)) ORDER BY path, start""",
-            [json.dumps(list(map(plain, names)))],
+            [json.dumps(list(keys))],
         )
 
     def prune(self) -> None:

@@ -1,5 +1,6 @@
 """The SQLite file: connections, transactions, and errors put into words."""
 
+import json
 import os
 import sqlite3
 import threading
@@ -35,6 +36,11 @@ def sqlite_uri(path: PurePath, query: str = "") -> str:
     return f"file://{'/' * (spelled[0] != '/')}{quote(os.fsencode(spelled), '/:')}?{query}"
 
 
+def json_array(ids: Iterable[int]) -> str:
+    """Return any number of ids as one value, for `json_each`."""
+    return json.dumps(list(map(int, ids)))
+
+
 @cache
 def require_sqlite() -> None:
     """Refuse an SQLite that lacks what the store uses."""
@@ -58,7 +64,8 @@ class Database:
         """A temporary copy that stands in for another file is read-only, and errors name that."""
         require_sqlite()
         self.path, self._named = path, standing_in_for or path
-        self.read_only = bool(standing_in_for) or not all(
+        self._stands_in = bool(standing_in_for)
+        self.read_only = not all(
             os.access(each, os.W_OK) for each in (path.parent, path) if each.exists()
         )
         self._connections: dict[threading.Thread, sqlite3.Connection] = {}
@@ -113,6 +120,16 @@ class Database:
             with connection:
                 yield
 
+    @contextmanager
+    def deriving(self) -> Iterator[None]:
+        """A transaction that a stand-in takes too."""
+        self.rows("PRAGMA query_only = OFF")
+        try:
+            with self.transaction():
+                yield
+        finally:
+            self.rows(f"PRAGMA query_only = {self._stands_in}")
+
     def copy_to(self, path: Path) -> None:
         """Copy all that is committed. The copy appears whole or not at all."""
         partial = path.with_name(f"{path.name}.partial")
@@ -156,6 +173,7 @@ class Database:
             isolation_level=None,
             check_same_thread=False,
         )
+        connection.execute(f"PRAGMA query_only = {self._stands_in}")
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA temp_store = MEMORY")
         connection.execute("PRAGMA mmap_size = 500000000")  # Saves copying a page for each row.

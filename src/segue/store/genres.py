@@ -29,6 +29,10 @@ class Genres:
             [json.dumps([genre_id for genre_id, name in genres if wanted(name)])],
         )
 
+    def names(self) -> dict[str, str]:
+        """Return every genre's name, by key."""
+        return dict(self._database.each("SELECT key, name FROM genres"))
+
     def tags(self, most: int) -> dict[int, str]:
         """Return the genre tags of all tagged tracks, or of an even spread of about `most`."""
         tagged = self._database.value("SELECT count(genre) FROM locations")

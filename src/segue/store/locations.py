@@ -77,7 +77,7 @@ class Locations:
         )
         self._search.link(location_id, tags, path)
         self._artists.link(location_id, tags)
-        self._albums.link(location_id, tags, path)
+        self._albums.link(location_id, tags)
         self._genres.link(location_id, tags)
         self._drop_if_empty(lost_from for _, lost_from in lost)
         self._choose_locations([track_id])
@@ -143,6 +143,13 @@ class Locations:
         for table in ("files", "roots"):
             self._database.rows(f"DELETE FROM {table} WHERE {WITHIN}", within(path))
         self._choose_locations(track_id for track_id, _ in locations)
+
+    def forget_root(self, path: Path) -> None:
+        self._database.rows("DELETE FROM roots WHERE path = ?", [os.fsencode(path)])
+
+    def files_within(self, folder: Path) -> list[Path]:
+        paths = self._database.column(f"SELECT path FROM files WHERE {WITHIN}", within(folder))
+        return [Path(os.fsdecode(path)) for path in paths]
 
     def _within(self, path: Path) -> list[tuple[int, int]]:
         return self._database.rows(

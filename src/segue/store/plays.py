@@ -1,14 +1,15 @@
 """What the listener did: plays with their verdicts, and bans."""
 
-import json
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from segue.store.database import Database
+from segue.store.recordings import with_copies
 
 Verdict = Literal["accepted", "skipped", "seed", "unlike"]
 """The last two are asked for outright: more like this track, and nothing like it."""
 
+_COPIES = with_copies("SELECT ? AS track_id")
 _PLAYS = "SELECT track_id, time, verdict, judged, heard, radio_id FROM plays"
 
 
@@ -50,30 +51,30 @@ class Plays:
         )
         return [StoredPlay._make(row) for row in reversed(rows)]
 
-    def of_track(self, track_id: int) -> list[StoredPlay]:
-        rows = self._database.rows(f"{_PLAYS} WHERE track_id = ?", [track_id])
+    def of_recording(self, track_id: int) -> list[StoredPlay]:
+        rows = self._database.rows(f"{_PLAYS} WHERE track_id IN ({_COPIES})", [track_id])
         return [StoredPlay._make(row) for row in rows]
 
     def heard_since(self, time: float) -> list[int]:
+        """Return the tracks that have played since, and their copies."""
         sql = """SELECT track_id FROM plays WHERE time >= ?
             AND (heard NOT NULL OR coalesce(verdict, '') NOT IN ('seed', 'unlike'))"""
-        return self._database.column(sql, [time])
+        return self._database.column(with_copies(sql), [time])
 
-    def count(self, track_ids: Iterable[int]) -> int:
-        """Return how many plays, bans and other verdicts are stored for these tracks."""
-        count: int = self._database.value(
-            """SELECT count(*) FROM (
-                SELECT track_id FROM plays UNION ALL SELECT track_id FROM bans
-            ) WHERE track_id IN (SELECT value FROM json_each(?))""",
-            [json.dumps(list(track_ids))],
-        )
-        return count
-
-    def banned_ids(self) -> list[int]:
+    def bans(self) -> list[int]:
+        """Return the tracks that the listener named."""
         return self._database.column("SELECT track_id FROM bans")
 
+    def banned_ids(self) -> list[int]:
+        """Return those tracks and their copies."""
+        return self._database.column(with_copies("SELECT track_id FROM bans"))
+
+    def is_banned(self, track_id: int) -> bool:
+        sql = f"SELECT 1 FROM bans WHERE track_id IN ({_COPIES})"
+        return bool(self._database.value(sql, [track_id]))
+
     def set_banned(self, track_id: int, banned: bool) -> bool:
-        """Ban a track, or lift its ban. Return whether that changed anything."""
+        """Ban a track, or lift its own ban. Return whether that changed anything."""
         sql = (
             "INSERT OR IGNORE INTO bans SELECT id FROM tracks WHERE id = ? RETURNING 1"
             if banned

@@ -7,11 +7,11 @@ from typing import Literal
 
 from segue.store.database import Database
 from segue.store.files import LOST
-from segue.tags import Tags
+from segue.tags import FileTags
 from segue.text import words
 
-Field = Literal["name", "album", "file"]
-"""What words are looked for in: artist and title, the album, or the file's name."""
+Field = Literal["name", "album", "file", "credits"]
+"""What words are looked for in: artist and title, the album, the file's name, or other names."""
 
 _MOST_WORDS = 64
 
@@ -27,11 +27,16 @@ class Search:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def link(self, location_id: int, tags: Tags, path: Path) -> None:
+    def link(self, location_id: int, tags: FileTags, path: Path) -> None:
         """List the words of a new location."""
         texts = [f"{tags.artist or ''} {tags.title or path.stem}", tags.album or "", path.name]
+        names = [*tags.artists, tags.album_artist, tags.artist_sort, tags.album_artist_sort]
+        names += [tags.composer, tags.work, tags.movement]
+        texts.append(
+            " ".join(name for name in dict.fromkeys(names) if name and name != tags.artist)
+        )
         self._database.rows(
-            "INSERT INTO search (rowid, name, album, file) VALUES (?, ?, ?, ?)",
+            "INSERT INTO search (rowid, name, album, file, credits) VALUES (?, ?, ?, ?, ?)",
             [location_id, *(" ".join(words(text)) for text in texts)],
         )
 

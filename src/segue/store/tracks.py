@@ -1,8 +1,8 @@
 """Reading tracks: by id, by path, by audio and by chance."""
 
-import json
 import os
 import random
+import re
 import struct
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
@@ -10,10 +10,11 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from segue.store.database import Database, Values
+from segue.store.best_copy import best_first, completed
+from segue.store.database import Database, Values, json_array
 from segue.store.files import LOST, WITHIN, within
 from segue.tags import MAIN_TAGS, values_in
-from segue.track import Identity, Track, best_first
+from segue.track import Identity, Track
 
 _PLAYABLE = """NOT missing AND id NOT IN bans AND NOT EXISTS (
     SELECT 1 FROM tracks AS copy CROSS JOIN bans ON track_id = copy.id
@@ -24,12 +25,15 @@ _AS_STORED = {
     "bitrate": "bitrate",
     "size": "nullif(size, -1)",
     "rating": "stars",
+    "tempo": "coalesce(bpm, tempo)",
+    **{trait: trait for trait in ("energy", "speech", "vocals")},
     **{tag: tag for tag in (*MAIN_TAGS, "album_artist", "composer", "track_number", "disc_number")},
 }
 _COLUMNS = f"""tracks.id, files.path, tracks.duration, start, "end", {LOST}, artists,
     {", ".join(_AS_STORED.values())}"""
 _FILE = "CROSS JOIN files ON files.id = file_id"
-_AS_SHOWN = f"CROSS JOIN locations ON locations.id = location_id {_FILE}"
+_TRAITS = "LEFT JOIN traits ON traits.track_id = tracks.id"
+_AS_SHOWN = f"CROSS JOIN locations ON locations.id = location_id {_FILE} {_TRAITS}"
 _WANTED = "json_each(?) AS wanted CROSS JOIN tracks ON tracks.id = wanted.value"
 
 
@@ -46,15 +50,15 @@ class Tracks:
 
     def by_ids(self, track_ids: Iterable[int]) -> list[Track]:
         """Return the tracks that exist, in the order given."""
-        return self._select(f"{_WANTED} {_AS_SHOWN}", [_array(track_ids)])
+        return self._select(f"{_WANTED} {_AS_SHOWN}", [json_array(track_ids)])
 
     def in_every_file(self, track_ids: Iterable[int]) -> list[Track]:
         """Return each track as it is in each file that holds it, the usual one first."""
         return self._select(
-            f"""{_WANTED} CROSS JOIN locations ON track_id = tracks.id {_FILE}
+            f"""{_WANTED} CROSS JOIN locations ON locations.track_id = tracks.id {_FILE} {_TRAITS}
             WHERE NOT {LOST}
             ORDER BY wanted.key, locations.id != location_id, locations.id""",
-            [_array(track_ids)],
+            [json_array(track_ids)],
         )
 
     def copies(self, track_id: int) -> list[Track]:
@@ -67,9 +71,9 @@ class Tracks:
             f"""SELECT own.id, {_COLUMNS}
             FROM json_each(?) AS wanted CROSS JOIN tracks AS own ON own.id = wanted.value
             CROSS JOIN tracks ON tracks.id = own.id OR tracks.recording = own.recording
-            CROSS JOIN locations ON locations.track_id = tracks.id {_FILE}
+            CROSS JOIN locations ON locations.track_id = tracks.id {_FILE} {_TRAITS}
             WHERE NOT {LOST} ORDER BY wanted.key, locations.id""",
-            [_array(dict.fromkeys(track_ids))],
+            [json_array(dict.fromkeys(track_ids))],
         )
         return {
             track_id: best_first(_track(*row[1:]) for row in files)
@@ -79,15 +83,17 @@ class Tracks:
     def best_copies(self, track_ids: Iterable[int]) -> list[Track]:
         """Return each recording once, at its best file, or as it was if all its files are gone."""
         ids = list(track_ids)
-        best = {track_id: files[0] for track_id, files in self.copies_of_each(ids).items()}
+        best = {
+            each: completed(files[0], files) for each, files in self.copies_of_each(ids).items()
+        }
         best |= {track.id: track for track in self.by_ids(set(ids) - best.keys())}
         return list({best[each].id: best[each] for each in ids if each in best}.values())
 
     def at(self, path: Path) -> list[Track]:
         """Return a file's tracks as they are there. Those that it has lost come as they are now."""
         tracks = self._select(
-            """files CROSS JOIN locations ON file_id = files.id
-            CROSS JOIN tracks ON tracks.id = track_id
+            f"""files CROSS JOIN locations ON file_id = files.id
+            CROSS JOIN tracks ON tracks.id = locations.track_id {_TRAITS}
             WHERE path = ? AND overwritten = (
                 SELECT min(overwritten) FROM locations WHERE file_id = files.id
             ) ORDER BY start, locations.id""",
@@ -132,42 +138,46 @@ class Tracks:
     def ids_between(self, field: str, least: float, most: float) -> list[int]:
         """Return the tracks in which a number, named as in `Track`, lies between two others."""
         return self._database.column(
-            f"""SELECT track_id FROM locations JOIN tracks ON tracks.id = track_id
-            WHERE {field} BETWEEN ? AND ?""",
+            f"""SELECT tracks.id FROM locations JOIN tracks ON tracks.id = locations.track_id
+            {_TRAITS} WHERE {_AS_STORED.get(field, field)} BETWEEN ? AND ?""",
             [least, most],
         )
 
-    def ids_in_several_files(self) -> list[int]:
-        return self._database.column(
-            "SELECT track_id FROM locations GROUP BY track_id HAVING count(*) > 1"
+    def paths(self, near: str = "") -> Iterator[tuple[int, str]]:
+        """Yield ids with paths: at least those that have the plain letters and digits of a text."""
+        rows = self._database.each(
+            """SELECT track_id, path FROM files CROSS JOIN locations ON file_id = files.id
+            WHERE CAST(path AS TEXT) LIKE ?""",
+            [f"%{'%'.join(re.findall('[a-zA-Z0-9]+', near))}%"],
         )
-
-    def paths(self) -> Iterator[tuple[int, str]]:
-        """Yield each track's id with each of its paths."""
-        rows = self._database.each(f"SELECT track_id, path FROM locations {_FILE}")
         return ((track_id, os.fsdecode(path)) for track_id, path in rows)
 
     def durations(self, track_ids: Iterable[int]) -> dict[int, float]:
         sql = f"SELECT tracks.id, duration FROM {_WANTED}"
-        return dict(self._database.each(sql, [_array(track_ids)]))
+        return dict(self._database.each(sql, [json_array(track_ids)]))
 
     def identity(self, track_id: int) -> Identity:
         sql = "SELECT head, duration, marks FROM tracks WHERE id = ?"
         return _identity(*self._database.rows(sql, [track_id])[0])
 
-    def find(self, identity: Identity) -> int | None:
-        """Return the id of the track with this audio."""
-        sql = "SELECT id, head, duration, marks FROM tracks WHERE head = ? ORDER BY id"
+    def audio_hash(self, track_id: int) -> bytes | None:
+        """Return the hash of all of a track's audio, if its files ever had to be compared."""
+        sql = "SELECT audio_hash FROM tracks WHERE id = ?"
+        audio_hash: bytes | None = self._database.value(sql, [track_id])
+        return audio_hash
+
+    def matching(self, identity: Identity) -> dict[int, bytes | None]:
+        """Return the ids and the hashes of the tracks that may have this audio, oldest first."""
+        sql = "SELECT id, audio_hash, head, duration, marks FROM tracks WHERE head = ? ORDER BY id"
         rows = self._database.rows(sql, [identity.head])
-        return next((row[0] for row in rows if identity.matches(_identity(*row[1:]))), None)
+        return {id: known for id, known, *its in rows if identity.matches(_identity(*its))}
+
+    def find(self, identity: Identity) -> int | None:
+        return next(iter(self.matching(identity)), None)
 
     def _select(self, source: str, values: Values) -> list[Track]:
         rows = self._database.each(f"SELECT {_COLUMNS} FROM {source}", values)
         return [_track(*row) for row in rows]
-
-
-def _array(track_ids: Iterable[int]) -> str:
-    return json.dumps([int(track_id) for track_id in track_ids])
 
 
 def _track(

@@ -39,5 +39,6 @@ def path(
     library, weights = open_library(context), weights_in(weight)
     if music:
         add_music(library, music, method)
+    library.check_filters(**filters)
     tracks = library.path(first, last, n, method, weights=weights, **filters)
     delivery.deliver(library, tracks)

@@ -56,6 +56,7 @@ def playlist(
     library, weights = open_library(context), weights_in(weight)
     if music:
         add_music(library, music, method)
+    library.check_filters(**filters)
     drawn = int.from_bytes(os.urandom(2)) if random_seed is None else random_seed
     tracks = library.playlist(
         seeds,

@@ -7,7 +7,7 @@ import typer
 
 from segue.cli.filters import with_filters
 from segue.cli.options import WeightOption, new_app, open_library, weights_in
-from segue.cli.output import print_lines
+from segue.cli.output import print_lines, tell
 from segue.errors import InputError
 from segue.library import METHODS
 from segue.library.types import STRATEGIES
@@ -54,8 +54,11 @@ def radio(
         raise InputError("Say where to play: add --mpd, or use the browser with: segue play")
     from segue.players.mpd import Player
 
+    library = open_library(context)
+    for notice in library.check_filters(**filters):
+        tell(notice)
     player = Player(
-        open_library(context),
+        library,
         seeds or [],
         lambda line: print_lines([line]),
         music_dir=music_dir,

@@ -24,6 +24,7 @@ def show(
     track = library.track(seed)
     model = "" if method == DEFAULT_METHOD else library.model(track, method)
     copies = [path for path in library.paths(track) if path != track.path]
+    others = [copy for copy in library.copies(track) if copy.id != track.id]
     methods = library.methods_of(track)
     if json:
         print_json(
@@ -36,6 +37,7 @@ def show(
             ("Id", f"id:{track.id}" if track.id else "none: it is not in the library"),
             ("Path", f"{track.path}{' (missing)' * track.missing}"),
             *(("Also at", path) for path in copies),
+            *(("Copy", f"id:{copy.id}  {copy.path}") for copy in others),
             ("Range", track.end and f"{clock(track.start or 0)} to {clock(track.end)}"),
             ("Length", clock(track.duration)),
             ("Artist", track.artist),
@@ -49,6 +51,8 @@ def show(
             ("Year", track.year),
             ("Codec", track.codec),
             ("Bitrate", track.bitrate and f"{track.bitrate / 1000:,.0f} kbit/s"),
+            ("Size", track.size and f"{track.size / 1e6:,.1f} MB"),
+            ("Rating", track.rating and f"{track.rating:g} of 5"),
             ("Analysed by", ", ".join(methods)),
         ]
         print_table([row for row in rows if row[1]], "<")

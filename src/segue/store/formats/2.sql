@@ -95,7 +95,7 @@ CREATE INDEX locations_by_album ON locations (album_id) WHERE album_id NOT NULL;
 
 -- Each location's words, without case or accents. The rowid is the location's id.
 CREATE VIRTUAL TABLE search USING fts5 (
-    name, album, file, tokenize = ascii, prefix = '1 2', detail = column, columnsize = 0
+    name, album, file, credits, tokenize = ascii, prefix = '1 2', detail = column, columnsize = 0
 );
 CREATE TRIGGER unlist AFTER DELETE ON locations
 BEGIN DELETE FROM search WHERE rowid = old.id; END;
@@ -104,8 +104,10 @@ BEGIN DELETE FROM search WHERE rowid = old.id; END;
 CREATE TABLE artists (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     key TEXT NOT NULL UNIQUE,
-    name TEXT NOT NULL
+    name TEXT NOT NULL,
+    sort_key TEXT  -- the key of the name that it is sorted by, such as "davis miles"
 );
+CREATE INDEX artists_by_sort_key ON artists (sort_key) WHERE sort_key NOT NULL;
 CREATE TABLE credits (
     location_id INTEGER NOT NULL REFERENCES locations ON DELETE CASCADE,
     artist_id INTEGER NOT NULL REFERENCES artists ON DELETE CASCADE,
@@ -117,9 +119,13 @@ CREATE INDEX credits_by_artist ON credits (artist_id);
 CREATE TABLE albums (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     key BLOB NOT NULL UNIQUE,
+    title_key TEXT NOT NULL,
     title TEXT NOT NULL,
-    artist TEXT
+    artist TEXT,
+    settled INTEGER NOT NULL  -- 0 while it only holds new tracks until their albums are told apart
 );
+CREATE INDEX albums_by_title ON albums (title_key);
+CREATE INDEX unsettled_albums ON albums (title_key) WHERE NOT settled;
 
 CREATE TABLE genres (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, name TEXT NOT NULL);
 CREATE TABLE location_genres (

@@ -9,6 +9,7 @@ from segue.store.artists import Artists
 from segue.store.database import Database
 from segue.store.formats import Migration, schema
 from segue.store.genres import Genres
+from segue.store.search import Search
 from segue.tags import FileTags
 
 _TAGS = "artist", "title", "album", "album_artist", "genre", "year"
@@ -34,7 +35,7 @@ _REBUILT = {
     "history": ("plays", "track_id, time, verdict, judged, radio_id", "*"),
     "never": ("bans", "track_id", "*"),
 }
-_KEPT = re.compile(r"TABLE (roots|search|descriptions|sample|fits|state) ")
+_KEPT = re.compile(r"TABLE (roots|descriptions|sample|fits|state) ")
 
 
 def _run(database: Database) -> None:
@@ -42,6 +43,7 @@ def _run(database: Database) -> None:
         "SELECT type, name FROM sqlite_master WHERE type != 'table' AND sql NOT NULL"
     ):
         database.rows(f'DROP {kind} "{name}"')
+    database.rows("DROP TABLE search")
     # Otherwise the kept tables' references would follow each table to its temporary name.
     database.rows("PRAGMA legacy_alter_table = ON")
     for old in _REBUILT:
@@ -60,7 +62,7 @@ def _run(database: Database) -> None:
 
 def _link_names(database: Database) -> None:
     artists, albums, genres = Artists(database), Albums(database), Genres(database)
-    last = 0
+    search, last = Search(database), 0
     while rows := database.rows(
         f"""SELECT locations.id, path, {", ".join(_TAGS)} FROM locations
         JOIN files ON files.id = file_id WHERE locations.id > ? ORDER BY 1 LIMIT 10000""",
@@ -69,8 +71,10 @@ def _link_names(database: Database) -> None:
         for last, path, *values in rows:
             tags = FileTags(**dict(zip(_TAGS, values, strict=True)))
             artists.link(last, tags)
-            albums.link(last, tags, Path(os.fsdecode(path)))
+            albums.link(last, tags)
             genres.link(last, tags)
+            search.link(last, tags, Path(os.fsdecode(path)))
+    albums.settle()
 
 
 MIGRATION = Migration(_run, {old: new for old, (new, *_) in _REBUILT.items()})

@@ -91,8 +91,7 @@ def path(services: Served, body: Journey) -> PlaylistView:
 @router.post("/sort")
 def sort(services: Served, body: Chosen) -> PlaylistView:
     """Put tracks in an order that flows, less those never to play."""
-    never = {track.id for track in services.library.never_tracks()}
-    tracks = [track for track in find_tracks(services, body.tracks) if track.id not in never]
+    tracks = [t for t in find_tracks(services, body.tracks) if not services.library.is_banned(t)]
     return PlaylistView.of(services.library.sort(tracks, body.method, weights=body.weights))
 
 

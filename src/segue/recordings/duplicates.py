@@ -1,0 +1,40 @@
+"""The recordings that a library holds more than once."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+
+from segue.errors import AudioError
+from segue.recordings.confirming import confirm
+from segue.store import Store
+from segue.track import Track
+
+
+def duplicates(store: Store, progress: Callable[[int, int], None]) -> list[list[Track]]:
+    """Return groups of files, each with its best first. People delete by this, so all is heard."""
+    confirm(store, progress=progress)
+    groups = {
+        files[0].id: files for files in store.tracks.copies_of_each(store.recordings.all()).values()
+    }
+    found = [same for files in groups.values() for same in _told_apart(store, files) if same[1:]]
+    return sorted(found, key=lambda files: min((str(f.path), f.start or 0) for f in files))
+
+
+def _told_apart(store: Store, files: list[Track]) -> list[list[Track]]:
+    """Until its next scan, an older library may hold an edit as a second file of one track."""
+    groups, heard = defaultdict(list), cache(_hash)
+    first_of = {file.id: file for file in reversed(files)}
+    for file in files:
+        first = first_of[file.id]
+        is_same = file is first or store.tracks.audio_hash(file.id) or heard(file) == heard(first)
+        groups[None if is_same else heard(file)].append(file)
+    return list(groups.values())
+
+
+def _hash(file: Track) -> bytes:
+    from segue.audio.identity import hash_of_file
+
+    with suppress(AudioError, OSError):
+        return hash_of_file(file.path)
+    return bytes(file.path)
