@@ -1,13 +1,13 @@
 """The library on disk: one SQLite database, and index files that can be rebuilt from it."""
 
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 from weakref import finalize
 
 from segue.errors import LibraryError
 from segue.store.albums import Albums
 from segue.store.artists import Artists
-from segue.store.database import Database
+from segue.store.database import Database, NoRoomError
 from segue.store.descriptions import Descriptions
 from segue.store.files import Files
 from segue.store.genres import Genres
@@ -78,11 +78,13 @@ def _open(path: Path) -> Database:
     try:
         if not (version := format_of(database)):
             create(database)
-        elif version < current_format() and database.read_only:
+        elif version < current_format():
+            if not database.read_only:
+                with suppress(NoRoomError):
+                    migrate(database)
+                    return database
             with closing(database):
                 return _migrated_copy(database)
-        elif version < current_format():
-            migrate(database)
     except BaseException:
         database.close()
         raise

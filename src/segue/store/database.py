@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path, PurePath
 from typing import Any
@@ -24,10 +24,15 @@ _ADVICE = {
     sqlite3.SQLITE_NOTADB: "is damaged. Restore a backup, or move it away and add the music again",
     sqlite3.SQLITE_FULL: "cannot grow: the disk is full. Free some space and try again",
     sqlite3.SQLITE_IOERR: "cannot be read or written. Check that the disk is sound and not full",
-    sqlite3.SQLITE_READONLY: "is read-only. Make it writable, or choose another with --library",
+    sqlite3.SQLITE_READONLY: "is read-only, or its disk is full. Mend that, or use another --library",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check its permissions, or use another --library",
     sqlite3.SQLITE_BUSY: "is busy with another program. Try again in a moment",
 }
+_NO_ROOM = sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY
+
+
+class NoRoomError(LibraryError):
+    """The library cannot be written, most likely because its disk is full."""
 
 
 def sqlite_uri(path: PurePath, query: str = "") -> str:
@@ -68,6 +73,7 @@ class Database:
         self.read_only = not all(
             os.access(each, os.W_OK) for each in (path.parent, path) if each.exists()
         )
+        self._sharing = ""
         self._connections: dict[threading.Thread, sqlite3.Connection] = {}
         self._connecting = threading.Lock()
 
@@ -155,17 +161,32 @@ class Database:
         try:
             yield self._connections.get(threading.current_thread()) or self._connect()
         except sqlite3.Error as error:
-            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-            if advice is None:
+            if (code := _code(error)) not in _ADVICE:
                 raise
-            raise LibraryError(f"The library {self._named} {advice}.") from error
+            kind = NoRoomError if code in _NO_ROOM else LibraryError
+            raise kind(f"The library {self._named} {_ADVICE[code]}.") from error
 
     def _uri(self) -> str:
         # Even to read, SQLite makes files beside the database, unless told that it is frozen.
         frozen = self.read_only and not Path(f"{self.path}-wal").exists()
-        return sqlite_uri(self.path, "mode=ro&immutable=1" if frozen else "")
+        return sqlite_uri(self.path, "mode=ro&immutable=1" if frozen else self._sharing)
 
     def _connect(self) -> sqlite3.Connection:
+        try:
+            connection = self._open()
+        except sqlite3.Error as error:
+            if _code(error) != sqlite3.SQLITE_IOERR:
+                raise
+            # A full disk has no room for the index of the write-ahead log. This keeps it in memory.
+            self._sharing = "readonly_shm=1"
+            connection = self._open()
+        with self._connecting:
+            for ended in [thread for thread in self._connections if not thread.is_alive()]:
+                self._connections.pop(ended).close()
+            self._connections[threading.current_thread()] = connection
+        return connection
+
+    def _open(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
             self._uri(),
             uri=True,
@@ -173,14 +194,17 @@ class Database:
             isolation_level=None,
             check_same_thread=False,
         )
-        connection.execute(f"PRAGMA query_only = {self._stands_in}")
-        connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute("PRAGMA temp_store = MEMORY")
-        connection.execute("PRAGMA mmap_size = 500000000")  # Saves copying a page for each row.
-        # Waiting for the disk would double a radio's step. A power cut may undo the last commits.
-        connection.execute("PRAGMA synchronous = NORMAL")
-        with self._connecting:
-            for ended in [thread for thread in self._connections if not thread.is_alive()]:
-                self._connections.pop(ended).close()
-            self._connections[threading.current_thread()] = connection
+        with ExitStack() as on_error:
+            on_error.callback(connection.close)
+            connection.execute(f"PRAGMA query_only = {self._stands_in}")
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute("PRAGMA temp_store = MEMORY")
+            connection.execute("PRAGMA mmap_size = 500000000")  # Saves copying a page for each row.
+            # Waiting for the disk would double a radio's step. A power cut may undo a few commits.
+            connection.execute("PRAGMA synchronous = NORMAL")
+            on_error.pop_all()
         return connection
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

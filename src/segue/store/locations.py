@@ -4,7 +4,7 @@ import os
 import struct
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from pathlib import Path
 
@@ -14,16 +14,17 @@ from segue.store.database import Database
 from segue.store.files import LOST, WITHIN, within
 from segue.store.genres import Genres
 from segue.store.search import Search
-from segue.tags import FileTags, values_in
+from segue.tags import MAIN_TAGS, FileTags, values_in
 from segue.track import Identity
 
 _TAGS = [each.name for each in fields(FileTags) if each.name != "genres"]
+_UNTAGGED = " + ".join(f"({tag} IS NULL)" for tag in MAIN_TAGS)
 _INSERT = f"""INSERT INTO locations (id, track_id, file_id, start, "end", {", ".join(_TAGS)})
     VALUES (?, ?, ?, ?, ?{", ?" * len(_TAGS)}) RETURNING id"""
 
 
 class Locations:
-    """Call these inside a transaction."""
+    """Call these inside a transaction. After `vacate` and `put`, `choose` before it ends."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -46,12 +47,14 @@ class Locations:
             [int(min(when, time.time())), track_id],
         )
 
-    def vacate(self, file_id: int) -> None:
-        """Mark all that a file held as gone from it. `put` brings back what is still there."""
-        rows = self._database.rows(
+    def set_audio_hash(self, track_id: int, audio_hash: bytes) -> None:
+        self._database.rows("UPDATE tracks SET audio_hash = ? WHERE id = ?", [audio_hash, track_id])
+
+    def vacate(self, file_id: int) -> list[int]:
+        """Mark a file's tracks as gone from it, and return them. `put` brings any back."""
+        return self._database.column(
             "UPDATE locations SET overwritten = 1 WHERE file_id = ? RETURNING track_id", [file_id]
         )
-        self._choose_locations(track_id for (track_id,) in rows)
 
     def put(
         self,
@@ -80,7 +83,8 @@ class Locations:
         self._albums.link(location_id, tags)
         self._genres.link(location_id, tags)
         self._drop_if_empty(lost_from for _, lost_from in lost)
-        self._choose_locations([track_id])
+        # Its name is evidence of which recording it is.
+        self._database.rows("UPDATE tracks SET matched = 0 WHERE id = ? AND matched", [track_id])
 
     def leave(self, track_id: int, path: Path) -> None:
         """Record that a track, which is also somewhere else, has moved away from a missing file."""
@@ -93,15 +97,64 @@ class Locations:
             self._drop_if_empty([file_id])
 
     def set_missing(self, paths: Iterable[bytes], missing: bool) -> None:
+        track_ids = []
         for path in paths:
             file_id = self._database.value(
                 "UPDATE files SET missing = ? WHERE path = ? RETURNING id", [missing, path]
             )
-            rows = self._database.rows(
-                "SELECT track_id FROM locations WHERE file_id = ?", [file_id]
-            )
-            self._choose_locations(track_id for (track_id,) in rows)
+            sql = "SELECT track_id FROM locations WHERE file_id = ?"
+            track_ids += self._database.column(sql, [file_id])
             self._drop_if_empty([file_id])
+        self.choose(track_ids)
+
+    def holders(self, track_id: int) -> Iterator[Path]:
+        """Yield the files that had a track at their last scan, the one that had it first first."""
+        rows = self._database.each(
+            """SELECT path FROM locations CROSS JOIN files ON files.id = file_id
+            WHERE track_id = ? AND NOT overwritten ORDER BY locations.id""",
+            [track_id],
+        )
+        return (Path(os.fsdecode(path)) for (path,) in rows)
+
+    def uncompared(self) -> list[bytes]:
+        """Return the files that share a track although nobody has compared all their audio."""
+        return self._database.column(
+            f"""SELECT DISTINCT path FROM locations CROSS JOIN files ON files.id = file_id
+            WHERE NOT {LOST} AND track_id IN (
+                SELECT track_id FROM locations CROSS JOIN files ON files.id = file_id
+                WHERE NOT {LOST} GROUP BY track_id HAVING count(*) > 1
+            ) AND (SELECT audio_hash FROM tracks WHERE id = track_id) IS NULL"""
+        )
+
+    def overwritten(self) -> list[int]:
+        """Return the tracks whose only files now hold other audio."""
+        return self._database.column(
+            """SELECT DISTINCT track_id FROM locations AS lost WHERE overwritten AND NOT EXISTS (
+                SELECT 1 FROM locations WHERE track_id = lost.track_id AND NOT overwritten
+            )"""
+        )
+
+    def begun_alike(self) -> list[tuple[int, int]]:
+        """Return pairs of a missing and a present track whose encoded audio begins the same."""
+        return self._database.rows(
+            """SELECT lost.id, found.id FROM tracks AS lost CROSS JOIN tracks AS found USING (head)
+            WHERE lost.missing AND NOT found.missing"""
+        )
+
+    def drop_track(self, track_id: int) -> None:
+        """Remove a track that no file holds any more."""
+        files = self._database.column(
+            "DELETE FROM locations WHERE track_id = ? RETURNING file_id", [track_id]
+        )
+        self._database.rows("DELETE FROM tracks WHERE id = ?", [track_id])
+        self._drop_if_empty(files)
+
+    def drop_overwritten(self) -> None:
+        """Forget where tracks were overwritten, if they are still somewhere else."""
+        self._database.rows(
+            """DELETE FROM locations WHERE overwritten
+            AND NOT (SELECT missing FROM tracks WHERE id = track_id)"""
+        )
 
     def paths(self, track_id: int, *, missing: bool = False) -> list[Path]:
         """Return every file that held the track at the last scan, or those that were `missing`."""
@@ -142,7 +195,7 @@ class Locations:
         locations = self._within(path)
         for table in ("files", "roots"):
             self._database.rows(f"DELETE FROM {table} WHERE {WITHIN}", within(path))
-        self._choose_locations(track_id for track_id, _ in locations)
+        self.choose(track_id for track_id, _ in locations)
 
     def forget_root(self, path: Path) -> None:
         self._database.rows("DELETE FROM roots WHERE path = ?", [os.fsencode(path)])
@@ -158,14 +211,14 @@ class Locations:
             within(path),
         )
 
-    def _choose_locations(self, track_ids: Iterable[int]) -> None:
-        """Show each track at the oldest of its locations that still exists."""
+    def choose(self, track_ids: Iterable[int]) -> None:
+        """Show each track at the best tagged of its locations that exist, and then the oldest."""
         self._database.repeat(
             f"""UPDATE tracks SET (location_id, missing) = (
                 SELECT locations.id, {LOST} FROM locations JOIN files ON files.id = file_id
-                WHERE track_id = ?1 ORDER BY 2, 1 LIMIT 1
+                WHERE track_id = ?1 ORDER BY 2, {_UNTAGGED}, 1 LIMIT 1
             ) WHERE id = ?1""",
-            ([track_id] for track_id in track_ids),
+            ([track_id] for track_id in set(track_ids)),
         )
 
     def _drop_if_empty(self, file_ids: Iterable[int]) -> None:

@@ -1,0 +1,50 @@
+"""A mended cue sheet or a finished download gives new tracks. The old ones are not missing."""
+
+from segue.store import Store
+from segue.track import Track
+
+
+def absorb_earlier_states(store: Store) -> None:
+    """Give each such track's history to what it has become, and remove it."""
+    with store.transaction():
+        store.locations.drop_overwritten()
+        for old in store.tracks.by_ids(store.locations.overwritten()):
+            now = [track for track in store.tracks.at(old.path) if not track.missing]
+            if heirs := [new for new in now if _overlap(old, new) and _became(store, old, new)]:
+                _absorb(store, old, heirs)
+        for pair in store.locations.begun_alike():
+            if len(tracks := store.tracks.by_ids(pair)) == 2 and _was_finished(*tracks):
+                _absorb(store, tracks[0], tracks[1:])
+
+
+def _became(store: Store, old: Track, new: Track) -> bool:
+    before, after = store.tracks.identity(old.id), store.tracks.identity(new.id)
+    return (
+        before.marks == after.marks  # All tracks of an image have the marks of the whole.
+        or (before.head == after.head and old.title == new.title)
+        or bool(old.title and old.name == new.name)
+        or new.id in store.recordings.with_copies([old.id])
+    )
+
+
+def _was_finished(old: Track, new: Track) -> bool:
+    """Whether a download has been moved or renamed too, as from song.mp3.!qB to song.mp3."""
+    is_named_alike = old.path.name.startswith(new.path.name) and old.title in (None, new.title)
+    return is_named_alike and old.duration < new.duration - 1
+
+
+def _absorb(store: Store, old: Track, heirs: list[Track]) -> None:
+    heir = max(heirs, key=lambda new: _overlap(old, new))
+    if old.start is not None and heir.start is None and store.history.count([old.id]):
+        return  # Its sheet is lost or broken. It may come back, and the image is not this track.
+    if store.plays.is_banned(old.id):
+        for new in heirs:
+            if 2 * _overlap(old, new) > new.duration:
+                store.plays.set_banned(new.id, True)
+    store.history.hand_over(old.id, heir.id)
+    store.locations.drop_track(old.id)
+
+
+def _overlap(a: Track, b: Track) -> float:
+    start = max(a.start or 0, b.start or 0)
+    return max(0, min(a.end or a.duration, b.end or b.duration) - start)
