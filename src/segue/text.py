@@ -1,9 +1,11 @@
 """Text on its way in from users' files, and on its way out to terminals and playlists."""
 
+import codecs
 import os
 import re
 import stat
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 
 from segue.errors import InputError
@@ -17,29 +19,89 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("'\u2019", "")
 )
 
+_UNICODE = "utf-8", "utf-8-sig", "utf-16"
+_CODE_PAGES = "cp1252", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949"
+# What accents among Latin letters hardly ever look like.
+_NOT_LATIN = re.compile(
+    rb"""[\x80-\xff]{4} | (?<![A-Za-z]) (?:
+        [\x80-\xff]{2} (?![A-Za-z])
+        | [\x81-\xc2] [@-~] [\x81-\x91\x93-\x98\xa1-\xc6] [@-\xfe]  # Big5 or Shift JIS
+    )""",
+    re.VERBOSE,
+)
+_KANA = re.compile(rb"(?:\x82[\x9f-\xf1]|\x83[@-\x96]){3}")
+# A word that is not ASCII, or all that follows the byte-order mark of UTF-16.
+_NAME = re.compile(rb"(?s)\A[\xfe\xff]{2}.*|(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][0-\xff]*")
 
-def decode(data: bytes) -> str:
-    """Read UTF-8, UTF-16 or the legacy code page in $SEGUE_ENCODING (Windows-1252 if unset)."""
-    from charset_normalizer import from_bytes
 
-    # Left to guess among all encodings, the library misreads short texts.
-    encodings = ["utf_8", "utf_16", os.environ.get("SEGUE_ENCODING", "cp1252")]
-    matches = from_bytes(data, cp_isolation=encodings, threshold=100)
-    match = max(matches, key=lambda match: match.multi_byte_usage, default=None)
-    if match is None:
-        raise InputError(f"it is not in UTF-8, UTF-16 or {encodings[-1]} (see SEGUE_ENCODING)")
-    return str(match)
+def chosen_code_page() -> str:
+    """Return Python's name for the encoding in $SEGUE_ENCODING, or "" if there is none."""
+    if not (name := os.environ.get("SEGUE_ENCODING", "").strip()):
+        return ""
+    try:
+        is_code_page = b"Az 09\n".decode(name) == "Az 09\n"
+    except (LookupError, ValueError):
+        is_code_page = False
+    if not is_code_page:
+        raise InputError(f"SEGUE_ENCODING is {name!r}, not a code page such as cp1251 or gbk.")
+    return codecs.lookup(name).name
 
 
-def read_text(path: Path, *, megabytes: int) -> str:
+def encoding_of(data: bytes, code_page: str | None = None) -> str:
+    """Return the name of the codec that reads some text.
+
+    Text that is neither Unicode nor Western is in `code_page`: by default the user's, or else the
+    one that fits best. Pass "" to ignore the user's.
+    """
+    code_page = chosen_code_page() if code_page is None else code_page
+    if data.isascii():
+        return "utf-8"
+    import chardet
+
+    # chardet weighs only the first 16 kB, and keywords and paths would drown a few short names.
+    # It would also forgive a last byte that only begins a character, hence the spaces.
+    names = b" ".join(dict.fromkeys(_NAME.findall(data))) + b"  "
+    pages = _possible_code_pages(names, code_page)
+    found = chardet.detect(
+        names,
+        max_bytes=len(names),
+        include_encodings=[*_UNICODE, *pages] if len(pages) > 1 else _UNICODE,
+        no_match_encoding=None,
+        compat_names=False,
+    )
+    return found["encoding"] or pages[0]
+
+
+def _possible_code_pages(data: bytes, chosen: str) -> Sequence[str]:
+    """Given them all, chardet takes "Città" for Russian, and kana alone for anything else."""
+    if chosen and len("é".encode(chosen, "ignore")) == 1:
+        return [chosen]  # Its own accents cannot be told from Western ones.
+    if not _NOT_LATIN.search(data):
+        return ["cp1252"]
+    return [chosen] if chosen else ["cp932"] if _KANA.search(data) else _CODE_PAGES
+
+
+def decode(data: bytes, code_page: str | None = None) -> str:
+    """Return the text in some bytes. `encoding_of` describes `code_page`."""
+    encoding = encoding_of(data, code_page)
+    try:
+        return data.decode(encoding)
+    except UnicodeError as error:
+        raise InputError(
+            f"it is not in UTF-8, UTF-16 or {encoding} (see SEGUE_ENCODING)"
+        ) from error
+
+
+def read_text(path: Path, *, megabytes: int, code_page: str | None = None) -> str:
     """Return the text of a file that a user wrote, if it is no larger than the limit."""
+    code_page = chosen_code_page() if code_page is None else code_page
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise InputError("it is not a regular file")
         if status.st_size > megabytes * 1_000_000:
             raise InputError(f"it is larger than the limit of {megabytes} MB")
-        return decode(path.read_bytes())
+        return decode(path.read_bytes(), code_page)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except InputError as error:
