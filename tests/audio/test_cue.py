@@ -55,7 +55,7 @@ def saved(folder, content, image="Été side.flac"):
     ids=range(14),
 )
 def test_a_sheet_as_people_save_it(tmp_path, content):
-    assert read_sheet(saved(tmp_path, content)) == ({tmp_path / "Été side.flac": CUTS}, [])
+    assert read_sheet(saved(tmp_path, content))[:2] == ({tmp_path / "Été side.flac": CUTS}, [])
 
 
 @pytest.mark.parametrize(
@@ -68,12 +68,13 @@ def test_a_sheet_as_people_save_it(tmp_path, content):
 )
 def test_the_image_is_found_under_another_name(tmp_path, named, image):
     (tmp_path / "album.log").touch()
+    (tmp_path / "._the only one.flac").touch()
     sheet = saved(tmp_path, SHEET.replace("Été side.flac", named), image)
-    assert read_sheet(sheet) == ({tmp_path / image: CUTS}, [])
+    assert read_sheet(sheet) == ({tmp_path / image: CUTS}, [], "only" in image)
 
 
 def test_an_absent_image_is_named(tmp_path):
-    assert read_sheet(saved(tmp_path, SHEET, "other.log")) == ({}, ["Été side.flac"])
+    assert read_sheet(saved(tmp_path, SHEET, "other.log"))[:2] == ({}, ["Été side.flac"])
 
 
 def test_remarks_and_several_values():

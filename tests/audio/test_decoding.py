@@ -253,3 +253,11 @@ def test_what_is_not_audio_is_refused(tmp_path, content, reason):
     (tmp_path / "a.mp3").write_bytes(content)
     with pytest.raises(AudioError, match=reason), open_audio(tmp_path / "a.mp3"):
         pass
+
+
+@pytest.mark.parametrize(("rate", "seconds"), [(8000, 5), (44100, 4)])
+def test_an_ogg_file_of_one_page(tmp_path, rate, seconds):
+    source, path = write(tmp_path / "a.wav", SONG[: seconds * RATE]), tmp_path / "a.ogg"
+    ffmpeg("-i", source, "-ar", rate, "-c:a", "libvorbis", "-q:a", 0, "-page_duration", 10**8, path)
+    with open_audio(path) as decoder:
+        assert decoder.duration == pytest.approx(seconds, abs=0.1)

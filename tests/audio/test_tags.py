@@ -198,9 +198,7 @@ def test_id3v2_then_apev2_then_id3v1(tmp_path):
 @pytest.mark.parametrize(
     ("encoding", "title"), [("cp1252", "Été – Orléans"), ("cp1251", "Лето"), ("gbk", "夏天的歌")]
 )
-def test_a_legacy_code_page(tmp_path, monkeypatch, encoding, title):
-    if encoding != "cp1252":
-        monkeypatch.setenv("SEGUE_ENCODING", encoding)
+def test_a_legacy_code_page_needs_no_setting(tmp_path, encoding, title):
     data = title.encode(encoding)
     assert tags_of(mp3(tmp_path, after=version_1(data))).title == title
     assert tags_of(mp3(tmp_path, version_2(TIT2=data))).title == title
@@ -208,6 +206,25 @@ def test_a_legacy_code_page(tmp_path, monkeypatch, encoding, title):
     flac = write(tmp_path / "a.flac", SONG, title="#" * len(data))
     flac.write_bytes(flac.read_bytes().replace(b"#" * len(data), data, 1))
     assert tags_of(flac).title == title
+
+
+def test_a_code_page_that_is_named(tmp_path):
+    def title(path):
+        with open_audio(path) as decoder:
+            return read_properties(decoder, "cp1253").tags.title
+
+    data = "Θάλασσα".encode("cp1253")
+    wave = write(tmp_path / "a.wav", SONG, title="#" * len(data))
+    wave.write_bytes(wave.read_bytes().replace(b"#" * len(data), data, 1))
+    assert title(wave) == title(mp3(tmp_path, after=version_1(data))) == "Θάλασσα"
+    assert title(mp3(tmp_path, version_2(TIT2=data))) == "Θάλασσα"
+    for encoding in ("utf-8", "cp1252"):
+        assert title(mp3(tmp_path, version_2(TIT2="Été à Nice".encode(encoding)))) == "Été à Nice"
+
+
+def test_a_short_frame_is_read_like_those_beside_it(tmp_path):
+    frames = {"TIT2": "Я".encode("cp1251"), "TPE1": "Тихий Берег".encode("cp1251")}
+    assert tags_of(mp3(tmp_path, version_2(**frames))).title == "Я"
 
 
 def test_explicit_lyrics_are_no_rating(tmp_path):

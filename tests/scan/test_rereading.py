@@ -1,55 +1,100 @@
-"""Reading all tags again, as after an upgrade, never spoils what is stored."""
+"""A code page that the user names mends what is stored, and no later scan spoils it."""
 
 import pytest
 from mutagen import id3
 
+from segue.errors import InputError
 from tests.music import song, write
 
-ARTISTS = {"cp1251": "Тихий Берег", "cp932": "港の、灯"}
+ARTIST, PAGE = "Θάλασσα", "cp1253"  # One that is never found without the setting.
 
 
-def reread(library):
-    library._store._database.rows("UPDATE files SET tag_reader = 0, codec = NULL")
-    return library.add()
-
-
-@pytest.mark.parametrize("later", [None, "gbk"])
-@pytest.mark.parametrize("page", ARTISTS)
-def test_text_in_a_code_page_outlasts_its_setting(
-    empty_library, tmp_path, monkeypatch, page, later
-):
-    artist, music = ARTISTS[page], tmp_path / "music"
+@pytest.fixture
+def music(tmp_path):
     tags = id3.ID3()
-    tags.add(id3.TPE1(encoding=0, text=artist.encode(page).decode("latin-1")))
-    tags.save(write(music / "a/song.mp3", song(seed=1)))
-    write(music / f"b/{artist}.flac", song(seed=2))
-    starts = "".join(f"TRACK 0{n} AUDIO\nINDEX 01 00:0{6 * n}:00\n" for n in (0, 1))
-    sheet = f'PERFORMER "{artist}"\nFILE "{artist}.flac" WAVE\n{starts}'
-    (music / "b/disc.cue").write_bytes(sheet.encode(page))
-    monkeypatch.setenv("SEGUE_ENCODING", page)
-    empty_library.add(music)
-    before = empty_library.tracks()
-    assert [track.artist for track in before] == [artist] * 3
+    tags.add(id3.TPE1(encoding=0, text=ARTIST.encode(PAGE).decode("latin-1")))
+    tags.save(write(tmp_path / "music/a/song.mp3", song(seed=1)))
+    write(tmp_path / f"music/b/{ARTIST}.flac", song(seed=2), artist=ARTIST)
+    starts = "".join(f"TRACK 0{n + 1} AUDIO\nINDEX 01 00:0{6 * n}:00\n" for n in (0, 1))
+    sheet = f'PERFORMER "{ARTIST}"\nFILE "{ARTIST}.flac" WAVE\n{starts}'
+    (tmp_path / "music/b/disc.cue").write_bytes(sheet.encode(PAGE))
+    return tmp_path / "music"
 
-    monkeypatch.setenv("SEGUE_ENCODING", later) if later else monkeypatch.delenv("SEGUE_ENCODING")
-    assert reread(empty_library).new == 0
-    assert [(t.id, t.artists, t.start) for t in empty_library.tracks(missing=None)] == [
-        (t.id, [artist], t.start) for t in before
-    ]
-    monkeypatch.setenv("SEGUE_ENCODING", page)
-    assert empty_library.add(retry=True).failed == 0
+
+def add_under(page, library, *paths):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SEGUE_ENCODING", page)
+        return library.add(*paths)
+
+
+def artists(library):
+    return [track.artist for track in library.tracks(missing=None)]
+
+
+@pytest.mark.parametrize("first", ["", "koi8-r"])
+def test_the_setting_mends_without_analysis_and_only_once(empty_library, music, workers, first):
+    add_under(first, empty_library, music)
+    assert ARTIST not in artists(empty_library)
+    workers.clear()
+    add_under(PAGE, empty_library)
+    assert (artists(empty_library), workers.analysed) == ([ARTIST] * 3, [])
+    workers.clear()
+    assert add_under("Windows-1253", empty_library).unchanged == empty_library.add().unchanged == 3
+    assert workers.opened == []
+
+
+def test_the_code_page_outlasts_its_setting(empty_library, music):
+    add_under(PAGE, empty_library, music)
+    (music / "a/song.mp3").touch()
+    write(music / "b/beside.flac", song(seed=3), artist=ARTIST)
+    empty_library.add()
+    assert artists(empty_library) == [ARTIST] * 4
+    empty_library.add(music / f"b/{ARTIST}.flac")
+    assert artists(empty_library) == [ARTIST] * 4
+    for folder in "ab":
+        (music / folder).rename(music / f"moved {folder}")
+    empty_library.add()
+    assert artists(empty_library) == [ARTIST] * 4
+
+
+@pytest.mark.parametrize("only_file", [True, False])
+def test_a_code_page_that_was_not_recorded_is_not_lost(empty_library, music, only_file):
+    if not only_file:
+        write(music / "b/beside.flac", song(seed=3))
+    add_under(PAGE, empty_library, music)
+    before = empty_library.tracks()
+    for _ in range(2):
+        empty_library._store._database.rows("UPDATE files SET tag_reader = 0, code_page = NULL")
+        assert empty_library.add().new == 0
+        assert empty_library.tracks(missing=None) == before
+    assert add_under(PAGE, empty_library).failed == 0
     assert empty_library.tracks() == before
 
 
-def test_a_misreading_is_mended_and_a_retag_is_followed(empty_library, tmp_path, monkeypatch):
-    tags, artist = id3.ID3(), ARTISTS["cp1251"]
-    tags.add(id3.TPE1(encoding=0, text=artist.encode("cp1251").decode("latin-1")))
-    tags.save(path := write(tmp_path / "song.mp3", song()))
-    empty_library.add(path)
-    monkeypatch.setenv("SEGUE_ENCODING", "cp1251")
-    reread(empty_library)
-    assert empty_library.track(path).artist == artist
+def test_a_retag_is_followed(empty_library, music):
+    add_under(PAGE, empty_library, path := music / "a/song.mp3")
+    tags = id3.ID3()
     tags.add(id3.TPE1(encoding=3, text="Quiet Shore"))
     tags.save(path)
     empty_library.add()
-    assert empty_library.track(path).artist == "Quiet Shore"
+    assert artists(empty_library) == ["Quiet Shore"]
+
+
+def test_workers_go_by_the_job_and_not_by_their_environment(
+    empty_library, music, workers, monkeypatch
+):
+    submit = workers.submit
+
+    def elsewhere(job, timeout):
+        monkeypatch.setenv("SEGUE_ENCODING", "koi8-r")
+        return submit(job, timeout)
+
+    monkeypatch.setattr(workers, "submit", elsewhere)
+    add_under(PAGE, empty_library, music)
+    assert artists(empty_library) == [ARTIST] * 3
+
+
+def test_an_unknown_name_stops_the_scan_before_it_starts(empty_library, music):
+    with pytest.raises(InputError, match="SEGUE_ENCODING is 'greek-ish'"):
+        add_under("greek-ish", empty_library, music)
+    assert (empty_library.tracks(), empty_library.failures()) == ([], [])

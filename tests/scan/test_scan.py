@@ -9,6 +9,7 @@ import pytest
 from segue.errors import InputError
 from segue.methods import method_named
 from segue.methods.contract import Description
+from segue.scan.walk import walk
 from tests.music import RATE, song, write
 
 
@@ -48,6 +49,32 @@ def test_audio_is_found_under_any_name_and_the_rest_is_passed_over(empty_library
     report = empty_library.add([music])
     assert {track.path for track in empty_library.tracks()} == {music / name for name in names}
     assert not report.failures
+
+
+def test_snapshots_and_backups_are_not_entered(tmp_path):
+    skipped = """@Recently-Snapshot .@__thumb @Recycle #snapshot @sharesnap ~snapshot .snapshot
+        .snapshots @snapshots .zfs .snap @GMT-2024.01.01-01.00.00 timeshift-btrfs Backups.backupdb
+        Mac.sparsebundle .recycle RECYCLER/S-1-5-21-1-2-3-500 FileHistory"""
+    music = ["Snapshot", "Snapshots", "Recycler", "Time Machine", "Timeshift", "@ the BBC", "#1"]
+    for name in skipped.split() + music:
+        (tmp_path / "music" / name).mkdir(parents=True, exist_ok=True)
+        (tmp_path / "music" / name / "a.mp3").touch()
+    (tmp_path / "linked").mkdir()
+    (tmp_path / "linked/a.mp3").touch()
+    (tmp_path / "music/#snapshots").symlink_to(tmp_path / "linked")
+    found = walk([tmp_path / "music"], {}).files
+    assert set(found) == {os.fsencode(tmp_path / "music" / name / "a.mp3") for name in music}
+
+
+def test_tracker_modules_are_listed_with_the_reason(empty_library, tmp_path):
+    (music := tmp_path / "music").mkdir()
+    for name in ("a.mod", "b.XM", "c.it", "d.s3m"):
+        (music / name).write_bytes(b"Extended Module: " + bytes(2000))
+    write(music / "camcorder.MOD", song(), codec="mp2", format="mpeg")
+    report = empty_library.add([music])
+    assert (report.new, ["tracker module" in f.reason for f in report.failures]) == (1, [True] * 4)
+    empty_library._store._database.rows("UPDATE scan_results SET failure = NULL")  # As 0.1.0 did.
+    assert empty_library.add().failed == 4
 
 
 def test_links_are_followed_once_and_never_upwards(empty_library, songs, tmp_path):

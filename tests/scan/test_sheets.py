@@ -1,7 +1,11 @@
+import os
+import struct
+from unittest import mock
+
 import numpy as np
 import pytest
 
-from tests.music import song, write
+from tests.music import RATE, song, write
 
 SHEET = """PERFORMER "Band"
 FILE "image.wav" WAVE
@@ -95,3 +99,72 @@ def test_a_track_past_the_end_fails_alone(empty_library, sheet):
 def test_a_sheet_in_the_tags(empty_library, tmp_path):
     empty_library.add([write(tmp_path / "image.flac", BOTH, CUESHEET=SHEET)])
     assert ranges(empty_library) == [(0, 12), (12, 24)]
+
+
+def with_cue_block(path, tracks):
+    """Insert FLAC's CUESHEET block. A track is its start and its indexes, in seconds."""
+    block = bytes(128) + struct.pack(">QB258xB", 88200, 128, len(tracks) + 1)
+    for number, (start, indexes) in [*enumerate(tracks, 1), (170, (24, {}))]:
+        block += struct.pack(">QB26xB", start * RATE, number, len(indexes))
+        block += b"".join(struct.pack(">QB3x", at * RATE, index) for index, at in indexes.items())
+    data = path.read_bytes()
+    path.write_bytes(data[:42] + b"\5" + len(block).to_bytes(3) + block + data[42:])
+    return path
+
+
+@pytest.mark.parametrize(
+    ("tracks", "expected"),
+    [
+        ([(0, {1: 0}), (10, {0: 0, 1: 2})], [(0, 12, 1), (12, 24, 2)]),
+        ([(0, {0: 0, 1: 6}), (12, {1: 0})], [(0, 6, None), (6, 12, 1), (12, 24, 2)]),
+        ([(12, {1: 0}), (0, {1: 0})], [(None, None, None)]),
+    ],
+)
+def test_flacs_own_cue_block(empty_library, tmp_path, tracks, expected):
+    empty_library.add(with_cue_block(write(tmp_path / "image.flac", BOTH, album="A"), tracks))
+    assert [(t.start, t.end, t.track_number) for t in empty_library.tracks()] == expected
+    assert {track.album for track in empty_library.tracks()} == {"A"}
+
+
+@pytest.mark.parametrize(
+    ("seconds", "level", "hidden"), [(6, 1, True), (2, 1, False), (6, 0, False), (6, 0.002, False)]
+)
+def test_a_pregap_is_a_track_only_if_it_holds_music(empty_library, sheet, seconds, level, hidden):
+    write(sheet.with_name("image.flac"), np.concatenate([level * song(seconds=seconds), BOTH]))
+    sheet.write_text(SHEET.replace("01 00:00:00", f"00 00:00:00\nINDEX 01 00:0{seconds}:00"))
+    assert empty_library.add([sheet.parent]).failed == 0
+    found = [(t.start, t.artist, t.title, t.track_number) for t in empty_library.tracks()]
+    assert found[:-2] == [(0, "Band", "Hidden track", None)] * hidden
+    assert found[-2] == (seconds, "Band", "First", 1)
+
+
+def test_a_stale_sheet_leaves_the_only_song_as_it_is(empty_library, sheet):
+    sheet.with_name("image.flac").unlink()
+    write(sheet.with_name("song.flac"), BOTH, title="Low Tide")
+    empty_library.add([sheet.parent])
+    assert [(t.title, t.artist, t.start) for t in empty_library.tracks()] == [
+        ("Low Tide", None, None)
+    ]
+
+
+def test_a_song_that_kept_its_albums_sheet_in_its_tags(empty_library, tmp_path):
+    empty_library.add(write(tmp_path / "image.flac", song(), title="Second", CUESHEET=SHEET))
+    assert [(t.title, t.start) for t in empty_library.tracks()] == [("Second", None)]
+
+
+def test_the_sheet_that_names_the_image_beats_a_longer_one(empty_library, sheet):
+    other = SHEET.replace("image", "disc 2") + "TRACK 03 AUDIO\nINDEX 01 00:18:00"
+    sheet.with_name("a.cue").write_text(other)
+    empty_library.add([sheet.parent])
+    assert ranges(empty_library) == [(0, 12), (12, 24)]
+
+
+@pytest.mark.parametrize("singly", [False, True])
+def test_a_folder_is_not_listed_for_each_of_its_sheets(empty_library, tmp_path, singly):
+    (music := tmp_path / "music").mkdir()
+    for n in range(20):
+        (music / f"{n}.flac").touch()
+        (music / f"{n}.cue").write_text(SHEET.replace("image", str(n)))
+    with mock.patch("os.listdir", wraps=os.listdir) as listdir:
+        assert empty_library.add(list(music.glob("*.flac")) if singly else [music]).failed == 20
+    assert 1 <= listdir.call_args_list.count(mock.call(music)) <= 2

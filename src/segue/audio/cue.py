@@ -1,13 +1,11 @@
 """Cue sheets, which divide audio files into tracks."""
 
-import os
 import re
-import unicodedata
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
+from typing import NamedTuple
 
-from segue.audio.kinds import AUDIO, extension
+from segue.audio.listings import Listings
 from segue.audio.tags.fields import file_tags, merged
 from segue.audio.tags.values import Values
 from segue.errors import InputError
@@ -21,7 +19,6 @@ _LINE = re.compile(rf"\s*(?:REM\s+(?={_REMARKS}))?([A-Z_]+)\s*(.*)", re.IGNORECA
 _FILE_TYPE = re.compile(r"\s(WAVE?|MP3|AIFF|FLAC|APE|BINARY|MOTOROLA)$", re.IGNORECASE)
 _INDEX = re.compile(r"(\d{1,2})\s+(\d{1,5})[:.](\d{1,2})[:.](\d{1,2})(?!\d)")
 _FRAMES_A_SECOND = 75
-_VIDEO = {b"mkv", b"mp4", b"webm"}
 _QUOTES = {'"': '"', "'": "'", "\u201c": "\u201d"}
 
 
@@ -86,10 +83,11 @@ def parse_sheet(text: str) -> dict[str, list[Cut]]:
         raise InputError(f"the track on line {unstarted[0]} of the cue sheet has no INDEX 01")
     if not starts:
         raise InputError("the cue sheet has no audio track")
-    return {file: _cuts(tracks, album) for file, tracks in starts.items()}
+    return {file: cuts_at(tracks, album) for file, tracks in starts.items()}
 
 
-def _cuts(tracks: list[tuple[float, dict[str, str]]], album: dict[str, str]) -> list[Cut]:
+def cuts_at(tracks: list[tuple[float, dict[str, str]]], album: dict[str, str]) -> list[Cut]:
+    """Return the cuts of one file, given the start and the fields of each track."""
     whole = {"album": album.get("title", ""), "album_artist": album.get("performer", "")}
     shared = Values((album | whole | {"title": ""}).items())
     ends = [start for start, _ in tracks[1:]]
@@ -106,43 +104,30 @@ def _unquoted(value: str) -> str:
     return value[1 : value.rindex(closing)] if closing and closing in value[1:] else value
 
 
-def read_sheet(sheet: Path) -> tuple[dict[Path, list[Cut]], list[str]]:
-    """Return the tracks of each audio file of a sheet, and the names that match no file."""
-    files = parse_sheet(read_text(sheet, megabytes=LARGEST_SHEET_MEGABYTES))
-    # Sheets outlive conversions, renames and moves between systems, so names are seldom exact.
+class Sheet(NamedTuple):
+    images: dict[Path, list[Cut]]
+    """The tracks of each audio file."""
+
+    absent: list[str]
+    """The names that match no file."""
+
+    guessed: bool = False
+    """Whether nothing speaks for the image but that it is the folder's only audio file."""
+
+
+def read_sheet(
+    sheet: Path, code_page: str | None = None, listings: Listings | None = None
+) -> Sheet:
+    """Read a sheet and find its audio. Many sheets should share their `listings`."""
+    files = parse_sheet(read_text(sheet, megabytes=LARGEST_SHEET_MEGABYTES, code_page=code_page))
+    listings = listings or Listings()
     own_names = [sheet.stem, sheet.name] if len(files) == 1 else []
-    listing = cache(_audio_by_name)
-    beside = set(listing(sheet.parent).values())
     images, absent = {}, []
     for named, cuts in files.items():
-        wanted = PureWindowsPath(named)
-        folders = [Path(os.path.normpath(sheet.parent / wanted.parent.as_posix())), sheet.parent]
-        candidates = (
-            listing(folder).get(key)
-            for name in [wanted.name, *own_names]
-            for folder in folders
-            for key in _keys(name)
-        )
-        image = next(filter(None, candidates), None)
-        if not image and len(files) == len(beside) == 1 < len(cuts):
-            [image] = beside
-        if image and image not in images:
+        if (image := listings.find(sheet.parent, named, own_names)) and image not in images:
             images[image] = cuts
+        elif len(files) == 1 < len(cuts) and (image := listings.only_file(sheet.parent)):
+            return Sheet({image: cuts}, [], guessed=True)
         else:
             absent.append(named)
-    return images, absent
-
-
-def _audio_by_name(folder: Path) -> dict[str, Path]:
-    try:
-        names = sorted(os.listdir(folder), reverse=True)
-    except (OSError, ValueError):
-        return {}
-    audio = [name for name in names if extension(os.fsencode(name)) in AUDIO | _VIDEO]
-    return {_keys(name)[rank]: folder / name for rank in (2, 1, 0) for name in audio}
-
-
-def _keys(name: str) -> tuple[str, str, str]:
-    """A name as it is, without case or composition, and without its extension too."""
-    folded = unicodedata.normalize("NFC", name).casefold()
-    return name, f"/{folded}", f"//{os.path.splitext(folded)[0]}"
+    return Sheet(images, absent)

@@ -9,9 +9,11 @@ from pathlib import Path
 from segue.audio.chain import ChainDecoder, links
 from segue.audio.decoder import Decoder
 from segue.audio.ffmpeg import FFmpegDecoder
-from segue.audio.kinds import AUDIO, extension
+from segue.audio.kinds import AUDIO, MODULES, extension
 from segue.audio.paged import PagedFile
 from segue.errors import AudioError
+
+_MPEG_VIDEO = b"\0\0\1\xba"  # Some camcorders name theirs .MOD.
 
 
 @contextmanager
@@ -40,6 +42,9 @@ def open_paged(path: Path) -> Iterator[PagedFile]:
 
 
 def _decoder(path: Path, file: PagedFile, exact: bool) -> Decoder:
+    # FFmpeg might take a module's instruments for some bare stream.
+    if extension(os.fsencode(path)) in MODULES and file.at(0, 4) != _MPEG_VIDEO:
+        raise AudioError("it is a tracker module or a chiptune; render it to FLAC or MP3 first")
     try:
         parts = links(file)
         return ChainDecoder(parts) if parts else FFmpegDecoder(file, exact=exact)

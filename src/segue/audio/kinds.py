@@ -7,6 +7,12 @@ AUDIO = frozenset(
 )
 """A file with one of these extensions is a listed failure if it cannot be read."""
 
+MODULES = frozenset(
+    b"""669 ahx amf ams dbm digi dmf dsm far gdm hvl it itz j2b mdl mdz med mo3 mod mptm mt2 mtm okt
+    psm ptm s3m s3z stm ult umx xm xmz ay gbs gym hes kss nsf nsfe sap sid spc vgm vgz""".split()
+)
+"""Tracker modules and chiptunes: music, but as notes for a synthesiser. They are listed too."""
+
 NOT_AUDIO = frozenset(
     b"""7z accurip asd asx avif backup bak bmp crdownload csv db doc docx download ds_store exe ffp
     gif gz heic htm html ico index ini iso itc itl jpeg jpg json lnk lock log lrc m3u m3u8 md md5

@@ -72,14 +72,17 @@ class Packets:
                 return
             # Lengths are added up, since timestamps jump where streams were joined.
             begins = time
-            time += (
-                framing.adts_seconds(bytes(packet)) if adts else (packet.duration or 0) * self._tick
-            )
+            time += framing.adts_seconds(bytes(packet)) if adts else self._seconds(packet)
             if time >= start:
                 yield begins, time, packet
 
     def close(self) -> None:
         self.container.close()
+
+    def _seconds(self, packet: Packet) -> float:
+        ticks = packet.duration or 0
+        # Where Ogg trims more than its last packet holds, the length wraps around below zero.
+        return 0.0 if self.format == "ogg" and ticks >= 2**31 else ticks * self._tick
 
     def _open(self, offset: int) -> None:
         try:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from segue.audio.decoder import Decoder
 from segue.audio.tags.fields import file_tags
 from segue.audio.tags.finding import tags_in
+from segue.audio.tags.values import recoded
 from segue.tags import FileTags
 
 
@@ -16,8 +17,8 @@ class Properties(NamedTuple):
     """The text of a CUESHEET tag, or nothing."""
 
 
-def read_properties(decoder: Decoder) -> Properties:
+def read_properties(decoder: Decoder, code_page: str = "") -> Properties:
     """No tag, however damaged, is an error. The decoder stays where it is."""
-    tags = tags_in(decoder.file, decoder.metadata)
-    sheet = decoder.metadata.get("cuesheet", "")
+    tags = tags_in(decoder.file, decoder.metadata, code_page)
+    [sheet] = recoded([decoder.metadata.get("cuesheet", "")], code_page)
     return Properties(file_tags(*tags), decoder.codec, decoder.bitrate(), sheet)

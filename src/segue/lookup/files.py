@@ -8,6 +8,7 @@ from typing import Any
 
 from segue.errors import AudioError, SeedError, reason
 from segue.store import Store
+from segue.text import chosen_code_page
 from segue.track import Track
 
 
@@ -23,7 +24,7 @@ def tracks_in_file(store: Store, path: Path) -> list[Track]:
     from segue.audio.properties import read_properties
 
     with reading_seed(path), open_audio(path) as decoder:
-        tags, codec, bitrate, _ = read_properties(decoder)
+        tags, codec, bitrate, _ = read_properties(decoder, chosen_code_page())
         identity = identify(decoder)
     track_id = store.tracks.find(identity) or 0
     encoding: dict[str, Any] = {"duration": identity.duration, "codec": codec, "bitrate": bitrate}

@@ -16,6 +16,7 @@ from segue.scan.run import Workers, run
 from segue.scan.walk import walk
 from segue.store import Store
 from segue.store.files import RETRY
+from segue.text import chosen_code_page
 from segue.track import Failure
 
 
@@ -35,9 +36,10 @@ def scan(
     """Bring the store up to date with the files. `Library.add` describes the options."""
     if (jobs is not None and jobs < 1) or not timeout > 0:
         raise InputError("The number of jobs and the time-out must be above zero.")
+    code_page = chosen_code_page()
     with store.scan_lock.hold():
         roots = choose_roots(store, paths, exclude, reset_excludes)
-        plan = _plan(store, method, roots, retry)
+        plan = _plan(store, method, roots, retry, code_page)
         report = _report_of_unchanged(plan)
         recorder = Recorder(store, method, report)
         with store.transaction():
@@ -57,7 +59,7 @@ def scan(
     return report
 
 
-def _plan(store: Store, method: Method, roots: list[Path], retry: bool) -> Plan:
+def _plan(store: Store, method: Method, roots: list[Path], retry: bool, code_page: str) -> Plan:
     # This makes several tuples a file and no cycle. Collecting meanwhile only slows a rescan.
     collecting = gc.isenabled()
     gc.disable()
@@ -65,7 +67,8 @@ def _plan(store: Store, method: Method, roots: list[Path], retry: bool) -> Plan:
         known = {}
         for root in roots:
             known.update(store.files.known(root, method.descriptors))
-        return Plan(walk(roots, store.files.roots()), known, set(roots), retry=retry)
+        found = walk(roots, store.files.roots())
+        return Plan(found, known, set(roots), retry=retry, code_page=code_page)
     finally:
         if collecting:
             gc.enable()

@@ -1,17 +1,22 @@
 """A worker's job: from one file to its tracks."""
 
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.audio.cue import Cut, parse_sheet
-from segue.errors import AudioError, InputError, reason
+from segue.audio.cue import Cut
+from segue.errors import AudioError, reason
 from segue.methods import method_named
 from segue.methods.describing import describe
 from segue.scan.jobs import Job, Outcome, Part
+from segue.tags import FileTags
 from segue.text import clock
+
+if TYPE_CHECKING:
+    from segue.audio.decoder import Decoder
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +43,9 @@ class Examiner:
         parts = []
         with open_audio(job.path, exact=len(job.cuts) > 1) as decoder:
             modified = job.path.stat().st_mtime
-            tags, codec, bitrate, sheet = read_properties(decoder)
+            tags, codec, bitrate, sheet = read_properties(decoder, job.code_page)
             whole = identify(decoder)
-            cuts = job.cuts or _embedded_cuts(sheet)
-            # A sheet left over from splitting an album may have met the song of the same name.
-            if 2 * sum((cut.start or 0) >= decoder.duration for cut in cuts) > len(cuts):
-                cuts = [Cut()]
-            for cut in cuts:
+            for cut in _cuts(job, decoder, tags, sheet):
                 # A sheet may claim more audio than there is.
                 span = (cut.start, cut.end if cut.end and cut.end < decoder.duration else None)
                 part = Part(part_of(whole, *span), span, cut.tags_over(tags))
@@ -65,9 +66,14 @@ class Examiner:
         return head in self.known_heads[position : position + 1]
 
 
-def _embedded_cuts(sheet: str) -> list[Cut]:
-    with suppress(InputError):  # A bad tag never blocks analysis.
-        first, *others = parse_sheet(sheet).values()
-        if not others:
-            return first
+def _cuts(job: Job, decoder: "Decoder", tags: FileTags, sheet_tag: str) -> Sequence[Cut]:
+    """Go by the sheet beside the file, or else by one inside it, but never by a stale one."""
+    from segue.audio.embedded import embedded_sheets
+    from segue.audio.hidden import hidden_track
+    from segue.audio.stale import is_image
+
+    for cuts in [job.cuts, *embedded_sheets(decoder.file, sheet_tag)]:
+        guessed = job.guessed and cuts is job.cuts
+        if cuts and is_image(cuts, job.path.stem, decoder.duration, tags, guessed=guessed):
+            return [*hidden_track(decoder, cuts), *cuts]
     return [Cut()]

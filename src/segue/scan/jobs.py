@@ -21,6 +21,12 @@ class Job(NamedTuple):
 
     sheet: Path | None = None
     cuts: tuple[Cut, ...] = ()
+    guessed: bool = False
+    """Whether the sheet names another file, and this is only the one that is there."""
+
+    code_page: str = ""
+    """That of text in no stated encoding, if the user has named one."""
+
     reread: bool = False
     """Whether the file and its cue sheet are as they were when their tags were stored."""
 

@@ -3,24 +3,38 @@
 import os
 from collections import defaultdict
 from collections.abc import Collection
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
 from segue.audio.cue import read_sheet
-from segue.audio.kinds import AUDIO, extension
+from segue.audio.kinds import AUDIO, MODULES, extension
+from segue.audio.listings import Listings
 from segue.errors import InputError, reason
 from segue.scan.jobs import Job, Outcome
 from segue.scan.walk import Found
 from segue.store.files import RETRY, KnownFile, Stamp
 
+_MUSIC = AUDIO | MODULES
+
 
 class Plan:
-    """With `retry`, files that failed before are tried again although they have not changed."""
+    """With `retry`, files that failed before are tried again although they have not changed.
+
+    With a `code_page`, so are those that were read under another. Without, each keeps its own.
+    """
 
     def __init__(
-        self, found: Found, known: dict[bytes, KnownFile], roots: Collection[Path], *, retry: bool
+        self,
+        found: Found,
+        known: dict[bytes, KnownFile],
+        roots: Collection[Path],
+        *,
+        retry: bool,
+        code_page: str,
     ) -> None:
         self._found, self._known, self._roots = found, known, roots
+        self._code_page, self._listings = code_page, Listings()
         self.jobs: list[Job] = []
         self.settled: list[tuple[Job, Outcome]] = []
         """Cue sheets and unreadable names, which need no worker."""
@@ -35,6 +49,8 @@ class Plan:
             and file[:2] == stamp
             and file.tracks is not None
             and not (retry and file.failure)
+            and not (code_page and file.code_page != code_page and self._has_text(path))
+            and (file.tracks or file.failure or extension(path) not in MODULES)
         }
         self.gone = [
             path
@@ -80,7 +96,7 @@ class Plan:
 
     def _plan_sheet(self, sheet: Job, divided: dict[bytes, Job]) -> None:
         try:
-            images, absent = read_sheet(sheet.path)
+            images, absent, guessed = read_sheet(sheet.path, sheet.code_page, self._listings)
         except InputError as error:
             cause = error.__cause__ if isinstance(error.__cause__, Exception) else error
             outcome = Outcome(failure=reason(cause), may_pass=isinstance(cause, OSError))
@@ -90,20 +106,48 @@ class Plan:
         self.settled.append((sheet, Outcome(failure=lack)))
         for image, cuts in images.items():
             path = os.fsencode(image)
-            # Where two sheets describe one image, the one with more tracks has it.
-            if path in self._found.files and (
-                path not in divided or len(cuts) > len(divided[path].cuts)
-            ):
+            if path in self._found.files:
                 job = self._job(path, self._found.files[path])
-                reread = not (job.changed or sheet.changed)
-                divided[path] = job._replace(sheet=sheet.path, cuts=tuple(cuts), reread=reread)
+                job = job._replace(
+                    sheet=sheet.path,
+                    cuts=tuple(cuts),
+                    guessed=guessed,
+                    code_page=job.code_page or sheet.code_page,
+                    reread=not (job.changed or sheet.changed),
+                )
+                divided[path] = max(divided.get(path, job), job, key=_claim)
 
     def _is_as_it_was(self, path: bytes) -> bool:
         return self._known[path][:2] == self._found.files.get(path)
 
+    def _has_text(self, path: bytes) -> bool:
+        """A file that gave no track has no tags to mend, and might hang a worker again."""
+        return bool(self._known[path].tracks) or path in self._found.sheets
+
+    @cached_property
+    def _code_pages_by_size(self) -> dict[int, str]:
+        """Those of files that are gone. A new file of the same size has probably only moved."""
+        return {
+            file.size: file.code_page
+            for path, file in self._known.items()
+            if file.code_page and path not in self._found.files and path not in self._found.sheets
+        }
+
     def _job(self, name: bytes, stamp: Stamp) -> Job:
         self.unchanged.pop(name, None)
-        path = Path(os.fsdecode(name))
-        changed = name not in self._known or self._known[name][:2] != stamp
-        expected = extension(name) in AUDIO or path in self._roots
-        return Job(path, stamp, changed, expected, reread=not (changed or self._known[name].sheet))
+        path, known = Path(os.fsdecode(name)), self._known.get(name)
+        changed = not known or known[:2] != stamp
+        earlier_page = known.code_page if known else self._code_pages_by_size.get(stamp[0])
+        return Job(
+            path,
+            stamp,
+            changed,
+            expected=extension(name) in _MUSIC or path in self._roots,
+            code_page=self._code_page or earlier_page or "",
+            reread=not (changed or (known and known.sheet)),
+        )
+
+
+def _claim(job: Job) -> tuple[bool, int]:
+    """Of two sheets for one image, the one that names it has it, or else that with more tracks."""
+    return not job.guessed, len(job.cuts)

@@ -58,7 +58,9 @@ class Recorder:
     def _record_file(self, job: Job, outcome: Outcome) -> None:
         store = self._store
         file_id = store.files.note(job.path, RETRY if outcome.may_pass else job.stamp, job.sheet)
-        if job.reread:
+        if job.code_page:
+            store.files.set_code_page(file_id, job.code_page)
+        elif job.reread:
             outcome = outcome._replace(parts=self._reconciled(job, outcome.parts))
         if job.changed or outcome.parts:
             store.locations.vacate(file_id)

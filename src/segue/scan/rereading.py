@@ -1,7 +1,7 @@
 """Reading the tags of a file that has not changed must not spoil those that are stored.
 
-Text in a legacy code page reads rightly only while $SEGUE_ENCODING names it, which it may have done
-for the first scan and not for this one.
+Format 1 did not record the code page that a file was read under, and it may be one that cannot be
+found from the text. Once the user names one, it is recorded and this is not needed.
 """
 
 from dataclasses import replace

@@ -1,12 +1,14 @@
 """Which folders and files a scan covers."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from segue.audio.cue import read_sheet
+from segue.audio.listings import Listings
 from segue.errors import InputError
 from segue.paths import absolute
 from segue.store import Store
@@ -29,8 +31,10 @@ def choose_roots(
             patterns = [*([] if reset else known.get(root, [])), *filter(None, exclude)]
             if patterns or root in known or not any(parent in known for parent in root.parents):
                 store.files.remember_root(root, list(dict.fromkeys(patterns)))
-    sheets = cache(_sheets_in)
-    covered = {path for root in roots or known for path in [root, *_companions(root, sheets)]}
+    partners = cache(_partners_in)
+    covered = {
+        path for root in roots or known for path in [root, *_companions(store, root, partners)]
+    }
     return sorted(root for root in covered if covered.isdisjoint(root.parents))
 
 
@@ -40,17 +44,22 @@ def _named(path: str | os.PathLike[str]) -> str | os.PathLike[str]:
     return path
 
 
-def _companions(root: Path, sheets: Callable[[Path], dict[Path, list[Path]]]) -> list[Path]:
+def _companions(
+    store: Store, root: Path, partners: Callable[[Path], dict[Path, list[Path]]]
+) -> list[Path]:
     """A cue sheet and its images are scanned together, even if only one of them is named."""
     if not os.path.isfile(root):
         return []
-    beside = sheets(root.parent)
-    return beside.get(root) or [sheet for sheet, images in beside.items() if root in images]
+    # The sheet may name its image only under the code page that an earlier scan was given.
+    return [*partners(root.parent).get(root, []), *filter(None, [store.files.sheet_of(root)])]
 
 
-def _sheets_in(folder: Path) -> dict[Path, list[Path]]:
-    images = {}
+def _partners_in(folder: Path) -> dict[Path, list[Path]]:
+    """Return the images of each sheet, and the sheets of each image."""
+    partners, listings = defaultdict(list), Listings()
     for sheet in folder.glob("*.[cC][uU][eE]"):
         with suppress(InputError):  # A scan that covers it reports it.
-            images[sheet] = list(read_sheet(sheet)[0])
-    return images
+            for image in read_sheet(sheet, listings=listings).images:
+                partners[sheet].append(image)
+                partners[image].append(sheet)
+    return partners

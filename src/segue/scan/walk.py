@@ -15,9 +15,17 @@ from segue.store.files import Stamp
 
 # Wastebaskets, snapshots and thumbnails. Other dot names stay: "...And Justice for All" is music.
 _SYSTEM_FOLDER = re.compile(
-    rb"\.(git|trash(es|-\d+)?|stversions|snapshots?|zfs|appledouble|@__thumb)"
-    rb"|@eadir|[#@]recycle|#snapshot|\$recycle\.bin|__macosx|system volume information|lost\+found",
-    re.IGNORECASE,
+    rb"""\.(git|trash(es|-\d+)?|recycle|stversions|sync|dropbox\.cache) | lost\+found
+    | \.(zfs|snaps?|ckpt) | [.@\#~]+snapshots? | @GMT-[\d.-]+  # ZFS, Ceph, NetApp, Snapper, Samba
+    | timeshift-btrfs | [._]?btrbk[_-]snap(shot)?s?
+    | [\#@]recycle | @(eadir|sharesnap) | \.synologyworkingdirectory  # Synology and Asustor
+    | @(recently-snapshot|transcode) | \.@.+ | \.wdmc  # QNAP and Western Digital
+    | backups\.backupdb | \.(mobilebackups|timemachine) | com\.apple\.timemachine\..+
+    | .+\.(sparse|backup)bundle | \.(appledouble|documentrevisions-v100|temporaryitems)
+    | __macosx | network\ trash\ folder
+    | \$recycle\.bin | S-1-5-21-[\d-]+ | system\ volume\ information | filehistory  # Windows
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -76,7 +84,7 @@ class _Walker:
                         self.folders.appendleft(path)
                 elif entry.is_symlink() and os.path.isdir(path):
                     # Links wait, so that a folder is known by its real name where it has one.
-                    if not _leads_upwards(path):
+                    if not (_SYSTEM_FOLDER.fullmatch(name) or _leads_upwards(path)):
                         self.folders.append(path)
                 elif (kind := extension(name)) not in NOT_AUDIO and not name.startswith(b"._"):
                     self.note(path, kind)

@@ -39,6 +39,8 @@ class KnownFile(NamedTuple):
     """How many tracks it gave, or None if these descriptors or today's tags are yet to be read."""
 
     failure: str | None
+    code_page: str | None
+    """The one that the user last named for it."""
 
 
 class Files:
@@ -57,7 +59,7 @@ class Files:
 
     def known(self, root: Path, descriptors: str) -> dict[bytes, KnownFile]:
         rows = self._database.each(
-            f"""SELECT path, size, modified, sheet, missing, tracks, failure
+            f"""SELECT path, size, modified, sheet, missing, tracks, failure, code_page
             FROM files LEFT JOIN scan_results
             ON file_id = id AND descriptors = :descriptors AND tag_reader >= {TAG_READER}
             WHERE {WITHIN}""",
@@ -91,6 +93,9 @@ class Files:
     def set_encoding(self, file_id: int, codec: str | None, bitrate: int | None) -> None:
         sql = "UPDATE files SET codec = ?, bitrate = ? WHERE id = ?"
         self._database.rows(sql, [codec, bitrate, file_id])
+
+    def set_code_page(self, file_id: int, code_page: str) -> None:
+        self._database.rows("UPDATE files SET code_page = ? WHERE id = ?", [code_page, file_id])
 
     def set_result(self, file_id: int, descriptors: str, tracks: int, failure: str | None) -> None:
         self._database.rows("UPDATE files SET tag_reader = ? WHERE id = ?", [TAG_READER, file_id])

@@ -17,7 +17,7 @@ _CONTAINER = re.compile(
 )
 
 
-def tags_in(file: PagedFile, metadata: Mapping[str, str]) -> list[Values]:
+def tags_in(file: PagedFile, metadata: Mapping[str, str], code_page: str = "") -> list[Values]:
     """Return a file's tags, the most trusted first.
 
     The decoder's `metadata` comes last. It holds what mutagen lacks, such as Matroska's tags and
@@ -29,10 +29,10 @@ def tags_in(file: PagedFile, metadata: Mapping[str, str]) -> list[Values]:
     for read in _readers(file, body, container):
         # A bad tag never blocks analysis, and mutagen raises more than its own errors.
         with suppress(Exception):
-            tags.append(Values(read()))
+            tags.append(Values(read(), code_page))
     # In MP4, FFmpeg's "rating" is the flag for explicit lyrics.
     rest = (pair for pair in metadata.items() if (container, pair[0]) != ("mp4", "rating"))
-    return [*tags, Values(rest)]
+    return [*tags, Values(rest, code_page)]
 
 
 def _readers(

@@ -1,7 +1,6 @@
 """ID3v1, and ID3v2 at the start of a file or inside WAV, AIFF, DSF and DSDIFF."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -12,8 +11,6 @@ from segue.audio.paged import PagedFile
 from segue.audio.tags.names import KNOWN, plain
 from segue.audio.tags.stream import Stream
 from segue.audio.tags.values import Pairs
-from segue.errors import InputError
-from segue.text import decode
 
 # Larger frames are pictures, or text whose values mutagen would take quadratic time to split.
 _LARGEST_FRAME = 1 << 16
@@ -72,12 +69,9 @@ def _pairs(frames: Iterable[Any]) -> Pairs:
 
 def _texts(frame: Any) -> list[str]:
     texts = [str(text) for text in frame.text]
-    return list(map(_recoded, texts)) if frame.encoding == id3.Encoding.LATIN1 else texts
+    return list(map(_undecoded, texts)) if frame.encoding == id3.Encoding.LATIN1 else texts
 
 
-def _recoded(text: str) -> str:
+def _undecoded(text: str) -> str:
     """Old taggers wrote their system's code page, and called it Latin-1."""
-    if not text.isascii():
-        with suppress(InputError):
-            return decode(text.encode("latin-1"))
-    return text
+    return text.encode("latin-1").decode("ascii", "surrogateescape")

@@ -2,31 +2,39 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import TypeAlias
 
 from segue.audio.tags.names import KNOWN, NAMES, plain
-from segue.errors import InputError
 from segue.tags import values_in
-from segue.text import decode, one_line
+from segue.text import encoding_of, one_line
 
 LONGEST_TAG = 1000
 MOST_VALUES = 100
 
 Pairs: TypeAlias = Iterable[tuple[str, str]]
-"""Names and text as a file holds them. A name may come several times."""
+"""Names and text as a file holds them. A name may come several times.
 
+Bytes in no stated encoding, or not in the stated one, come as surrogates.
+"""
+
+_BYTE = re.compile("[\udc80-\udcff]")
 _NUMBER = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+))\s*(?:dB|BPM|AUDIO|(?:/|of).*)?", re.I)
 
 
 class Values:
     """Look-ups take a key of `NAMES`, and try each of its names in turn."""
 
-    def __init__(self, pairs: Pairs) -> None:
+    def __init__(self, pairs: Pairs, code_page: str = "") -> None:
+        known = [
+            (name, text[:LONGEST_TAG])
+            for spelling, texts in pairs
+            if (name := plain(spelling)) in KNOWN
+            for text in texts.split("\0", MOST_VALUES)
+        ]
+        texts = recoded([text for _, text in known], code_page)
         self._texts: dict[str, list[str]] = {}
-        for name, text in pairs:
-            if (name := plain(name)) in KNOWN:
-                self._texts.setdefault(name, []).extend(text.split("\0", MOST_VALUES))
+        for (name, _), text in zip(known, texts, strict=True):
+            self._texts.setdefault(name, []).append(text)
 
     def text(self, key: str) -> str | None:
         """Return all the values under the first name that has any. A title may have several."""
@@ -68,10 +76,14 @@ def split(text: str | None) -> list[str]:
     return [value for value in (joined(values) or "").rstrip(";").split("; ") if value]
 
 
+def recoded(texts: list[str], code_page: str) -> list[str]:
+    """Read the bytes that came as surrogates. Together they show their encoding better."""
+    raw = {text: text.encode(errors="surrogateescape") for text in texts if _BYTE.search(text)}
+    encoding = encoding_of(b"\n".join(raw.values()), code_page)
+    # ID3v1 may end a text in the middle of a character.
+    read = {text: data.decode(encoding, "replace").rstrip("\ufffd") for text, data in raw.items()}
+    return [read.get(text, text) for text in texts]
+
+
 def _clean(value: str) -> str:
-    value = value[:LONGEST_TAG]
-    # RIFF tags name no encoding, and others may lie; bytes that are not UTF-8 come as surrogates.
-    if re.search("[\udc80-\udcff]", value):
-        with suppress(InputError, UnicodeError):
-            value = decode(value.encode(errors="surrogateescape"))
     return one_line(value[:LONGEST_TAG]).replace("\ufeff", "").strip()
