@@ -45,6 +45,7 @@ def fill(library, music, tracks, method="facets"):
     recorder, results = Recorder(store, chosen, Report()), _results(music, tracks, chosen)
     while batch := list(islice(results, 500)):
         recorder.record(batch)
+    store.prune()
     library._indexes.get(method)
 
 

@@ -10,11 +10,12 @@ from segue.errors import EmptyLibraryError, InputError, SeedError
 from segue.lookup.files import tracks_in_file
 from segue.lookup.folders import spellings
 from segue.lookup.foreign import PathMatcher
-from segue.names import did_you_mean, near_names, plain
+from segue.names import did_you_mean, near_names, plain, song
 from segue.paths import absolute
 from segue.recordings.confirming import confirm
 from segue.store import Store
 from segue.store.albums import Album
+from segue.store.best_copy import best_first
 from segue.text import words
 from segue.track import Seed, Track
 
@@ -218,13 +219,15 @@ def _are_copies(store: Store, albums: Sequence[Album]) -> bool:
 
 
 def _recording(store: Store, text: str, tracks: list[Track]) -> SeedTracks | None:
-    """The best copy plays, even one that the words do not match."""
+    """The best copy stands for it, even an untagged one that the words do not match."""
     ids = [track.id for track in tracks]
     if tracks and len(store.tracks.best_copies(ids[:2])) == 1:
         confirm(store, ids[:1], seconds=_MOST_CONFIRMED)
-    if len(best := store.tracks.best_copies(ids)) == 1:
-        return SeedTracks(best, copies=sorted({*store.recordings.with_copies(ids)} - {best[0].id}))
-    return _only(text, best)
+    if len(best := store.tracks.best_copies(ids)) != 1:
+        return _only(text, best)
+    if best[0].id not in ids and song(best[0]) != song(tracks[0]):
+        best = best_first(tracks)[:1]
+    return SeedTracks(best, copies=sorted({*store.recordings.with_copies(ids)} - {best[0].id}))
 
 
 def _set_of(tracks: Sequence[Track]) -> SeedTracks:

@@ -5,7 +5,6 @@ import os
 import re
 import stat
 import unicodedata
-from collections.abc import Sequence
 from pathlib import Path
 
 from segue.errors import InputError
@@ -21,17 +20,8 @@ _PLAIN = str.maketrans(
 
 _UNICODE = "utf-8", "utf-8-sig", "utf-16"
 _CODE_PAGES = "cp1252", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949"
-# What accents among Latin letters hardly ever look like.
-_NOT_LATIN = re.compile(
-    rb"""[\x80-\xff]{4} | (?<![A-Za-z]) (?:
-        [\x80-\xff]{2} (?![A-Za-z])
-        | [\x81-\xc2] [@-~] [\x81-\x91\x93-\x98\xa1-\xc6] [@-\xfe]  # Big5 or Shift JIS
-    )""",
-    re.VERBOSE,
-)
-_KANA = re.compile(rb"(?:\x82[\x9f-\xf1]|\x83[@-\x96]){3}")
-# A word that is not ASCII, or all that follows the byte-order mark of UTF-16.
-_NAME = re.compile(rb"(?s)\A[\xfe\xff]{2}.*|(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][0-\xff]*")
+_WESTERN_ODDS = 10
+"""With one accent to go by, chardet finds "Città" about as likely in Russian."""
 
 
 def chosen_code_page() -> str:
@@ -50,35 +40,28 @@ def chosen_code_page() -> str:
 def encoding_of(data: bytes, code_page: str | None = None) -> str:
     """Return the name of the codec that reads some text.
 
-    Text that is neither Unicode nor Western is in `code_page`: by default the user's, or else the
-    one that fits best. Pass "" to ignore the user's.
+    Text that is not Unicode is in `code_page`: by default the user's, or else the one that fits
+    best. Pass "" to ignore the user's.
     """
     code_page = chosen_code_page() if code_page is None else code_page
     if data.isascii():
-        return "utf-8"
+        return "utf-8"  # Spares most commands the import.
     import chardet
 
-    # chardet weighs only the first 16 kB, and keywords and paths would drown a few short names.
-    # It would also forgive a last byte that only begins a character, hence the spaces.
-    names = b" ".join(dict.fromkeys(_NAME.findall(data))) + b"  "
-    pages = _possible_code_pages(names, code_page)
-    found = chardet.detect(
-        names,
-        max_bytes=len(names),
-        include_encodings=[*_UNICODE, *pages] if len(pages) > 1 else _UNICODE,
+    # Thousands of plain paths would drown a few names.
+    lines = b"".join(line for line in data.splitlines(keepends=True) if not line.isascii())
+    guesses = chardet.detect_all(
+        lines + b"\n",
+        ignore_threshold=True,
+        max_bytes=len(lines) + 1,
+        include_encodings=[*_UNICODE, *(() if code_page else _CODE_PAGES)],
         no_match_encoding=None,
         compat_names=False,
     )
-    return found["encoding"] or pages[0]
-
-
-def _possible_code_pages(data: bytes, chosen: str) -> Sequence[str]:
-    """Given them all, chardet takes "Città" for Russian, and kana alone for anything else."""
-    if chosen and len("é".encode(chosen, "ignore")) == 1:
-        return [chosen]  # Its own accents cannot be told from Western ones.
-    if not _NOT_LATIN.search(data):
-        return ["cp1252"]
-    return [chosen] if chosen else ["cp932"] if _KANA.search(data) else _CODE_PAGES
+    best = max(
+        guesses, key=lambda it: it["confidence"] * _WESTERN_ODDS ** (it["encoding"] == "cp1252")
+    )
+    return best["encoding"] or code_page or "cp1252"
 
 
 def decode(data: bytes, code_page: str | None = None) -> str:

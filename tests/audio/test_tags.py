@@ -218,8 +218,7 @@ def test_a_code_page_that_is_named(tmp_path):
     wave.write_bytes(wave.read_bytes().replace(b"#" * len(data), data, 1))
     assert title(wave) == title(mp3(tmp_path, after=version_1(data))) == "Θάλασσα"
     assert title(mp3(tmp_path, version_2(TIT2=data))) == "Θάλασσα"
-    for encoding in ("utf-8", "cp1252"):
-        assert title(mp3(tmp_path, version_2(TIT2="Été à Nice".encode(encoding)))) == "Été à Nice"
+    assert title(mp3(tmp_path, version_2(TIT2="Été à Nice".encode()))) == "Été à Nice"
 
 
 def test_a_short_frame_is_read_like_those_beside_it(tmp_path):

@@ -34,7 +34,7 @@ def test_counts_and_copies(upgraded):
     assert upgraded.methods()["facets"] == 13
     assert upgraded.methods_of(upgraded.track("organ0")) == ["facets"]
     assert [[t.path.name for t in group] for group in upgraded.duplicates()] == [
-        ["copy.mp3", "1.flac"]
+        ["1.flac", "copy.mp3"]
     ]
     assert len(upgraded.playlist("dance0")) == 12
     assert len(upgraded.radio("dance0").choices(1)) == 1

@@ -225,4 +225,4 @@ def test_filters(shelf, filters, expected, judged_singly, monkeypatch):
     tracks = shelf.playlist("organ15", 40, **filters)
     assert styles(tracks[1:]) == expected
     assert tracks.notice.startswith(f"Found only {len(tracks)} tracks")
-    assert "Filters" in tracks.notice
+    assert any(f"the filter {name.replace('_', '-')}" in tracks.notice for name in filters)

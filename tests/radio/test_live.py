@@ -312,9 +312,9 @@ def test_a_step_ranks_once_and_reads_the_store_once(library, monkeypatch):
     radio.skip(radio.next())
     for owner, name in [
         (radio._preferences.strategy, "costs"),
-        (library._store.tracks, "in_every_file"),
+        (library._store.tracks, "copies_of_each"),
     ]:
         real = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *a, f=real: calls.append(f.__name__) or f(*a))
     assert radio.next()
-    assert calls == ["costs", "in_every_file"]
+    assert calls == ["costs", "copies_of_each"]

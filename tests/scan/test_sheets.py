@@ -33,8 +33,8 @@ def ranges(library):
 def test_each_cue_track_is_its_own_range_of_the_image(scanned, sheet, workers):
     assert scanned.add([sheet.parent]).new == 2
     assert ranges(scanned) == [(0, 12), (12, 24)]
-    assert scanned.similar("band first")[0].track.title == "Étude organ1"
-    assert scanned.similar("band second")[0].track.title == "Étude dance2"
+    nearest = [scanned.similar(track)[0].track.title for track in scanned.tracks_of(sheet)]
+    assert nearest == ["Étude organ1", "Étude dance2"]
     workers.clear()
     assert (scanned.add().unchanged, workers.opened) == (14, [])
 

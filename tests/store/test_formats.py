@@ -86,6 +86,7 @@ def assert_whole(library):
     exported, released = json.loads(library.export_history()), json.loads(EXPORT.read_text())
     for track in (*exported["tracks"], *released["tracks"]):
         del track["path"]
+        track["audio"] = [track["audio"][key] for key in ("head", "duration", "marks")]
         assert not any(play.pop("heard", None) for play in track["plays"])
     assert exported == released
     assert [(track.id, track.title[-1]) for track in library.tracks()] == list(

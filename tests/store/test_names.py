@@ -1,9 +1,14 @@
 """Artists, albums and genres are rows that follow the tags."""
 
 import shutil
+from pathlib import Path
 
+import pytest
 from mutagen.flac import FLAC
 
+from segue.errors import SeedError
+from segue.selection.families import Families, genres_in
+from segue.store.album_keys import AlbumTrack, album_keys
 from tests.music import song, write
 
 
@@ -69,3 +74,55 @@ def test_rows_go_with_their_last_track(empty_library, tmp_path):
     assert rows() == [["New"]] * 3
     empty_library.forget(path)
     assert rows() == [[]] * 3
+
+
+def test_composers_works_and_sort_names_are_found(empty_library, tmp_path):
+    tags = {"composer": "Antonio Vivaldi (1678-1741)", "work": "Le quattro stagioni"}
+    spring = tagged(tmp_path / "m/1.flac", 1, artist="I Musici", title="Allegro", **tags)
+    tide = tagged(tmp_path / "m/2.flac", 2, artist="港の灯", artistsort="Minato no Hi", title="潮")
+    beck = tagged(tmp_path / "m/3.flac", 3, artist="Beck", title="Vivaldi")
+    tagged(tmp_path / "m/4.flac", 4, artist="The Yardbirds", composer="Jeff Beck")
+    empty_library.add(tmp_path / "m")
+    for name, path in [("vivaldi", spring), ("minato no hi", tide), ("beck", beck)]:
+        assert empty_library.track(f"artist:{name}").path == path
+        assert [t.path for t in empty_library.playlist("yardbirds", artist=name)[1:]] == [path]
+    assert [track.path for track in empty_library.search("vival stagioni")] == [spring]
+    assert empty_library.track("vivaldi allegro").path == spring
+    assert empty_library.track("vivaldi").path == beck
+    with pytest.raises(SeedError, match='Did you mean "I Musici"'):
+        empty_library.track("artist:musici")
+
+
+@pytest.mark.parametrize(
+    ("title", "tracks", "albums"),
+    [
+        # Each track is FOLDER ARTIST NUMBER ALBUM-ARTIST ID, where "-" is none.
+        ("greatest hits", "x A - - -, x A - - -, x B - - -", "aab"),
+        ("gold", "x A 1 - -, x B 1 - -, x A 2 - -, x B 2 - -", "abab"),
+        ("summer", "x A 1 - -, x B 2 - -, y C 1 - -, y D 2 - -", "aabb"),
+        ("score", "x A 1 V -, x B 2 - -, x C - V -", "aaa"),
+        ("gold", "x/CD1 A 1 - -, x/Disc_2 B 1 - -, Gold(cd1) C 1 - -, Gold(cd2) D 1 - -", "aabb"),
+        ("gold", "x A 1 - -, y A 2 - -, z A 1 A -", "aaa"),
+        ("weezer", "x W 1 W blue, x W 2 W -, y W 1 W green", "aab"),
+    ],
+)
+def test_which_tracks_of_one_title_are_one_album(title, tracks, albums):
+    rows = [[None if v == "-" else v for v in each.split()] for each in tracks.split(",")]
+    listed = [
+        AlbumTrack(Path(f"/m/{folder}/{n}"), title, owner, artist, id, None, None, number)
+        for n, (folder, artist, number, owner, id) in enumerate(rows)
+    ]
+    keys = list(map(album_keys(title, listed).get, listed))
+    assert list(map(keys.index, keys)) == list(map(albums.index, albums))
+
+
+def test_a_title_may_name_its_disc(empty_library, tmp_path):
+    for disc, title in enumerate(["The Wall (Disc 1)", "The Wall [CD2]"]):
+        tagged(tmp_path / f"m/{disc}/1.flac", disc, album=title, artist="A")
+    empty_library.add(tmp_path / "m")
+    assert names(empty_library, "albums", "title") == ["The Wall"]
+
+
+def test_a_slash_does_not_divide_a_genre():
+    assert genres_in("Singer/Songwriter") == ["Singer/Songwriter"]
+    assert Families({}).of("Singer/Songwriter; Jazz/Funk") == ["folk", "jazz", "soul"]

@@ -72,6 +72,21 @@ def test_a_full_disk_gives_a_clear_error_and_no_damage(scanned, songs):
     assert scanned.add().new == 1
 
 
+@pytest.mark.parametrize("command", ["playlist dance0", "history export", "duplicates", "stations"])
+def test_queries_work_on_a_full_disk(scanned, command):
+    scanned.radio("dance0", station="Night")
+    scanned.close()
+    before = run_segue(scanned.folder, *command.split())
+    (scanned.folder / "facets.index").unlink()
+
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    done = run_segue(scanned.folder, *command.split(), preexec_fn=fill_the_disk)
+    assert (done.returncode, done.stdout, done.stderr) == (0, before.stdout, before.stderr)
+    assert "full" in run_segue(scanned.folder, "never", "dance0", preexec_fn=fill_the_disk).stderr
+
+
 def test_a_read_only_library_answers_but_refuses_changes(scanned, songs, monkeypatch):
     before = ranking(scanned)
     scanned.close()

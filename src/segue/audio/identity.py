@@ -7,13 +7,11 @@ do not depend on how a container cuts the audio into packets, and silence has ne
 from dataclasses import replace
 from hashlib import blake2b
 from heapq import nsmallest
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from segue.audio.decoder import Decoder
-from segue.audio.files import open_audio
 from segue.track import Identity
 
 _TRIGGER = 0xA5
@@ -44,12 +42,11 @@ def part_of(whole: Identity, start: float | None, end: float | None) -> Identity
     )
 
 
-def hash_of_file(path: Path) -> bytes:
+def hash_of(decoder: Decoder) -> bytes:
     """Return a hash of all of a file's encoded audio. It reads the whole file."""
     digest = blake2b(digest_size=16)
-    with open_audio(path) as decoder:
-        for piece in decoder.payload(0, decoder.duration + 1):
-            digest.update(piece)
+    for piece in decoder.payload(0, decoder.duration + 1):
+        digest.update(piece)
     return digest.digest()
 
 

@@ -12,6 +12,14 @@ from segue.text import count
 _FAILURES_SHOWN = 5
 
 
+def add_quietly(library: Library, paths: Sequence[str], method: str, **options: Any) -> None:
+    """Say only what has newly failed, since cron sends a mail for any output."""
+    known = set(library.failures())
+    for failure in library.add(paths, method, **options).failures:
+        if failure not in known:
+            tell(f"Failed: {failure.path}: {failure.reason}")
+
+
 def add_music(library: Library, paths: Sequence[Path | str], method: str, **options: Any) -> None:
     with progress_bar("Analysing") as progress:
         report = library.add(paths, method, progress=progress, **options)

@@ -20,13 +20,15 @@ def tracks_in_file(store: Store, path: Path) -> list[Track]:
     if (tracks := store.tracks.at(path)) or not os.path.exists(path) or os.path.isdir(path):
         return tracks
     from segue.audio.files import open_audio
-    from segue.audio.identity import identify
+    from segue.audio.identity import hash_of, identify
     from segue.audio.properties import read_properties
 
     with reading_seed(path), open_audio(path) as decoder:
         tags, codec, bitrate, _ = read_properties(decoder, chosen_code_page())
         identity = identify(decoder)
-    track_id = store.tracks.find(identity) or 0
+        known = store.tracks.matching(identity)
+        own = hash_of(decoder) if any(known.values()) else None
+    track_id = next((each for each in known if known[each] in (None, own)), 0)
     encoding: dict[str, Any] = {"duration": identity.duration, "codec": codec, "bitrate": bitrate}
     return [Track(id=track_id, path=path, **encoding, **tags.of_track())]
 

@@ -74,7 +74,7 @@ def recognise(indexes: IndexCache, wanted: Fingerprint) -> int | None:
     if same:
         return max(same, key=lambda track: track.name == wanted.track.name).id
     found = _by_sound(indexes, wanted) or namesake(store, wanted.track)
-    return found and found.id
+    return found.id if found else None
 
 
 def _by_sound(indexes: IndexCache, wanted: Fingerprint) -> Track | None:

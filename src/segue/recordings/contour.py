@@ -1,6 +1,6 @@
 """Comparing all of two tracks' sound, whatever their codecs, levels and tone.
 
-A contour is the power in a few bands from moment to moment. Two are aligned by their onsets, and
+A contour is the power in a few bands from moment to moment. Two are aligned in time, and
 what differs all along is taken out. They are of one recording if no moment is left that differs.
 """
 
@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from scipy.ndimage import median_filter, uniform_filter1d
-from scipy.signal import correlate
+from scipy.signal import fftconvolve
 
 from segue.dsp.spectrum import Floats, hann, magnitudes, mel_filters
 from segue.recordings.matching import WIDEST_GAP
@@ -45,7 +45,9 @@ def contour(blocks: Iterable[Floats]) -> Floats:
         samples = np.concatenate([rest, block])
         parts.append(np.square(magnitudes(samples, hann(_FRAME), _HOP)) @ filters)
         rest = samples[len(parts[-1]) * _HOP :]
-    return np.vstack([np.zeros((1, _BANDS), np.float32), *parts])
+    margin = np.zeros((_SMOOTHING, _BANDS), np.float32)
+    power: Floats = uniform_filter1d(np.vstack([margin, *parts, margin]), _SMOOTHING, axis=0)
+    return power.clip(min=0)
 
 
 def largest_difference(a: Floats, b: Floats) -> float:
@@ -62,24 +64,21 @@ def largest_difference(a: Floats, b: Floats) -> float:
 
 
 def _aligned(a: Floats, b: Floats) -> list[Floats]:
-    """Return both, smoothed and at one length, with silence where one of them has nothing."""
-    scores = correlate(_onsets(a), _onsets(b), method="fft")
+    """Return both at one length, with silence where one of them has nothing."""
+    # Band by band, since the drums alone would fit at every beat.
+    scores = fftconvolve(_changes(a), _changes(b)[::-1], axes=0).sum(axis=1)
     lags = np.arange(1 - len(b), len(a))
     scores[np.abs(lags) > (WIDEST_GAP + 1) * _A_SECOND] = -np.inf
     lag = int(lags[scores.argmax()])
     starts = max(0, -lag), max(0, lag)
     length = max(starts[0] + len(a), starts[1] + len(b))
     return [
-        uniform_filter1d(
-            np.pad(each, [(start, length - start - len(each)), (0, 0)]).astype(float),
-            _SMOOTHING,
-            axis=0,
-        ).clip(min=0)
+        np.pad(each, [(start, length - start - len(each)), (0, 0)])
         for each, start in zip((a, b), starts, strict=True)
     ]
 
 
-def _onsets(power: Floats) -> Floats:
+def _changes(power: Floats) -> Floats:
     levels = np.log(power + power.mean(axis=0) / 100 + np.float32(1e-20))
-    rises: Floats = np.diff(levels, axis=0, prepend=levels[:1]).clip(0, 1).sum(axis=1)
-    return rises - rises.mean()
+    changes: Floats = levels - uniform_filter1d(levels, _MOMENT, axis=0)
+    return changes

@@ -33,8 +33,9 @@ def _told_apart(store: Store, files: list[Track]) -> list[list[Track]]:
 
 
 def _hash(file: Track) -> bytes:
-    from segue.audio.identity import hash_of_file
+    from segue.audio.files import open_audio
+    from segue.audio.identity import hash_of
 
-    with suppress(AudioError, OSError):
-        return hash_of_file(file.path)
+    with suppress(AudioError, OSError), open_audio(file.path) as decoder:
+        return hash_of(decoder)
     return bytes(file.path)

@@ -24,9 +24,10 @@ def neighbours(index: EmbeddingIndex, rows: Rows) -> Rows:
     else:
         others = _approximate(index)[rows]
     ours, theirs = np.broadcast_arrays(rows[:, None], others)
-    codes = np.unique((np.minimum(ours, theirs) * len(index) + np.maximum(ours, theirs)))
+    codes = np.unique(np.minimum(ours, theirs) * len(index) + np.maximum(ours, theirs))
     pairs = np.column_stack(np.divmod(codes, len(index)))
-    return pairs[pairs[:, 0] != pairs[:, 1]]
+    distinct: Rows = pairs[pairs[:, 0] != pairs[:, 1]]
+    return distinct
 
 
 def _approximate(index: EmbeddingIndex) -> Rows:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from segue.errors import InputError
 from segue.methods.contract import Method
+from segue.scan.earlier_states import absorb_earlier_states
 from segue.scan.examine import Examiner
 from segue.scan.plan import Plan
 from segue.scan.recorder import Recorder, Report
@@ -40,11 +41,12 @@ def scan(
     with store.scan_lock.hold():
         roots = choose_roots(store, paths, exclude, reset_excludes)
         plan = _plan(store, method, roots, retry, code_page)
+        if _take_back_returned(store, plan):
+            plan = _plan(store, method, roots, retry, code_page)
         report = _report_of_unchanged(plan)
         recorder = Recorder(store, method, report)
         with store.transaction():
             store.locations.set_missing(plan.gone, True)
-            store.locations.set_missing((p for p, f in plan.unchanged.items() if f.missing), False)
             # If this scan dies, the next must know that these images are not yet divided anew.
             for job in plan.redivided:
                 store.files.note(job.path, RETRY, job.sheet)
@@ -54,6 +56,7 @@ def scan(
             examiner = Examiner(method.name, store.descriptions.heads(method.descriptors))
             with closing(_workers(examiner, len(plan.jobs), jobs, cluster)) as workers:
                 run(plan.jobs, workers, recorder, timeout, progress)
+            absorb_earlier_states(store)
             store.prune()
         report.missing = store.tracks.count(missing=True)
     return report
@@ -74,9 +77,18 @@ def _plan(store: Store, method: Method, roots: list[Path], retry: bool, code_pag
             gc.enable()
 
 
+def _take_back_returned(store: Store, plan: Plan) -> bool:
+    """Return whether more must be read: a file that seemed to have moved may be back beside it."""
+    with store.transaction():
+        returned = [path for path, file in plan.unchanged.items() if file.missing]
+        store.locations.set_missing(returned, False)
+        return bool(returned) and store.locations.reopen_uncompared()
+
+
 def _report_of_unchanged(plan: Plan) -> Report:
     files = plan.unchanged
     return Report(
+        examined=len(plan.jobs),
         unchanged=sum([file.tracks or 0 for file in files.values()]),
         failures=[Failure(Path(os.fsdecode(p)), f.failure) for p, f in files.items() if f.failure],
     )

@@ -35,7 +35,7 @@ def _was_finished(old: Track, new: Track) -> bool:
 
 def _absorb(store: Store, old: Track, heirs: list[Track]) -> None:
     heir = max(heirs, key=lambda new: _overlap(old, new))
-    if old.start is not None and heir.start is None and store.history.count([old.id]):
+    if old.start is not None and heir.start is None:
         return  # Its sheet is lost or broken. It may come back, and the image is not this track.
     if store.plays.is_banned(old.id):
         for new in heirs:

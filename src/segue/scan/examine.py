@@ -1,6 +1,7 @@
 """A worker's job: from one file to its tracks."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from segue.methods.describing import describe
 from segue.scan.jobs import Job, Outcome, Part
 from segue.tags import FileTags
 from segue.text import clock
+from segue.track import Identity
 
 if TYPE_CHECKING:
     from segue.audio.decoder import Decoder
@@ -36,7 +38,7 @@ class Examiner:
     def _examine(self, job: Job) -> Outcome:
         # Only workers need the decoders, which are slow to import.
         from segue.audio.files import open_audio
-        from segue.audio.identity import identify, part_of
+        from segue.audio.identity import hash_of, identify, part_of
         from segue.audio.properties import read_properties
         from segue.audio.sound import DecodedSound
 
@@ -52,18 +54,31 @@ class Examiner:
                 try:
                     if not part.identity.duration:
                         raise AudioError("the audio ends before it starts")
-                    if job.second_try or not self._is_known(part.identity.head):
+                    if job.second_try or not (job.compare or self._is_known(part.identity.head)):
                         sound = DecodedSound(decoder, *span)
                         part = part._replace(description=describe(method_named(self.method), sound))
                 except AudioError as error:
                     where = "" if cut.start is None else f"the track at {clock(cut.start)}: "
                     part = part._replace(failure=where + reason(error))
                 parts.append(part)
-        return Outcome(tuple(parts), codec=codec, bitrate=bitrate, modified=modified)
+            outcome = Outcome(tuple(parts), codec=codec, bitrate=bitrate, modified=modified)
+            if not job.compare:
+                return outcome
+            return outcome._replace(audio_hash=hash_of(decoder), rival_hash=_rival_hash(job, whole))
 
     def _is_known(self, head: int) -> bool:
         position = np.searchsorted(self.known_heads, head)
         return head in self.known_heads[position : position + 1]
+
+
+def _rival_hash(job: Job, identity: Identity) -> bytes | None:
+    from segue.audio.files import open_audio
+    from segue.audio.identity import hash_of, identify
+
+    if job.rival:
+        with suppress(AudioError, OSError), open_audio(job.rival, exact=len(job.cuts) > 1) as rival:
+            return hash_of(rival) if identify(rival).matches(identity) else None
+    return None
 
 
 def _cuts(job: Job, decoder: "Decoder", tags: FileTags, sheet_tag: str) -> Sequence[Cut]:

@@ -33,6 +33,11 @@ class Job(NamedTuple):
     second_try: bool = False
     """If so, audio is analysed even where the library seems to know it."""
 
+    compare: bool = False
+    """Whether all its audio is to be hashed, and all that of the file that is its `rival`."""
+
+    rival: Path | None = None
+
 
 class Part(NamedTuple):
     """One track of a file. It has no description if that failed or seemed to be stored."""
@@ -58,6 +63,10 @@ class Outcome(NamedTuple):
 
     modified: float | None = None
     """The file's modification time, in seconds since 1970."""
+
+    audio_hash: bytes | None = None
+    rival_hash: bytes | None = None
+    """None too if the rival has turned out to hold quite other audio by now."""
 
 
 class WorkerLostError(Exception):

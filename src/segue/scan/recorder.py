@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from segue.methods.contract import Method
+from segue.scan.identifying import comparison, stored_track
 from segue.scan.jobs import Job, Outcome, Part
 from segue.scan.rereading import reconciled
 from segue.store import Store
@@ -32,6 +33,9 @@ class Report:
     outdated: bool = False
     """Whether an older analysis still serves, which leaves out the tracks that lack it."""
 
+    examined: int = 0
+    """Files that were opened."""
+
     failures: list[Failure] = field(default_factory=list)
     """Those of this scan, and earlier ones of files that have not changed."""
 
@@ -44,30 +48,48 @@ class Recorder:
     def __init__(self, store: Store, method: Method, report: Report) -> None:
         self._store, self._method, self._report = store, method, report
         self.second_tries: list[Job] = []
+        self._touched: set[int] = set()
 
     def record(self, results: Iterable[tuple[Job, Outcome]]) -> None:
         """Store the results in one transaction."""
-        with self._store.transaction():
+        store = self._store
+        with store.transaction():
             for job, outcome in results:
-                if all(p.description or p.failure or self._is_stored(p) for p in outcome.parts):
-                    self._record_file(job, outcome)
-                else:  # It only began like a stored track.
-                    self.second_tries.append(job._replace(second_try=True))
-            self._store.descriptions.trim_sample(self._method.descriptors, self._method.sample_size)
+                self._record_or_defer(job, outcome)
+            # Once for each track, however many files it is in.
+            store.locations.choose(self._touched)
+            while self._touched:
+                self._follow_move(self._touched.pop())
+            store.descriptions.trim_sample(self._method.descriptors, self._method.sample_size)
 
-    def _record_file(self, job: Job, outcome: Outcome) -> None:
+    def _record_or_defer(self, job: Job, outcome: Outcome) -> None:
+        if further := comparison(self._store, job, outcome):
+            self.second_tries.append(further)
+            return
+        track_ids = [stored_track(self._store, outcome, part) for part in outcome.parts]
+        if all(
+            part.description or part.failure or self._is_described(track_id)
+            for part, track_id in zip(outcome.parts, track_ids, strict=True)
+        ):
+            self._record_file(job, outcome, track_ids)
+        else:  # It only began like a stored track.
+            self.second_tries.append(job._replace(second_try=True))
+
+    def _record_file(self, job: Job, outcome: Outcome, track_ids: list[int | None]) -> None:
         store = self._store
         file_id = store.files.note(job.path, RETRY if outcome.may_pass else job.stamp, job.sheet)
         if job.code_page:
             store.files.set_code_page(file_id, job.code_page)
         elif job.reread:
             outcome = outcome._replace(parts=self._reconciled(job, outcome.parts))
-        if job.changed or outcome.parts:
-            store.locations.vacate(file_id)
+        before = store.locations.vacate(file_id) if job.changed or outcome.parts else []
+        self._touched.update(before)
         if outcome.parts:
             store.files.set_encoding(file_id, outcome.codec, outcome.bitrate)
-        for part in outcome.parts:
-            self._record_part(job, file_id, part, outcome.modified)
+        for part, track_id in zip(outcome.parts, track_ids, strict=True):
+            if not track_id and part.description:
+                track_id = self._new_track(part, outcome, before)
+            self._record_part(job, file_id, part, track_id, outcome.modified)
         failures = [part.failure for part in outcome.parts if part.failure]
         failure = one_line(outcome.failure or "; ".join(failures))[:1000] or None
         tracks = len(outcome.parts) - len(failures)
@@ -83,11 +105,23 @@ class Recorder:
             for start in part.span[:1]
         )
 
-    def _record_part(self, job: Job, file_id: int, part: Part, modified: float | None) -> None:
+    def _new_track(self, part: Part, outcome: Outcome, before: list[int]) -> int:
         store = self._store
-        track_id = store.tracks.find(part.identity)
-        if part.description and not self._is_described(track_id):
-            track_id = track_id or store.locations.new_track(part.identity)
+        track_id = store.locations.new_track(part.identity)
+        if outcome.audio_hash:
+            store.locations.set_audio_hash(track_id, outcome.audio_hash)
+            # The file was taken for another track until now, and may be what its ban was about.
+            if any(
+                map(store.plays.is_banned, store.tracks.matching(part.identity).keys() & before)
+            ):
+                store.plays.set_banned(track_id, True)
+        return track_id
+
+    def _record_part(
+        self, job: Job, file_id: int, part: Part, track_id: int | None, modified: float | None
+    ) -> None:
+        store = self._store
+        if track_id and part.description and not self._is_described(track_id):
             store.descriptions.add(track_id, self._method.descriptors, *part.description)
             self._report.new += 1
         elif not part.failure:
@@ -95,14 +129,17 @@ class Recorder:
             self._report.unchanged += not job.changed
         if track_id:
             store.locations.put(track_id, file_id, job.path, part.span, part.tags)
-            self._follow_move(track_id, job.path)
+            self._touched.add(track_id)
             if modified is not None:
                 store.locations.assume_added(track_id, modified)
 
-    def _follow_move(self, track_id: int, path: Path) -> None:
+    def _follow_move(self, track_id: int) -> None:
         """The track may have come from a folder that this scan does not cover."""
         locations = self._store.locations
-        gone = [old for old in locations.paths(track_id) if old != path and not os.path.exists(old)]
+        paths = locations.paths(track_id)
+        gone = [old for old in paths if not os.path.exists(old)] if paths[1:] else []
+        if len(gone) == len(paths):
+            return
         locations.set_missing(map(os.fsencode, gone), True)
         for old in locations.paths(track_id, missing=True):
             # A location on an unmounted drive is kept: this file may be only a copy.
@@ -112,9 +149,6 @@ class Recorder:
     @cached_property
     def _mounted(self) -> set[Path]:
         return {root for root in self._store.files.roots() if any(root.glob("*"))}
-
-    def _is_stored(self, part: Part) -> bool:
-        return self._is_described(self._store.tracks.find(part.identity))
 
     def _is_described(self, track_id: int | None) -> bool:
         descriptors = self._method.descriptors

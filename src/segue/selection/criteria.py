@@ -51,7 +51,7 @@ class Criterion(ABC):
         """Return the ids of all tracks that may match, far faster than by judging each."""
 
     def consult(self, store: Store) -> dict[str, list[str]]:
-        """Learn what the values mean in a library. Return any that mean nothing, with near names."""
+        """Learn what the values mean in a library. Return unknown ones, with near names."""
         return {}
 
     def stored(self) -> list[str]:

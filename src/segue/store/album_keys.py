@@ -47,7 +47,7 @@ def _in_folder(title: str, folder: str, tracks: list[AlbumTrack]) -> dict[AlbumT
             return min(named)
         return folder if is_one and is_various else lead_artist(track.artist) or folder
 
-    ids = defaultdict(set)
+    ids: dict[str, set[str | None]] = defaultdict(set)
     for track in tracks:
         ids[owner(track)] |= {track.musicbrainz_album} - {None}
     only_id = {name: some.pop() for name, some in ids.items() if len(some) == 1}

@@ -41,13 +41,13 @@ class Artists:
                 roles[self._id(name)] |= role.value
             if tag and names != [tag]:
                 roles[self._id(tag)] |= Role.JOINT.value
-        for name, sort in (
+        for tag, sort in (
             (tags.artist, tags.artist_sort),
             (tags.album_artist, tags.album_artist_sort),
         ):
-            if name and sort and plain(sort) != plain(name):
+            if tag and sort and plain(sort) != plain(tag):
                 sql = "UPDATE artists SET sort_key = ? WHERE key = ?"
-                self._database.rows(sql, [plain(sort), plain(name)])
+                self._database.rows(sql, [plain(sort), plain(tag)])
         self._database.repeat(
             "INSERT INTO credits VALUES (?, ?, ?)", [(location_id, *each) for each in roles.items()]
         )

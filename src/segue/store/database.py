@@ -24,7 +24,7 @@ _ADVICE = {
     sqlite3.SQLITE_NOTADB: "is damaged. Restore a backup, or move it away and add the music again",
     sqlite3.SQLITE_FULL: "cannot grow: the disk is full. Free some space and try again",
     sqlite3.SQLITE_IOERR: "cannot be read or written. Check that the disk is sound and not full",
-    sqlite3.SQLITE_READONLY: "is read-only, or its disk is full. Mend that, or use another --library",
+    sqlite3.SQLITE_READONLY: "is read-only or on a full disk. Mend that, or use another --library",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check its permissions, or use another --library",
     sqlite3.SQLITE_BUSY: "is busy with another program. Try again in a moment",
 }

@@ -116,15 +116,15 @@ class Locations:
         )
         return (Path(os.fsdecode(path)) for (path,) in rows)
 
-    def uncompared(self) -> list[bytes]:
-        """Return the files that share a track although nobody has compared all their audio."""
-        return self._database.column(
-            f"""SELECT DISTINCT path FROM locations CROSS JOIN files ON files.id = file_id
-            WHERE NOT {LOST} AND track_id IN (
+    def reopen_uncompared(self) -> bool:
+        """Have files read again that share a track without all their audio having been compared."""
+        sql = f"""DELETE FROM scan_results WHERE file_id IN (
+            SELECT file_id FROM locations WHERE track_id IN (
                 SELECT track_id FROM locations CROSS JOIN files ON files.id = file_id
                 WHERE NOT {LOST} GROUP BY track_id HAVING count(*) > 1
-            ) AND (SELECT audio_hash FROM tracks WHERE id = track_id) IS NULL"""
-        )
+            ) AND (SELECT audio_hash FROM tracks WHERE id = track_id) IS NULL
+        ) RETURNING 1"""
+        return bool(self._database.rows(sql))
 
     def overwritten(self) -> list[int]:
         """Return the tracks whose only files now hold other audio."""

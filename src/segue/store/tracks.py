@@ -172,9 +172,6 @@ class Tracks:
         rows = self._database.rows(sql, [identity.head])
         return {id: known for id, known, *its in rows if identity.matches(_identity(*its))}
 
-    def find(self, identity: Identity) -> int | None:
-        return next(iter(self.matching(identity)), None)
-
     def _select(self, source: str, values: Values) -> list[Track]:
         rows = self._database.each(f"SELECT {_COLUMNS} FROM {source}", values)
         return [_track(*row) for row in rows]

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from segue.cli.adding import add_music
+from segue.cli.adding import add_music, add_quietly
 from segue.cli.options import MethodOption, new_app, open_library
 from segue.library import DEFAULT_METHOD, TIMEOUT
 
@@ -35,9 +35,12 @@ def add(
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Analyse on this Dask scheduler.")
     ] = None,
+    quiet: Annotated[
+        bool, typer.Option("--quiet", "-q", help="Print only errors and new failures, for cron.")
+    ] = False,
 ) -> None:
     """Analyse music that is new or has changed."""
-    add_music(
+    (add_quietly if quiet else add_music)(
         open_library(context),
         paths or [],
         method,
