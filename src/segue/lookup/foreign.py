@@ -7,10 +7,12 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from segue.names import is_numbering
+from segue.lookup.generic import holds_music, is_disc, is_generic
+from segue.names import artists, plain
 from segue.store import Store
 from segue.text import words
 
@@ -39,16 +41,57 @@ class PathMatcher:
         self._names: set[str] = set()
 
     def match(self, foreign: str) -> PathMatch:
-        """Find a path's files. Part of a path is enough only if it says more than "CD1/01.flac"."""
-        if not (wanted := self._ending(foreign)):
+        """Find the files that end in all of a path, or else in enough of it."""
+        shared, rest = self._split(foreign)
+        if not shared:
             return PathMatch()
-        self._read(wanted[0])
+        paths = self._files[shared]
+        if rest and not self._is_enough(shared, rest, paths[0]):
+            return PathMatch()
+        return PathMatch(paths, whole=not rest)
+
+    def file(self, foreign: str) -> Path | None:
+        """Return the one file that a playlist's entry must mean. "CD1/01.flac" may mean any."""
+        shared, rest = self._split(foreign)
+        paths = self._files.get(shared, [])
+        return paths[0] if len(paths) == 1 and self._is_enough(shared, rest, paths[0]) else None
+
+    def _split(self, foreign: str) -> tuple[Ending, Ending]:
+        """Return the longest ending that a file shares, and the folders before it."""
+        if wanted := self._ending(foreign):
+            self._read(wanted[0])
         parts = 0
         while parts < len(wanted) and wanted[: parts + 1] in self._files:
             parts += 1
-        if parts < len(wanted) and not _is_telling(wanted[:parts]):
-            return PathMatch()
-        return PathMatch(self._files[wanted[:parts]], whole=parts == len(wanted))
+        return wanted[:parts], wanted[parts:]
+
+    def _is_enough(self, shared: Ending, theirs: Ending, path: Path) -> bool:
+        """Whether two paths differ only in where the music is kept, and not in whose it is."""
+        name, *folders = shared
+        if theirs and not folders:
+            return False
+        names = [name.rpartition(".")[0] or name, *folders]
+        own = self._ending(str(path))[len(shared) :]
+        we_start = _is_top(own) or own in self._tops
+        is_telling = not all(map(is_generic, names))
+        albums = [folder for folder in folders if not is_disc(folder)]
+        if _is_top(theirs) and (is_telling or (we_start and albums)):
+            return True
+        # The folder before the ending may be an artist's, on either side.
+        tagged = {artist for track in self._store.tracks.at(path) for artist in artists(track)}
+        if any(_mentions((*shared, *theirs[:2]), artist) for artist in tagged):
+            return True
+        if own and not we_start and _mentions(theirs[:1], own[0]):
+            return True
+        if not is_telling or any(_mentions(own[:1], artist) for artist in tagged):
+            return False
+        return we_start or (len(albums) > 1 and not is_generic(albums[-1]))
+
+    @cached_property
+    def _tops(self) -> set[Ending]:
+        """The library's music folders, and those that lead to them."""
+        roots = [self._ending(str(root)) for root in self._store.files.roots()]
+        return {root[start:] for root in roots for start in range(len(root))}
 
     def _read(self, name: str) -> None:
         if name in self._names:
@@ -69,8 +112,12 @@ class PathMatcher:
         )
 
 
-def _is_telling(shared: Ending) -> bool:
-    if len(shared) < 2:
-        return False
-    name, *folders = (words(part) for part in shared)
-    return not all(is_numbering(" ".join(part)) for part in [name[:-1], *folders])
+def _is_top(folders: Ending) -> bool:
+    """Whether the last of some folders is where music is kept, as D:\\Music or /home/me is."""
+    return not folders or holds_music(folders[0]) or folders[1:2] in (("users",), ("home",))
+
+
+def _mentions(parts: Ending, name: str) -> bool:
+    """Whether a part has a name's words, as "Beatles, The" and "Beatles - 1969" have."""
+    wanted = set(plain(name).split())
+    return any(wanted <= set(plain(part).split()) for part in parts)
