@@ -1,6 +1,7 @@
 import json
 import ntpath
 import os
+import shutil
 import stat
 from pathlib import Path, PureWindowsPath
 from types import SimpleNamespace
@@ -11,12 +12,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segue.errors import InputError
-from segue.playlist_files.formats import Located, m3u, m3u8, xspf
+from segue.playlist_files.export import Export
 from segue.playlist_files.path_style import PathStyle, as_uri
 from segue.track import Track
 from tests.music import song, write
 
 XSPF = "{http://xspf.org/ns/0/}"
+NO_COPIES = SimpleNamespace(tracks=SimpleNamespace(copies=lambda track_id: []))
 TRACK = Track(id=1, path=Path("/music/A/é 1.flac"), duration=61.6, artist="A", title="One")
 
 
@@ -34,11 +36,15 @@ def test_json(empty_library):
 @given(st.text(st.characters()), st.binary(min_size=1).filter(lambda name: b"\0" not in name))
 def test_no_tag_or_name_breaks_a_format(tag, name):
     track = Track(id=1, path=Path("/m", "x" + os.fsdecode(name)), duration=1, artist=tag, title=tag)
-    items = [Located(track, str(track.path))]
-    for data in (m3u(items), m3u8(items).decode().encode()):
+    m3u, m3u8, pls, xspf = (
+        Export(format=format).render(NO_COPIES, [track])
+        for format in ("m3u", "m3u8", "pls", "xspf")
+    )
+    assert len(pls.splitlines()) == 6
+    for data in (m3u, m3u8.decode().encode()):
         assert [line[:1] == b"#" for line in data.splitlines()][-3:] == [True, True, False]
         assert sum(not line.startswith(b"#") for line in data.splitlines()) == 1
-    [element] = ElementTree.fromstring(xspf(items)).iter(f"{XSPF}track")
+    [element] = ElementTree.fromstring(xspf).iter(f"{XSPF}track")
     assert element.findtext(f"{XSPF}location") == track.path.as_uri()
     assert not any(len(child) for child in element)
 
@@ -75,10 +81,7 @@ def test_relative_locations_on_windows(monkeypatch, path, expected, uri):
         monkeypatch.setattr(f"segue.playlist_files.path_style.{name}", value)
     location = PathStyle(playlist_folder=PureWindowsPath(r"C:\Lists")).of(PureWindowsPath(path))
     assert location == expected
-    assert (
-        ElementTree.fromstring(xspf([Located(TRACK, location)])).findtext(f".//{XSPF}location")
-        == uri
-    )
+    assert as_uri(location) == uri
 
 
 def test_a_backslash_is_part_of_a_posix_name():
@@ -121,7 +124,7 @@ def test_a_file_is_replaced_whole_and_keeps_its_mode_and_links(empty_library, tm
 @pytest.mark.parametrize(
     ("name", "how", "message"),
     [
-        ("mix.pls", {}, "no format"),
+        ("mix.wpl", {}, "no format"),
         ("none/mix.m3u", {}, "no folder"),
         (".", {}, "is a folder"),
         ("mix.m3u", {"relative": True, "prefix": "/a=/b"}, "Choose one"),
@@ -139,3 +142,13 @@ def test_bad_choices(empty_library, tmp_path, name, how, message):
 def test_a_name_may_begin_with_a_tilde(empty_library, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert empty_library.export([TRACK], "~my mix.m3u") == (tmp_path / "~my mix.m3u").read_bytes()
+
+
+@pytest.mark.parametrize("how", ["relative_to", "prefix"])
+def test_a_copy_within_the_folder_stands_for_a_file_outside(scanned, songs, tmp_path, how):
+    (phone := tmp_path / "phone").mkdir()
+    shutil.copy(songs / "dance/0.flac", phone / "same.flac")
+    scanned.add(phone)
+    tracks = [scanned.track(songs / "dance" / name) for name in ("0.flac", "1.flac")]
+    data = scanned.export(tracks, **{how: phone if how == "relative_to" else f"{phone}="})
+    assert data.decode().splitlines()[2::2] == ["same.flac", str(tracks[1].path)]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from xml.etree import ElementTree
 
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 
 import segue
+from segue.errors import InputError
 from tests.mpd_server import running_mpd
 from tests.music import song, write
 from tests.programs import require
@@ -21,7 +23,7 @@ NAMES = [
     "names/De\u0301ja\u0300 vu.flac",
     "names/a&b <c> [d], e\\f.flac",
 ]
-# MPD cannot load the first two from any playlist, and its client cannot read the third back.
+# MPD 0.23 cannot load the first two from any playlist, and its client cannot read the third back.
 WORST_NAMES = [" leading index.flac", "names/two\nlines.flac", os.fsdecode(b"names/caf\xe9.flac")]
 
 SHEET = """FILE "side a.flac" WAVE
@@ -97,7 +99,7 @@ def load_in_mpd(mpd, data):
     mpd.client.load("mix")
 
 
-@pytest.mark.parametrize("name", ["mix.m3u", "mix.m3u8", "names/mix.m3u"])
+@pytest.mark.parametrize("name", ["mix.m3u", "mix.m3u8", "mix.pls", "names/mix.m3u"])
 @pytest.mark.parametrize("relative", [False, True])
 def test_mpv_plays_every_name(library, music, tmp_path, name, relative):
     tracks = files(library, music, NAMES + WORST_NAMES)
@@ -118,7 +120,7 @@ def test_mpd_loads_every_name_that_it_can_hold(library, music, mpd, relative):
     tracks = files(library, music, WORST_NAMES + NAMES)
     data = library.export(tracks, relative_to=music if relative else None)
     load_in_mpd(mpd, data)
-    mpd.client.delete(0)
+    mpd.client.delete((0, int(mpd.client.status()["playlistlength"]) - len(NAMES)))
     assert mpd.queue() == NAMES
 
 
@@ -153,11 +155,25 @@ def test_ranges_in_the_other_formats(library):
     assert (found["start"], found["end"]) == (4, 9)
 
 
+@pytest.mark.parametrize("name", ["all.m3u", "all.m3u8", "all.xspf", "all.pls"])
 @pytest.mark.parametrize("player", [None, "mpv", "mpd"])
 @pytest.mark.parametrize("relative", [False, True])
-def test_segue_reads_back_what_it_writes(library, music, player, relative):
-    library.export(library.tracks(), music / "all.m3u", player=player, relative=relative)
-    assert {entry.track() for entry in library.sort(music / "all.m3u")} == set(library.tracks())
+def test_segue_reads_back_what_it_writes(library, music, name, player, relative):
+    tracks = [t for t in library.tracks() if player != "mpd" or "\n" not in t.path.name]
+    if name == "all.pls" and not player:
+        with pytest.raises(InputError, match="part of a file, which PLS cannot say"):
+            library.export(tracks, music / name)
+        tracks = [track for track in tracks if track.start is None]
+    library.export(tracks, music / name, player=player, relative=relative)
+    entries = library.sort(music / name)
+    assert {entry.track() for entry in entries} == set(tracks)
+    before = (music / name).read_bytes()
+    after = library.export(entries, music / name, as_written=True)
+    assert sorted(unnumbered(after)) == sorted(unnumbered(before))
+
+
+def unnumbered(data):
+    return re.sub(rb"(?m)^(\w+?)\d+=", rb"\1=", data).splitlines()
 
 
 def test_a_sheet_is_an_album_seed(library, music):

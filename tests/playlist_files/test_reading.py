@@ -32,6 +32,7 @@ def test_encodings_and_spellings(scanned, songs, read):
         path.as_uri().replace("file://", "file://localhost"),
         ".\\Zoë\\Déjà vu.flac",
         "../music/Zoë/Déjà vu.flac",
+        "../music/Zo%C3%AB/D%C3%A9j%C3%A0%20vu.flac",
         "D:\\My Music\\ZOË\\DÉJÀ VU.FLAC",
         "file:///D:/My%20Music/Zo%C3%AB/D%C3%A9j%C3%A0%20vu.flac",
         unicodedata.normalize("NFD", "/Users/zoe/Music/Zoë/Déjà vu.flac"),
@@ -54,13 +55,33 @@ def test_a_name_that_several_files_have_is_not_guessed(read):
     assert [entry.missing for entry in read(b"0.flac\n/x/y/0.flac\n/x/organ/0.flac")] == [1, 1, 0]
 
 
-@pytest.mark.parametrize("data", [b'<?xml version="1.0"?>', b"[playlist]\nFile1=a", b"a\0\0\0b"])
+@pytest.mark.parametrize("data", [b'<?xml version="1.0"?>', b"<smil/>", b'[{"a": 1}]', b"a\0\0\0b"])
 def test_other_formats_are_refused(read, data):
     with pytest.raises(InputError, match="Cannot read"):
         read(data)
 
 
-def test_the_limit(read):
+def test_a_percent_sign_in_a_name_is_itself(songs, read):
+    for name in ("a b.flac", "a%20b.flac"):
+        shutil.copy(songs / "organ/0.flac", songs / name)
+    assert read(b"a%20b.flac")[0].path.name == "a%20b.flac"
+    xspf = b"<playlist><trackList><track><location>a%20b.flac</location></track></trackList>"
+    assert read(xspf + b"</playlist>")[0].path.name == "a b.flac"
+
+
+def test_a_generic_entry_is_looked_for_by_the_lists_own_folder(scanned, songs, tmp_path):
+    path = write(songs / "Mira Holt/Harbour/CD1/01.flac", song(seed=9))
+    scanned.add()
+    for folder, found in [("Jon Aske/Live", False), ("old/Mira Holt/Harbour", True)]:
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "a.m3u").write_text("CD1/01.flac")
+        [entry] = read_playlist(scanned._store, tmp_path / folder / "a.m3u")
+        assert (entry.path == path) == found
+
+
+def test_the_limits(read):
+    with pytest.raises(InputError, match="limit of 20 MB"):
+        read(bytes(20_000_001))
     with pytest.raises(InputError, match="50,000 entries"):
         read(b"a.mp3\n" * 50_001)
 

@@ -1,5 +1,6 @@
 """The options that say where a playlist goes and in what form, and taking it there."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +22,14 @@ class Delivery:
         Export(self._file, **self._how)  # A bad choice is refused before any long work.
 
     def deliver(self, library: Library, playlist: Playlist, source: Path | None = None) -> None:
-        """Entries from the file `source` keep their spelling if they stay in its folder."""
+        """Nothing is left out of a list that replaces its own `source`."""
         file, how = self._file, self._how
         if self._open and not file:
             file = library.folder / f"playlist.{how.get('format', 'm3u').lower()}"
-        beside = bool(file and source and file.parent.resolve() == source.parent.resolve())
-        data = library.export(playlist, file, **how, as_written=beside)
+        in_place = file and source and os.path.realpath(file) == os.path.realpath(source)
+        data = library.export(
+            playlist, file, **how, as_written=bool(file), tell=None if in_place else tell
+        )
         if not file:
             write(data)
         if playlist.notice:
@@ -43,7 +46,7 @@ with_delivery = option_group(
     Delivery,
     [
         option("output", Path, "-o", metavar="FILE", readable=False, help="Write to this file."),
-        option("format", str, metavar="NAME", help="m3u, m3u8, xspf or json. By default FILE's."),
+        option("format", str, metavar="NAME", help="m3u, m3u8, pls, xspf or json, if not FILE's."),
         option("json", bool, help="The same as --format json."),
         option("relative", bool, help="Write paths that lead from the playlist's folder."),
         option("relative_to", Path, metavar="FOLDER", help="Write paths from this music folder."),

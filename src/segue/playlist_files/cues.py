@@ -1,52 +1,83 @@
-"""Tracks that are a range of a larger file. Each player has its own way to name one."""
+"""What to call a track so that MPD plays just that. A playlist cannot give MPD a range."""
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from segue.audio.kinds import SHEET, extension
 from segue.errors import InputError
+from segue.playlist_files.mpd_sheets import SheetSong, sheet_songs
 from segue.store import Store
 from segue.track import Track
 
 MPD_NAME = re.compile(r"(?is)(.*\.cue)[\\/]track(\d{4})")
-MPV_NAME = re.compile(r"(?s)edl://%\d+%(.*),(\d+(?:\.\d+)?),(\d+(?:\.\d+)?)")
-VLC_OPTION = re.compile(r"(?i)#EXTVLCOPT:(start|stop)-time=(\d+(?:\.\d+)?)")
+
+_SAME = 0.05
+_LONGEST_GAP = 5
+"""Seconds at a track's end that MPD may count to the next."""
 
 
-def names_a_range(location: str) -> bool:
-    return bool(MPD_NAME.fullmatch(location) or MPV_NAME.fullmatch(location))
-
-
-def vlc_options(track: Track) -> list[str]:
-    ends = {"start": track.start, "stop": track.end}
-    return [f"{name}-time={time:.3f}" for name, time in ends.items() if time is not None]
-
-
-def mpv_name(track: Track, location: str) -> str:
-    start = track.start or 0
-    length = track.end - start if track.end else track.duration
-    return f"edl://%{len(os.fsencode(location))}%{location},{start:.3f},{length:.3f}"
+class UnplayableError(InputError):
+    def __init__(self, track: Track, cause: str) -> None:
+        super().__init__(f"MPD cannot play {track.name} from a playlist: {cause}.")
 
 
 def mpd_path(store: Store, track: Track) -> Path:
-    """Return album.cue/track0001 for a track that a sheet names. MPD hides the file itself."""
-    if not (sheet := store.files.sheet_of(track.path)):
-        return track.path
-    for number, (image, start) in enumerate(sheet_tracks(sheet), 1):
-        if (image, start) == (track.path, track.start):
-            return sheet / f"track{number:04}"
-    if track.start is not None:
-        raise InputError(f"{sheet} has changed since the last scan. Run: segue add")
-    return track.path
+    """Return album.cue/track0001 if that is the track, or else the file if that is."""
+    own = store.files.sheet_of(track.path)
+    is_part = track.start is not None or track.end is not None
+    for sheet in _sheets(own, track.path.parent if is_part else None):
+        for number, song in enumerate(sheet_songs(sheet), 1):
+            if song.file == track.path and _plays(store, song, track, is_first=number == 1):
+                return sheet / f"track{number:04}"
+    if not is_part:
+        return track.path  # MPD hides a file that a sheet names, but plays it when asked.
+    if not own:
+        cause = f"it is part of {track.path}, and no .cue file beside it says so"
+    elif any(song.file == track.path for song in sheet_songs(own)):
+        cause = f"MPD makes no song of just that part of {own}"
+    else:
+        cause = f'{own} needs the line FILE "{track.path.name}" WAVE, in UTF-8 with no BOM'
+    raise UnplayableError(track, cause)
 
 
-def mpd_track(path: Path) -> tuple[Path, float | None] | None:
-    """Undo `mpd_path`: return the file and the start that album.cue/track0001 stands for."""
-    if cue := MPD_NAME.fullmatch(str(path)):
-        with suppress(InputError, IndexError):
-            return sheet_tracks(Path(cue[1]))[int(cue[2]) - 1]
+def mpd_track(path: Path) -> tuple[Path, float, float | None] | None:
+    """Return the file, the start and the end of what MPD plays as album.cue/track0001."""
+    if (name := MPD_NAME.fullmatch(str(path))) and (number := int(name[2])):
+        for song in sheet_songs(Path(name[1]), in_every_version=False)[number - 1 : number]:
+            return (song.file, song.start, song.end) if song.file else None
     return None
+
+
+def _sheets(own: Path | None, folder: Path | None) -> Iterator[Path]:
+    """A rip often has a second sheet, with the names that its files have now."""
+    if own:
+        yield own
+    if folder:
+        with suppress(OSError):
+            names = sorted(os.listdir(folder))
+            yield from (folder / name for name in names if _is_sheet(name))
+
+
+def _is_sheet(name: str) -> bool:
+    return extension(os.fsencode(name)) == SHEET and not name.startswith(".")
+
+
+def _plays(store: Store, song: SheetSong, track: Track, *, is_first: bool) -> bool:
+    if track.start is None:
+        return (song.start, song.end, track.end) == (0, None, None)
+    lead = track.start - song.start
+    if lead < -_SAME or (lead > _SAME and not is_first):
+        return False
+    tracks = store.tracks.at(track.path)
+    stop = song.end or max((each.end or each.duration for each in tracks), default=0)
+    # A first song may begin with a pregap or a hidden track, which has no number.
+    earlier = (t for t in tracks if song.start - _SAME < (t.start or 0) < track.start - _SAME)
+    if any(each.track_number for each in earlier) or track.start > stop - _SAME:
+        return False
+    return -_SAME < (track.end or stop) - stop < _LONGEST_GAP
 
 
 def sheet_tracks(sheet: Path) -> list[tuple[Path, float | None]]:

@@ -1,24 +1,26 @@
 """A playlist's way out: its format, its paths, its player, and its file."""
 
-import codecs
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from segue.atomic import replacing
 from segue.audio.kinds import AUDIO, SHEET, extension
 from segue.errors import InputError, reason
-from segue.playlist_files.cues import mpd_path, mpv_name, names_a_range
-from segue.playlist_files.entry import Entry
-from segue.playlist_files.formats import FORMATS, Located
-from segue.playlist_files.path_style import PathStyle
+from segue.playlist_files.carrying import Carried
+from segue.playlist_files.cues import MPD_NAME, UnplayableError
+from segue.playlist_files.entry import Entry, Located
+from segue.playlist_files.finding import named_path
+from segue.playlist_files.formats import FORMATS
+from segue.playlist_files.locating import Locator
+from segue.playlist_files.path_style import PathStyle, as_uri, is_address
+from segue.playlist_files.ranges import MPV_NAME
+from segue.playlist_files.source import PathLike, is_binary
 from segue.store import Store
 from segue.track import Track
 
 PLAYERS = ("vlc", "mpv", "mpd")
-
-PathLike = str | os.PathLike[str]
 
 
 class Export:
@@ -26,7 +28,8 @@ class Export:
 
     The format follows the file's name unless given. `relative` makes paths lead from the file's
     folder, `relative_to` from a music folder, and `prefix` is OLD=NEW. `player` says how to name
-    cue tracks. `as_written` keeps the spelling of entries from one M3U to another.
+    cue tracks. `as_written` keeps the spelling of entries in a list of the same format and folder.
+    A track that the player cannot play is an error, or with `tell` is left out and named to it.
     """
 
     def __init__(
@@ -39,6 +42,7 @@ class Export:
         prefix: str | None = None,
         player: str | None = None,
         as_written: bool = False,
+        tell: Callable[[str], None] | None = None,
     ) -> None:
         self.file = None if file is None else Path(os.path.expanduser(file)).absolute()
         if self.file:
@@ -55,12 +59,26 @@ class Export:
         self._style = PathStyle(
             folder if relative else None, Path(relative_to) if relative_to else None, prefix
         )
-        unchanged = self.format.startswith("m3u") and self._style == PathStyle() and not player
-        self._as_written = as_written and unchanged
+        self._as_written = as_written and self._style == PathStyle() and not player
+        self._tell = tell
 
     def render(self, store: Store, tracks: Sequence[Track]) -> bytes:
-        self._style.check([track.path for track in tracks])
-        return FORMATS[self.format]([self._locate(store, track) for track in tracks])
+        carried = Carried(tracks, self.format, self.file, as_written=self._as_written)
+        items, locator = [], Locator(store, self._style, self.player)
+        for track in tracks:
+            try:
+                items.append(self._item(locator, track, carried))
+            except UnplayableError as error:
+                if not self._tell:
+                    raise
+                self._tell(f"Left out: {error}")
+        if self._tell and locator.doubts:
+            self._tell(" ".join(sorted(locator.doubts)))
+        if tracks and not items:
+            raise InputError("MPD can play none of these from a playlist. Try: segue radio --mpd")
+        self._style.check([item.track.path for item in items])
+        format = "m3u" if carried.in_code_page and self.format == "m3u8" else self.format
+        return FORMATS[format](items, carried.rest())
 
     def save(self, data: bytes) -> None:
         """Replace the file in one step, if there is one."""
@@ -79,16 +97,21 @@ class Export:
         except OSError as error:
             raise InputError(f"Cannot write {self.file}: {reason(error)}.") from error
 
-    def _locate(self, store: Store, track: Track) -> Located:
-        if isinstance(track, Entry) and (self._as_written or not track.path.is_absolute()):
-            return Located(track, track.written, not names_a_range(track.written))
-        if self.player == "mpd":
-            return Located(track, self._style.of(mpd_path(store, track)), whole_file=False)
-        if self.player == "mpv" and track.start is not None:
-            # mpv would look for a relative path in its working folder, not in the playlist's.
-            location = self._style.of(track.path) if self._style.prefix else str(track.path)
-            return Located(track, mpv_name(track, location), whole_file=False)
-        return Located(track, self._style.of(track.path))
+    def _item(self, locator: Locator, track: Track, carried: Carried) -> Located:
+        is_uri = False
+        if isinstance(track, Entry) and (track.is_lost or carried.keeps_spelling(track)):
+            location, is_uri = carried.location(track), track.listing.format == "xspf"
+            if not carried.keeps_spelling(track):
+                path = named_path(track.listing.folder, location, uri=is_uri)
+                if path.is_absolute() and not (is_address(location) and self._style == PathStyle()):
+                    location, is_uri = self._style.of(path), False
+            has_range = MPD_NAME.fullmatch(location) or MPV_NAME.fullmatch(location)
+            item = Located(track, location, not has_range, titled=not carried.in_code_page)
+        else:
+            item = locator.locate(track)
+        if self.format == "xspf" and not is_uri:
+            item = item._replace(location=as_uri(item.location))
+        return item._replace(notes=carried.notes(track)) if isinstance(track, Entry) else item
 
 
 def _check_target(file: Path) -> None:
@@ -97,11 +120,5 @@ def _check_target(file: Path) -> None:
     if not file.parent.is_dir():
         raise InputError(f"Cannot write {file}: there is no folder {file.parent}.")
     kinds = {extension(os.fsencode(name)) for name in (file, os.path.realpath(file))}
-    if kinds & {*AUDIO, SHEET} or (file.is_file() and _is_binary(file)):
+    if kinds & {*AUDIO, SHEET} or (file.is_file() and is_binary(file)):
         raise InputError(f"Will not write over {file}: it may be music. Give a name like mix.m3u.")
-
-
-def _is_binary(file: Path) -> bool:
-    with file.open("rb") as opened:
-        head = opened.read(65536)
-    return b"\0" in head and not head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

@@ -53,9 +53,16 @@ class PathStyle:
 
     def check(self, paths: Sequence[Path]) -> None:
         """Refuse a folder that holds none of the files: the playlist would not play."""
-        folder = Path(self.prefix.split("=", 1)[0]) if self.prefix else self.music_folder
-        if folder and paths and not any(_inside(path, folder) for path in paths):
-            raise InputError(f"No track is within {folder}. The first is at {paths[0]}")
+        if paths and not any(map(self.holds, paths)):
+            raise InputError(f"No track is within {self._folder}. The first is at {paths[0]}")
+
+    def holds(self, path: Path) -> bool:
+        """Whether a file is in the folder that the player knows, if one was named."""
+        return not self._folder or bool(_inside(path, self._folder))
+
+    @property
+    def _folder(self) -> Path | None:
+        return Path(self.prefix.split("=", 1)[0]) if self.prefix else self.music_folder
 
     def of(self, path: Path) -> str:
         if self.prefix:

@@ -1,117 +1,98 @@
-"""Reading an M3U playlist, and finding its tracks even if it was made on another machine."""
+"""Reading a playlist: M3U, PLS or XSPF, whatever its name."""
 
-import os
+import codecs
 import re
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from itertools import islice
-from pathlib import Path, PureWindowsPath
-from urllib.parse import unquote
 
-from segue.errors import InputError, SeedError
-from segue.lookup.files import tracks_in_file
-from segue.lookup.foreign import PathMatcher
-from segue.playlist_files.cues import MPD_NAME, MPV_NAME, VLC_OPTION, mpd_track
-from segue.playlist_files.entry import Entry
-from segue.playlist_files.formats import RAW_HEADER
-from segue.playlist_files.path_style import is_address
+from segue.errors import InputError, reason
+from segue.playlist_files import m3u, pls
+from segue.playlist_files.entry import Entry, Item, Listing, spelled
+from segue.playlist_files.finding import Finder, named_path
+from segue.playlist_files.source import PathLike, Source, read_source
 from segue.store import Store
-from segue.text import read_text
+from segue.text import encoding_of
 from segue.track import Track
 
-LARGEST_MEGABYTES = 20
 MOST_ENTRIES = 50_000
 
-_STRAY_BYTE = re.compile(r"[\udc80-\udcff]")
-_HEADER = re.compile(r"(?i)#\s*EXTM3U|#EXTENC")
-_OTHER_FORMAT = re.compile(r"(?i)\s*(<\?|<playlist|<smil|\[playlist\]|\[\s*[{\]])|.*\0")
+_XML = re.compile(rb"(?i)\s*+<(?:[?!]|(?:\w+:)?playlist|smil|asx|plist|html)")
+_DECLARED = re.compile(
+    rb"(?i)<\?xml [^>]{,99}encoding=.((?:iso|windows|koi|gb|big|shift|euc)[\w-]*)"
+)
+_OTHER_FORMAT = re.compile(rb"\s*+(?:\[\s*+[{\]]|\{\s*+\")")
+
+Parser = Callable[[bytes, list[bytes]], Iterator[Item]]
 
 
-def read_playlist(store: Store, file: Path) -> list[Entry]:
-    """Return every entry, in order, whether or not the library knows it."""
-    text = _text(file)
-    if _OTHER_FORMAT.match(text):
-        raise InputError(f"Cannot read {file}: it is not an M3U playlist. Save it as one.")
-    listed: list[tuple[str, list[str]]] = []
-    comments: list[str] = []
-    for match in re.finditer(r"[^\r\n]+", text):
-        line = match[0].strip().lstrip("\ufeff")
-        if line.startswith("#") and not _HEADER.match(line):
-            comments.append(line)
-        elif line and not line.startswith("#"):
-            listed.append((line, comments))
-            comments = []
-        if len(listed) > MOST_ENTRIES:
-            raise InputError(f"Cannot read {file}: the limit is {MOST_ENTRIES:,} entries.")
+def read_playlist(store: Store, name: PathLike) -> list[Entry]:
+    """Return every entry, in order, whether or not the library knows it. "-" is standard input."""
+    shown = "standard input" if str(name) == "-" else name
     try:
-        matcher = PathMatcher(store)
-        entries = [_entry(store, matcher, file.absolute().parent, *each) for each in listed]
+        source = read_source(store, name)
+        return _entries(store, source, *_parsed(source.data))
     except UnicodeEncodeError as error:
-        raise InputError(f"Cannot read {file}: its names need a UTF-8 locale.") from error
-    return entries[:-1] + [replace(last, closing=tuple(comments)) for last in entries[-1:]]
+        raise InputError(f"Cannot read {shown}: its names need a UTF-8 locale.") from error
+    except (InputError, OSError) as error:
+        raise InputError(f"Cannot read {shown}: {reason(error)}.") from error
 
 
-def _text(file: Path) -> str:
-    # On Windows, fsdecode refuses what is not UTF-8.
-    with suppress(OSError, UnicodeDecodeError):
-        if file.is_file() and file.stat().st_size <= LARGEST_MEGABYTES * 1_000_000:
-            # A list from `find` or `ls` has each name's own bytes, which need not be text at all.
-            raw = os.fsdecode(data := file.read_bytes())
-            odd = islice(filter(_STRAY_BYTE.search, raw.splitlines()), MOST_ENTRIES)
-            if data.startswith(RAW_HEADER) or any(os.path.isfile(file.parent / n) for n in odd):
-                return raw
-    return read_text(file, megabytes=LARGEST_MEGABYTES)
+def _parsed(data: bytes) -> tuple[list[Item], list[bytes], str, str]:
+    """Return a list's items, its other notes, its format and the encoding of all of those."""
+    declared = _DECLARED.match(data)
+    try:
+        encoding = codecs.lookup(encoding_of(data, declared[1].decode() if declared else None)).name
+    except LookupError as error:
+        raise InputError(str(error)) from error
+    # Lines and fields are split as bytes, which UTF-16 does not allow. XML is wholly text.
+    if encoding.startswith("utf-16") or _XML.match(data):
+        data, encoding = data.decode(encoding, "replace").encode(), "utf-8"
+    data, encoding = data.removeprefix(codecs.BOM_UTF8), encoding.removesuffix("-sig")
+    if b"\0" in data or _OTHER_FORMAT.match(data):
+        raise InputError("it is not an M3U, PLS or XSPF playlist. Save it as one")
+    format, parse = _format(data)
+    rest: list[bytes] = []
+    if len(items := list(islice(parse(data, rest), MOST_ENTRIES + 1))) > MOST_ENTRIES:
+        raise InputError(f"the limit is {MOST_ENTRIES:,} entries")
+    return items, rest, format, encoding
 
 
-def _entry(
-    store: Store, matcher: PathMatcher, folder: Path, written: str, comments: list[str]
-) -> Entry:
-    times = {m[1].lower(): float(m[2]) for m in map(VLC_OPTION.fullmatch, comments) if m}
-    kept = tuple(line for line in comments if not VLC_OPTION.fullmatch(line))
-    location, start, end = _unwrapped(written), times.get("start"), times.get("stop")
-    if edl := MPV_NAME.fullmatch(location):
-        location, start, end = edl[1], float(edl[2]), float(edl[2]) + float(edl[3])
-    elif MPD_NAME.fullmatch(location) and "\0" not in location:
-        for base in [folder, *store.files.roots()]:
-            if cue := mpd_track(_absolute(base, location)):
-                location, start = str(cue[0]), cue[1]
-                break
-    is_path = not is_address(location) and "\0" not in location
-    tracks = _tracks(store, matcher, folder, location) if is_path else []
-    if not tracks:
-        foreign = is_address(location) or PureWindowsPath(location).drive or "\0" in location
-        path = Path(PureWindowsPath(location).name) if foreign else _absolute(folder, location)
-        tracks = [Track(id=0, path=path, duration=0, missing=True)]
-    track = min(tracks, key=lambda each: abs((each.start or 0) - (start or 0)))
-    if start is None or track.start is None or abs(track.start - start) > 0.01:
-        track = replace(track, start=start, end=end)
-    elif end is not None:
-        track = replace(track, end=end)
-    return Entry(**vars(track), written=written, comments=kept)
+def _format(data: bytes) -> tuple[str, Parser]:
+    if _XML.match(data):
+        from segue.playlist_files import xspf
+
+        return "xspf", xspf.parse
+    return ("pls", pls.parse) if pls.SIGN.search(data) else ("m3u", m3u.parse)
 
 
-def _unwrapped(written: str) -> str:
-    """Return the path in a file URL, or in the quotes that file managers put around one."""
-    if url := re.fullmatch(r"(?i)file:(?://(?:localhost)?(?=/))?(?:/(?=[a-z]:))?(.*)", written):
-        return unquote(url[1], errors="surrogateescape")
-    return written[1:-1] if re.fullmatch('".+"', written) else written
+def _entries(
+    store: Store, source: Source, items: list[Item], rest: list[bytes], format: str, encoding: str
+) -> list[Entry]:
+    finder = Finder(store, source.folder, uris=format == "xspf")
+    tracks, is_text = [], True
+    for item in items:
+        # A path is bytes, and a list from `find` has each one's own, which need not be text.
+        locations = [item.location, *item.alternatives]
+        texts = [each.decode(encoding, "surrogateescape").strip() for each in locations]
+        found = finder.find([*map(spelled, locations), *texts], item.start, item.end)
+        is_text &= not found or found.spelling in texts
+        tracks.append(found and found.track)
+    encoding = encoding if is_text else "utf-8"
+    listing = Listing(format, encoding, tuple(rest), source.folder, source.file)
+    return [
+        Entry(**vars(track or _lost(item, listing)), item=item, listing=listing)
+        for item, track in zip(items, tracks, strict=True)
+    ]
 
 
-def _absolute(folder: Path, location: str) -> Path:
-    path = folder / os.path.expanduser(location)
-    lexical = Path(os.path.abspath(path))
-    # ".." leads from where a linked folder really is.
-    if ".." in path.parts and os.path.exists(path) and not os.path.exists(lexical):
-        return Path(os.path.realpath(path))
-    return lexical
-
-
-def _tracks(store: Store, matcher: PathMatcher, folder: Path, location: str) -> list[Track]:
-    for spelling in dict.fromkeys([location, location.replace("\\", "/")]):
-        try:
-            if tracks := tracks_in_file(store, _absolute(folder, spelling)):
-                return tracks
-        except SeedError:
-            return []
-    paths = matcher.match(location).paths
-    return store.tracks.at(paths[0]) if len(paths) == 1 else []
+def _lost(item: Item, listing: Listing) -> Track:
+    written = item.location.decode(listing.encoding, "surrogateescape")
+    return Track(
+        id=0,
+        path=named_path(listing.folder, written, uri=listing.format == "xspf"),
+        duration=0,
+        start=item.start,
+        end=item.end,
+        missing=True,
+        title=item.title.decode(listing.encoding, "replace").strip() or None,
+    )

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from segue.errors import SeedError
+from segue.errors import InputError, SeedError
 from segue.index.embedding import EmbeddingIndex
 from segue.index.points import point_of
+from segue.playlist_files.entry import Entry
 from segue.playlists.flow import flow
 from segue.selection.filters import check_spacing
 from segue.selection.rules import load_rules
@@ -31,6 +32,8 @@ def sort_tracks(
             heard.append(track)
         except SeedError:
             unheard.append(track)
+    if unheard and not heard:
+        raise InputError(_none_found(unheard))
     # A track that is listed twice should not follow itself, even if it has no tags.
     links = [separation_keys(track) | {f"\0{track.path}\0{track.start}"} for track in heard]
     order = flow(index, np.array(points), links, gap) if heard else []
@@ -40,3 +43,12 @@ def sort_tracks(
             f"Put last, unsorted: {count(len(unheard), 'track')} with no sound to go by."
         )
     return playlist
+
+
+def _none_found(tracks: Sequence[Track]) -> str:
+    first = tracks[0].written if isinstance(tracks[0], Entry) else str(tracks[0].path)
+    advice = "" if first.isascii() else " If that name looks wrong, set SEGUE_ENCODING."
+    return (
+        f"Nothing was sorted: no entry is music that Segue can find. The first is {first}."
+        f" Add the music with: segue add FOLDER.{advice}"
+    )

@@ -23,7 +23,11 @@ app = new_app()
 def sort(
     context: typer.Context,
     playlist: Annotated[
-        Path, typer.Argument(metavar="PLAYLIST", help="An M3U file, or a seed such as a folder.")
+        Path,
+        typer.Argument(
+            metavar="PLAYLIST",
+            help="An M3U, PLS or XSPF file, - for standard input, or a seed such as a folder.",
+        ),
     ],
     music: MusicOption = None,
     method: MethodOption = DEFAULT_METHOD,
