@@ -2,11 +2,15 @@
 
 import os
 import shutil
+import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from segue.players.mpd import MpdError
+from segue.players.mpd.client import Address, Client
+from segue.players.mpd.folder import _configured
 from tests.music import song, write
 from tests.stations import own_music, write_song
 
@@ -119,3 +123,72 @@ def test_cue_tracks(listen, library, tmp_path, without_sheet):
     listener.hear_out()
     steps = [(step.track.start, step.verdict) for step in library.history()]
     assert steps[:2] == [(12, "seed"), (start, "accepted")]
+
+
+@pytest.mark.parametrize("start", [2, 7])
+@pytest.mark.parametrize("queued_by", ["listener", "radio"])
+def test_a_first_track_with_a_pregap(listen, library, tmp_path, queued_by, start):
+    music = tmp_path / "cue"
+    write(music / "album/image.flac", np.concatenate([song("dance", n) for n in range(40, 43)]))
+    pregap = f"INDEX 00 00:00:00\n  INDEX 01 00:0{start}:00"
+    (music / "album/sheet.cue").write_text(SHEET.replace("INDEX 01 00:00:00", pregap))
+    library.add([music], jobs=1)
+    listener = listen(music)
+    if queued_by == "listener":
+        listener.play("album/sheet.cue/track0001")
+        listener.tune_in()
+    else:
+        listener.tune_in("one")
+        assert listener.mpd.currentsong()["range"] == f"{start}.000-12.000"
+    assert listener.current() == "album/sheet.cue/track0001"
+    assert listener.said("Playing: one")
+
+
+@pytest.mark.parametrize(
+    ("folder", "data"),
+    [
+        ("", SHEET.encode()),
+        ("album", SHEET.replace("flac", "wav").encode()),
+        ("album", SHEET.encode("utf-16")),
+        ("album", None),
+    ],
+    ids=["at the top", "wav", "utf-16", "embedded"],
+)
+def test_a_range_plays_where_mpd_cannot_use_the_sheet(listen, library, tmp_path, folder, data):
+    music = tmp_path / "cue"
+    samples = np.concatenate([song("dance", number) for number in range(40, 43)])
+    write(music / folder / "image.flac", samples, **{} if data else {"cuesheet": SHEET})
+    if data:
+        (music / folder / "sheet.cue").write_bytes(data)
+    library.add([music], jobs=1)
+    listener = listen(music)
+    listener.tune_in("two")
+    assert listener.current().endswith("image.flac")
+    assert listener.mpd.currentsong()["range"] == "12.000-24.000"
+    assert (listener.mpd.status()["state"], len(listener.ahead())) == ("play", 2)
+
+
+def test_a_copy_in_mpds_folder_stands_for_a_track_outside(listen, library, analysed, tmp_path):
+    (music := tmp_path / "copies").mkdir()
+    for number in range(3):
+        shutil.copy(analysed / f"music/dance/dance{number}.flac", music / f"{number}.flac")
+    library.add([music], jobs=1)
+    listener = listen(music)
+    listener.tune_in(analysed / "music/dance/dance0.flac")
+    assert (listener.current(), sorted(listener.ahead())) == ("0.flac", ["1.flac", "2.flac"])
+
+
+def test_the_music_folder_is_one_of_the_lines_that_mpd_0_24_gives():
+    def answer(server):
+        with server.accept()[0] as connection, connection.makefile("rb") as lines:
+            connection.sendall(b"OK MPD 0.24.0\n")
+            while lines.readline() not in (b"command_list_end\n", b""):
+                pass
+            config = b"music_directory: /m: x\nplaylist_directory: /p\npcre: 1\n"
+            connection.sendall(config + b"list_OK\nOK\n")
+
+    with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor(1) as pool:
+        pool.submit(answer, server)
+        client = Client(Address(*server.getsockname()))
+        assert str(_configured(client)) == "/m: x"
+        client.close()

@@ -150,7 +150,7 @@ class Player:
     def _tune_in(self, seeds: Sequence[Seed]) -> None:
         library = self._library
         session = library.listen(seeds, unlike=self._unlike, **self._options)
-        session.pass_over(*set(library.track_ids()) - set(library.track_ids(self._songs.folder)))
+        session.pass_over(*self._songs.out_of_reach())
         openers = (t for t in self._openers if t.id and session.verdict(t) == "seed")
         self._first = self._current = next(openers, None)
         self.session = session

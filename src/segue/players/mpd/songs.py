@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from segue.audio.ranges import track_in_range
 from segue.errors import InputError
 from segue.library import Library
 from segue.players.mpd.client import Fields, is_sendable
@@ -28,26 +29,39 @@ class Songs:
 
     def track(self, song: Fields) -> Track | None:
         """Return the library's track for a song of MPD's queue, if it has one."""
-        path, start = self.folder / song["file"], float(song.get("range", "0").split("-")[0])
+        path = self.folder / song["file"]
         image = self._library.cue_image(path)
-        for track in self._library.tracks_at(image or path):
-            whole_file = not image and track.start is None
-            if whole_file or (abs((track.start or 0) - start) < 1 and same_length(song, track)):
+        tracks = self._library.tracks_at(image or path)
+        start, _, end = song.get("range", "0-").partition("-")
+        if image:
+            return track_in_range(tracks, float(start), float(end) if end else None)
+        for track in tracks:
+            if track.start is None or (
+                abs(track.start - float(start)) < 1 and same_length(song, track)
+            ):
                 return track
         return None
 
     def names(self, song: Fields | None, track: Track) -> bool:
+        """Whether a song is the track, or a copy of it."""
         found = self.track(song) if song else None
-        return found is not None and found.id == track.id
+        return found is not None and found.id in {track.id, *self._copy_ids(track)}
+
+    def out_of_reach(self) -> set[int]:
+        """Return the ids of the tracks that have no copy in MPD's folder."""
+        library = self._library
+        inside = set(library.track_ids(self.folder))
+        outside = set(library.track_ids()) - inside
+        if len(inside) < len(outside):  # Copies are looked up for the smaller side.
+            return outside.difference(*map(self._copy_ids, library.tracks_by_id(inside)))
+        return {t.id for t in library.tracks_by_id(outside) if not inside & self._copy_ids(t)}
 
     def addresses(self, track: Track) -> Iterator[SongAddress]:
         """Yield the ways in which MPD may know a track, the best first."""
-        for path in dict.fromkeys([track.path, *self._library.paths(track)]):
+        for copy in sorted(self._library.copies(track), key=lambda copy: copy.path != track.path):
             # Where the folder is absent too, the music may be mounted on MPD's machine alone.
-            if os.path.exists(path) or not os.path.exists(path.parent):
-                for placed in self._library.tracks_at(path):
-                    if placed.id == track.id:
-                        yield from self._in_file(placed)
+            if os.path.exists(copy.path) or not os.path.exists(copy.path.parent):
+                yield from self._in_file(copy)
 
     def advice(self, track: Track) -> str:
         """Return the likely reason that MPD would not take a track."""
@@ -59,15 +73,21 @@ class Songs:
             return "If it has moved, run: segue add"
         return "If it is new, run: mpc update"
 
+    def _copy_ids(self, track: Track) -> set[int]:
+        return {copy.id for copy in self._library.copies(track)}
+
     def _in_file(self, track: Track) -> Iterator[SongAddress]:
         """A cue track has its own tags only under its sheet's name. A range plays as well."""
+        span = None if track.start is None else f"{track.start:.3f}:{track.end:.3f}"
         with suppress(InputError):
-            if (path := self._library.cue_path(track)) != track.path and (uri := self._uri(path)):
-                yield SongAddress(uri)
+            path = self._library.cue_path(track)
+            # MPD lists the songs of a sheet at the top of its music folder, but cannot play them.
+            is_at_top = Path(os.path.commonpath([path, track.path])) == self.folder
+            if path != track.path and not is_at_top and (uri := self._uri(path)):
+                # MPD's first song begins with its pregap, which may be a hidden track.
+                yield SongAddress(uri, span if track.start and path.name == "track0001" else None)
         if uri := self._uri(track.path):
-            yield SongAddress(
-                uri, None if track.start is None else f"{track.start:.3f}:{track.end:.3f}"
-            )
+            yield SongAddress(uri, span)
 
     def _uri(self, path: Path) -> str | None:
         if not path.is_relative_to(self.folder):
