@@ -12,6 +12,7 @@ from segue.lookup.folders import spellings
 from segue.lookup.foreign import PathMatcher
 from segue.names import did_you_mean, near_names, plain, song
 from segue.paths import absolute
+from segue.playlist_files.source import is_list
 from segue.recordings.confirming import confirm
 from segue.store import Store
 from segue.store.albums import Album
@@ -60,7 +61,7 @@ def resolve(store: Store, seed: Seed, *, guess_albums: bool = True) -> SeedTrack
     path = absolute(text)
     is_folder = bool(text.strip()) and os.path.isdir(path)
     if found := (
-        (_folder(store, path) if is_folder else _file(store, path))
+        (_folder(store, path) if is_folder else _file(store, text))
         or _prefixed(store, text)
         or _only(text, _by_path_ending(store, text))
         or _recording(store, text, _by_words(store, text))
@@ -120,24 +121,23 @@ def evenly(items: Sequence[T], most: int) -> list[T]:
     return [items[i * len(items) // count] for i in range(count)]
 
 
-def _file(store: Store, path: Path) -> SeedTracks | None:
-    if path.suffix.lower() in (".m3u", ".m3u8", ".cue"):
-        return _set_of(_listed(store, path))
+def _file(store: Store, name: str) -> SeedTracks | None:
+    if (path := absolute(name)).suffix.lower() == ".cue" or is_list(name):
+        return _set_of(_listed(store, name))
     tracks = tracks_in_file(store, path)
     return _set_of(tracks) if len(tracks) > 1 else SeedTracks(tracks) if tracks else None
 
 
-def _listed(store: Store, file: Path) -> list[Track]:
-    from segue.playlist_files.cues import sheet_tracks
+def _listed(store: Store, name: str) -> list[Track]:
+    from segue.audio.cue import read_sheet
     from segue.playlist_files.reading import read_playlist
 
-    if file.suffix.lower() == ".cue":
-        images = dict.fromkeys(image for image, _ in sheet_tracks(file))
-        tracks = [track for image in images for track in store.tracks.at(image)]
+    if (file := absolute(name)).suffix.lower() == ".cue":
+        tracks = [track for image in read_sheet(file)[0] for track in store.tracks.at(image)]
     else:
-        tracks = [entry.track() for entry in read_playlist(store, file) if entry.duration]
+        tracks = [entry.track() for entry in read_playlist(store, name) if entry.duration]
     if not tracks:
-        raise SeedError(f"{file} names no track that Segue can find. Add its music first.")
+        raise SeedError(f"{name} names no track that Segue can find. Add its music first.")
     return tracks
 
 

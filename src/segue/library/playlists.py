@@ -2,17 +2,15 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from segue.audio.kinds import AUDIO, SHEET, extension
 from segue.errors import InputError
 from segue.index.embedding import EmbeddingIndex
 from segue.library.browsing import Browsing
 from segue.library.collection import PathLike
 from segue.methods import DEFAULT_METHOD
-from segue.paths import absolute
 from segue.playlist_files.export import Export
+from segue.playlist_files.source import is_list
 from segue.request import Request, Seeds, listed
 from segue.seeds import resolve
 from segue.selection.filters import Filters
@@ -104,7 +102,7 @@ class Playlists(Browsing):
         weights: Weights = None,
         spacing: int | None = None,
     ) -> Playlist:
-        """Return every entry of an M3U file, or all tracks of some seeds, in an order that flows.
+        """Return every entry of a playlist, or all tracks of some seeds, in an order that flows.
 
         The first stays first. Any that cannot be listened to come last, and `notice` says so.
         """
@@ -112,8 +110,8 @@ class Playlists(Browsing):
         from segue.playlists.sorting import sort_tracks
 
         index = self._index(method, weights)
-        if isinstance(tracks, str | os.PathLike) and _is_list(absolute(tracks)):
-            if not (entries := read_playlist(self._store, absolute(tracks))):
+        if isinstance(tracks, str | os.PathLike) and is_list(tracks):
+            if not (entries := read_playlist(self._store, tracks)):
                 raise InputError(f"{tracks} has no entries to sort.")
             return sort_tracks(self._store, index, entries, spacing)
         chosen = [track for seed in listed(tracks) for track in self.tracks_of(seed)]
@@ -159,7 +157,7 @@ class Playlists(Browsing):
     def export(self, tracks: Iterable[Track], file: PathLike | None = None, **how: Any) -> bytes:
         """Return tracks as a playlist's bytes, and write them to `file` if one is given.
 
-        `how` may hold `format` (m3u, m3u8, xspf, json), `player` (vlc, mpv, mpd), and one of
+        `how` may hold `format` (m3u, m3u8, pls, xspf, json), `player` (vlc, mpv, mpd), and one of
         `relative`, `relative_to` and `prefix`.
         """
         export = Export(file, **how)
@@ -169,7 +167,3 @@ class Playlists(Browsing):
 
     def _index(self, method: str, weights: Weights = None) -> EmbeddingIndex:
         return self._indexes.get(method).weighted(weights)
-
-
-def _is_list(path: Path) -> bool:
-    return os.path.isfile(path) and extension(os.fsencode(path)) not in {*AUDIO, SHEET}

@@ -78,10 +78,3 @@ def _plays(store: Store, song: SheetSong, track: Track, *, is_first: bool) -> bo
     if any(each.track_number for each in earlier) or track.start > stop - _SAME:
         return False
     return -_SAME < (track.end or stop) - stop < _LONGEST_GAP
-
-
-def sheet_tracks(sheet: Path) -> list[tuple[Path, float | None]]:
-    """Return each track's file and start, in the sheet's order."""
-    from segue.audio.cue import read_sheet
-
-    return [(image, cut.start) for image, cuts in read_sheet(sheet)[0].items() for cut in cuts]
