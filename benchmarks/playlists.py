@@ -203,6 +203,7 @@ def speed(folder, scratch):
         index = library._indexes.get("facets")
         tracks = library.tracks_by_id(np.random.default_rng(0).permutation(index.ids)[:1000])
         library.export(tracks, scratch / "thousand.m3u")
+        longest = seconds(lambda: library.playlist(tracks[0], 10_000))
         listing = seconds(library.duplicates)
     seed, other = tracks[:2]
     (scratch / "rules.toml").write_text('[exclude]\ngenre = ["Genre 3"]\nduration = "0-2:30"\n')
@@ -232,7 +233,8 @@ def speed(folder, scratch):
         ]
         (floor, _, _), (wall, _, megabytes) = np.median(costs, axis=0)
         print_row(f"`{name}`", f"{wall:.2f}", f"{wall / floor:.1f}", f"{megabytes:.0f}")
-    print_row("`duplicates`", f"{listing:.0f}", "", "")
+    print_row("A playlist of 10,000, in Python", f"{longest:.1f}", "", "")
+    print_row("`duplicates`, in Python", f"{listing:.1f}", "", "")
 
 
 if __name__ == "__main__":

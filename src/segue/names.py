@@ -1,5 +1,6 @@
 """When two tags name the same artist, album, song or genre."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -70,6 +71,7 @@ def lead_artist(tag: str | None) -> str | None:
     return None if name in _PLACEHOLDERS else name
 
 
+@lru_cache(4096)
 def without_disc(name: str) -> str:
     """Return an album's title or folder without such an ending as "(Disc 2)"."""
     return re.sub(rf"(?i)[\s(\[,:_-]*(?<![a-z])(?:{_DISC})[\s._#-]*\d{{1,2}}(?!\d).*", "", name)
@@ -83,7 +85,8 @@ def album_title(tag: str | None) -> str | None:
 
 def album_folder(path: Path) -> str:
     """Return what the folders of all discs of an album share."""
-    return str(path.parent.parent / without_disc(path.parent.name))
+    above, name = os.path.split(os.path.dirname(path))
+    return os.path.join(above, without_disc(name)).rstrip(os.sep)
 
 
 def album_key(track: Track) -> str | None:

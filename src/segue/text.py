@@ -20,7 +20,7 @@ _PLAIN = str.maketrans(
 
 _UNICODE = "utf-8", "utf-8-sig", "utf-16"
 _CODE_PAGES = "cp1252", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949"
-_WESTERN_ODDS = 10
+_WESTERN_ODDS = 5
 """With one accent to go by, chardet finds "Città" about as likely in Russian."""
 
 

@@ -32,7 +32,7 @@ def test_options_reach_the_library(scanned):
 def test_too_few_tracks_are_said_to_be(scanned):
     done = run_segue(scanned.folder, "path", "dance0", "organ0", "--genre", "dance")
     assert (done.returncode, done.stdout.count("#EXTINF")) == (0, 5)
-    assert done.stderr.startswith("Found only 5 tracks. Filters")
+    assert done.stderr.startswith("Found only 5 tracks. The rest are left out by the filter genre")
 
 
 def test_sorting_in_place_keeps_the_spelling(scanned, songs):

@@ -39,8 +39,8 @@ class EmbeddingIndex:
 
     def row(self, track_id: int) -> int | None:
         """Return the row of a track, or None if this method has not described it."""
-        rows = self.rows([track_id])
-        return int(rows[0]) if len(rows) else None
+        row = int(self.ids.searchsorted(track_id))
+        return row if row < len(self) and self.ids[row] == track_id else None
 
     def rows(self, track_ids: ArrayLike) -> Rows:
         """Return the rows of those tracks that this method has described, in the order given."""

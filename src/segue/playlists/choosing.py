@@ -21,7 +21,7 @@ REPULSION = 0.5
 
 _OVERRUN = 60
 _MOST_TRIED = 10
-_SHORTLIST = 200
+_SHORTLIST, _LONGEST_SHORTLIST = 200, 500
 _VARIETY_REACH = 5
 """At full variety, tracks come from among about this many times as many as are needed."""
 
@@ -138,16 +138,16 @@ class _Near:
         index = chooser.selector.index
         self._costs = index.distances(chooser.point(anchor)) + offsets
         self._costs[chooser.selector.excluded] = np.inf
-        # Chance and cohesion only reorder a shortlist. The rest follow it.
-        self._rows = nearest(
-            self._costs, max(_SHORTLIST, min(_VARIETY_REACH * needed, needed + 2000))
-        )
-        self._points, self._base = index.points[self._rows], self._costs[self._rows]
-        self._costs[self._rows] = np.inf
-        if chooser.variety and len(self._rows):
-            reach = np.ptp(self._base[: _VARIETY_REACH * needed]) * (1 + self._cohesion)
-            luck = np.random.default_rng([chooser.random_seed, anchor.id]).random(len(self._rows))
-            self._base -= chooser.variety * reach * luck
+        self._size = min(max(_SHORTLIST, _VARIETY_REACH * needed), _LONGEST_SHORTLIST)
+        self._steps = 0
+        if chooser.variety:
+            rows = nearest(
+                self._costs, max(self._size, min(_VARIETY_REACH * needed, needed + 2000))
+            )
+            costs = self._costs[rows[: _VARIETY_REACH * needed]]
+            reach = np.ptp(costs) * (1 + self._cohesion) if len(rows) else 0
+            luck = np.random.default_rng([chooser.random_seed, anchor.id]).random(len(rows))
+            self._costs[rows] -= chooser.variety * reach * luck
 
     def next(self, seconds_left: float) -> Track | None:
         """Return the best track, passing over a few that would run well past the end."""
@@ -162,10 +162,19 @@ class _Near:
         return self._previous
 
     def _ranking(self) -> Iterator[int]:
-        selector, costs = self._chooser.selector, self._base.copy()
+        """Cohesion only reorders a shortlist, which is filled up now and then. The rest follow."""
+        selector = self._chooser.selector
+        if not self._steps % (self._size // _VARIETY_REACH):
+            self._costs[selector.excluded] = np.inf
+            self._rows = nearest(self._costs, self._size)
+            self._points = selector.index.points[self._rows]
+        self._steps += 1
+        costs = self._costs[self._rows]
         if self._cohesion and len(costs):
             steps = selector.index.distances(self._chooser.point(self._previous), self._points)
             costs += self._cohesion * (steps - steps.max())
         for place in ranking(costs, selector.excluded[self._rows]):
             yield int(self._rows[place])
-        yield from ranking(self._costs.copy(), selector.excluded)
+        costs = self._costs.copy()
+        costs[self._rows] = np.inf
+        yield from ranking(costs, selector.excluded)

@@ -1,28 +1,30 @@
 """Ordering tracks so that each leads into the next, with artists and albums kept apart."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from segue.index.embedding import EmbeddingIndex
-from segue.index.ranking import Rows, nearest
+from segue.index.ranking import Rows
 from segue.methods.contract import Floats
 from segue.selection.separation import Keys, clashes
 
 LONGEST_LEG = 1000
-"""A longer list is split into legs, since ordering one takes all distances within it."""
+"""Ordering a leg takes all distances within it, so a longer list has several, and shorter ones."""
 
-_MOST_PASSES = 8
-_MOVES_AT_ONCE = 4000
-_MOVES_TRIED = 8
+_SHORTEST_LEG = 160
+_MOST_SWEEPS = 8
+_MOVES_AT_ONCE = 16_000
 _SEAM_REACH = 4
 
 
 def flow(index: EmbeddingIndex, points: Floats, keys: Sequence[Keys], gap: int) -> list[int]:
     """Return an order of all the points that starts with the first."""
     order = [0]
-    for leg in _legs(index, points, np.arange(1, len(points)), 0):
+    size = min(LONGEST_LEG, max(_SHORTEST_LEG, LONGEST_LEG**2 // len(points)))
+    for leg in _legs(index, points, np.arange(1, len(points)), 0, size):
         before = order[-max(gap, 1) :]
         members = np.array([*before, *leg])
         route = _Route(
@@ -32,14 +34,35 @@ def flow(index: EmbeddingIndex, points: Floats, keys: Sequence[Keys], gap: int) 
     return order
 
 
-def _legs(index: EmbeddingIndex, points: Floats, rows: Rows, start: int) -> list[Rows]:
+def _legs(index: EmbeddingIndex, points: Floats, rows: Rows, start: int, size: int) -> list[Rows]:
     """Halve the rows, into those nearer to the start and those nearer to the far end."""
-    if len(rows) <= LONGEST_LEG:
+    if len(rows) <= size:
         return [rows] if len(rows) else []
     from_start = index.distances(points[start], points[rows])
     from_end = index.distances(points[rows[from_start.argmax()]], points[rows])
     near, far = np.array_split(rows[np.argsort(from_start - from_end, kind="stable")], 2)
-    return _legs(index, points, near, start) + _legs(index, points, far, far[0])
+    return _legs(index, points, near, start, size) + _legs(index, points, far, far[0], size)
+
+
+class _Move(NamedTuple):
+    """It names stops and not places, so that it can still be made after other moves."""
+
+    gain: float
+    reverses: bool
+    """Whether all from `stop` to `other` is reversed. If not, `stop` goes after `other`."""
+
+    stop: int
+    other: int
+
+    def made(self, order: Rows) -> Rows:
+        start, end = np.flatnonzero((order == self.stop) | (order == self.other)).tolist()
+        if self.reverses:
+            middle = [order[start : end + 1][::-1]]
+        elif order[start] == self.stop:
+            middle = [order[start + 1 : end + 1], order[start : start + 1]]
+        else:
+            middle = [order[[start, end]], order[start + 1 : end]]
+        return np.concatenate([order[:start], *middle, order[end + 1 :]])
 
 
 class _Route:
@@ -62,21 +85,17 @@ class _Route:
     def best(self) -> Rows:
         order = min([self._greedy(), np.arange(self._size)], key=self._cost)
         cost, block = self._cost(order), max(1, _MOVES_AT_ONCE // self._size)
-        for _ in range(_MOST_PASSES):
-            before = cost
-            for first in range(self._fixed, self._size, block):
-                places = np.arange(first, min(first + block, self._size))
-                while better := self._improved(order, cost, places):
-                    order, cost = better
-            if cost == before or block >= self._size:
+        for _ in range(_MOST_SWEEPS):
+            before, places = cost, np.arange(self._fixed, self._size)
+            blocks = np.split(places, range(block, len(places), block))
+            for move in sorted(
+                (m for some in blocks for m in self._moves(order, some)), reverse=True
+            ):
+                if (new := self._cost(other := move.made(order))) < cost - 1e-9:
+                    order, cost = other, new
+            if cost == before:
                 break
         return order
-
-    def _improved(self, order: Rows, cost: float, places: Rows) -> tuple[Rows, float] | None:
-        for other in self._moves(order, places):
-            if (new := self._cost(other)) < cost - 1e-9:
-                return other, new
-        return None
 
     def _cost(self, order: Rows) -> float:
         cost = self._steps[order[:-1], order[1:]].sum(dtype=float)
@@ -96,8 +115,8 @@ class _Route:
             taken[order[-1]] = np.inf
         return np.array(order)
 
-    def _moves(self, order: Rows, places: Rows) -> Iterator[Rows]:
-        """Yield the most promising reversals from these places, and moves of their stops.
+    def _moves(self, order: Rows, places: Rows) -> Iterator[_Move]:
+        """Yield the most promising reversal from each of these places, and move of its stop.
 
         The estimates see only the seams, so the caller checks the whole cost.
         """
@@ -116,14 +135,11 @@ class _Route:
         moving = self._detour(before, stops, after) - self._detour(left, stops, right)
         moving[(seams < self._fixed) | (seams == here) | (seams == here + 1)] = 0
 
-        gains = np.stack([reversing, moving])
-        for best in nearest(np.where(gains > 1e-6, -gains, np.inf).ravel(), _MOVES_TRIED):
-            is_move, row, seam = np.unravel_index(best, gains.shape)
-            place = places[row]
-            if is_move:
-                yield np.insert(np.delete(order, place), seam - (seam > place), order[place])
-            else:
-                yield np.concatenate([order[:place], order[place:seam][::-1], order[seam:]])
+        for gains in (reversing, moving):
+            rows = np.flatnonzero(gains.max(axis=1) > 1e-6)
+            for row, seam in zip(rows.tolist(), gains[rows].argmax(axis=1).tolist(), strict=True):
+                stop, other = order[[places[row], seam - 1]].tolist()
+                yield _Move(float(gains[row, seam]), gains is reversing, stop, other)
 
     def _detour(self, left: Rows, stop: Rows, right: Rows) -> Floats:
         direct: Floats = self._steps[left[0], right[0]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product, starmap
 
 import numpy as np
 
@@ -9,10 +10,12 @@ from segue.errors import LibraryError
 from segue.index.embedding import EmbeddingIndex
 from segue.index.ranking import Rows
 from segue.methods.describing import unpack_summaries
+from segue.names import song
 from segue.recordings.matching import WIDEST_DIFFERENCE, WIDEST_GAP, difference, tolerance
 from segue.recordings.neighbours import neighbours
 from segue.store import Store
 from segue.store.recordings import Member
+from segue.track import Track
 
 LARGEST_CLUSTER = 64
 """More are not copies, but a block of like sounds such as one drum hit in many takes."""
@@ -40,16 +43,18 @@ def join(store: Store, a: int, b: int) -> None:
     staying, coming = store.recordings.cluster(a), store.recordings.cluster(b)
     if staying == coming or not (staying and coming) or len(staying + coming) > LARGEST_CLUSTER:
         return
-    if not _may_match(store, staying, coming):
+    pairs = _pairs(store, staying, coming)
+    if not all(starmap(tolerance, pairs)):
         return
     if sum(each.confirmed for each in coming) > sum(each.confirmed for each in staying):
         a, staying, coming = b, coming, staying
     if not (host := next(each for each in staying if each.id == a)).cluster:
         label = store.recordings.new_label()
         store.recordings.save([host := host._replace(cluster=label, recording=label)])
-    # Two tracks whose encoded audio begins alike are no conversion, but an edit or an accident.
+    # Encoded audio that begins alike is no conversion, but an edit or an accident.
     is_edit = not {each.head for each in staying}.isdisjoint(each.head for each in coming)
-    recording = store.recordings.new_label() if is_edit else host.recording
+    is_doubtful = is_edit or any(starmap(_are_other_songs, pairs))
+    recording = store.recordings.new_label() if is_doubtful else host.recording
     store.recordings.save(
         each._replace(cluster=host.cluster, recording=recording, confirmed=False) for each in coming
     )
@@ -79,10 +84,15 @@ def _leave_if_unlike(store: Store, track_id: int) -> None:
     """New tags may say that a track is another version after all."""
     members = store.recordings.cluster(track_id)
     own = [each for each in members if each.id == track_id]
-    if not _may_match(store, own, [each for each in members if each.id != track_id]):
+    others = [each for each in members if each.id != track_id]
+    if not all(starmap(tolerance, _pairs(store, own, others))):
         store.recordings.save([own[0]._replace(cluster=None, recording=None, confirmed=False)])
 
 
-def _may_match(store: Store, these: list[Member], those: list[Member]) -> bool:
-    ours, theirs = (store.tracks.by_ids(each.id for each in some) for some in (these, those))
-    return all(tolerance(a, b) for a in ours for b in theirs)
+def _are_other_songs(a: Track, b: Track) -> bool:
+    """Against the tags, only the whole audio is evidence enough, as long as it can be heard."""
+    return len({song(a), song(b)} - {None}) > 1 and not (a.missing or b.missing)
+
+
+def _pairs(store: Store, these: list[Member], those: list[Member]) -> list[tuple[Track, ...]]:
+    return list(product(*(store.tracks.by_ids(m.id for m in some) for some in (these, those))))

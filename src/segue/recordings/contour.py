@@ -58,7 +58,7 @@ def largest_difference(a: Floats, b: Floats) -> float:
     floor = 10 ** (-_RANGE / 10) + 10 ** (-_TILT / 10) * np.maximum(*(p.max() / p for p in peaks))
     gaps = 10 * np.log10((a / peaks[0] + floor) / (b / peaks[1] + floor))
     gaps -= gaps.mean(axis=1, keepdims=True).clip(-_COMPRESSION, _COMPRESSION)
-    moments = median_filter(np.sqrt(np.square(gaps).mean(axis=1)), _MOMENT)
+    moments = median_filter(np.sqrt(np.square(gaps).mean(axis=1)), _MOMENT, mode="constant")
     # A remaster differs a little everywhere, and an edit in one place.
     return float(moments.max() - min(2 * np.median(moments), _REMASTERING))
 

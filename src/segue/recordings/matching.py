@@ -51,7 +51,7 @@ def tolerance(a: Track, b: Track) -> float:
     if not all(names):
         return 0.2 if gap <= _SAME_LENGTH else 0.19 if gap <= 4 else 0
     if names[0] != names[1]:
-        return 0.15 if gap <= 4 else 0
+        return 0.15 if gap <= _SAME_LENGTH else 0
     if version(a) != version(b):
         return 0.1 if gap <= _SAME_LENGTH else 0
     return WIDEST_DIFFERENCE if gap <= WIDEST_GAP else 0

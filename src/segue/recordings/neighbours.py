@@ -52,7 +52,7 @@ def _approximate(index: EmbeddingIndex) -> Rows:
 
 
 def _leaves(
-    index: EmbeddingIndex, rows: Rows, points: Floats, rng: np.random.Generator
+    index: EmbeddingIndex, rows: Rows, points: Floats, rng: "np.random.Generator"
 ) -> Iterator[tuple[Rows, Floats]]:
     """Halve the rows again and again, by which of two random tracks each is nearer to.
 

@@ -34,6 +34,8 @@ _MOST_NAMED = 3
 class Candidate(NamedTuple):
     track: Track
     keys: Keys
+    recording: set[int]
+    """The ids of the track and of its copies."""
 
 
 class Selector:
@@ -75,7 +77,7 @@ class Selector:
         waiting: list[tuple[int, int, Track]] = []
         candidates = enumerate(self.candidates(ranking))
         while True:
-            for rank, (track, keys) in candidates:
+            for rank, (track, keys, _) in candidates:
                 heappush(waiting, (self.separation.shortfall(track, keys), rank, track))
                 if not waiting[0][0] or len(waiting) > SEARCH_DEPTH:
                     break
@@ -116,10 +118,10 @@ class Selector:
 
     def exclude(self, track: Track) -> None:
         """Leave out a track and its copies, without counting it in the separation."""
-        ids = {track.id} if self._keep_copies else {track.id, *self._recording(track)}
-        rows = self.index.rows(list(ids - {track.id}))
-        self._copies.update(self.index.ids[rows[~self.excluded[rows]]].tolist())
-        self.excluded[self.index.rows(list(ids))] = True
+        for track_id in [track.id] if self._keep_copies else self._recording(track):
+            if (row := self.index.row(track_id)) is not None and not self.excluded[row]:
+                self.excluded[row] = True
+                self._copies |= {track_id} - {track.id}
 
     def ban(self, track_ids: Sequence[int]) -> None:
         """Leave out tracks that are never to play."""
@@ -139,9 +141,11 @@ class Selector:
             return "The rest are copies of these: --keep-copies allows them."
         return "The library holds no more to play."
 
-    def _recording(self, track: Track) -> list[int]:
+    def _recording(self, track: Track) -> Collection[int]:
         store, index = self._store, self.index
-        if index.row(track.id) is None:
+        if (row := index.row(track.id)) in self._cache:
+            return self._cache[row].recording
+        if row is None:
             summary, point = summary_of(store, index.method, track), point_of(store, index, track)
             track = copy_in_library(store, index, track, summary, point) or track
         return store.recordings.with_copies([track.id])
@@ -153,8 +157,8 @@ class Selector:
         if new := {int(self.index.ids[row]): row for row in rows if row not in cache}:
             copies = self._store.tracks.copies_of_each(new)
             for track_id, row in new.items():
-                if track := self._first_allowed(track_id, copies.get(track_id, [])):
-                    cache[row] = Candidate(track, separation_keys(track))
+                if track := self._first_allowed(track_id, files := copies.get(track_id, [])):
+                    cache[row] = Candidate(track, separation_keys(track), {c.id for c in files})
                 else:
                     self.excluded[row] = True
             if self._refusals.total() > _JUDGED_SINGLY:

@@ -1,6 +1,5 @@
 """Which file stands for a recording."""
 
-from collections.abc import Iterable
 from dataclasses import fields, replace
 
 from segue.tags import Tags
@@ -12,7 +11,7 @@ _LOSSLESS = (
 )
 
 
-def best_first(copies: Iterable[Track]) -> list[Track]:
+def best_first(copies: list[Track]) -> list[Track]:
     """Order the files of a recording: lossless before lossy, then by bitrate, then by tags."""
     bitrates: dict[int, int] = {}
 
@@ -21,7 +20,7 @@ def best_first(copies: Iterable[Track]) -> list[Track]:
         bitrate = bitrates.setdefault(file.id, round((file.bitrate or 0) / 1000))
         return (file.codec or "").startswith(_LOSSLESS), bitrate, file.tagged
 
-    return sorted(copies, key=merit, reverse=True)
+    return sorted(copies, key=merit, reverse=True) if copies[1:] else copies
 
 
 def completed(file: Track, copies: list[Track]) -> Track:

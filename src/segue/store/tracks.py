@@ -76,7 +76,7 @@ class Tracks:
             [json_array(dict.fromkeys(track_ids))],
         )
         return {
-            track_id: best_first(_track(*row[1:]) for row in files)
+            track_id: best_first([_track(*row[1:]) for row in files])
             for track_id, files in groupby(rows, itemgetter(0))
         }
 
