@@ -42,6 +42,12 @@ def matrix_log(matrices: Array, ridge: float) -> Array:
     return result
 
 
+def log_covariance(rows: Array, ridge: float) -> Array:
+    """Return one half of the covariance's logarithm, flat: log-Euclidean (Arsigny et al. 2006)."""
+    lower = np.tri(rows.shape[-1], dtype=bool)
+    return matrix_log(covariance(rows), ridge)[..., lower]
+
+
 def unit(rows: Array) -> Array:
     """Scale each row to length 1. A row of zeros stays as it is."""
     lengths = np.sqrt(np.vecdot(rows, rows))[..., None]

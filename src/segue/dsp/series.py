@@ -32,6 +32,12 @@ def mean_product(a: Floats, b: Floats) -> Floats:
     return result
 
 
+def lagged_product(series: Floats, lag: int) -> Floats:
+    """Return the mean product of values `lag` steps apart, or of the first and last if nearer."""
+    lag = min(lag, series.shape[-1] - 1)
+    return mean_product(series[..., lag:], series[..., :-lag])
+
+
 def change(series: Floats, lag: int) -> Floats:
     """Return the differences over `lag` steps, or from first to last if the series is shorter."""
     lag = min(lag, series.shape[-1] - 1)

@@ -9,9 +9,7 @@ def on_circle(*distances):
     return np.stack([np.cos(angles), np.sin(angles)], axis=1).astype(np.float32)
 
 
-@pytest.mark.parametrize(
-    ("distance", "step"), [(0, 0), (anchors.KERNEL_PEAK, anchors.STEP), (0.7, 0)]
-)
+@pytest.mark.parametrize(("distance", "step"), [(0, 0), (anchors.KERNEL_PEAK, 1), (0.7, 0)])
 def test_only_a_neighbour_draws_a_point(distance, step):
     anchor = on_circle(distance)
     moved = anchors.shift(on_circle(0), anchor, np.ones(1, np.float32))

@@ -50,7 +50,7 @@ def tracks(songs):
 def test_descriptions_are_small_and_repeat(songs, tracks):
     again = describe(songs[0])
     assert again.summary.dtype == again.detail.dtype == FACETS.dtype
-    assert again.summary.nbytes < 2200
+    assert again.summary.nbytes < 3100
     assert np.array_equal(again.summary, tracks[0].summary)
     assert np.array_equal(again.detail, tracks[0].detail)
 

@@ -2,7 +2,7 @@ import librosa
 import numpy as np
 import pytest
 
-from segue.methods.facets import harmony, rhythm, texture
+from segue.methods.facets import harmony, rhythm, texture, timbre
 from segue.methods.facets.describing import FUNCTIONS
 from segue.methods.facets.excerpts import RATE
 from segue.methods.facets.layout import VIEWS
@@ -50,11 +50,11 @@ def test_the_low_passed_copy_is_like_a_real_one():
     assert np.abs(dull - real).mean() < 0.1 * np.abs(full - real).mean()
 
 
-@pytest.mark.parametrize("root", [60, 65, 70])
-@pytest.mark.parametrize("kind", [(0, 4, 7), (0, 3, 7), (0, 3, 6), (0, 4, 7, 10)])
-def test_a_chord_is_recognised_in_any_key(root, kind):
-    fits = harmony.chord_template_scores(spectra_of(chord(*np.add(root, kind))))[0][0]
-    assert harmony.CHORDS[fits.argmax()] == kind
+@pytest.mark.parametrize("root", [60, 65])
+def test_a_melody_is_known_by_its_steps_in_any_key(root):
+    rising_by_thirds = root + 4 * (TIME // 0.384 % 6)
+    melody = np.sin(2 * np.pi * np.cumsum(librosa.midi_to_hz(rising_by_thirds)) / RATE)
+    assert harmony.melodic_intervals(spectra_of(melody))[0][0].argmax() - 12 == -4
 
 
 def test_a_fifth_is_seven_semitones():
@@ -78,9 +78,38 @@ def test_a_loop_repeats_and_noise_does_not():
     assert np.max(noise[:10]) < 0.5
 
 
-def test_struck_sounds_rise_faster_than_they_fall():
-    struck = NOISE * np.exp(-8 * (TIME % 0.5))
-    forward, backward = (
-        texture.delta_statistics(spectra_of(x))[1][0] for x in (struck, struck[::-1])
+def test_partials_that_rise_and_fall_glide_in_opposite_ways():
+    phase = 2 * np.pi * np.cumsum(150 * 2 ** (TIME % 1)) / RATE
+    rising = sum(np.sin(partial * phase) for partial in range(1, 12))
+    up, down, steady = (
+        spectra_of(x).partials.glide[0, 1:4].mean() for x in (rising, rising[::-1], chord(62, 69))
     )
-    assert backward.max() < 0 < forward.min()
+    assert up < -0.5 < 0.5 < down
+    assert abs(steady) < 0.05
+
+
+def test_held_notes_persist_and_noise_does_not():
+    held, noise = (
+        texture.partial_persistence(spectra_of(x))[-1][0]
+        for x in (chord(*range(50, 105, 5)), NOISE)
+    )
+    assert held.min() > 0.9
+    assert np.abs(noise).max() < 0.1
+
+
+@pytest.mark.parametrize("beat", [0.45, 0.6])
+@pytest.mark.parametrize(("between", "part", "other"), [(1 / 2, 2, 3), (2 / 3, 3, 2)])
+def test_swing_differs_from_straight_time_at_any_tempo(beat, between, part, other):
+    hits = np.exp(-60 * (TIME % beat)) + 0.2 * np.exp(-60 * ((TIME - between * beat) % beat))
+    profile = rhythm.metrical_profile(spectra_of(NOISE * hits))[0][0].mean(axis=0)
+    assert profile[part] > 0.25 > 0.05 > profile[other]
+
+
+def test_the_register_covariance_shows_which_registers_move_together():
+    low = np.fft.irfft(np.fft.rfft(NOISE) * (np.fft.rfftfreq(len(NOISE), 1 / RATE) < 1700))
+    swell = np.exp(np.sin(2 * np.pi * TIME))
+    together, opposed = (
+        timbre.register_log_covariance(spectra_of(low * swell + (NOISE - low) * high))[0][0, 6]
+        for high in (swell, 1 / swell)
+    )
+    assert opposed < 0 < together

@@ -10,9 +10,6 @@ import numpy as np
 from segue.methods.contract import Floats
 
 MOST = 512
-STEP = 0.6
-"""How far a point moves, as a share of its length."""
-
 KERNEL_PEAK = 0.12
 """The distance at which an anchor draws most."""
 
@@ -25,9 +22,9 @@ def choose(points: Floats) -> tuple[Floats, Floats]:
 
 
 def shift(points: Floats, anchors: Floats, weights: Floats) -> Floats:
-    """Return how each point moves: by STEP, or less if no anchor is near."""
+    """Return which way each point moves: a unit vector, or a shorter one if no anchor is near."""
     toward = (_kernel(points, anchors) * weights) @ anchors
-    result: Floats = toward * (STEP / np.sqrt(np.vecdot(toward, toward) + 1e-3))[:, None]
+    result: Floats = toward / np.sqrt(np.vecdot(toward, toward) + 1e-3)[:, None]
     return result
 
 

@@ -1,29 +1,14 @@
-"""Harmony: which intervals and chords sound, and how fast they change, whatever the key."""
+"""Harmony: which notes and intervals sound, and how fast they change, whatever the key."""
 
 from functools import cache
 
 import numpy as np
 
 from segue.dsp.linear import unit
-from segue.dsp.series import centred, deviation, mean, mean_product
+from segue.dsp.series import change, deviation, mean, mean_product
 from segue.dsp.spectrum import constant
 from segue.methods.contract import Floats
 from segue.methods.facets.spectra import Spectra
-
-CHORDS = (
-    (0,),
-    (0, 7),
-    (0, 4, 7),
-    (0, 3, 7),
-    (0, 3, 6),
-    (0, 4, 7, 10),
-    (0, 3, 7, 10),
-    (0, 2, 7),
-    (0, 1, 2),
-    (0, 2, 4, 7, 9),
-    (0, 2, 4, 5, 7, 9, 11),
-)
-"""Semitones above the root: a note, a fifth, common chords, a cluster and two scales."""
 
 
 def chroma_statistics(spectra: Spectra) -> list[Floats]:
@@ -42,15 +27,16 @@ def interval_cooccurrence(spectra: Spectra) -> list[Floats]:
     notes = unit(np.sqrt(spectra.notes).mT).mT
     notes = notes - _neighbourhoods() @ notes
     together = notes @ notes.mT / notes.shape[-1]
-    return [together.reshape(len(notes), -1) @ _diagonals()]
+    return [together.reshape(len(notes), -1) @ _diagonals(0)]
 
 
-def chord_template_scores(spectra: Spectra) -> list[Floats]:
-    """How well each chord template (Fujishima 1999) fits on its best root: by frame, and in all."""
-    chroma = _chroma(spectra.notes)
-    chroma = np.concatenate([chroma, mean(chroma)[..., None]], axis=-1)
-    fits = (_templates() @ unit(centred(chroma.mT)).mT[:, None]).max(axis=2)
-    return [mean(fits[..., :-1]), deviation(fits[..., :-1]), fits[..., -1]]
+def melodic_intervals(spectra: Spectra) -> list[Floats]:
+    """How often a note begins at each step, up to an octave either way, from one just before."""
+    steps = change(np.sqrt(spectra.notes), 1)
+    begun, ended = (unit(part.clip(0, np.inf).mT).mT for part in (steps, -steps))
+    pairs = [(begun, ended), *((begun[..., lag:], begun[..., :-lag]) for lag in (1, 2, 4))]
+    counts = [(a @ b.mT).reshape(len(a), -1) @ _diagonals(-12) for a, b in pairs]
+    return [np.log(count / (mean(count)[:, None] + 1e-6) + 0.01) for count in counts]
 
 
 def _chroma(notes: Floats) -> Floats:
@@ -80,13 +66,7 @@ def _neighbourhoods() -> Floats:
 
 
 @cache
-def _diagonals() -> Floats:
-    """Return the matrix that sums the first diagonals of a flattened matrix of note pairs."""
-    return constant((np.arange(72) - np.arange(72)[:, None]).reshape(-1, 1) == np.arange(25))
-
-
-@cache
-def _templates() -> Floats:
-    """Return (chords, roots, pitch classes), so that a product with one is a correlation."""
-    steps = (np.arange(12) - np.arange(12)[:, None]) % 12
-    return constant(unit(centred(constant([np.isin(steps, chord) for chord in CHORDS]))))
+def _diagonals(first: int) -> Floats:
+    """Return the matrix that sums 25 diagonals of a flattened matrix of note pairs."""
+    steps = np.arange(72) - np.arange(72)[:, None]
+    return constant(steps.reshape(-1, 1) == first + np.arange(25))

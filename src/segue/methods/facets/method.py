@@ -17,7 +17,7 @@ class Facets(Method):
     name = "facets"
     about = "Timbre, texture, rhythm and harmony, weighed to suit the collection"
     features = tuple(VIEWS)
-    descriptors = "facets/2"
+    descriptors = "facets/3"
     dtype = np.float16
     sample_size = 1000
     has_vectors = True

@@ -7,13 +7,14 @@ under these keys, which must therefore stay:
     views       where each view starts and ends in a summary
     view0, ...  each view's linear discriminants
     groups      which views each facet starts and ends with
-    facet0, ... each facet's principal axes, from its joined views to its part of a point
+    facet0, ... each facet's linear discriminants, from its joined views to its part of a point
     common      the value that every track has at the end of each facet
     shares      how much of a point's squared length each facet has
     facets      where each facet starts and ends in a point
     splitter    a scaled mask for each facet, which turns a product of points into −cosine / 2 in it
     anchors     some tracks of the collection, toward which the points near them are drawn
     pulls       each anchor's weight
+    step        how far the anchors draw a point, which has a length of 1; facets/2 lacks it
 """
 
 from collections.abc import Sequence
@@ -23,15 +24,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.dsp.linear import Array, covariance, discriminants, principal_axes, unit
+from segue.dsp.linear import Array, covariance, discriminants, unit
 from segue.methods.contract import Description, Fit, Floats
 from segue.methods.facets import anchors
 from segue.methods.facets.layout import SHARES, VIEWS
 
 VIEW_SIZE = 20
 FACET_SIZE = 32
-WHITENING = 0.2
+WHITENING = 0.1
 """From 0, which leaves the axes of a facet as they are, to 0.5, which makes them all equal."""
+
+FACETS_2_STEP = 0.6
 
 CHUNK = 512
 """Rows projected at once: few enough to stay in the processor's cache."""
@@ -50,13 +53,17 @@ def learn(sample: Sequence[Description]) -> Fit:
         "shares": np.array([SHARES[facet] for facet in VIEWS], np.float32) / sum(SHARES.values()),
         # Centring gives n tracks a mean cosine of −1 / (n − 1). This brings it back to 0.
         "common": np.array([max(len(sample) - 1, 1) ** -0.5], np.float32),
+        # A handful of anchors is no neighbourhood.
+        "step": np.array([len(sample) / (len(sample) + 10)], np.float32),
     }
     fit["splitter"] = np.diag(-0.5 / fit["shares"]).repeat(FACET_SIZE, axis=1)
     for view, (a, b) in enumerate(pairwise(fit["views"])):
         axes = _view_axes(summaries[:, a:b].astype(float), contrasts[:, a:b].astype(float))
         fit[f"view{view}"] = axes.astype(np.float32)
-    for facet, joined in enumerate(_joined_views(fit, summaries)):
-        fit[f"facet{facet}"] = _facet_axes(joined.astype(float)).astype(np.float32)
+    facets = _joined_views(fit, summaries), _joined_changes(fit, summaries, contrasts)
+    for facet, (joined, changes) in enumerate(zip(*facets, strict=True)):
+        axes = _facet_axes(joined.astype(float), changes.astype(float))
+        fit[f"facet{facet}"] = axes.astype(np.float32)
     fit["anchors"], fit["pulls"] = anchors.choose(_place(fit, summaries))
     return fit
 
@@ -66,7 +73,7 @@ def project(fit: Fit, summaries: NDArray[Any]) -> Floats:
     points = np.empty((len(summaries), fit["facets"][-1]), np.float32)
     for start in range(0, len(points), CHUNK):
         placed = _place(fit, summaries[start : start + CHUNK])
-        placed += anchors.shift(placed, fit["anchors"], fit["pulls"])
+        placed += anchors.shift(placed, fit["anchors"], fit["pulls"]) * fit.get("step", FACETS_2_STEP)
         points[start : start + CHUNK] = _balance(fit, placed)
     return points
 
@@ -107,25 +114,45 @@ def _view_axes(summaries: Array, contrasts: Array) -> Array:
     return result
 
 
-def _facet_axes(joined: Array) -> Array:
-    """Find the principal components of a facet's joined views, and partly whiten them."""
-    views = joined.shape[1] // VIEW_SIZE
+def _facet_axes(joined: Array, changes: Array) -> Array:
+    """Do the same for a facet's joined views, and partly whiten the result.
+
+    An odd excerpt misleads several views alike, which the fit of one view cannot see.
+    """
+    tracks, size = joined.shape
+    views = size // VIEW_SIZE
     # Where a few tracks leave the choice open, take the leading directions of every view.
-    preference = 1e-6 * np.diag(np.tile(1 / np.arange(1, VIEW_SIZE + 1), views))
-    variances, axes = principal_axes(covariance(joined) + preference, FACET_SIZE - 1)
+    between = covariance(joined) + 1e-6 * np.diag(np.tile(1 / np.arange(1, VIEW_SIZE + 1), views))
+    scatter = changes.T @ changes
+    shrinkage = (size + tracks) / (size + 3 * tracks)
+    within = (1 - shrinkage) * scatter * size / (scatter.trace() + 1e-9) + shrinkage * np.eye(size)
+    ratios, axes = discriminants(between, within, FACET_SIZE - 1)
     # The first axes hold broad genre, and would drown what tells neighbouring styles apart.
-    gains = (variances + variances.mean() * FACET_SIZE / len(joined)) ** -WHITENING
-    result: Array = axes * gains / np.sqrt(views * np.average(gains**2, weights=variances))
+    gains = (ratios + ratios.mean() * FACET_SIZE / tracks) ** -WHITENING
+    # A facet comes out as long as its mean view.
+    result: Array = axes * gains * np.sqrt(between.trace() / (views * ratios @ gains**2))
     return result
 
 
 def _joined_views(fit: Fit, summaries: NDArray[Any]) -> list[Floats]:
     """Return each facet's views side by side, each at a length of nearly 1."""
-    rows = summaries.astype(np.float32)
-    rows -= fit["mean"]
-    views = []
-    for view, (a, b) in enumerate(pairwise(fit["views"])):
-        values = rows[:, a:b] @ fit[f"view{view}"]
-        # The 1 keeps short vectors short: their direction is noise, as among copies of one track.
-        views.append(values / np.sqrt(np.vecdot(values, values) + 1)[:, None])
+    views = [values / _length(values) for values in _views(fit, summaries - fit["mean"])]
     return [np.hstack(views[a:b]) for a, b in pairwise(fit["groups"])]
+
+
+def _joined_changes(fit: Fit, summaries: Floats, contrasts: Floats) -> list[Floats]:
+    """Return the contrasts within each track, on the scale of that track's joined views."""
+    each = len(contrasts) // len(summaries)
+    pairs = zip(_views(fit, contrasts), _views(fit, summaries - fit["mean"]), strict=True)
+    views = [changes / _length(values).repeat(each, axis=0) for changes, values in pairs]
+    return [np.hstack(views[a:b]) for a, b in pairwise(fit["groups"])]
+
+
+def _views(fit: Fit, rows: Floats) -> list[Floats]:
+    return [rows[:, a:b] @ fit[f"view{i}"] for i, (a, b) in enumerate(pairwise(fit["views"]))]
+
+
+def _length(values: Floats) -> Floats:
+    # The 1 keeps short vectors short: their direction is noise, as among copies of one track.
+    result: Floats = np.sqrt(np.vecdot(values, values) + 1)[:, None]
+    return result

@@ -4,16 +4,20 @@ from itertools import pairwise
 
 import numpy as np
 
+from segue.dsp.beat import at_lags, likeliest_tempo
 from segue.dsp.series import autocorrelation, averages, change, mean, modulation, pooled
-from segue.dsp.spectrum import triangles
+from segue.dsp.spectrum import constant, triangles
 from segue.methods.contract import Floats
-from segue.methods.facets.spectra import MEL_RATE, PITCH_RATE, Spectra
+from segue.methods.facets.excerpts import EXCERPTS
+from segue.methods.facets.spectra import MEL_RATE, ONSET_LAGS, ONSET_RATE, PITCH_RATE, Spectra
 
 SPANS = (0.1, 0.25, 0.5, 1, 2, 4)
 """Lags in seconds, from the subdivisions of a beat to a bar or two."""
 
 LAGS = int(SPANS[-1] * MEL_RATE)
 PERIODS = triangles(np.arange(LAGS) / MEL_RATE, np.geomspace(0.1, 2.5, 26))
+
+BEATS = constant([1 / 4, 1 / 3, 1 / 2, 2 / 3, 3 / 4, 1, 3 / 2, 2, 3, 4])
 
 
 def fluctuation_pattern(spectra: Spectra) -> list[Floats]:
@@ -34,6 +38,20 @@ def onset_autocorrelation(spectra: Spectra) -> list[Floats]:
     onsets = pooled(change(spectra.mel, 1).clip(0, np.inf), 4)
     correlations = autocorrelation(onsets, averages(0, 1, 2, 3, 4), LAGS)
     return [*_peaks(correlations, MEL_RATE), correlations.mean(axis=1) @ PERIODS]
+
+
+def metrical_profile(spectra: Spectra) -> list[Floats]:
+    """How the onsets of each register recur at parts and multiples of the beat, whatever the tempo.
+
+    It tells straight time from swing, and three from four (after Peeters 2011).
+    """
+    beat = 60 * ONSET_RATE / tempo_of(spectra)
+    return [spectra.periodicity @ at_lags(ONSET_LAGS, beat * BEATS)]
+
+
+def tempo_of(spectra: Spectra) -> float:
+    """Return the tempo that suits all the excerpts best, whether or not they have a beat."""
+    return likeliest_tempo(spectra.periodicity[:EXCERPTS].mean(axis=(0, 1)), ONSET_RATE)
 
 
 def self_similarity(spectra: Spectra) -> list[Floats]:

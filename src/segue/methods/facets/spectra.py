@@ -1,4 +1,4 @@
-"""What the views look at: two spectrograms of each excerpt, reduced to a few bands."""
+"""What the views look at: spectrograms of each excerpt, reduced to a few bands."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -6,17 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segue.dsp.series import autocorrelation, averages, change, pooled
 from segue.dsp.spectrum import constant, dct_matrix, hann, magnitudes, mel_filters, triangles
 from segue.methods.contract import Floats
 from segue.methods.facets.excerpts import RATE
+from segue.methods.facets.partials import BINS, Partials, follow
 
-SHORT, LONG = 768, 3072
-"""Frame sizes: 48 and 192 ms."""
+BRIEF, SHORT, LONG = 256, 768, 3072
+"""Frame sizes: 16, 48 and 192 ms."""
 
-SHORT_HOP, LONG_HOP = 512, 2048
+BRIEF_HOP, SHORT_HOP, LONG_HOP = 160, 512, 2048
 
-MEL_RATE, PITCH_RATE = RATE / SHORT_HOP, RATE / LONG_HOP
+ONSET_RATE, MEL_RATE, PITCH_RATE = RATE / BRIEF_HOP, RATE / SHORT_HOP, RATE / LONG_HOP
 """Frames a second."""
+
+ONSET_LAGS = 420
+"""A little over four beats at 60 a minute."""
 
 NOISE_FLOOR = 1e-3
 """The share of white noise laid under every excerpt, so that its own noise counts for less."""
@@ -49,11 +54,21 @@ class Spectra(NamedTuple):
     notes: Floats
     """The magnitude of spectral peaks alone in the NOTES, PITCH_RATE times a second."""
 
+    partials: Partials
+    """How the partials move, MEL_RATE times a second."""
+
+    onsets: Floats
+    """The rise in loudness of four registers, ONSET_RATE times a second: spectral flux."""
+
+    periodicity: Floats
+    """Their autocorrelation, with ONSET_LAGS in place of frames."""
+
 
 def analyse(excerpts: list[Floats], cutoff: float) -> Spectra:
     """Return the excerpts' spectra, and then the first's again, low-passed at `cutoff` Hz."""
-    _, centres, floor = _mel_bands()
-    mel = _with_low_passed([_mel(samples) for samples in excerpts], centres, cutoff)
+    filters, centres, floor = _mel_bands(SHORT, 48)
+    bins = [_power(samples, SHORT, SHORT_HOP) for samples in excerpts]
+    mel = _with_low_passed([(part @ filters).T for part in bins], centres, cutoff)
     pitches = _hz([*SEMITONES, *NOTES])
     pitched = _with_low_passed([_pitched(samples) for samples in excerpts], pitches, cutoff)
 
@@ -62,16 +77,34 @@ def analyse(excerpts: list[Floats], cutoff: float) -> Spectra:
     semitones, notes = np.split(pitched / np.sqrt(power), [len(SEMITONES)], axis=1)
     semitones = np.log(semitones + SEMITONE_FLOOR)
     pitch_cepstrum = dct_matrix(72, 72).T @ semitones[:, 12:-12]
-    return Spectra(mel, dct_matrix(48, 20).T @ mel, semitones, pitch_cepstrum, notes)
+    # The partials lie below every cutoff, so the low-passed copy has those of its original.
+    width = filters.sum() / 48
+    partials = follow(np.array([part[:, BINS].T for part in bins]) * (width / power[:-1]))
+    partials = Partials(*(np.concatenate([series, series[:1]]) for series in partials))
+    onsets = _onsets(excerpts, cutoff)
+    periodicity = autocorrelation(onsets, averages(0, 1, 2, 3, 4), ONSET_LAGS)
+    mfcc = dct_matrix(48, 20).T @ mel
+    return Spectra(mel, mfcc, semitones, pitch_cepstrum, notes, partials, onsets, periodicity)
+
+
+def _onsets(excerpts: list[Floats], cutoff: float) -> Floats:
+    filters, centres, _ = _mel_bands(BRIEF, 24)
+    # Frames this brief cannot tell a constant offset from the bass.
+    bands = [(_power(part - part.mean(), BRIEF, BRIEF_HOP) @ filters).T for part in excerpts]
+    power = _with_low_passed(bands, centres, cutoff)
+    power /= power.mean(axis=(1, 2), keepdims=True) + 1e-20
+    # Loudness grows about as the fourth root of power. A logarithm would magnify faint changes.
+    loudness = np.sqrt(np.sqrt(power + NOISE_FLOOR))
+    return pooled(change(loudness, 2).clip(0, np.inf), 4)
 
 
 def _with_low_passed(bands: list[Floats], centres: Floats, cutoff: float) -> Floats:
     return np.array([*bands, bands[0] * (centres < cutoff)[:, None]])
 
 
-def _mel(samples: Floats) -> Floats:
-    sizes = magnitudes(samples, hann(SHORT), SHORT_HOP)
-    return (np.square(sizes, out=sizes) @ _mel_bands()[0]).T
+def _power(samples: Floats, size: int, hop: int) -> Floats:
+    sizes = magnitudes(samples, hann(size), hop)
+    return np.square(sizes, out=sizes)
 
 
 def _pitched(samples: Floats) -> Floats:
@@ -92,13 +125,14 @@ def _hz(notes: Sequence[int]) -> Floats:
 
 
 @cache
-def _mel_bands() -> tuple[Floats, Floats, Floats]:
+def _mel_bands(size: int, bands: int) -> tuple[Floats, Floats, Floats]:
     """Return the filters, their centres in Hz, and the level of NOISE_FLOOR in each."""
     # Lossy codecs and low sample rates change what lies higher.
-    filters = mel_filters(RATE, SHORT, 48, 30, 7300).copy()
-    filters[:2] = 0  # A constant offset reaches these bins of a Hann frame, and no others.
+    filters = mel_filters(RATE, size, bands, 30, 7300).copy()
+    # A constant offset reaches the first two bins of a Hann frame, and no others.
+    filters[np.fft.rfftfreq(size, 1 / RATE) < 30] = 0
     widths = filters.sum(axis=0)
-    centres = np.fft.rfftfreq(SHORT, 1 / RATE) @ filters / widths
+    centres = np.fft.rfftfreq(size, 1 / RATE) @ filters / widths
     return (
         constant(filters),
         constant(centres),

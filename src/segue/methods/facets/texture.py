@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from segue.dsp.series import averages, change, mean, mean_product, modulation
+from segue.dsp.series import averages, deviation, lagged_product, mean, mean_product, modulation
 from segue.dsp.spectrum import dct_matrix
 from segue.methods.contract import Floats
+from segue.methods.facets.partials import REGISTERS
 from segue.methods.facets.spectra import MEL_RATE, PITCH_RATE, Spectra
 
 
@@ -20,21 +21,31 @@ def semitone_modulation(spectra: Spectra) -> list[Floats]:
     return [_spectrotemporal_modulation(spectra.semitones, (0, 1, 4, 9, 16, 24), PITCH_RATE, 5)]
 
 
-def delta_statistics(spectra: Spectra) -> list[Floats]:
-    """The variance, skewness and Geary's ratio of the mel bands' deltas (Furui 1986).
+def glide_statistics(spectra: Spectra) -> list[Floats]:
+    """How far, how smoothly and how much in step partials glide, as in song and vibrato."""
+    _, sharpness, unrest, glide = spectra.partials
+    speed = unrest / sharpness
+    power = mean_product(glide, glide) + 1e-3
+    return [
+        mean(glide),
+        np.log(deviation(glide) + 0.01),
+        np.log(deviation(glide * np.sqrt(speed)) + 0.01),
+        np.log(mean(speed)),
+        deviation(np.log(speed)),
+        mean_product(glide[:, 1:], glide[:, :-1]) / power[:, 1:],
+        *(lagged_product(glide, lag) / power for lag in (1, 2, 3, 5)),
+    ]
 
-    They say how large changes are, whether rises outrun falls, and how rare the big ones are.
-    """
-    bands = averages(*range(0, 49, 8)).T
-    values = []
-    for lag in (1, 2, 4, 8, 16):
-        steps = change(spectra.mel, lag)
-        squares = np.square(steps)
-        variance = mean(squares) @ bands + 1e-4
-        skew = mean_product(squares, steps) @ bands / variance**1.5
-        geary_ratio = (mean(np.abs(steps)) @ bands + 0.01) / np.sqrt(variance)
-        values += [np.log(variance), np.arcsinh(skew), np.log(geary_ratio)]
-    return values
+
+def partial_persistence(spectra: Spectra) -> list[Floats]:
+    """How far partials stand out, and how long they stay where they are."""
+    ripple, registers = spectra.partials.ripple, averages(*REGISTERS).T
+    power = mean_product(ripple, ripple) @ registers + 0.01
+    return [
+        np.log(power),
+        np.log(np.square(mean(ripple)) @ registers / power + 0.01),
+        *(lagged_product(ripple, lag) @ registers / power for lag in (1, 2, 4, 8, 16)),
+    ]
 
 
 def _spectrotemporal_modulation(
