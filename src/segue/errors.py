@@ -21,6 +21,15 @@ class LibraryError(SegueError):
     """The stored library cannot be read or written."""
 
 
+class ModelError(SegueError):
+    """The neural network's weights cannot be installed or read."""
+
+
+class NoModelError(ModelError):
+    def __init__(self, message: str = "This needs the model. Run: segue model install") -> None:
+        super().__init__(message)  # As an argument, so that a worker can pickle the error.
+
+
 class NotAnalysedError(SegueError):
     """The library holds too little for this query."""
 

@@ -11,6 +11,7 @@ DEFAULT_METHOD = "facets"
 # Named, not imported, so that a query loads only the method that it uses.
 METHODS = {
     "facets": "segue.methods.facets:Facets",
+    "neural": "segue.methods.neural:Neural",
     "moc": "segue.methods.moc:Moc",
     "moc-auto": "segue.methods.moc:MocAuto",
     "gaertner": "segue.methods.gaertner:Gaertner",

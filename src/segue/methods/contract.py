@@ -42,7 +42,7 @@ class Description(NamedTuple):
 
 
 class Method(ABC):
-    """A meaning of "similar". It holds no state, and never sees tags or storage.
+    """A meaning of "similar". It holds nothing of a collection, and never sees tags or storage.
 
     A track goes from sound to a description, and from there, through the fit, to a point.
     Queries import a method's module, so it must import slow libraries only where it uses them.
@@ -68,6 +68,20 @@ class Method(ABC):
 
     has_vectors: bool = False
     """Whether points are unit vectors, and distance is (1 − cosine) / 2."""
+
+    needs_weights: bool = False
+    """Whether `describe` works only on what `with_weights` returns. Nothing else needs them."""
+
+    contains: "Method | None" = None
+    """A method whose description is part of this one's, so that one analysis serves both."""
+
+    def with_weights(self, weights: bytes) -> "Method":
+        """Return this method, ready to describe. That takes a moment, so keep the result."""
+        return self
+
+    def contained(self, description: Description) -> Description:
+        """Return exactly what the method that this one contains would have made of the track."""
+        raise TypeError(f"{self.name} contains no other method")
 
     @abstractmethod
     def describe(self, sound: Sound) -> Description:

@@ -24,11 +24,15 @@ class Packed(NamedTuple):
 def describe(method: Method, sound: Sound) -> Packed:
     """Describe a sound. One value that is not finite would spoil the fit, so none gets past."""
     with np.errstate(all="ignore"):
-        summary, detail, traits = method.describe(sound)
-        arrays = [a.astype(_stored(method)) for a in (summary, detail) if a is not None]
-    if not all(np.isfinite(array).all() for array in arrays):
-        raise AudioError("its analysis gave values that are not finite")
-    return Packed(arrays[0].tobytes(), arrays[1].tobytes() if arrays[1:] else None, traits)
+        return _pack(method, method.describe(sound))
+
+
+def by_descriptors(method: Method, packed: Packed) -> dict[str, Packed]:
+    """Return a description and any that it contains, each under its method's descriptors."""
+    if not method.contains:
+        return {method.descriptors: packed}
+    inner = _pack(method.contains, method.contained(unpack(method, *packed)))
+    return {method.descriptors: packed} | by_descriptors(method.contains, inner)
 
 
 def unpack(
@@ -41,6 +45,14 @@ def unpack(
 def unpack_summaries(method: Method, summaries: Sequence[bytes]) -> NDArray[Any]:
     """Return one row for each summary."""
     return np.frombuffer(b"".join(summaries), _stored(method)).reshape(len(summaries), -1)
+
+
+def _pack(method: Method, description: Description) -> Packed:
+    summary, detail, traits = description
+    arrays = [a.astype(_stored(method)) for a in (summary, detail) if a is not None]
+    if not all(np.isfinite(array).all() for array in arrays):
+        raise AudioError("its analysis gave values that are not finite")
+    return Packed(arrays[0].tobytes(), arrays[1].tobytes() if arrays[1:] else None, traits)
 
 
 def _stored(method: Method) -> np.dtype[Any]:

@@ -1,0 +1,77 @@
+"""The method behind the contract."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.errors import NoModelError
+from segue.methods.contract import Description, Fit, Floats, Method, Sound
+from segue.methods.facets import Facets
+from segue.methods.neural.layout import joined, split
+from segue.methods.neural.projection import learn, project
+
+if TYPE_CHECKING:
+    from segue.methods.neural.hearing import Networks
+
+FACETS = Facets()
+
+
+class Neural(Method):
+    """The facets, and one more: the style, as a network that was trained on songs hears it."""
+
+    name = "neural"
+    about = "The facets, and the style as a trained network hears it (needs the model)"
+    features = (*FACETS.features, "style")
+    descriptors = f"neural/1+{FACETS.descriptors}"
+    dtype = FACETS.dtype
+    fit_version = 1 + 100 * FACETS.fit_version
+    sample_size = FACETS.sample_size
+    has_vectors = True
+    needs_weights = True
+    contains = FACETS
+
+    def __init__(self, networks: "Networks | None" = None) -> None:
+        self._networks = networks
+
+    def with_weights(self, weights: bytes) -> Method:
+        from segue.methods.neural.hearing import Networks
+
+        return Neural(Networks(weights))
+
+    def contained(self, description: Description) -> Description:
+        return split(description)[0]
+
+    def describe(self, sound: Sound) -> Description:
+        from segue.methods.facets.describing import describe
+        from segue.methods.facets.excerpts import excerpts
+
+        if not self._networks:
+            raise NoModelError
+        heard = excerpts(sound)
+        return joined(describe(heard), self._networks.describe(heard))
+
+    def fit(self, sample: Sequence[Description]) -> Fit:
+        return learn(FACETS, sample)
+
+    def project(self, fit: Fit, summaries: NDArray[Any]) -> Floats:
+        return project(FACETS, fit, summaries)
+
+    def compare(self, fit: Fit, point: Floats, points: Floats) -> Floats:
+        return _distance((fit["splitter"] * point) @ points.T)
+
+    def distances(self, fit: Fit, point: Floats, points: Floats) -> Floats:
+        return _distance(points @ (point * np.float32(-0.5)))
+
+    def shares(self, fit: Fit) -> Floats:
+        return fit["shares"]
+
+    def similarity(self, distances: Floats) -> Floats:
+        return 1 - distances
+
+
+def _distance(products: Floats) -> Floats:
+    """Turn −cosine / 2 into a distance, in place."""
+    products += 0.5
+    return products.clip(0, 1, out=products)

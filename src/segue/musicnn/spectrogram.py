@@ -1,0 +1,40 @@
+"""What musicnn is given: patches of a log-mel spectrogram, as librosa computes it."""
+
+from functools import cache
+
+import numpy as np
+
+from segue.dsp.spectrum import Floats, constant, hann, magnitudes, triangles
+
+RATE = 16000
+FRAME, HOP = 512, 256
+BANDS = 96
+PATCH = 187
+"""The frames that the network hears at once: 3 s."""
+
+
+def mel_power(samples: Floats) -> Floats:
+    """Return the power in each band of centred frames, as (frames, BANDS)."""
+    sizes = magnitudes(np.pad(samples, FRAME // 2, "reflect"), hann(FRAME), HOP)
+    return np.square(sizes, out=sizes) @ _filters()
+
+
+def compressed(power: Floats) -> Floats:
+    result: Floats = np.log(1 + 10_000 * power) * np.float32(1 / np.log(10))
+    return result
+
+
+def patches(frames: Floats) -> Floats:
+    """Cover frames evenly with patches. Too few are repeated, as they were in training."""
+    starts = np.linspace(0, max(0, len(frames) - PATCH), max(1, round(len(frames) / PATCH)))
+    return frames.take(starts.astype(int)[:, None] + np.arange(PATCH), axis=0, mode="wrap")
+
+
+@cache
+def _filters() -> Floats:
+    """Return triangles of unit area on Slaney's mel scale, which is linear up to 1 kHz."""
+    step = np.log(6.4) / 27
+    mels = np.linspace(0, 15 + np.log(RATE / 2000) / step, BANDS + 2)
+    corners = 1000 * np.where(mels < 15, mels / 15, np.exp(step * (mels - 15)))
+    heights = 2 / (corners[2:] - corners[:-2])
+    return constant(triangles(np.fft.rfftfreq(FRAME, 1 / RATE), corners) * heights)
