@@ -14,7 +14,7 @@ from segue.musicnn.convolutions import Temporal, Timbral, padded
 from segue.musicnn.layers import Layer, Normalisation, Tensors, affine
 from segue.musicnn.spectrogram import PATCH
 
-DEAD = 0.01
+DEAD = 0.002
 """The norm of a filter, as normalised, below which it is left out. Most live ones are above 1."""
 
 

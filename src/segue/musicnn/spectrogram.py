@@ -12,6 +12,12 @@ BANDS = 96
 PATCH = 187
 """The frames that the network hears at once: 3 s."""
 
+# Slaney's mel scale is linear up to 15 mels at 1 kHz, and logarithmic from there.
+_STEP = np.log(6.4) / 27
+_MELS = np.linspace(0, 15 + np.log(RATE / 2000) / _STEP, BANDS + 2)
+CORNERS = 1000 * np.where(_MELS < 15, _MELS / 15, np.exp(_STEP * (_MELS - 15)))
+"""In Hz. Each band peaks at one, and ends at its neighbours."""
+
 
 def mel_power(samples: Floats) -> Floats:
     """Return the power in each band of centred frames, as (frames, BANDS)."""
@@ -32,9 +38,6 @@ def patches(frames: Floats) -> Floats:
 
 @cache
 def _filters() -> Floats:
-    """Return triangles of unit area on Slaney's mel scale, which is linear up to 1 kHz."""
-    step = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(RATE / 2000) / step, BANDS + 2)
-    corners = 1000 * np.where(mels < 15, mels / 15, np.exp(step * (mels - 15)))
-    heights = 2 / (corners[2:] - corners[:-2])
-    return constant(triangles(np.fft.rfftfreq(FRAME, 1 / RATE), corners) * heights)
+    """Return triangles of unit area."""
+    heights = 2 / (CORNERS[2:] - CORNERS[:-2])
+    return constant(triangles(np.fft.rfftfreq(FRAME, 1 / RATE), CORNERS) * heights)

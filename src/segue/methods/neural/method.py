@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from segue.errors import NoModelError
 from segue.methods.contract import Description, Fit, Floats, Method, Sound
 from segue.methods.facets import Facets
-from segue.methods.neural.layout import joined, split
+from segue.methods.neural.layout import facets_part
 from segue.methods.neural.projection import learn, project
+from segue.track import Traits
 
 if TYPE_CHECKING:
     from segue.methods.neural.hearing import Networks
@@ -41,16 +42,23 @@ class Neural(Method):
         return Neural(Networks(weights))
 
     def contained(self, description: Description) -> Description:
-        return split(description)[0]
+        return facets_part(description)
 
     def describe(self, sound: Sound) -> Description:
         from segue.methods.facets.describing import describe
         from segue.methods.facets.excerpts import excerpts
+        from segue.methods.neural.naming import vocals, words
 
         if not self._networks:
             raise NoModelError
         heard = excerpts(sound)
-        return joined(describe(heard), self._networks.describe(heard))
+        summary, detail, traits = describe(heard)
+        embedding, tags = self._networks.hear(heard)
+        return Description(
+            np.concatenate([summary, embedding], dtype=self.dtype),
+            detail,
+            (traits or Traits())._replace(vocals=vocals(tags), words=words(tags)),
+        )
 
     def fit(self, sample: Sequence[Description]) -> Fit:
         return learn(FACETS, sample)

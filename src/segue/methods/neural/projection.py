@@ -5,7 +5,7 @@ Libraries store a fit under these keys, which must therefore stay:
     facets.*    the fit of `facets`
     shortening  from a point of `facets` to the shortened facets
     mean        the collection's mean embedding
-    style       the embedding's linear discriminants
+    style       the embedding's principal axes
     common      the value that every track has at the end of its style
     parts       where each feature starts and ends in a point
     shares      how much of a point's squared length each feature has
@@ -18,35 +18,35 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.dsp.linear import Array, covariance, discriminants, principal_axes, unit
+from segue.dsp.linear import Array, covariance, principal_axes, unit
 from segue.methods.contract import Description, Fit, Floats, Method
-from segue.methods.neural.layout import split
+from segue.methods.neural.layout import EMBEDDING, facets_part
 
 POINT_SIZE = 128
 STYLE_SIZE = 32
 """The embedding's 200 values vary in few directions: more than these gain nothing."""
 
 STYLE_SHARE = 0.6
-SHRINKAGE = 0.9
+CHANCE = 2.0
+"""About how far an embedding moves when other excerpts of the same track are heard."""
 
 _INNER = "facets."
 
 
 def learn(facets: Method, sample: Sequence[Description]) -> Fit:
-    inner, styles = zip(*map(split, sample), strict=True)
+    inner = [facets_part(track) for track in sample]
     facets_fit = facets.fit(inner)
     points = facets.project(facets_fit, np.array([track.summary for track in inner]))
     size = (POINT_SIZE - STYLE_SIZE) // len(facets.features)
     sizes = [size] * len(facets.features) + [STYLE_SIZE]
     shares = facets.shares(facets_fit)
     shares = np.append(shares / shares.sum() * (1 - STYLE_SHARE), STYLE_SHARE)
-    embeddings = np.array([track.summary for track in styles], float)
-    contrasts = np.array([track.detail for track in styles], float)
+    embeddings = np.array([track.summary[-EMBEDDING:] for track in sample], float)
     axes = [_main_axes(points, mask, size) for mask in _masks(facets, facets_fit, points.shape[1])]
     arrays = {
         "shortening": np.hstack(axes),
         "mean": embeddings.mean(axis=0),
-        "style": _style_axes(embeddings, contrasts.reshape(-1, embeddings.shape[1])),
+        "style": _style_axes(embeddings),
         # Centring gives n tracks a mean cosine of −1 / (n − 1). This brings it back to 0.
         "common": np.array([max(len(sample) - 1, 1) ** -0.5]),
         "shares": shares,
@@ -80,21 +80,18 @@ def _masks(method: Method, fit: Fit, width: int) -> NDArray[np.bool_]:
 def _main_axes(points: Floats, mask: NDArray[np.bool_], kept: int) -> Array:
     """Return the directions within one facet that keep the most of its points' length."""
     part = points[:, mask].astype(float)
-    # Where a few tracks leave the choice open, take the facet's leading values.
-    preference = 1e-6 * np.diag(1 / np.arange(1, part.shape[1] + 1))
     axes = np.zeros((len(mask), kept))
-    found = principal_axes(part.T @ part / len(part) + preference, kept)[1]
+    found = principal_axes(part.T @ part / len(part) + _preference(part.shape[1]), kept)[1]
     axes[mask, : found.shape[1]] = found
     return axes
 
 
-def _style_axes(embeddings: Array, contrasts: Array) -> Array:
-    """Find the directions in which tracks differ most, relative to the excerpts of one track."""
-    tracks, size = embeddings.shape
-    noise = contrasts.T @ contrasts / len(contrasts)
-    variance = np.trace(noise) / size + 0.05 / tracks
-    within = (1 - SHRINKAGE) * noise + SHRINKAGE * variance * np.eye(size)
-    between = covariance(embeddings) + variance / tracks * np.diag(np.linspace(2, 1, size))
-    ratios, axes = discriminants(between, within, STYLE_SIZE - 1)
-    result: Array = axes * unit(ratios / (ratios + 1))
-    return result
+def _style_axes(embeddings: Array) -> Array:
+    """Return the principal axes, scaled so that chance moves a track by a length of about 1."""
+    axes = principal_axes(covariance(embeddings) + _preference(EMBEDDING), STYLE_SIZE - 1)[1]
+    return axes / CHANCE
+
+
+def _preference(size: int) -> Array:
+    """Where a few tracks leave the choice of axes open, this takes the leading values."""
+    return 1e-6 * np.diag(1 / np.arange(1, size + 1))
