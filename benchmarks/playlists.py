@@ -15,7 +15,8 @@ import segue
 from segue.audio.files import open_audio
 from segue.audio.sound import DecodedSound
 from segue.index.ranking import nearest
-from segue.selection.genres import VOTERS, vote
+from segue.selection.families import Families
+from segue.selection.genres import VOTERS, heard_genre, vote
 from segue.selection.separation import separation_keys
 
 LENGTH = 20
@@ -148,7 +149,7 @@ def genres(corpus):
     right, confidence = np.zeros((2, len(artists)))
     for row, track in enumerate(corpus.tracks):
         voters = nearest(np.where(artists == track.artist, np.inf, corpus.gaps[row]), VOTERS)
-        guess = vote([corpus.tracks[voter].genre for voter in voters])
+        guess = vote([corpus.tracks[v].genre for v in voters], heard_genre(track), Families({}))
         right[row], confidence[row] = guess.genre == track.genre, guess.confidence
     print_header("Confidence", "Guesses", "Right, %")
     for low, high in [(0, 1), *pairwise([0, 0.5, 0.7, 1])]:

@@ -63,7 +63,7 @@ NEW_FILTER = """
 import json, sys
 from segue.selection import criteria
 
-class Disc(criteria.Range):
+class Disc(criteria.kinds.Range):
     field, about = "disc_number", "these discs"
     parse = staticmethod(lambda text: (int(text), int(text)))
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from segue.errors import InputError
 from segue.index.embedding import feature_factors
-from segue.methods import DEFAULT_METHOD, method_named
+from segue.methods import MODEL_METHOD, method_named
 from segue.paths import absolute
 from segue.selection.criteria import Roots
 from segue.selection.filters import Filters
@@ -28,7 +28,9 @@ class Request:
     seeds: Sequence[Seed] = ()
     unlike: Sequence[Seed] = ()
     filters: Filters = field(default_factory=Filters)
-    method: str = DEFAULT_METHOD
+    method: str | None = None
+    """None follows the library's default."""
+
     weights: Mapping[str, float] = field(default_factory=dict)
 
     n: int | None = None
@@ -41,7 +43,8 @@ class Request:
     """How a radio learns."""
 
     def __post_init__(self) -> None:
-        feature_factors(method_named(self.method), self.weights)
+        if self.method or self.weights:
+            feature_factors(method_named(self.method or MODEL_METHOD), self.weights)
         if len(self.seeds) + len(self.unlike) > MOST_SEEDS:
             raise InputError(f"Give at most {MOST_SEEDS:,} seeds.")
         if self.n is not None and self.n < 1:
@@ -73,7 +76,7 @@ class Request:
             "weights": {name: float(weight) for name, weight in self.weights.items()},
             "filters": self.filters.stored(roots),
         }
-        # What a listener has heard of a station must not change with a later Segue's defaults.
+        # How a station learns must not change with a later Segue's defaults.
         always = "method", "strategy", "filters"
         return {k: value for k, value in values.items() if k in always or value != usual[k]}
 

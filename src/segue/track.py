@@ -1,6 +1,6 @@
 """The types that every layer shares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -38,6 +38,8 @@ class Track(Tags):
     energy: float | None = None
     speech: float | None = None
     vocals: float | None = None
+    words: list[str] = field(default_factory=list, hash=False)
+    """What the model says that it sounds like, the strongest first."""
 
     @property
     def name(self) -> str:

@@ -25,7 +25,7 @@ def test_families(tag, families):
 
 
 def test_a_vote_worked_by_hand():
-    genre, confidence = vote(["Jazz", "Hip-Hop", "hip hop"])
+    genre, confidence = vote(["Jazz", "Hip-Hop", "hip hop"], None, Families({}))
     assert genre == "Hip-Hop"
     assert confidence == pytest.approx((1 / 4 + 1 / 5) / (1 / 3 + 1 / 4 + 1 / 5 + 0.2))
 
@@ -50,3 +50,9 @@ def test_no_tags_to_guess_from(empty_library, tmp_path):
     empty_library.add(path := write(tmp_path / "a.flac", song()))
     with pytest.raises(InputError, match="genre tag"):
         empty_library.playlist(path, stay_in_genre=True)
+
+
+def test_the_model_votes_for_a_relative_or_for_itself():
+    assert vote(["Jazz", "Rap"], "hip-hop", Families({})).genre == "Rap"
+    assert vote(["Jazz"] * 3, "hip-hop", Families({})).genre == "Jazz"
+    assert vote([], "hip-hop", Families({})) == ("Hip-Hop", pytest.approx(0.5 / 0.7))

@@ -12,11 +12,11 @@ SEED_HELP = "A file, words from its tags, id:N, album:WORDS, artist:NAME, a fold
 
 SeedArgument = Annotated[str, typer.Argument(metavar="SEED", help=SEED_HELP)]
 MethodOption = Annotated[
-    str,
+    str | None,
     typer.Option(
         "--method",
         metavar="NAME",
-        help=f"What similar means: {', '.join(METHODS)}.",
+        help=f"What similar means: {', '.join(METHODS)}. By default facets, or neural once ready.",
         autocompletion=lambda: list(METHODS),
     ),
 ]

@@ -19,6 +19,8 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
             if bar is None:
                 bar = stack.enter_context(_new_bar())
                 bar.add_task(label)
+            if not done:  # Another round begins, at a pace of its own.
+                bar.reset(bar.task_ids[0])
             bar.update(bar.task_ids[0], completed=done, total=total)
 
         yield advance

@@ -5,9 +5,11 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from segue.errors import NoModelError, NotAnalysedError
 from segue.index.embedding import EmbeddingIndex
 from segue.index.fitting import load_index
-from segue.methods import method_named
+from segue.methods import QUICK_METHOD, method_named
+from segue.methods.contract import Method
 from segue.store import Store
 
 # During a scan an index is always out of date. Reloading it may take this share of the time.
@@ -28,9 +30,12 @@ class IndexCache:
         self._loaded: dict[str, _Loaded] = {}
         self._loading = threading.Lock()
 
-    def get(self, method: str) -> EmbeddingIndex:
+    def default_method(self) -> str:
+        return self.store.settings.get("method") or QUICK_METHOD
+
+    def get(self, method: str | None = None) -> EmbeddingIndex:
         """Return the tracks as a method sees them, refitting first if that is due."""
-        chosen = method_named(method)
+        chosen = method_named(method or self.default_method())
         loaded = self._loaded.get(chosen.name)
         revision = self.store.descriptions.revision()
         if loaded and (
@@ -43,8 +48,18 @@ class IndexCache:
             return loaded.embedding
         with self._loading:
             began = time.monotonic()
-            index = load_index(self.store, chosen)
+            index = self._load(chosen)
             self._prepare(self.store, index)
             good_until = began + (time.monotonic() - began) / _RELOAD_SHARE
             self._loaded[chosen.name] = _Loaded(index, revision, good_until)
         return index
+
+    def _load(self, method: Method) -> EmbeddingIndex:
+        try:
+            return load_index(self.store, method)
+        except NotAnalysedError:
+            from segue.musicnn.installation import is_installed
+
+            if method.needs_weights and not is_installed(self.store.folder):
+                raise NoModelError from None
+            raise

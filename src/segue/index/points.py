@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 from segue.dsp.linear import unit
 from segue.errors import OutOfDateError, SeedError
 from segue.index.embedding import EmbeddingIndex
-from segue.index.ranking import nearest
+from segue.index.fitting import load_index
+from segue.index.ranking import Mask, nearest
 from segue.lookup.files import reading_seed
 from segue.methods.contract import Description, Floats, Method
 from segue.methods.describing import describe, unpack
@@ -26,6 +28,8 @@ def point_of(store: Store, index: EmbeddingIndex, track: Track) -> Floats:
     """Return where a track lies. One that is not stored is analysed now, and not kept."""
     if (row := index.row(track.id)) is not None:
         return np.array(index.points[row])
+    if track.missing and (stand_in := _stand_in(store, index, track)) is not None:
+        return stand_in
     summary = summary_of(store, index.method, track)
     if index.is_outdated:
         return _estimate(store, index, summary)
@@ -36,19 +40,47 @@ def point_of(store: Store, index: EmbeddingIndex, track: Track) -> Floats:
 def summary_of(store: Store, method: Method, track: Track) -> NDArray[Any]:
     """Return a track's stored summary, or else one that is made now."""
     stored = store.descriptions.summaries(method.descriptors, [track.id])
-    return (unpack(method, stored[0]) if stored else _describe(method, track)).summary
+    return (unpack(method, stored[0]) if stored else _describe(store, method, track)).summary
 
 
-def _describe(method: Method, track: Track) -> Description:
+def _stand_in(store: Store, index: EmbeddingIndex, track: Track) -> Floats | None:
+    """A track whose file went before this method heard it still steers the stations that had it.
+
+    It goes where a copy is, or among those that the method inside this one finds nearest.
+    """
+    rows = index.rows(store.recordings.with_copies([track.id]))[:1]
+    if len(rows):
+        return np.array(index.points[rows[0]])
+    if method := index.method.contains:
+        inner, heard = _inner_index(store, index, method)
+        if (row := inner.row(track.id)) is not None:
+            near = nearest(np.where(heard, inner.distances(inner.points[row]), np.inf), _AVERAGED)
+            return np.array(unit(index.points[index.rows(inner.ids[near])].sum(axis=0)), np.float32)
+    return None
+
+
+@lru_cache(1)
+def _inner_index(
+    store: Store, outer: EmbeddingIndex, method: Method
+) -> tuple[EmbeddingIndex, Mask]:
+    inner = load_index(store, method)
+    return inner, np.isin(inner.ids, outer.ids)
+
+
+def _describe(store: Store, method: Method, track: Track) -> Description:
     with reading_seed(track.path):
-        return _analyse(method, track, (method.descriptors, track.path.stat().st_ctime_ns))
+        version = method.descriptors, track.path.stat().st_ctime_ns
+        return _analyse(method, store.folder, track, version)
 
 
 @lru_cache(1024)  # A radio asks again at each undo, and must not decode while it locks the store.
-def _analyse(method: Method, track: Track, version: object) -> Description:
+def _analyse(method: Method, folder: Path, track: Track, version: object) -> Description:
     from segue.audio.files import open_audio
     from segue.audio.sound import DecodedSound
+    from segue.musicnn.installation import read_weights
 
+    if method.needs_weights:
+        method = method.with_weights(read_weights(folder))
     with open_audio(track.path, exact=track.start is not None) as decoder:
         return unpack(method, *describe(method, DecodedSound(decoder, track.start, track.end)))
 
@@ -66,7 +98,7 @@ def _estimate(store: Store, index: EmbeddingIndex, summary: NDArray[Any]) -> Flo
     for _ in range(1 + _ROUNDS):
         for track in store.tracks.by_ids(index.ids[rows].tolist()):
             with suppress(SeedError):
-                used[track.id] = _describe(method, track)
+                used[track.id] = _describe(store, method, track)
         if not used:
             raise OutOfDateError(method.name)
         fit = method.fit(list(used.values()))

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from segue.library.collection import TIMEOUT
 from segue.library.forgetting import Forgetting
 from segue.library.listening import Listening
+from segue.library.model import Model
 from segue.library.playlists import Playlists
-from segue.methods import DEFAULT_METHOD, METHODS, method_named
+from segue.methods import METHODS, MODEL_METHOD, method_named
 from segue.playlist_files.export import Export
 from segue.request import DEFAULT_STRATEGY
 from segue.selection.filters import FILTER_OPTIONS, Filters
@@ -20,10 +21,10 @@ if TYPE_CHECKING:
     from segue.maps.stored import Map
 
 __all__ = [
-    "DEFAULT_METHOD",
     "DEFAULT_STRATEGY",
     "FILTER_OPTIONS",
     "METHODS",
+    "MODEL_METHOD",
     "TIMEOUT",
     "Export",
     "Filters",
@@ -33,7 +34,7 @@ __all__ = [
 ]
 
 
-class Library(Playlists, Listening):
+class Library(Playlists, Listening, Model):
     """A collection's analysis, stored in one folder. Safe to share between threads."""
 
     def map(self) -> "Map | None":

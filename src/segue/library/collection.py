@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from segue.errors import NotAnalysedError
+from segue.errors import InputError, NoModelError, NotAnalysedError
 from segue.index.cache import IndexCache
 from segue.library.forgetting import Forgetting, added_folder
-from segue.methods import DEFAULT_METHOD, method_named
+from segue.methods import QUICK_METHOD, method_named
 from segue.recordings.clustering import find_copies
 from segue.store import Store
 from segue.store.lock import Lock
@@ -50,7 +50,7 @@ class Collection:
     def add(
         self,
         paths: Iterable[PathLike] | PathLike = (),
-        method: str = DEFAULT_METHOD,
+        method: str | None = None,
         *,
         jobs: int | None = None,
         cluster: str | None = None,
@@ -59,6 +59,8 @@ class Collection:
         retry: bool = False,
         timeout: float = TIMEOUT,
         progress: Callable[[int, int], None] = lambda done, total: None,
+        finish: bool = True,
+        tell: Callable[[str], None] = lambda news: None,
     ) -> "Report":
         """Analyse what is new or changed in files and folders; with none, in all known ones.
 
@@ -67,28 +69,31 @@ class Collection:
         emptied them. `retry` tries failed files again. A file may take `timeout` seconds and one
         more for each megabyte. `progress` is told how many files are done, and of how many; if it
         raises, the scan stops and keeps what it has.
-        """
-        from segue.recordings.upkeep import settle_recordings
-        from segue.scan import scan
 
-        report = scan(
-            self._store,
-            method_named(method),
-            [paths] if isinstance(paths, str | os.PathLike) else paths,
-            jobs=jobs,
-            cluster=cluster,
-            exclude=[exclude] if isinstance(exclude, str) else exclude,
-            reset_excludes=reset_excludes,
-            retry=retry,
-            timeout=timeout,
-            progress=progress,
-        )
-        if report.new or report.updated or report.unchanged:
-            # Fit now, so that the first query is as quick as any.
-            report.outdated = (index := self._indexes.get(method)).is_outdated
-            if report.examined:
-                settle_recordings(self._store, index)
-        return report
+        With no `method`, the model is used if it is installed. Much music is first made ready to
+        play without it, and `tell` is told so. The model's turn follows, if it is to `finish`.
+        """
+        from segue.library.scanning import scan_with, scan_with_the_best
+        from segue.musicnn.installation import is_installed
+        from segue.scan import Scan
+        from segue.scan.roots import choose_roots
+
+        if (jobs is not None and jobs < 1) or not timeout > 0:
+            raise InputError("The number of jobs and the time-out must be above zero.")
+        if method and method_named(method).needs_weights and not is_installed(self.folder):
+            raise NoModelError
+        paths = [paths] if isinstance(paths, str | os.PathLike) else paths
+        exclude = [exclude] if isinstance(exclude, str) else exclude
+        with self._store.scan_lock.hold():
+            roots = choose_roots(self._store, paths, exclude, reset_excludes)
+            scan = Scan(self._store, roots, jobs, cluster, retry, timeout, progress)
+            if method:
+                return scan_with(self._indexes, scan, method)
+            return scan_with_the_best(self._indexes, scan, finish=finish, tell=tell)
+
+    def default_method(self) -> str:
+        """Return the method that is used where none is named."""
+        return self._indexes.default_method()
 
     def folders(self) -> dict[Path, list[str]]:
         """Return each folder or file that was added, with the patterns that are left out of it."""
@@ -123,7 +128,9 @@ class Collection:
         """Work out what would go if a folder were no longer scanned: what no other one covers."""
         return Forgetting(self._store, [], missing=False, folder=added_folder(self._store, folder))
 
-    def _find_copies(self) -> None:
+    def _find_copies(self, method: str | None = None) -> None:
         """A scan that was stopped, or an older Segue, may have left some unknown."""
         with suppress(NotAnalysedError):
-            self._indexes.get(DEFAULT_METHOD)
+            self._indexes.get(QUICK_METHOD)
+        if method:
+            self._indexes.get(method)

@@ -8,7 +8,6 @@ from segue.errors import InputError
 from segue.index.embedding import EmbeddingIndex
 from segue.library.browsing import Browsing
 from segue.library.collection import PathLike
-from segue.methods import DEFAULT_METHOD
 from segue.playlist_files.export import Export
 from segue.playlist_files.source import is_list
 from segue.request import Request, Seeds, listed
@@ -29,7 +28,7 @@ class Playlists(Browsing):
     """
 
     def similar(
-        self, seed: Seed, n: int = 10, method: str = DEFAULT_METHOD, *, weights: Weights = None
+        self, seed: Seed, n: int = 10, method: str | None = None, *, weights: Weights = None
     ) -> list[Match]:
         """Return the `n` tracks that sound most like the seed, nearest first, without the seed."""
         from segue.playlists.similar import most_similar
@@ -41,7 +40,7 @@ class Playlists(Browsing):
         self,
         seeds: Seeds,
         n: int | None = None,
-        method: str = DEFAULT_METHOD,
+        method: str | None = None,
         *,
         minutes: float | None = None,
         order: str = "flow",
@@ -77,7 +76,7 @@ class Playlists(Browsing):
         first: Seed,
         last: Seed,
         n: int = 20,
-        method: str = DEFAULT_METHOD,
+        method: str | None = None,
         *,
         weights: Weights = None,
         **filters: Any,
@@ -97,7 +96,7 @@ class Playlists(Browsing):
     def sort(
         self,
         tracks: PathLike | Iterable[Seed],
-        method: str = DEFAULT_METHOD,
+        method: str | None = None,
         *,
         weights: Weights = None,
         spacing: int | None = None,
@@ -119,7 +118,7 @@ class Playlists(Browsing):
 
     def duplicates(
         self,
-        method: str = DEFAULT_METHOD,
+        method: str | None = None,
         *,
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> list[list[Track]]:
@@ -131,7 +130,7 @@ class Playlists(Browsing):
 
         if not self.count():
             return []
-        self._index(method)
+        self._find_copies(method)
         return duplicates(self._store, progress)
 
     def check_filters(self, **filters: Any) -> list[str]:
@@ -144,7 +143,7 @@ class Playlists(Browsing):
             raise InputError(" ".join(unknown))
         return consulted_rules(self._store, load_rules(self._store, chosen.rules))
 
-    def guess_genres(self, method: str = DEFAULT_METHOD) -> "list[tuple[Track, Guess]]":
+    def guess_genres(self, method: str | None = None) -> "list[tuple[Track, Guess]]":
         """Return each track that has no genre tag, with a guess from those that sound like it."""
         from segue.selection.genres import GenreGuesser
         from segue.selection.rules import load_rules
@@ -165,5 +164,5 @@ class Playlists(Browsing):
         export.save(data)
         return data
 
-    def _index(self, method: str, weights: Weights = None) -> EmbeddingIndex:
+    def _index(self, method: str | None, weights: Weights = None) -> EmbeddingIndex:
         return self._indexes.get(method).weighted(weights)

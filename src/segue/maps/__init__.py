@@ -6,7 +6,6 @@ from segue.index.cache import IndexCache
 from segue.maps.genres import colour_by_genre
 from segue.maps.layout import lay_out, place
 from segue.maps.stored import Map, read_map, write_map
-from segue.methods import DEFAULT_METHOD
 
 
 def update_map(indexes: IndexCache, *, afresh: bool = False) -> Map:
@@ -17,7 +16,7 @@ def update_map(indexes: IndexCache, *, afresh: bool = False) -> Map:
     """
     store = indexes.store
     scanning = store.scan_lock.is_held()
-    index, old = indexes.get(DEFAULT_METHOD), None if afresh else read_map(store.folder)
+    index, old = indexes.get(), None if afresh else read_map(store.folder)
     known = np.isin(index.ids, old.ids if old else [])
     if (
         old

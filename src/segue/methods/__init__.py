@@ -6,7 +6,10 @@ from pkgutil import resolve_name
 from segue.errors import InputError
 from segue.methods.contract import Method
 
-DEFAULT_METHOD = "facets"
+QUICK_METHOD = "facets"
+"""It works at once. Copies are found by it, and it is the default until the next is ready."""
+
+MODEL_METHOD = "neural"
 
 # Named, not imported, so that a query loads only the method that it uses.
 METHODS = {

@@ -20,6 +20,7 @@ from segue.store.plays import Verdict
 from segue.track import Track
 
 _ACCEPTED_FOR_REASONS = 200
+_WORDS_IN_A_REASON = 2
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,12 @@ class Reason:
     closest: Track
     facet: str
     similarity: float
+    words: tuple[str, ...] = ()
+    """What the model hears in both."""
 
     def __str__(self) -> str:
-        return f"sounds like {self.closest.name}, most in {self.facet}"
+        both = f" (both: {', '.join(self.words)})" if self.words else ""
+        return f"sounds like {self.closest.name}, most in {self.facet}{both}"
 
 
 class PreferenceModel:
@@ -80,4 +84,6 @@ class PreferenceModel:
         if index.weights is not None:
             by_facet[index.weights == 0] = np.inf
         facet = index.method.features[int(by_facet.argmin())]
-        return Reason(liked[best][0], facet, float(index.method.similarity(distances)[best]))
+        closest = liked[best][0]
+        words = tuple(word for word in track.words if word in closest.words)[:_WORDS_IN_A_REASON]
+        return Reason(closest, facet, float(index.method.similarity(distances)[best]), words)

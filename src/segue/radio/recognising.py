@@ -11,7 +11,7 @@ import numpy as np
 
 from segue.errors import NotAnalysedError
 from segue.index.cache import IndexCache
-from segue.methods import DEFAULT_METHOD, method_named
+from segue.methods import QUICK_METHOD, method_named
 from segue.methods.describing import unpack
 from segue.recordings.matching import copy_in_library, namesake
 from segue.store import Store
@@ -50,7 +50,7 @@ class Fingerprint(NamedTuple):
 def fingerprint(store: Store, track: Track) -> dict[str, Any]:
     identity, descriptors = (
         store.tracks.identity(track.id),
-        method_named(DEFAULT_METHOD).descriptors,
+        method_named(QUICK_METHOD).descriptors,
     )
     # The head is text, because many JSON tools round a number of 64 bits.
     marks = [sorted(some) for some in identity.marks]
@@ -79,7 +79,7 @@ def recognise(indexes: IndexCache, wanted: Fingerprint) -> int | None:
 
 def _by_sound(indexes: IndexCache, wanted: Fingerprint) -> Track | None:
     with suppress(NotAnalysedError):
-        index = indexes.get(DEFAULT_METHOD)
+        index = indexes.get(QUICK_METHOD)
         [usual] = indexes.store.descriptions.summaries(index.descriptors, [int(index.ids[0])])
         if (wanted.descriptors, len(wanted.summary)) == (index.descriptors, len(usual)):
             summary = unpack(index.method, wanted.summary).summary

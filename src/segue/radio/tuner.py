@@ -12,6 +12,7 @@ from segue.errors import InputError, SeedError
 from segue.index.cache import IndexCache
 from segue.index.embedding import EmbeddingIndex
 from segue.index.points import point_of
+from segue.methods import method_named
 from segue.radio.history import SessionHistory
 from segue.radio.live import Radio
 from segue.radio.session import Session, not_in_library
@@ -49,9 +50,9 @@ class Tuner:
             raise InputError(f'A radio takes no "{min(unfit)}".')
         stored = self._store.radios.find(station) if station is not None else None
         base = Request.from_stored(stored.request) if stored else Request()
-        method = options.get("method")
-        if method and method.lower() != base.method.lower():
-            base = replace(base, weights={})  # They name the facets of the other method.
+        if method := options.get("method"):  # Weights may name the facets of another method.
+            features = method_named(method).features
+            base = replace(base, weights={n: w for n, w in base.weights.items() if n in features})
         request = base.updated(seeds, unlike, **options)
         strategy_named(request.strategy)
         return request

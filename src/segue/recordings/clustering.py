@@ -25,6 +25,8 @@ _PAIRS_AT_ONCE = 2000
 
 def find_copies(store: Store, index: EmbeddingIndex) -> None:
     """Look for the copies of those tracks of an index for which nobody has."""
+    if index.method.contains:  # Its scans leave that to the method that it contains.
+        return
     if not len(rows := index.rows(store.recordings.unmatched(index.descriptors))):
         return
     with store.transaction(write=False):

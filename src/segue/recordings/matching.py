@@ -15,7 +15,7 @@ from segue.errors import SeedError
 from segue.index.embedding import EmbeddingIndex
 from segue.index.points import summary_of
 from segue.index.ranking import nearest
-from segue.methods.contract import Floats, Method
+from segue.methods.contract import Description, Floats, Method
 from segue.names import plain, song, takes, version
 from segue.store import Store
 from segue.store.search import Field
@@ -66,7 +66,7 @@ def copy_in_library(
         if limit := tolerance(track, other):
             with suppress(SeedError):
                 if (
-                    difference(index.method, summary, summary_of(store, index.method, other))
+                    _pair_difference(index.method, summary, summary_of(store, index.method, other))
                     < limit
                 ):
                     return other
@@ -94,6 +94,13 @@ def namesake(store: Store, track: Track) -> Track | None:
         if len(store.tracks.best_copies(found)) == 1:
             return store.tracks.by_ids(found)[0]
     return None
+
+
+def _pair_difference(method: Method, *two: NDArray[Any]) -> float:
+    """The limits are for features of the signal, and not for a network's view of the style."""
+    if not method.contains:
+        return float(difference(method, *two))
+    return _pair_difference(method.contains, *(method.contained(Description(s))[0] for s in two))
 
 
 def _ending(track: Track) -> tuple[str, str]:

@@ -2,17 +2,17 @@
 
 import gc
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
-from segue.errors import InputError
 from segue.methods.contract import Method
+from segue.musicnn.installation import read_weights
 from segue.scan.earlier_states import absorb_earlier_states
 from segue.scan.examine import Examiner
 from segue.scan.plan import Plan
 from segue.scan.recorder import Recorder, Report
-from segue.scan.roots import choose_roots
 from segue.scan.run import Workers, run
 from segue.scan.walk import walk
 from segue.store import Store
@@ -21,29 +21,26 @@ from segue.text import chosen_code_page
 from segue.track import Failure
 
 
-def scan(
-    store: Store,
-    method: Method,
-    paths: Iterable[str | os.PathLike[str]],
-    *,
-    jobs: int | None,
-    cluster: str | None,
-    exclude: Sequence[str],
-    reset_excludes: bool,
-    retry: bool,
-    timeout: float,
-    progress: Callable[[int, int], None],
-) -> Report:
-    """Bring the store up to date with the files. `Library.add` describes the options."""
-    if (jobs is not None and jobs < 1) or not timeout > 0:
-        raise InputError("The number of jobs and the time-out must be above zero.")
-    code_page = chosen_code_page()
-    with store.scan_lock.hold():
-        roots = choose_roots(store, paths, exclude, reset_excludes)
-        plan = _plan(store, method, roots, retry, code_page)
-        if _take_back_returned(store, plan):
-            plan = _plan(store, method, roots, retry, code_page)
-        report = _report_of_unchanged(plan)
+@dataclass(frozen=True)
+class Scan:
+    """Hold the scan lock while using one. `Library.add` describes the options."""
+
+    store: Store
+    roots: list[Path]
+    jobs: int | None
+    cluster: str | None
+    retry: bool
+    timeout: float
+    progress: Callable[[int, int], None]
+
+    def plan(self, method: Method) -> Plan:
+        arguments = self.store, method, self.roots, self.retry, chosen_code_page()
+        plan = _plan(*arguments)
+        return _plan(*arguments) if _take_back_returned(self.store, plan) else plan
+
+    def carry_out(self, method: Method, plan: Plan) -> Report:
+        """Bring the store up to date with the files."""
+        store, report = self.store, _report_of_unchanged(plan)
         recorder = Recorder(store, method, report)
         with store.transaction():
             store.locations.set_missing(plan.gone, True)
@@ -52,14 +49,15 @@ def scan(
                 store.files.note(job.path, RETRY, job.sheet)
             recorder.record(plan.settled)
         if plan.jobs:
-            progress(0, len(plan.jobs))
-            examiner = Examiner(method.name, store.descriptions.heads(method.descriptors))
-            with closing(_workers(examiner, len(plan.jobs), jobs, cluster)) as workers:
-                run(plan.jobs, workers, recorder, timeout, progress)
+            weights = read_weights(store.folder) if method.needs_weights else b""
+            examiner = Examiner(method.name, store.descriptions.heads(method.descriptors), weights)
+            self.progress(0, len(plan.jobs))
+            with closing(_workers(examiner, len(plan.jobs), self.jobs, self.cluster)) as workers:
+                run(plan.jobs, workers, recorder, self.timeout, self.progress)
             absorb_earlier_states(store)
             store.prune()
         report.missing = store.tracks.count(missing=True)
-    return report
+        return report
 
 
 def _plan(store: Store, method: Method, roots: list[Path], retry: bool, code_page: str) -> Plan:

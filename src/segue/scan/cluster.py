@@ -27,7 +27,7 @@ class Cluster:
             raise InputError(f"No Dask scheduler answers at {address}.") from error
         # Sent once, as a task, so that the scheduler can restore it when a worker dies.
         self._examiner = self._client.submit(
-            Examiner, examiner.method, examiner.known_heads, pure=False
+            Examiner, examiner.method, examiner.known_heads, examiner.weights, pure=False
         )
         self._executor = self._client.get_executor(pure=False)
 

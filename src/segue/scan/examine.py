@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 from segue.audio.cue import Cut
 from segue.errors import AudioError, reason
 from segue.methods import method_named
-from segue.methods.describing import describe
+from segue.methods.contract import Method, Sound
+from segue.methods.describing import Packed, describe
 from segue.scan.jobs import Job, Outcome, Part
 from segue.tags import FileTags
 from segue.text import clock
@@ -26,6 +28,9 @@ class Examiner:
     method: str
     known_heads: NDArray[np.int64]
     """Sorted. Audio that begins like a stored track has probably only moved or been retagged."""
+
+    weights: bytes = b""
+    """For a method that needs them. A worker may have no access to the library's folder."""
 
     def __call__(self, job: Job) -> Outcome:
         try:
@@ -56,7 +61,7 @@ class Examiner:
                         raise AudioError("the audio ends before it starts")
                     if job.second_try or not (job.compare or self._is_known(part.identity.head)):
                         sound = DecodedSound(decoder, *span)
-                        part = part._replace(description=describe(method_named(self.method), sound))
+                        part = part._replace(description=self._describe(sound))
                 except AudioError as error:
                     where = "" if cut.start is None else f"the track at {clock(cut.start)}: "
                     part = part._replace(failure=where + reason(error))
@@ -65,6 +70,13 @@ class Examiner:
             if not job.compare:
                 return outcome
             return outcome._replace(audio_hash=hash_of(decoder), rival_hash=_rival_hash(job, whole))
+
+    def _describe(self, sound: Sound) -> Packed:
+        return describe(self._method, sound)
+
+    @cached_property
+    def _method(self) -> Method:
+        return method_named(self.method).with_weights(self.weights)
 
     def _is_known(self, head: int) -> bool:
         position = np.searchsorted(self.known_heads, head)

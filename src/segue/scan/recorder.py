@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from segue.methods.contract import Method
+from segue.methods.describing import by_descriptors
 from segue.scan.identifying import comparison, stored_track
 from segue.scan.jobs import Job, Outcome, Part
 from segue.scan.rereading import reconciled
@@ -47,6 +48,7 @@ class Report:
 class Recorder:
     def __init__(self, store: Store, method: Method, report: Report) -> None:
         self._store, self._method, self._report = store, method, report
+        self._methods = [method, *filter(None, [method.contains])]
         self.second_tries: list[Job] = []
         self._touched: set[int] = set()
 
@@ -60,7 +62,8 @@ class Recorder:
             store.locations.choose(self._touched)
             while self._touched:
                 self._follow_move(self._touched.pop())
-            store.descriptions.trim_sample(self._method.descriptors, self._method.sample_size)
+            for method in self._methods:
+                store.descriptions.trim_sample(method.descriptors, method.sample_size)
 
     def _record_or_defer(self, job: Job, outcome: Outcome) -> None:
         if further := comparison(self._store, job, outcome):
@@ -93,7 +96,9 @@ class Recorder:
         failures = [part.failure for part in outcome.parts if part.failure]
         failure = one_line(outcome.failure or "; ".join(failures))[:1000] or None
         tracks = len(outcome.parts) - len(failures)
-        store.files.set_result(file_id, self._method.descriptors, tracks, failure)
+        # A file that took too long for the network may still do for the method inside it.
+        for method in self._methods if outcome.parts else [self._method]:
+            store.files.set_result(file_id, method.descriptors, tracks, failure)
         if failure:
             self._report.failures.append(Failure(job.path, failure))
 
@@ -121,8 +126,12 @@ class Recorder:
         self, job: Job, file_id: int, part: Part, track_id: int | None, modified: float | None
     ) -> None:
         store = self._store
+        is_news = job.changed or bool(job.code_page)
         if track_id and part.description and not self._is_described(track_id):
-            store.descriptions.add(track_id, self._method.descriptors, *part.description)
+            for descriptors, packed in by_descriptors(self._method, part.description).items():
+                if not store.descriptions.summaries(descriptors, [track_id]):
+                    store.descriptions.add(track_id, descriptors, *packed)
+                    is_news |= descriptors == self._methods[-1].descriptors
             self._report.new += 1
         elif not part.failure:
             self._report.updated += job.changed
@@ -130,6 +139,8 @@ class Recorder:
         if track_id:
             store.locations.put(track_id, file_id, job.path, part.span, part.tags)
             self._touched.add(track_id)
+            if is_news:  # Its name and its sound are the evidence for its copies.
+                store.recordings.set_matched([track_id], False)
             if modified is not None:
                 store.locations.assume_added(track_id, modified)
 

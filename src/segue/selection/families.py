@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from segue.errors import InputError
 from segue.names import genre_words
@@ -35,6 +35,12 @@ def genres_in(tag: str | None) -> list[str]:
     """Return the genres that a tag lists, less such placeholders as "Other"."""
     parts = (part.strip() for part in re.split(r"[;,|]", tag or ""))
     return [part for part in parts if genre_words(part) not in _NO_GENRE]
+
+
+@lru_cache(1024)
+def is_music(tag: str | None) -> bool:
+    """Whether a tag names a known genre of music."""
+    return any(family in BUILT_IN and family != "spoken" for family in Families({}).of(tag))
 
 
 class Families:

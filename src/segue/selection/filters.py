@@ -24,7 +24,7 @@ class Option(NamedTuple):
 
 FILTER_OPTIONS = {
     **{
-        prefix + name: Option(list[str], f"{verb} {kind.about}.", kind.metavar)
+        prefix + name: Option(kind.kind, f"{verb} {kind.about}.", kind.metavar)
         for prefix, verb in [("", "Keep to"), (_EXCLUDE, "Leave out")]
         for name, kind in CRITERIA.items()
     },
@@ -57,7 +57,8 @@ class Filters:
         if not isinstance(self.rules, bool | str | PathLike):
             raise InputError("Give the rules as True, False or the path of a file.")
         # A bad value is refused now, before any long work.
-        criteria(self.included)
+        if criteria(self.included).keys() >= {"vocals", "instrumental"}:
+            raise InputError("Choose one of vocals and instrumental.")
         criteria(self.excluded)
 
     @classmethod

@@ -17,8 +17,12 @@ from segue.names import genre_words
 from segue.selection.families import Families, genres_in
 from segue.store import Store
 from segue.track import Track
+from segue.vocabulary import GENRES
 
 VOTERS = 15
+_MODELS_VOTE = 0.5
+"""As much as the two nearest tracks have."""
+
 MOST_EXAMPLES = 10_000
 """So that a guess costs the same in a library of any size."""
 
@@ -29,14 +33,26 @@ class Guess(NamedTuple):
     """The genre's share of the vote, from 0 to 1."""
 
 
-def vote(tags: list[str]) -> Guess:
-    """Return the genre that these tags, nearest first, agree on most."""
+def heard_genre(track: Track) -> str | None:
+    return next((word for word in track.words if word in GENRES), None)
+
+
+def vote(tags: list[str], heard: str | None, families: Families) -> Guess:
+    """Return the genre that these tags, nearest first, agree on most.
+
+    The genre that the model has `heard` votes too: for a relative among them, or for itself.
+    """
     votes: dict[str, float] = defaultdict(float)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for rank, tag in enumerate(tags):
         for genre in (genres := genres_in(tag)):
             votes[genre_words(genre)] += 1 / (rank + 3) / len(genres)
             spellings[genre_words(genre)][genre] += 1
+    if heard:
+        kin = [genre for genre in votes if families.of(genre) == families.of(heard)]
+        chosen = max(kin, key=votes.__getitem__, default=genre_words(heard))
+        votes[chosen] += _MODELS_VOTE
+        spellings[chosen][heard.title()] += 0
     winner = max(votes, key=votes.__getitem__)
     # Doubt counts as one more near voter, so that a few tagged tracks never give certainty.
     return Guess(
@@ -55,9 +71,14 @@ class GenreGuesser:
         ids, points, tags = self._examples
         distances = self._index.distances(point_of(self._store, self._index, track), points)
         distances[ids == track.id] = np.inf
-        if not len(voters := nearest(distances, VOTERS)):
-            raise InputError("No other track has a genre tag to guess from. Tag some, and rescan.")
-        return vote([tags[voter] for voter in voters])
+        voters = [tags[voter] for voter in nearest(distances, VOTERS)]
+        if not (voters or heard_genre(track)):
+            if track.vocals is not None:
+                return Guess("Unknown", 0)
+            raise InputError(
+                "No other track has a genre tag to guess from. Tag some, or: segue model install"
+            )
+        return vote(voters, heard_genre(track), self._families)
 
     def guesses(self, tracks: Iterable[Track]) -> list[tuple[Track, Guess]]:
         """Guess for those tracks that have no genre, and that this method has analysed."""

@@ -15,14 +15,18 @@ from segue.text import read_text
 FILE_NAME = "rules.toml"
 LARGEST_MEGABYTES = 1
 SPACING = 3
+SHORTEST_SONG = 20
+"""In seconds. Below it lie jingles and sound effects."""
 
 APART = {
     "spoken": {
         "genre": "audiobook, audiobooks, audio book, hörbuch, hörspiel, podcast, speech, spoken",
         "pattern": "*.m4b",
+        "speech": True,
     },
     "christmas": {"genre": "christmas, xmas, holiday, weihnachten, noël, navidad"},
     "long": {"duration": "30:00-"},
+    "short": {"duration": f"0-{SHORTEST_SONG - 1}s"},
 }
 """Kinds of track that play only when the seed is of that kind, or a filter asks for it."""
 

@@ -8,11 +8,13 @@ from segue.names import did_you_mean
 from segue.selection.criteria import Criterion, Genre, criteria
 from segue.selection.filters import Filters
 from segue.selection.genres import GenreGuesser
-from segue.selection.rules import Rules
+from segue.selection.rules import SHORTEST_SONG, Rules
 from segue.store import Store
 from segue.track import Track
 
 Criteria = Mapping[str, Criterion]
+
+_FEWEST_SONGS = 10
 
 
 class _Condition(NamedTuple):
@@ -38,14 +40,15 @@ class TrackFilter:
         """A sentence for each value that matches nothing in the library."""
 
         self._conditions = [
-            *_labelled(asked, True, 'the filter {} "{}"'),
-            *_labelled(refused, False, 'the filter exclude-{} "{}"'),
-            *_labelled(_include_rules(rules, asked), True, 'the rule [include] {} "{}"'),
-            *_labelled(_exclude_rules(store, rules, asked), False, 'the rule [exclude] {} "{}"'),
+            *_labelled(asked, True, "the filter "),
+            *_labelled(refused, False, "the filter exclude-"),
+            *_labelled(_include_rules(rules, asked), True, "the rule [include] "),
+            *_labelled(_exclude_rules(store, rules, asked), False, "the rule [exclude] "),
             *(
                 _Condition(criterion, False, f'the rule that keeps "{name}" apart')
                 for name, kind in rules.apart.items()
                 if not _is_wanted(store, kind, asked, seeds)
+                and not (name == "short" and name in rules.built_in and _holds_clips(store))
                 for criterion in kind.values()
             ),
         ]
@@ -60,7 +63,7 @@ class TrackFilter:
     def objection(self, track: Track) -> str | None:
         """Return the filter or rule that leaves a track out, if any."""
         for criterion, wanted, label in self._conditions:
-            if criterion.matches(track) != wanted:
+            if not criterion.matches(track) if wanted else criterion.touches(track):
                 return label
         if self._families and self._families.isdisjoint(self._genres.families(track)):
             return "the filter stay-in-genre"
@@ -100,8 +103,8 @@ def _unknown(store: Store, some: Criteria) -> Iterator[str]:
 
 def _labelled(some: Criteria, wanted: bool, label: str) -> list[_Condition]:
     return [
-        _Condition(criterion, wanted, label.format(name, ", ".join(criterion.texts)))
-        for name, criterion in some.items()
+        _Condition(each, wanted, label + name + f' "{", ".join(each.texts)}"' * bool(each.texts))
+        for name, each in some.items()
     ]
 
 
@@ -129,9 +132,15 @@ def _yields(store: Store, genres: Criterion, asked: Criteria) -> bool:
     return bool(wanted) and barred.issuperset(wanted)
 
 
+def _holds_clips(store: Store) -> bool:
+    """Whether next to nothing would be left of a library without its short tracks."""
+    songs = store.tracks.count_lasting(SHORTEST_SONG, most=_FEWEST_SONGS)
+    return songs < _FEWEST_SONGS and 2 * songs < store.tracks.count()
+
+
 def _is_wanted(store: Store, kind: Criteria, asked: Criteria, seeds: Sequence[Track]) -> bool:
     """One carol in a folder of seeds does not make it Christmas: it takes a third of them."""
-    of_kind = sum(any(criterion.matches(seed) for criterion in kind.values()) for seed in seeds)
+    of_kind = sum(any(criterion.touches(seed) for criterion in kind.values()) for seed in seeds)
     return (
         3 * of_kind >= max(len(seeds), 1)
         or any(asked[name].overlaps(kind[name]) for name in asked.keys() & kind.keys())

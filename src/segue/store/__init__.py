@@ -20,6 +20,7 @@ from segue.store.radios import Radios
 from segue.store.recordings import Recordings
 from segue.store.search import Search
 from segue.store.sessions import Sessions
+from segue.store.settings import Settings
 from segue.store.tracks import Tracks
 
 
@@ -49,6 +50,7 @@ class Store:
         self.history = History(database)
         self.radios = Radios(database)
         self.sessions = Sessions(database)
+        self.settings = Settings(database)
         self.scan_lock = self.lock("scan")
 
     def lock(self, name: str) -> Lock:

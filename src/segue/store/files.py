@@ -103,6 +103,16 @@ class Files:
             "REPLACE INTO scan_results VALUES (?, ?, ?, ?)", [file_id, descriptors, tracks, failure]
         )
 
+    def all_tried(self, descriptors: str) -> bool:
+        """Whether the file of every present track has been tried for these descriptors."""
+        return not self._database.value(
+            """SELECT 1 FROM tracks CROSS JOIN locations ON locations.id = location_id
+            WHERE NOT missing AND NOT EXISTS (
+                SELECT 1 FROM scan_results WHERE file_id = locations.file_id AND descriptors = ?
+            ) LIMIT 1""",
+            [descriptors],
+        )
+
     def sheet_of(self, image: Path) -> Path | None:
         """Return the cue sheet that divides a file."""
         sheet = self._database.value("SELECT sheet FROM files WHERE path = ?", [os.fsencode(image)])

@@ -83,8 +83,6 @@ class Locations:
         self._albums.link(location_id, tags)
         self._genres.link(location_id, tags)
         self._drop_if_empty(lost_from for _, lost_from in lost)
-        # Its name is evidence of which recording it is.
-        self._database.rows("UPDATE tracks SET matched = 0 WHERE id = ? AND matched", [track_id])
 
     def leave(self, track_id: int, path: Path) -> None:
         """Record that a track, which is also somewhere else, has moved away from a missing file."""

@@ -50,9 +50,9 @@ class Recordings:
             [descriptors],
         )
 
-    def set_matched(self, track_ids: Iterable[int]) -> None:
-        sql = f"UPDATE tracks SET matched = 1 WHERE id IN ({_GIVEN})"
-        self._database.rows(sql, [json_array(track_ids)])
+    def set_matched(self, track_ids: Iterable[int], matched: bool = True) -> None:
+        sql = f"UPDATE tracks SET matched = ?2 WHERE id IN ({_GIVEN}) AND matched != ?2"
+        self._database.rows(sql, [json_array(track_ids), matched])
 
     def clustered(self, track_ids: Iterable[int]) -> list[int]:
         """Return those of the tracks that are in a cluster."""

@@ -15,6 +15,7 @@ from segue.store.database import Database, Values, json_array
 from segue.store.files import LOST, WITHIN, within
 from segue.tags import MAIN_TAGS, values_in
 from segue.track import Identity, Track
+from segue.vocabulary import THRESHOLD, position, words_in
 
 _PLAYABLE = """NOT missing AND id NOT IN bans AND NOT EXISTS (
     SELECT 1 FROM tracks AS copy CROSS JOIN bans ON track_id = copy.id
@@ -29,7 +30,7 @@ _AS_STORED = {
     **{trait: trait for trait in ("energy", "speech", "vocals")},
     **{tag: tag for tag in (*MAIN_TAGS, "album_artist", "composer", "track_number", "disc_number")},
 }
-_COLUMNS = f"""tracks.id, files.path, tracks.duration, start, "end", {LOST}, artists,
+_COLUMNS = f"""tracks.id, files.path, tracks.duration, start, "end", {LOST}, artists, words,
     {", ".join(_AS_STORED.values())}"""
 _FILE = "CROSS JOIN files ON files.id = file_id"
 _TRAITS = "LEFT JOIN traits ON traits.track_id = tracks.id"
@@ -143,6 +144,19 @@ class Tracks:
             [least, most],
         )
 
+    def ids_with_word(self, word: str) -> list[int]:
+        sql = "SELECT track_id FROM traits WHERE substr(words, ?, 1) >= ?"
+        return self._database.column(sql, [position(word) + 1, bytes([THRESHOLD])])
+
+    def has_trait(self, trait: str) -> bool:
+        """Whether any track has it."""
+        return bool(self._database.value(f"SELECT 1 FROM traits WHERE {trait} NOT NULL LIMIT 1"))
+
+    def count_lasting(self, seconds: float, *, most: int) -> int:
+        """Return how many present tracks last at least so long, up to `most`."""
+        sql = "SELECT 1 FROM tracks WHERE duration >= ? AND NOT missing LIMIT ?"
+        return len(self._database.rows(sql, [seconds, most]))
+
     def paths(self, near: str = "") -> Iterator[tuple[int, str]]:
         """Yield ids with paths: at least those that have the plain letters and digits of a text."""
         rows = self._database.each(
@@ -185,6 +199,7 @@ def _track(
     end: float | None,
     missing: int,
     artists: str | None,
+    words: bytes | None,
     *as_stored: Any,
 ) -> Track:
     values = dict(zip(_AS_STORED, as_stored, strict=True))
@@ -197,6 +212,7 @@ def _track(
         missing=bool(missing),
         artists=artists.split("\n") if artists else values_in(values["artist"]),
         genres=values_in(values["genre"]),
+        words=words_in(words) if words else [],
         **values,
     )
 

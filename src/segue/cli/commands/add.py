@@ -4,7 +4,7 @@ import typer
 
 from segue.cli.adding import add_music, add_quietly
 from segue.cli.options import MethodOption, new_app, open_library
-from segue.library import DEFAULT_METHOD, TIMEOUT
+from segue.library import TIMEOUT
 
 app = new_app()
 
@@ -16,7 +16,7 @@ def add(
         list[str] | None,
         typer.Argument(metavar="[PATH]...", help="Files and folders. With none, all known ones."),
     ] = None,
-    method: MethodOption = DEFAULT_METHOD,
+    method: MethodOption = None,
     jobs: Annotated[
         int | None, typer.Option("--jobs", "-j", min=1, help="Workers. By default one a core.")
     ] = None,
@@ -50,4 +50,5 @@ def add(
         retry=retry,
         timeout=timeout,
         cluster=cluster,
+        finish=True,
     )

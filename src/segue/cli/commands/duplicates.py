@@ -3,7 +3,6 @@ import typer
 from segue.cli.options import JsonOption, MethodOption, new_app, open_library
 from segue.cli.output import print_json, print_lines, table, tell
 from segue.cli.progress import progress_bar
-from segue.library import DEFAULT_METHOD
 from segue.text import clock
 from segue.track import Track
 
@@ -12,7 +11,7 @@ app = new_app()
 
 @app.command()
 def duplicates(
-    context: typer.Context, method: MethodOption = DEFAULT_METHOD, json: JsonOption = False
+    context: typer.Context, method: MethodOption = None, json: JsonOption = False
 ) -> None:
     """List the recordings that the library holds more than once, and mark the best copies."""
     with progress_bar("Comparing") as progress:

@@ -11,7 +11,7 @@ from segue.cli.options import JsonOption, MethodOption, new_app, open_library
 from segue.cli.output import print_json, print_lines, print_table, tell
 from segue.cli.progress import progress_bar
 from segue.errors import InputError
-from segue.library import DEFAULT_METHOD, DEFAULT_STRATEGY, Library
+from segue.library import DEFAULT_STRATEGY, Library
 from segue.library.types import (
     PLAYLIST,
     STRATEGIES,
@@ -36,7 +36,7 @@ def evaluate(
             "genre. Its music is added first. By default, the library's own tags.",
         ),
     ] = None,
-    method: MethodOption = DEFAULT_METHOD,
+    method: MethodOption = None,
     strategy: Annotated[
         list[str] | None,
         typer.Option(
@@ -65,7 +65,7 @@ def evaluate(
 ) -> None:
     """Measure how well a method's neighbours agree with labels, and how often listeners skip."""
     if paper:
-        if strategy or method != DEFAULT_METHOD or not listeners:
+        if strategy or method or not listeners:
             raise InputError("--paper runs the paper's own methods, strategies and listener.")
         _repeat_paper(open_library(context), source, paper, seed_artist is False, json)
         return
@@ -73,6 +73,7 @@ def evaluate(
     for name in names:
         strategy_named(name)  # A typing error should not cost a scan.
     library = open_library(context)
+    method = method or library.default_method()
     evaluation = _analysed(library, source, [method])
     with progress_bar("Comparing") as progress:
         scores = evaluation.scores(method, progress)

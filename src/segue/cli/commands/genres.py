@@ -2,15 +2,12 @@ import typer
 
 from segue.cli.options import JsonOption, MethodOption, new_app, open_library
 from segue.cli.output import print_json, print_table, tell
-from segue.library import DEFAULT_METHOD
 
 app = new_app()
 
 
 @app.command()
-def genres(
-    context: typer.Context, method: MethodOption = DEFAULT_METHOD, json: JsonOption = False
-) -> None:
+def genres(context: typer.Context, method: MethodOption = None, json: JsonOption = False) -> None:
     """Guess a genre for each track that has none. No guess is ever written to a file."""
     guesses = open_library(context).guess_genres(method)
     if json:

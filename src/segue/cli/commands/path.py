@@ -15,7 +15,6 @@ from segue.cli.options import (
     open_library,
     weights_in,
 )
-from segue.library import DEFAULT_METHOD
 
 app = new_app()
 
@@ -29,7 +28,7 @@ def path(
     last: Annotated[str, typer.Argument(metavar="TO", help="The same, for the last track.")],
     n: Annotated[int, typer.Option("-n", min=2, help="How many tracks, with both ends.")] = 20,
     music: MusicOption = None,
-    method: MethodOption = DEFAULT_METHOD,
+    method: MethodOption = None,
     weight: WeightOption = None,
     *,
     delivery: Delivery,

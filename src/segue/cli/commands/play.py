@@ -7,12 +7,12 @@ from urllib.parse import urlencode
 
 import typer
 
-from segue.cli.adding import add_music
+from segue.cli.adding import add_music, mention_model
 from segue.cli.commands.serve import PortOption
 from segue.cli.options import new_app, open_library
 from segue.cli.output import print_lines, tell
 from segue.errors import SegueError
-from segue.library import DEFAULT_METHOD, Library
+from segue.library import Library
 from segue.paths import absolute
 
 app = new_app()
@@ -64,6 +64,7 @@ def play(
         if not no_terminal:
             print_lines([server.link + fragment])
             tell("The player is running. Press Ctrl-C to stop it.")
+            mention_model(library)
         if folders or library.folders():
             server.services.scans.submit(paths=list(map(str, folders)), retry=False)
         link = f"http://{server.address}/?token={server.services.access.new_ticket()}{fragment}"
@@ -76,7 +77,7 @@ def _seed_ids(library: Library, seed: str) -> list[int]:
     """The server plays only tracks of the library, so a file from outside is added first."""
     path = absolute(seed)
     if os.path.isfile(path) and not library.tracks_at(path) and _is_outside(library, path):
-        add_music(library, [path], DEFAULT_METHOD)
+        add_music(library, [path], None)
     tracks = library.seed_tracks(seed)
     if not (ids := [track.id for track in tracks if track.id]):
         raise SegueError(f"Cannot play {tracks[0].path}: it could not be analysed.")

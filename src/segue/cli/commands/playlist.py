@@ -17,7 +17,6 @@ from segue.cli.options import (
     weights_in,
 )
 from segue.cli.output import tell
-from segue.library import DEFAULT_METHOD
 
 app = new_app()
 
@@ -33,7 +32,7 @@ def playlist(
     ] = None,
     minutes: Annotated[float | None, typer.Option(help="Play for about this long.")] = None,
     music: MusicOption = None,
-    method: MethodOption = DEFAULT_METHOD,
+    method: MethodOption = None,
     order: Annotated[
         str,
         typer.Option(metavar="NAME", help="flow, or rank for nearest first; both follow rules."),

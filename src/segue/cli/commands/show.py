@@ -4,7 +4,6 @@ import typer
 
 from segue.cli.options import JsonOption, MethodOption, new_app, open_library
 from segue.cli.output import print_json, print_lines, print_table
-from segue.library import DEFAULT_METHOD
 from segue.text import clock
 
 app = new_app()
@@ -16,13 +15,13 @@ def show(
     seed: Annotated[
         str, typer.Argument(metavar="SEED", help="A file, words from its tags, or id:N.")
     ],
-    method: MethodOption = DEFAULT_METHOD,
+    method: MethodOption = None,
     json: JsonOption = False,
 ) -> None:
     """Show what is known of a track, or with --method moc, its model as the paper prints it."""
     library = open_library(context)
     track = library.track(seed)
-    model = "" if method == DEFAULT_METHOD else library.model(track, method)
+    model = library.model(track, method) if method else ""
     copies = [path for path in library.paths(track) if path != track.path]
     others = [copy for copy in library.copies(track) if copy.id != track.id]
     methods = library.methods_of(track)
@@ -49,6 +48,12 @@ def show(
             ("Track", track.track_number),
             ("Genre", track.genre),
             ("Year", track.year),
+            ("Tempo", track.tempo and f"{track.tempo:.0f} beats a minute"),
+            *(
+                (name.title(), _share(getattr(track, name)))
+                for name in ("energy", "speech", "vocals")
+            ),
+            ("Sounds", ", ".join(track.words)),
             ("Codec", track.codec),
             ("Bitrate", track.bitrate and f"{track.bitrate / 1000:,.0f} kbit/s"),
             ("Size", track.size and f"{track.size / 1e6:,.1f} MB"),
@@ -56,3 +61,7 @@ def show(
             ("Analysed by", ", ".join(methods)),
         ]
         print_table([row for row in rows if row[1]], "<")
+
+
+def _share(value: float | None) -> str | None:
+    return None if value is None else f"{value:.2f}"

@@ -14,7 +14,6 @@ from segue.cli.options import (
     weights_in,
 )
 from segue.cli.output import print_json, print_table, tell
-from segue.library import DEFAULT_METHOD
 
 app = new_app()
 
@@ -24,7 +23,7 @@ def similar(
     context: typer.Context,
     seed: SeedArgument,
     n: Annotated[int, typer.Option("-n", min=1, help="How many tracks.")] = 10,
-    method: MethodOption = DEFAULT_METHOD,
+    method: MethodOption = None,
     music: MusicOption = None,
     weight: WeightOption = None,
     json: JsonOption = False,

@@ -13,7 +13,7 @@ from segue.cli.options import (
     open_library,
     weights_in,
 )
-from segue.library import DEFAULT_METHOD, FILTER_OPTIONS
+from segue.library import FILTER_OPTIONS
 
 app = new_app()
 
@@ -30,7 +30,7 @@ def sort(
         ),
     ],
     music: MusicOption = None,
-    method: MethodOption = DEFAULT_METHOD,
+    method: MethodOption = None,
     weight: WeightOption = None,
     spacing: Annotated[
         int | None, typer.Option(metavar="N", help=FILTER_OPTIONS["spacing"].help)

@@ -73,7 +73,9 @@ def project(fit: Fit, summaries: NDArray[Any]) -> Floats:
     points = np.empty((len(summaries), fit["facets"][-1]), np.float32)
     for start in range(0, len(points), CHUNK):
         placed = _place(fit, summaries[start : start + CHUNK])
-        placed += anchors.shift(placed, fit["anchors"], fit["pulls"]) * fit.get("step", FACETS_2_STEP)
+        placed += anchors.shift(placed, fit["anchors"], fit["pulls"]) * fit.get(
+            "step", FACETS_2_STEP
+        )
         points[start : start + CHUNK] = _balance(fit, placed)
     return points
 

@@ -176,14 +176,15 @@ CREATE TABLE traits (
     words BLOB  -- a score for each word of the vocabulary
 );
 
+-- Such as the default method.
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
 -- Changes whenever the index files go out of date. Random, so that a database restored from a
 -- backup never agrees with an index by accident.
 CREATE TABLE state (revision INTEGER NOT NULL);
 INSERT INTO state SELECT random() WHERE NOT EXISTS (SELECT * FROM state);
 CREATE TRIGGER described AFTER INSERT ON descriptions
 BEGIN UPDATE state SET revision = random(); END;
-CREATE TRIGGER described_again AFTER INSERT ON descriptions
-BEGIN UPDATE tracks SET matched = 0 WHERE id = new.track_id AND matched; END;
 CREATE TRIGGER undescribed AFTER DELETE ON descriptions
 BEGIN UPDATE state SET revision = random(); END;
 CREATE TRIGGER came_or_went AFTER UPDATE OF missing ON tracks WHEN old.missing != new.missing

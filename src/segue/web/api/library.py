@@ -101,8 +101,8 @@ def overview(services: Served) -> Overview:
 
 @router.get("/methods")
 def methods(services: Served) -> dict[str, tuple[str, ...]]:
-    """Return the facets of each method that has analysed any track."""
-    used = services.library.methods()
+    """Return the facets of each method that has analysed any track, the default first."""
+    used = {services.library.default_method(): 0} | services.library.methods()
     return {name: method_named(name).features for name, tracks in used.items() if tracks}
 
 

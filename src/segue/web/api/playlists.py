@@ -5,7 +5,6 @@ from typing import Annotated, Literal, Self
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from segue.library import DEFAULT_METHOD
 from segue.track import Playlist
 from segue.web.api.common import (
     Body,
@@ -29,7 +28,7 @@ Ids = Annotated[list[Id], Field(max_length=MOST_TRACKS)]
 
 
 class Measure(Body):
-    method: Text = DEFAULT_METHOD
+    method: Text | None = None
     weights: Weights = Field(default={})
 
 

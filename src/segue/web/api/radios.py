@@ -60,6 +60,7 @@ class Playing(BaseModel):
 class Why(BaseModel):
     closest: TrackView
     facet: str
+    words: list[str]
 
 
 class Choice(BaseModel):
@@ -161,4 +162,6 @@ def _playing(session: Session, track: Track | None) -> Playing:
 
 def _why(session: Session, track: Track) -> Why | None:
     reason = session.why(track)
-    return Why(closest=TrackView.of(reason.closest), facet=reason.facet) if reason else None
+    if not reason:
+        return None
+    return Why(closest=TrackView.of(reason.closest), facet=reason.facet, words=list(reason.words))

@@ -10,7 +10,8 @@ import { player } from "./player.js";
 let shownTrack, shownOutlook, shownPlaying;
 let dragging = false;
 
-const because = (why) => why && `${capitalised(why.facet)} like “${why.closest.title}”`;
+const because = (why) =>
+  why && `${capitalised(why.words.join(", ") || why.facet)} like “${why.closest.title}”`;
 
 function showTrack(track) {
   $("player").classList.remove("idle");

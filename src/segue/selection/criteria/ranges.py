@@ -27,6 +27,27 @@ def durations(text: str) -> Bounds:
     return _range(text, _seconds, "lengths like 2:00-8:00, 90s-8m, 20:00- or 0-5:00")
 
 
+def tempos(text: str) -> Bounds:
+    text = re.sub(r"(?i)\s*bpm", "", text)
+    if tempo := _number(text.strip()):  # Nobody means 120 to the beat.
+        return round(tempo * 0.97), round(tempo * 1.03)
+    return _range(text, _number, "beats a minute like 120, 160-175, 140- or -90")
+
+
+def shares(text: str) -> Bounds:
+    def share(typed: str) -> float | None:
+        value = _number(typed.removesuffix("%"))
+        value = value and value / (100 if "%" in text else 1)
+        return value if value is not None and value <= 1 else None
+
+    return _range(text, share, "a range between 0 and 1, like 0-0.4 or 0.7-")
+
+
+def _number(text: str) -> float | None:
+    is_number = re.fullmatch(r"\d{1,3}(?:[.,]\d+)?|[.,]\d+", text)
+    return float(text.replace(",", ".")) if is_number else None
+
+
 def _seconds(text: str) -> float | None:
     if clock := re.fullmatch(_CLOCK, text):
         return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + int(clock[3])

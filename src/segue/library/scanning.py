@@ -1,0 +1,61 @@
+"""Which methods a scan runs, and which one is the library's default afterwards."""
+
+from collections.abc import Callable
+
+from segue.index.cache import IndexCache
+from segue.methods import MODEL_METHOD, QUICK_METHOD, method_named
+from segue.musicnn.installation import is_installed
+from segue.recordings.upkeep import settle_recordings
+from segue.scan import Scan
+from segue.scan.plan import Plan
+from segue.scan.recorder import Report
+from segue.store import Store
+
+MOST_AT_ONE_GO = 1000
+"""The network hears so many files in about two minutes. With more, the quick method goes first."""
+
+
+def scan_with(indexes: IndexCache, scan: Scan, name: str, plan: Plan | None = None) -> Report:
+    store, method = scan.store, method_named(name)
+    plan = plan or scan.plan(method)
+    if method.name == QUICK_METHOD and plan.jobs:  # What it finds must be played meanwhile.
+        store.settings.set("method", QUICK_METHOD)
+    report = scan.carry_out(method, plan)
+    if report.new or report.updated or report.unchanged:
+        # Fit now, so that the first query is as quick as any.
+        first, *_ = fitted = [indexes.get(each.name) for each in (method.contains, method) if each]
+        report.outdated = fitted[-1].is_outdated
+        if report.examined:
+            settle_recordings(store, first)
+    if not (method.name == indexes.default_method() == MODEL_METHOD):
+        choose_default(store)
+    return report
+
+
+def scan_with_the_best(
+    indexes: IndexCache, scan: Scan, *, finish: bool, tell: Callable[[str], None]
+) -> Report:
+    if not is_installed(scan.store.folder):
+        return scan_with(indexes, scan, QUICK_METHOD)
+    if len((plan := scan.plan(method_named(MODEL_METHOD))).jobs) <= MOST_AT_ONE_GO:
+        return scan_with(indexes, scan, MODEL_METHOD, plan)
+    del plan
+    first = scan_with(indexes, scan, QUICK_METHOD)
+    if not finish:
+        tell("The model has yet to hear much of this music. For better matches, run: segue add")
+        return first
+    tell("The music is ready to play. The model goes on listening, for better matches.")
+    second = scan_with(indexes, scan, MODEL_METHOD)
+    second.updated, second.unchanged = first.updated, max(0, second.unchanged - first.updated)
+    return second
+
+
+def choose_default(store: Store) -> None:
+    """The model's method is the default while it can hear new music, and has heard all there is."""
+    descriptors = method_named(MODEL_METHOD).descriptors
+    is_ready = (
+        is_installed(store.folder)
+        and store.descriptions.fitted_on(MODEL_METHOD) == descriptors
+        and store.files.all_tried(descriptors)
+    )
+    store.settings.set("method", MODEL_METHOD if is_ready else QUICK_METHOD)

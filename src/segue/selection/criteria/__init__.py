@@ -1,0 +1,35 @@
+"""What tracks can be filtered by.
+
+A new filter is a class in this package and a line in CRITERIA. The command line, Python, the HTTP
+API and rules.toml then have it, with its opposite.
+"""
+
+from collections.abc import Mapping
+
+from segue.selection.criteria.by_path import Folder, Pattern
+from segue.selection.criteria.by_sound import Energy, Instrumental, Sounds, Speech, Tempo, Vocals
+from segue.selection.criteria.by_tags import Artist, Duration, Genre, Year
+from segue.selection.criteria.kinds import Criterion, Roots, Values, texts_of
+
+__all__ = ["CRITERIA", "Criterion", "Genre", "Roots", "Values", "criteria"]
+
+CRITERIA: dict[str, type[Criterion]] = {
+    "genre": Genre,
+    "artist": Artist,
+    "folder": Folder,
+    "pattern": Pattern,
+    "year": Year,
+    "duration": Duration,
+    "tempo": Tempo,
+    "energy": Energy,
+    "speech": Speech,
+    "vocals": Vocals,
+    "instrumental": Instrumental,
+    "sounds": Sounds,
+}
+
+
+def criteria(values: Mapping[str, Values], roots: Roots = ()) -> dict[str, Criterion]:
+    """Return a criterion for each name that has values. Refuse any that is unclear."""
+    texts = {name: texts_of(name, given) for name, given in values.items()}
+    return {name: CRITERIA[name](texts[name], roots) for name in texts if texts[name]}

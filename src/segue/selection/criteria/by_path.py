@@ -1,0 +1,80 @@
+"""Criteria that go by where a file is."""
+
+import fnmatch
+import os
+import re
+import unicodedata
+from pathlib import Path
+from typing import Self
+
+from segue.lookup.folders import folders_named, near_folders, spellings
+from segue.selection.criteria.kinds import Criterion, Roots
+from segue.store import Store
+from segue.track import Track
+
+
+class Folder(Criterion):
+    metavar, about = "FOLDER", "this folder"
+
+    def __init__(self, texts: list[str], roots: Roots) -> None:
+        super().__init__(texts, roots)
+        self._roots = roots
+        self._folders = {folder for text in texts for folder in spellings(text, roots)}
+        self._prefixes = tuple(os.path.join(folder, "") for folder in self._folders)
+
+    def matches(self, track: Track) -> bool:
+        return os.path.join(track.path, "").startswith(self._prefixes)
+
+    def overlaps(self, other: Self) -> bool:
+        return bool(self._folders & other._folders)
+
+    def shortlist(self, store: Store) -> list[int]:
+        return [i for folder in self._folders for i in store.tracks.ids_within(Path(folder))]
+
+    def consult(self, store: Store) -> dict[str, list[str]]:
+        return {
+            text: near_folders(text, self._roots)
+            for text in self.texts
+            if not any(store.files.holds(Path(each)) for each in spellings(text, self._roots))
+        }
+
+    def stored(self) -> list[str]:
+        return sorted({each for text in self.texts for each in folders_named(text, self._roots)})
+
+
+class Pattern(Criterion):
+    """It may match anywhere in a path. Brackets are plain text, as in "[Live]"."""
+
+    metavar, about = "TEXT", "paths that hold this text, where * stands for anything"
+
+    def __init__(self, texts: list[str], roots: Roots) -> None:
+        super().__init__(texts, roots)
+        patterns = (_folded(os.path.expanduser(text)).replace("[", "[[]") for text in texts)
+        self._expressions = [re.compile(fnmatch.translate(f"*{each}*")) for each in patterns]
+
+    def matches(self, track: Track) -> bool:
+        return self._has(str(track.path))
+
+    def overlaps(self, other: Self) -> bool:
+        return any(map(other._has, self.texts))
+
+    def shortlist(self, store: Store) -> list[int]:
+        return [track_id for track_id, path in store.tracks.paths() if self._has(path)]
+
+    def consult(self, store: Store) -> dict[str, list[str]]:
+        return {
+            text: []
+            for text, expression in zip(self.texts, self._expressions, strict=True)
+            if not any(
+                expression.match(_folded(path))
+                for _, path in store.tracks.paths(os.path.expanduser(text))
+            )
+        }
+
+    def _has(self, path: str) -> bool:
+        folded = _folded(path)
+        return any(expression.match(folded) for expression in self._expressions)
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()

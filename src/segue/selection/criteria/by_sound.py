@@ -1,0 +1,117 @@
+"""Criteria that go by what was heard. A track that has not been heard for one does not match."""
+
+import re
+from typing import ClassVar, Self
+
+from segue.errors import NoModelError, NotAnalysedError
+from segue.selection.criteria import ranges
+from segue.selection.criteria.kinds import Criterion, Range, Roots, Switch
+from segue.selection.families import is_music
+from segue.store import Store
+from segue.track import Track
+from segue.vocabulary import GENRES, WORDS
+
+_MULTIPLES = {"half": 0.5, "double": 2}
+_MULTIPLE = r"(?i)[\s,+]*(?:or\s+)?\b(half|double)\b(?:[ -]time)?"
+
+
+class Tempo(Range):
+    field, about = "tempo", 'these beats a minute, such as 160-175, or "160-175 or half"'
+
+    def __init__(self, texts: list[str], roots: Roots) -> None:
+        super().__init__(texts, roots)
+        self._ranges += [
+            (low * _MULTIPLES[word.lower()], high * _MULTIPLES[word.lower()])
+            for text, (low, high) in zip(texts, self._ranges, strict=True)
+            for word in re.findall(_MULTIPLE, text)
+        ]
+
+    @staticmethod
+    def parse(text: str) -> ranges.Bounds:
+        return ranges.tempos(re.sub(_MULTIPLE, "", text))
+
+    def consult(self, store: Store) -> dict[str, list[str]]:
+        return _require_scan(store)
+
+
+class Energy(Range):
+    field, about, decimals = "energy", "this energy from 0 to 1, such as 0-0.4 or 0.7-", 2
+    parse = staticmethod(ranges.shares)
+
+    def consult(self, store: Store) -> dict[str, list[str]]:
+        return _require_scan(store)
+
+
+class Speech(Switch):
+    about = "speech"
+
+    def matches(self, track: Track) -> bool:
+        return track.is_speech and not is_music(track.genre)
+
+    def shortlist(self, store: Store) -> list[int]:
+        return store.tracks.ids_between("speech", 0.5, 1)
+
+
+class Vocals(Switch):
+    about = "tracks with singing (needs the model)"
+    is_sung: ClassVar[bool] = True
+
+    def matches(self, track: Track) -> bool:
+        return track.vocals is not None and (track.vocals >= 0.5) == self.is_sung
+
+    def shortlist(self, store: Store) -> list[int]:
+        return store.tracks.ids_between("vocals", *((0.5, 1) if self.is_sung else (0, 0.5)))
+
+    def consult(self, store: Store) -> dict[str, list[str]]:
+        return _require_model(store)
+
+
+class Instrumental(Vocals):
+    about, is_sung = "tracks with no singing (needs the model)", False
+
+
+class Sounds(Criterion):
+    """A track must have every word, but only one of the genres. Any word leaves it out."""
+
+    metavar, about = "WORDS", f"these sounds (needs the model): {', '.join(WORDS)}"
+
+    def __init__(self, texts: list[str], roots: Roots) -> None:
+        from segue.sounds import parse_sounds
+
+        super().__init__(texts, roots)
+        self._words = set(parse_sounds(texts))
+        self._genres, self._qualities = self._words & GENRES, self._words - GENRES
+
+    def matches(self, track: Track) -> bool:
+        return self._qualities.issubset(track.words) and not (
+            self._genres and self._genres.isdisjoint(track.words)
+        )
+
+    def touches(self, track: Track) -> bool:
+        return not self._words.isdisjoint(track.words)
+
+    def overlaps(self, other: Self) -> bool:
+        return bool(self._words & other._words)
+
+    def shortlist(self, store: Store) -> list[int]:
+        needed = sorted(self._qualities)[:1] or self._genres
+        return [track_id for word in needed for track_id in store.tracks.ids_with_word(word)]
+
+    def consult(self, store: Store) -> dict[str, list[str]]:
+        return _require_model(store)
+
+
+def _require_scan(store: Store) -> dict[str, list[str]]:
+    if not store.tracks.has_trait("energy"):
+        raise NotAnalysedError("No track has a tempo or an energy yet. Run: segue add")
+    return {}
+
+
+def _require_model(store: Store) -> dict[str, list[str]]:
+    if store.tracks.has_trait("vocals"):
+        return {}
+    from segue.musicnn.installation import is_installed
+
+    if is_installed(store.folder):
+        raise NotAnalysedError("The model has not heard your music yet. Run: segue add")
+    raise NoModelError
