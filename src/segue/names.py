@@ -25,10 +25,15 @@ _SAME_TAKE = re.compile(
 )
 _OTHER_TAKE = re.compile(
     r"\b(?:live|unplugged|acoustic|demo|session|rehearsal|(?:out)?take|alternate|alternative"
-    r"|instrumental|inst|instr|karaoke|playback|backing|off vocal|a? ?cap+el+a"
+    r"|instrumentals?|inst|instr|karaoke|playback|backing|off vocal|a? ?cap+el+a"
     r"|clean|censored|edited|edit|radio|extended|remix|rmx|mix|dub|mono|version)\b"
 )
 _DISC = "cd|disc|disk|disque|disco"
+# "Best of Disco 80" is no Spanish disc.
+_DISC_ENDING = (
+    r"(?i)[\s(\[,:_-]*(?<![a-z])(?!(?<=\w )disco|disco ?\d\d)"
+    rf"(?:{_DISC})[\s._#-]*\d\d?(?!\d).*"
+)
 _SPELLINGS = {"hiphop": "hip hop", "rnb": "r b", "dnb": "drum bass", "triphop": "trip hop"}
 
 
@@ -57,12 +62,13 @@ def artists(track: Track) -> frozenset[str]:
     return performers(track.artist).union(*map(performers, track.artists)) - _PLACEHOLDERS
 
 
-def surnames(composer: str) -> set[str]:
-    """Return "vivaldi" for "Antonio Vivaldi (1678-1741)" and for "Vivaldi, Antonio"."""
-    names = re.split(r"[/&,]", re.sub(r"[(\[].*", "", composer))
-    if len(names) == 2 and "," in composer and len(names[0].split()) == 1:
-        return {plain(names[0]), plain(f"{names[1]} {names[0]}")}
-    return {plain(word) for name in names for word in name.split()[-1:]}
+def is_composer(key: str, composer: str) -> bool:
+    """Whether a plain name is a composer's surname, or their whole name in any order."""
+    name = re.sub(r"[(\[].*|,? \b(?:I{1,3}|[JS]r|the (?:Elder|Younger))\b\.?$", "", composer)
+    parts = re.split("[/&,]", name)
+    is_inverted = len(parts) == 2 and "," in name and len(parts[0].split()) == 1
+    surnames = {plain(part).rpartition(" ")[2] for part in (parts[:1] if is_inverted else parts)}
+    return key in surnames or sorted(key.split()) == sorted(plain(name).split())
 
 
 def lead_artist(tag: str | None) -> str | None:
@@ -74,7 +80,7 @@ def lead_artist(tag: str | None) -> str | None:
 @lru_cache(4096)
 def without_disc(name: str) -> str:
     """Return an album's title or folder without such an ending as "(Disc 2)"."""
-    return re.sub(rf"(?i)[\s(\[,:_-]*(?<![a-z])(?:{_DISC})[\s._#-]*\d{{1,2}}(?!\d).*", "", name)
+    return re.sub(_DISC_ENDING, "", name)
 
 
 def album_title(tag: str | None) -> str | None:
@@ -120,13 +126,38 @@ def version(track: Track) -> str:
     return " ".join(aside for aside in asides if _takes(aside) or not _SAME_TAKE.search(aside))
 
 
-def takes(track: Track) -> frozenset[str] | None:
-    """Return the words of a title that mark another recording of a song, if there is a title.
+def are_other_versions(a: Track, b: Track) -> bool:
+    """Whether their titles differ in a word such as "live" or "clean". A number says nothing."""
+    if any(is_numbering(plain(track.title or track.path.stem)) for track in (a, b)):
+        return False
+    # A file's name may hold the artist, as in "Hello - Little Mix".
+    credits = plain(f"{a.artist or ''} {b.artist or ''}") if not (a.title and b.title) else ""
+    return bool((_takes(_version_text(a)) ^ _takes(_version_text(b))) - _takes(credits))
 
-    They may stand anywhere, as in "Song (Instrumental, 2011 Remaster)" and "song_clean.mp3".
-    """
-    title = plain(track.title or track.path.stem)
-    return None if is_numbering(title) else _takes(title)
+
+def edition(track: Track) -> frozenset[str]:
+    """Return the words of an album or its folder that may mark other recordings of its songs."""
+    return _takes(plain(f"{track.album or ''} {track.path.parent.name}"))
+
+
+def real_title(track: Track) -> str | None:
+    """Return a title in plain form, unless it is a ripper's "Track 01" or the like."""
+    title = plain(track.title or "")
+    return None if is_numbering(title) or title in _PLACEHOLDERS else title
+
+
+def likeness(a: Track, b: Track) -> float:
+    """Return how alike two tracks are named and filed, from 0 to 1."""
+    from difflib import SequenceMatcher
+
+    ours, theirs = (f"{each.name} {each.album} {each.path.with_suffix('')}" for each in (a, b))
+    return SequenceMatcher(None, ours, theirs, autojunk=False).ratio()
+
+
+def _version_text(track: Track) -> str:
+    """Of a file's name, only brackets and the last word count: "Take That" is no version."""
+    stem = track.path.stem
+    return plain(track.title or " ".join([*re.findall(r"[(\[].*", stem), *words(stem)[-1:]]))
 
 
 def _takes(text: str) -> frozenset[str]:

@@ -10,7 +10,7 @@ from segue.errors import EmptyLibraryError, InputError, SeedError
 from segue.lookup.files import tracks_in_file
 from segue.lookup.folders import spellings
 from segue.lookup.foreign import PathMatcher
-from segue.names import did_you_mean, near_names, plain, song
+from segue.names import did_you_mean, near_names, plain, song, without_disc
 from segue.paths import absolute
 from segue.playlist_files.source import is_list
 from segue.recordings.confirming import confirm
@@ -188,6 +188,7 @@ def _by_words(store: Store, text: str) -> list[Track]:
 
 def _album(store: Store, text: str) -> SeedTracks | None:
     """Find the one album that these words name. They may include its artist."""
+    text = without_disc(text) or text
     wanted = set(words(text))
     albums = [
         album

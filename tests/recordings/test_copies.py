@@ -178,3 +178,12 @@ def test_new_tags_can_part_two_copies(scanned, songs):
     assert scanned.duplicates() == []
     with pytest.raises(SeedError, match="2 tracks"):
         scanned.track("dance1")
+
+
+def test_a_link_is_no_spare_copy(scanned, songs):
+    (songs / "a.flac").symlink_to(songs / "dance/1.flac")
+    (songs / "b.flac").hardlink_to(songs / "dance/2.flac")
+    scanned.add()
+    assert scanned.duplicates() == []
+    scanned.add(shutil.copy(songs / "a.flac", songs / "z.flac"))
+    assert list(map(names, scanned.duplicates())) == [["dance/1.flac", "music/z.flac"]]

@@ -1,11 +1,13 @@
 """An edit agrees with its original in every place that a scan reads."""
 
+import os
 import shutil
 
 import pytest
 from mutagen.apev2 import APEv2
 from mutagen.id3 import ID3, TIT2
 
+import segue
 from segue.recordings import upkeep
 from tests.music import RATE, song, write
 
@@ -93,3 +95,69 @@ def test_an_older_librarys_join_is_undone(empty_library, tmp_path, monkeypatch):
     empty_library._store._database.rows("UPDATE files SET tag_reader = 0")
     assert empty_library.add().missing == 0
     assert [(t.id, t.path) for t in empty_library.never_tracks()] == [(1, explicit), (2, clean)]
+
+
+@pytest.fixture
+def unconfirmed(empty_library, tmp_path, monkeypatch):
+    monkeypatch.setattr(upkeep, "CONFIRMED_SECONDS", 0)
+    write(tmp_path / "m/kids/1.mp3", CLEAN, **TAGS)
+    write(tmp_path / "m/mine/1.flac", EXPLICIT, **TAGS)
+    empty_library.add(tmp_path / "m")
+    return empty_library
+
+
+def test_no_unconfirmed_copy_takes_the_place_of_what_was_asked_for(unconfirmed, tmp_path):
+    kids = tmp_path / "m/kids"
+    unconfirmed.close()
+    for number in range(2):
+        with segue.Library(shutil.copytree(unconfirmed.folder, tmp_path / str(number))) as library:
+            if number:
+                assert library.playlist(kids)[0].path == kids / "1.mp3"
+            else:
+                with pytest.raises(ValueError, match="No track is within"):
+                    library.export(library.tracks_of(kids), relative_to=tmp_path / "m/mine")
+
+
+@pytest.mark.parametrize("trouble", ["unplugged", "read-only"])
+def test_what_cannot_be_confirmed_is_no_duplicate(unconfirmed, tmp_path, monkeypatch, trouble):
+    unconfirmed.close()
+    if trouble == "unplugged":
+        (tmp_path / "m/kids").rename(tmp_path / "away")
+    else:
+        monkeypatch.setattr(os, "access", lambda *_: False)
+    with segue.Library(unconfirmed.folder) as library:
+        assert library.duplicates() == []
+
+
+@pytest.mark.parametrize("banned", ["a", "b"])
+def test_a_ban_stays_with_its_version_through_a_conversion(empty_library, tmp_path, banned):
+    originals = pair(tmp_path / "m")
+    empty_library.add(tmp_path / "m")
+    empty_library.never(tmp_path / f"m/{banned}.flac")
+    pair(tmp_path / "m", ".mp3", ".mp3")
+    for path in originals:
+        path.unlink()
+    empty_library.add()
+    empty_library.forgetting([], missing=True).carry_out()
+    assert [track.path.name for track in empty_library.never_tracks()] == [f"{banned}.mp3"]
+
+
+@pytest.mark.parametrize(("suffix", "edit"), [(".flac", "a"), (".mp3", "a (Clean)")])
+def test_an_edit_that_arrives_as_the_original_moves(empty_library, tmp_path, suffix, edit):
+    empty_library.add(write(tmp_path / f"m/song{suffix}", EXPLICIT).parent)
+    empty_library.never("song")
+    moved = (tmp_path / f"m/song{suffix}").rename(tmp_path / f"m/z{suffix}")
+    write(tmp_path / f"m/{edit}{suffix}", CLEAN)
+    empty_library.add()
+    assert [(track.id, track.path) for track in empty_library.never_tracks()] == [(1, moved)]
+
+
+def test_an_imported_ban_finds_its_version(empty_library, tmp_path):
+    empty_library.add(write(tmp_path / "old/x.flac", EXPLICIT, **TAGS))
+    empty_library.never("song")
+    (tmp_path / "history.json").write_text(empty_library.export_history())
+    with segue.Library(tmp_path / "other") as other:
+        other.add(write(tmp_path / "m/x.flac", CLEAN, **TAGS))
+        other.add(explicit := write(tmp_path / "m/y.flac", EXPLICIT, **TAGS))
+        other.import_history(tmp_path / "history.json")
+        assert [track.path for track in other.never_tracks()] == [explicit]

@@ -93,3 +93,8 @@ def test_planted_pairs_are_found_among_thousands(new):
     pairs = neighbours(index_of([*points, *copies], Cosine()), 3000 + np.arange(new))
     assert {(row, 3000 + row) for row in range(new)} <= set(map(tuple, pairs.tolist()))
     assert len(pairs) <= NEIGHBOURS * new
+
+
+@pytest.mark.parametrize("name", ["Take That - Song", "Clean Bandit - Song", "Song - Little Mix"])
+def test_an_artist_in_a_files_name_is_no_version(name):
+    assert tolerance(replace(SONG, artist="Little Mix"), replace(BARE, path=Path(f"{name}.mp3")))

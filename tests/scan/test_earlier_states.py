@@ -47,3 +47,28 @@ def test_a_download_that_finishes(empty_library, tmp_path, suffix, early):
     partial.rename(whole).write_bytes(data)
     assert empty_library.add().missing == 0
     assert [round(track.duration) for track in empty_library.never_tracks()] == [30]
+
+
+def test_an_image_that_is_moved_and_mended_at_once(empty_library, image, tmp_path):
+    image.with_suffix(".cue").write_text(SHEET.format("00:12:00"))
+    empty_library.add(tmp_path / "m")
+    empty_library.never("track 2")
+    (image.parent.rename(tmp_path / "n") / "image.cue").write_text(SHEET.format("00:11:00"))
+    assert empty_library.add([tmp_path / "m", tmp_path / "n"]).missing == 0
+    assert starts(empty_library.never_tracks()) == [11]
+
+
+def test_a_download_that_is_finished_and_filed(empty_library, tmp_path):
+    partial = write(tmp_path / "m/b.flac", song(seconds=30), title="Low Tide")
+    partial.write_bytes((data := partial.read_bytes())[: len(data) // 2])
+    empty_library.add(tmp_path / "m")
+    partial.rename(tmp_path / "m/01 Low Tide.flac").write_bytes(data)
+    assert empty_library.add().missing == 0
+
+
+def test_other_music_with_a_rippers_tags_inherits_nothing(empty_library, tmp_path):
+    for style in ("organ", "dance"):
+        write(tmp_path / "m/1.flac", song(style), artist="Unknown Artist", title="Track 01")
+        empty_library.add(tmp_path / "m")
+        empty_library.never("id:1")
+    assert [track.missing for track in empty_library.never_tracks()] == [True]

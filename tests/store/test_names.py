@@ -7,6 +7,7 @@ import pytest
 from mutagen.flac import FLAC
 
 from segue.errors import SeedError
+from segue.names import is_composer, without_disc
 from segue.selection.families import Families, genres_in
 from segue.store.album_keys import AlbumTrack, album_keys
 from tests.music import song, write
@@ -126,3 +127,20 @@ def test_a_title_may_name_its_disc(empty_library, tmp_path):
 def test_a_slash_does_not_divide_a_genre():
     assert genres_in("Singer/Songwriter") == ["Singer/Songwriter"]
     assert Families({}).of("Singer/Songwriter; Jazz/Funk") == ["folk", "jazz", "soul"]
+
+
+def test_disco_is_seldom_a_disc():
+    titles = ["Best of Disco 80", "Italo Disco 2", "Disco 80", "Éxitos (Disco 2)", "Disco 1"]
+    assert list(map(without_disc, titles)) == [*titles[:3], "Éxitos", ""]
+
+
+@pytest.mark.parametrize(
+    ("composer", "names", "others"),
+    [
+        ("Johann Strauss II", ["strauss", "johann strauss"], ["ii", "johann"]),
+        ("Bach, Johann Sebastian", ["bach", "johann sebastian bach"], ["sebastian"]),
+        ("John Lennon, Paul McCartney", ["lennon", "mccartney"], ["paul"]),
+    ],
+)
+def test_what_a_composer_is_called(composer, names, others):
+    assert [name for name in names + others if is_composer(name, composer)] == names

@@ -12,6 +12,7 @@ from segue.lookup.foreign import PathMatch, PathMatcher
 from segue.methods import METHODS, method_named
 from segue.paths import absolute
 from segue.playlist_files.cues import mpd_path, mpd_track
+from segue.recordings.confirming import sure_copies
 from segue.seeds import resolve, resolve_track
 from segue.store.search import Field
 from segue.track import Seed, Track
@@ -77,9 +78,12 @@ class Browsing(Collection):
         """Return every file that holds this very audio."""
         return self._store.locations.paths(track.id)
 
-    def copies(self, track: Track) -> list[Track]:
-        """Return every file of a track's recording that is present, the best first."""
-        return self._store.tracks.copies(track.id)
+    def copies(self, track: Track, *, sure: bool = True) -> list[Track]:
+        """Return every file of a track's recording that is present, the best first.
+
+        To be `sure` may take a second, the first time.
+        """
+        return sure_copies(self._store, track.id) if sure else self._store.tracks.copies(track.id)
 
     def match_paths(self, foreign: Iterable[str]) -> list[PathMatch]:
         """Return, for each path of another machine, the files whose paths end most like it."""

@@ -11,6 +11,7 @@ from segue.playlist_files.cues import UnplayableError, mpd_path
 from segue.playlist_files.entry import Located
 from segue.playlist_files.path_style import PathStyle
 from segue.playlist_files.ranges import mpv_name
+from segue.recordings.confirming import sure_copies
 from segue.store import Store
 from segue.track import Track
 
@@ -35,7 +36,7 @@ class Locator:
         """Yield the track and then its copies, or only those that lie in the music folder."""
         if is_inside := self._style.holds(track.path):
             yield track
-        copies = self._store.tracks.copies(track.id) if track.id else []
+        copies = sure_copies(self._store, track.id) if track.id else []
         # An entry may ask for a stretch of its own, which is not the recording.
         if not track.missing and not any(_is_same_part(copy, track) for copy in copies):
             copies = []

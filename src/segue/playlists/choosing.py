@@ -95,8 +95,10 @@ class Chooser(NamedTuple):
         for each in seeds:
             files = [(anchor, anchor) for anchor in each.anchors]
             if each.members:
-                allowed = [(a, best) for a in each.anchors if (best := self.selector.best_copy(a))]
-                files = evenly(allowed, max(1, expected // (4 * len(seeds))))
+                allowed = list(filter(self.selector.best_copy, each.anchors))
+                own = evenly(allowed, max(1, expected // (4 * len(seeds))))
+                self.selector.confirm(own)
+                files = [(a, best) for a in own if (best := self.selector.best_copy(a))]
             for anchor, track in files:
                 again = any(track.id and track.id == other.id for other in given.values())
                 again |= anchor in given

@@ -11,6 +11,7 @@ from segue.index.embedding import EmbeddingIndex
 from segue.index.points import point_of
 from segue.index.ranking import ranking
 from segue.methods.contract import Floats
+from segue.recordings.confirming import sure_copies
 from segue.request import Request
 from segue.seeds import SeedTracks, playable, resolve
 from segue.selection.selector import Selector
@@ -74,13 +75,12 @@ def make_path(indexes: IndexCache, request: Request) -> Playlist:
 
 def _medoid(store: Store, index: EmbeddingIndex, seed: SeedTracks) -> Track:
     """Return the track that is most typical of a set."""
-    anchors = seed.anchors
-    if seed.members and all(anchor.id for anchor in anchors):
-        anchors = store.tracks.best_copies(anchor.id for anchor in anchors)
-    if len(tracks := [t for t in anchors if not t.missing] or anchors) == 1:
+    tracks = [track for track in seed.anchors if not track.missing] or seed.anchors
+    if not seed.members:
         return tracks[0]
     points = np.array([point_of(store, index, track) for track in tracks])
-    return tracks[int(index.pairwise(points).sum(axis=1).argmin())]
+    medoid = tracks[int(index.pairwise(points).sum(axis=1).argmin())]
+    return next(iter(sure_copies(store, medoid.id)), medoid)
 
 
 def _corridor(selector: Selector, to_first: Floats, to_last: Floats, size: int) -> list[Track]:

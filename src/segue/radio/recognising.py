@@ -13,6 +13,7 @@ from segue.errors import NotAnalysedError
 from segue.index.cache import IndexCache
 from segue.methods import QUICK_METHOD, method_named
 from segue.methods.describing import unpack
+from segue.names import are_other_versions, likeness
 from segue.recordings.matching import copy_in_library, namesake
 from segue.store import Store
 from segue.track import Identity, Track
@@ -35,7 +36,7 @@ class Fingerprint(NamedTuple):
         identity = Identity(head, float(audio["duration"]), (middle, end))
         path = Path(PureWindowsPath(record["path"]).as_posix())
         *artist, title = str.split(record["name"], " - ", 1)
-        track = Track(id=0, path=path, duration=identity.duration)
+        track = Track(id=0, path=path, duration=identity.duration, bitrate=audio.get("bitrate"))
         if record["name"] != path.stem:
             track = replace(track, artist="".join(artist) or None, title=title)
         return cls(
@@ -55,6 +56,7 @@ def fingerprint(store: Store, track: Track) -> dict[str, Any]:
     # The head is text, because many JSON tools round a number of 64 bits.
     marks = [sorted(some) for some in identity.marks]
     audio = {"head": str(identity.head), "duration": identity.duration, "marks": marks}
+    audio["bitrate"] = track.bitrate
     if audio_hash := store.tracks.audio_hash(track.id):
         audio["hash"] = audio_hash.hex()
     for summary in store.descriptions.summaries(descriptors, [track.id]):
@@ -70,9 +72,12 @@ def recognise(indexes: IndexCache, wanted: Fingerprint) -> int | None:
         track
         for track in store.tracks.by_ids(hashes)
         if len({hashes[track.id], wanted.audio_hash} - {None}) < 2
+        and not are_other_versions(track, wanted.track)
     ]
     if same:
-        return max(same, key=lambda track: track.name == wanted.track.name).id
+        return max(
+            same, key=lambda t: (t.bitrate == wanted.track.bitrate, likeness(t, wanted.track))
+        ).id
     found = _by_sound(indexes, wanted) or namesake(store, wanted.track)
     return found.id if found else None
 

@@ -1,8 +1,7 @@
 """Putting new and retagged tracks in the clusters of those that they match."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import product, starmap
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from segue.errors import LibraryError
 from segue.index.embedding import EmbeddingIndex
 from segue.index.ranking import Rows
 from segue.methods.describing import unpack_summaries
-from segue.names import song
+from segue.names import edition, likeness, song
 from segue.recordings.matching import WIDEST_DIFFERENCE, WIDEST_GAP, difference, tolerance
 from segue.recordings.neighbours import neighbours
 from segue.store import Store
@@ -42,23 +41,43 @@ def find_copies(store: Store, index: EmbeddingIndex) -> None:
 
 def join(store: Store, a: int, b: int) -> None:
     """Make one cluster of two tracks' own, unless tags or lengths tell any of them apart."""
-    staying, coming = store.recordings.cluster(a), store.recordings.cluster(b)
-    if staying == coming or not (staying and coming) or len(staying + coming) > LARGEST_CLUSTER:
+    clusters = store.recordings.cluster(a), store.recordings.cluster(b)
+    if clusters[0] == clusters[1] or not all(clusters) or sum(map(len, clusters)) > LARGEST_CLUSTER:
         return
-    pairs = _pairs(store, staying, coming)
-    if not all(starmap(tolerance, pairs)):
+    staying, coming = sorted(clusters, key=lambda some: (-sum(m.confirmed for m in some), some))
+    tracks = _tracks(store, staying + coming)
+    if not all(tolerance(tracks[x.id], tracks[y.id]) for x in staying for y in coming):
         return
-    if sum(each.confirmed for each in coming) > sum(each.confirmed for each in staying):
-        a, staying, coming = b, coming, staying
-    if not (host := next(each for each in staying if each.id == a)).cluster:
+    if not staying[0].cluster:
         label = store.recordings.new_label()
-        store.recordings.save([host := host._replace(cluster=label, recording=label)])
-    # Encoded audio that begins alike is no conversion, but an edit or an accident.
-    is_edit = not {each.head for each in staying}.isdisjoint(each.head for each in coming)
-    is_doubtful = is_edit or any(starmap(_are_other_songs, pairs))
-    recording = store.recordings.new_label() if is_doubtful else host.recording
-    store.recordings.save(
-        each._replace(cluster=host.cluster, recording=recording, confirmed=False) for each in coming
+        staying = [staying[0]._replace(cluster=label, recording=label)]
+        store.recordings.save(staying)
+    for member in coming:
+        recording = _likeliest(member, staying, tracks) or store.recordings.new_label()
+        staying.append(
+            member._replace(cluster=staying[0].cluster, recording=recording, confirmed=False)
+        )
+        store.recordings.save(staying[-1:])
+
+
+def _likeliest(new: Member, members: list[Member], tracks: dict[int, Track]) -> int | None:
+    """Return the recording to count a track with until it is heard. Converted files keep names."""
+    own = tracks[new.id]
+    doubted = {m.recording for m in members if _is_doubtful(own, tracks[m.id], new.head == m.head)}
+    hosts = [member for member in members if member.recording not in doubted]
+    if len({host.recording for host in hosts}) > 1:
+        hosts.sort(key=lambda host: -likeness(own, tracks[host.id]))
+    return hosts[0].recording if hosts else None
+
+
+def _is_doubtful(a: Track, b: Track, begin_alike: bool) -> bool:
+    """Whether only the whole audio is evidence enough, and can be heard.
+
+    Encoded audio that begins alike is no conversion, but an edit or an accident.
+    """
+    are_other_songs = len({song(a), song(b)} - {None}) > 1
+    return (begin_alike or are_other_songs or edition(a) != edition(b)) and not (
+        a.missing or b.missing
     )
 
 
@@ -84,17 +103,12 @@ def _matches(store: Store, index: EmbeddingIndex, rows: Rows) -> Iterator[tuple[
 
 def _leave_if_unlike(store: Store, track_id: int) -> None:
     """New tags may say that a track is another version after all."""
-    members = store.recordings.cluster(track_id)
-    own = [each for each in members if each.id == track_id]
-    others = [each for each in members if each.id != track_id]
-    if not all(starmap(tolerance, _pairs(store, own, others))):
-        store.recordings.save([own[0]._replace(cluster=None, recording=None, confirmed=False)])
+    members = {each.id: each for each in store.recordings.cluster(track_id)}
+    tracks = _tracks(store, members.values())
+    if not all(tolerance(tracks[track_id], other) for other in tracks.values()):
+        alone = members[track_id]._replace(cluster=None, recording=None, confirmed=False)
+        store.recordings.save([alone])
 
 
-def _are_other_songs(a: Track, b: Track) -> bool:
-    """Against the tags, only the whole audio is evidence enough, as long as it can be heard."""
-    return len({song(a), song(b)} - {None}) > 1 and not (a.missing or b.missing)
-
-
-def _pairs(store: Store, these: list[Member], those: list[Member]) -> list[tuple[Track, ...]]:
-    return list(product(*(store.tracks.by_ids(m.id for m in some) for some in (these, those))))
+def _tracks(store: Store, members: Iterable[Member]) -> dict[int, Track]:
+    return {track.id: track for track in store.tracks.by_ids(each.id for each in members)}

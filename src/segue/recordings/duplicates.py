@@ -6,19 +6,36 @@ from contextlib import suppress
 from functools import cache
 
 from segue.errors import AudioError
-from segue.recordings.confirming import confirm
+from segue.recordings.confirming import confirm, sure_groups
 from segue.store import Store
+from segue.store.best_copy import best_first
 from segue.track import Track
 
 
 def duplicates(store: Store, progress: Callable[[int, int], None]) -> list[list[Track]]:
     """Return groups of files, each with its best first. People delete by this, so all is heard."""
-    confirm(store, progress=progress)
-    groups = {
-        files[0].id: files for files in store.tracks.copies_of_each(store.recordings.all()).values()
-    }
-    found = [same for files in groups.values() for same in _told_apart(store, files) if same[1:]]
+    firsts, copies = confirm(store, progress=progress), store.tracks.copies_of_each
+    recordings = {files[0].id: files for files in copies(store.recordings.all()).values()}
+    found = [
+        same
+        for files in recordings.values()
+        for heard in sure_groups(store, _distinct_files(files), firsts)
+        for same in _told_apart(store, heard)
+        if len(same) > 1
+    ]
     return sorted(found, key=lambda files: min((str(f.path), f.start or 0) for f in files))
+
+
+def _distinct_files(files: list[Track]) -> list[Track]:
+    """A link and its target are one file. To delete the spare one could delete both."""
+    found: dict[object, Track] = {}
+    for file in sorted(files, key=lambda file: file.path.resolve() != file.path):
+        with suppress(OSError):  # One that is not there now is no spare either.
+            status = file.path.stat()
+            found.setdefault(
+                (status.st_dev, status.st_ino or file.path.resolve(), file.start), file
+            )
+    return best_first(list(found.values())) or files[:1]
 
 
 def _told_apart(store: Store, files: list[Track]) -> list[list[Track]]:

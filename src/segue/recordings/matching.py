@@ -16,7 +16,7 @@ from segue.index.embedding import EmbeddingIndex
 from segue.index.points import summary_of
 from segue.index.ranking import nearest
 from segue.methods.contract import Description, Floats, Method
-from segue.names import plain, song, takes, version
+from segue.names import are_other_versions, plain, song, version
 from segue.store import Store
 from segue.store.search import Field
 from segue.track import Track
@@ -43,7 +43,7 @@ def difference(method: Method, these: NDArray[Any], those: NDArray[Any]) -> Floa
 def tolerance(a: Track, b: Track) -> float:
     """Return how much two copies may differ in sound: the more else agrees, the more."""
     gap, names = abs(a.duration - b.duration), (song(a), song(b))
-    if len({takes(a), takes(b)} - {None}) > 1:
+    if are_other_versions(a, b):
         return 0
     # One voice in one room sounds the same all through a book, whatever it says.
     if (a.is_speech or b.is_speech) and _title(a) != _title(b):

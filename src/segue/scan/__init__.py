@@ -86,7 +86,7 @@ def _take_back_returned(store: Store, plan: Plan) -> bool:
 def _report_of_unchanged(plan: Plan) -> Report:
     files = plan.unchanged
     return Report(
-        examined=len(plan.jobs),
+        examined=len(plan.jobs) + sum([file.missing for file in files.values()]),
         unchanged=sum([file.tracks or 0 for file in files.values()]),
         failures=[Failure(Path(os.fsdecode(p)), f.failure) for p, f in files.items() if f.failure],
     )

@@ -1,5 +1,6 @@
 """A mended cue sheet or a finished download gives new tracks. The old ones are not missing."""
 
+from segue.names import real_title
 from segue.store import Store
 from segue.track import Track
 
@@ -12,25 +13,30 @@ def absorb_earlier_states(store: Store) -> None:
             now = [track for track in store.tracks.at(old.path) if not track.missing]
             if heirs := [new for new in now if _overlap(old, new) and _became(store, old, new)]:
                 _absorb(store, old, heirs)
-        for pair in store.locations.begun_alike():
-            if len(tracks := store.tracks.by_ids(pair)) == 2 and _was_finished(*tracks):
-                _absorb(store, tracks[0], tracks[1:])
+        for old_id, new_ids in store.locations.lookalikes_of_missing().items():
+            old, *now = store.tracks.by_ids([old_id, *new_ids])
+            if heirs := [new for new in now if _overlap(old, new) and _moved_as(store, old, new)]:
+                _absorb(store, old, heirs)
 
 
 def _became(store: Store, old: Track, new: Track) -> bool:
+    """Whether a file's new track is an old one of the same file."""
     before, after = store.tracks.identity(old.id), store.tracks.identity(new.id)
     return (
-        before.marks == after.marks  # All tracks of an image have the marks of the whole.
+        (any(before.marks) and before.marks == after.marks)  # An image's tracks have its marks.
         or (before.head == after.head and old.title == new.title)
-        or bool(old.title and old.name == new.name)
+        or bool(real_title(old) and old.name == new.name)
         or new.id in store.recordings.with_copies([old.id])
     )
 
 
-def _was_finished(old: Track, new: Track) -> bool:
-    """Whether a download has been moved or renamed too, as from song.mp3.!qB to song.mp3."""
-    is_named_alike = old.path.name.startswith(new.path.name) and old.title in (None, new.title)
-    return is_named_alike and old.duration < new.duration - 1
+def _moved_as(store: Store, old: Track, new: Track) -> bool:
+    """Whether an image was divided anew, or a download finished, as well as moved or renamed."""
+    if old.start is not None:
+        return store.tracks.identity(old.id).marks == store.tracks.identity(new.id).marks
+    has_its_name = old.path.name.startswith(new.path.name) and old.title in (None, new.title)
+    has_its_tags = real_title(old) and old.name == new.name
+    return bool(has_its_name or has_its_tags) and old.duration < new.duration - 1
 
 
 def _absorb(store: Store, old: Track, heirs: list[Track]) -> None:

@@ -35,7 +35,7 @@ class Report:
     """Whether an older analysis still serves, which leaves out the tracks that lack it."""
 
     examined: int = 0
-    """Files that were opened."""
+    """Files that were opened, or that have returned."""
 
     failures: list[Failure] = field(default_factory=list)
     """Those of this scan, and earlier ones of files that have not changed."""
@@ -69,7 +69,7 @@ class Recorder:
         if further := comparison(self._store, job, outcome):
             self.second_tries.append(further)
             return
-        track_ids = [stored_track(self._store, outcome, part) for part in outcome.parts]
+        track_ids = [stored_track(self._store, job, outcome, part) for part in outcome.parts]
         if all(
             part.description or part.failure or self._is_described(track_id)
             for part, track_id in zip(outcome.parts, track_ids, strict=True)

@@ -11,6 +11,7 @@ import numpy as np
 from segue.index.embedding import EmbeddingIndex
 from segue.index.points import point_of, summary_of
 from segue.index.ranking import Rows
+from segue.recordings.confirming import confirm
 from segue.recordings.matching import copy_in_library
 from segue.selection.filters import Filters
 from segue.selection.rules import load_rules
@@ -102,6 +103,11 @@ class Selector:
             return None if track.missing or self._filter.objection(track) else track
         found = next(self.candidates(rows.tolist()), None)
         return found and found.track
+
+    def confirm(self, tracks: Iterable[Track]) -> None:
+        """Make sure of the copies of tracks that were asked for, before one takes their place."""
+        confirm(self._store, [track.id for track in tracks])
+        self._cache.clear()
 
     def rows_with_copies(self, track_ids: Iterable[int]) -> Rows:
         return self.index.rows(self._store.recordings.with_copies(track_ids))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from enum import IntFlag
 
-from segue.names import credited, plain, surnames
+from segue.names import credited, is_composer, plain
 from segue.store.database import Database
 from segue.tags import FileTags
 
@@ -62,9 +62,8 @@ class Artists:
         performs = f"{_KEYS} key = ? AND {_has(Role.ARTIST | Role.ALBUM_ARTIST)}"
         if not self._database.value(performs, [key]):
             sql = f"SELECT key, name FROM artists WHERE instr(key, ?) AND {_has(Role.COMPOSER)}"
-            keys |= {
-                its for its, whole in self._database.rows(sql, [key]) if key in surnames(whole)
-            }
+            rows = self._database.rows(sql, [key.rpartition(" ")[2]])
+            keys |= {its for its, composer in rows if is_composer(key, composer)}
         return keys
 
     def names(self) -> dict[str, str]:

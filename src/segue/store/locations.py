@@ -3,7 +3,7 @@
 import os
 import struct
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from pathlib import Path
@@ -132,12 +132,20 @@ class Locations:
             )"""
         )
 
-    def begun_alike(self) -> list[tuple[int, int]]:
-        """Return pairs of a missing and a present track whose encoded audio begins the same."""
-        return self._database.rows(
+    def lookalikes_of_missing(self) -> dict[int, list[int]]:
+        """Return the present tracks that begin like a missing one, or share its image."""
+        found = defaultdict(list)
+        for lost, present in self._database.each(
             """SELECT lost.id, found.id FROM tracks AS lost CROSS JOIN tracks AS found USING (head)
-            WHERE lost.missing AND NOT found.missing"""
-        )
+            WHERE lost.missing AND NOT found.missing
+            UNION SELECT lost.id, found.id FROM tracks AS lost
+            CROSS JOIN locations ON locations.id = lost.location_id
+            CROSS JOIN tracks AS found ON found.marks = lost.marks
+            WHERE lost.missing AND NOT found.missing
+            AND start NOT NULL AND length(lost.marks) > 8"""
+        ):
+            found[lost].append(present)
+        return found
 
     def drop_track(self, track_id: int) -> None:
         """Remove a track that no file holds any more."""
@@ -145,6 +153,11 @@ class Locations:
             "DELETE FROM locations WHERE track_id = ? RETURNING file_id", [track_id]
         )
         self._database.rows("DELETE FROM tracks WHERE id = ?", [track_id])
+        self._database.repeat(  # If a missing file ever returns, it must be read again.
+            """DELETE FROM scan_results
+            WHERE file_id = (SELECT id FROM files WHERE id = ? AND missing)""",
+            ([file_id] for file_id in files),
+        )
         self._drop_if_empty(files)
 
     def drop_overwritten(self) -> None:

@@ -58,7 +58,7 @@ class Songs:
 
     def addresses(self, track: Track) -> Iterator[SongAddress]:
         """Yield the ways in which MPD may know a track, the best first."""
-        for copy in sorted(self._library.copies(track), key=lambda copy: copy.path != track.path):
+        for copy in self._files(track):
             # Where the folder is absent too, the music may be mounted on MPD's machine alone.
             if os.path.exists(copy.path) or not os.path.exists(copy.path.parent):
                 yield from self._in_file(copy)
@@ -73,8 +73,13 @@ class Songs:
             return "If it has moved, run: segue add"
         return "If it is new, run: mpc update"
 
+    def _files(self, track: Track) -> Iterator[Track]:
+        """Its own file comes first, since to be sure of the others they may have to be heard."""
+        yield from (c for c in self._library.copies(track, sure=False) if c.path == track.path)
+        yield from (c for c in self._library.copies(track) if c.path != track.path)
+
     def _copy_ids(self, track: Track) -> set[int]:
-        return {copy.id for copy in self._library.copies(track)}
+        return {copy.id for copy in self._library.copies(track, sure=False)}
 
     def _in_file(self, track: Track) -> Iterator[SongAddress]:
         """A cue track has its own tags only under its sheet's name. A range plays as well."""
