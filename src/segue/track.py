@@ -61,6 +61,9 @@ Seed = Track | PathLike[str] | str
 
 
 class Playlist(list[Track]):
+    request: Any = None
+    """The `Request` that it answers, with the random seed that was drawn for it."""
+
     notice: str | None = None
     """What to tell the listener if it is not quite what was asked for."""
 

@@ -11,6 +11,7 @@ from segue.library.forgetting import Forgetting
 from segue.library.listening import Listening
 from segue.library.model import Model
 from segue.library.playlists import Playlists
+from segue.library.ratings import Ratings
 from segue.methods import METHODS, MODEL_METHOD, method_named
 from segue.playlist_files.export import Export
 from segue.request import DEFAULT_STRATEGY
@@ -34,7 +35,7 @@ __all__ = [
 ]
 
 
-class Library(Playlists, Listening, Model):
+class Library(Playlists, Listening, Model, Ratings):
     """A collection's analysis, stored in one folder. Safe to share between threads."""
 
     def map(self) -> "Map | None":

@@ -10,6 +10,7 @@ from segue.radio.session import Session
 from segue.radio.strategies import STRATEGIES, strategy_named
 from segue.store.plays import Verdict
 from segue.store.radios import Station
+from segue.store.ratings import Rating
 
 __all__ = [
     "PLAYLIST",
@@ -18,6 +19,7 @@ __all__ = [
     "Evaluation",
     "Map",
     "Play",
+    "Rating",
     "Scores",
     "Session",
     "Skips",

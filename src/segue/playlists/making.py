@@ -38,6 +38,7 @@ def make_playlist(indexes: IndexCache, request: Request) -> Playlist:
         points = np.array([point(track) for track in playlist])
         route = flow(index, points, list(map(separation_keys, playlist)), selector.separation.gap)
         playlist[:] = [playlist[place] for place in route]
+    playlist.request = request
     playlist.tell(*selector.notices)
     return playlist
 

@@ -17,6 +17,7 @@ from segue.store.lock import Lock
 from segue.store.migrations import create, current_format, format_of, migrate
 from segue.store.plays import Plays
 from segue.store.radios import Radios
+from segue.store.ratings import Ratings
 from segue.store.recordings import Recordings
 from segue.store.search import Search
 from segue.store.sessions import Sessions
@@ -48,6 +49,7 @@ class Store:
         self.descriptions = Descriptions(database)
         self.plays = Plays(database)
         self.history = History(database)
+        self.ratings = Ratings(database)
         self.radios = Radios(database)
         self.sessions = Sessions(database)
         self.settings = Settings(database)

@@ -25,7 +25,9 @@ def best_first(copies: list[Track]) -> list[Track]:
 
 def completed(file: Track, copies: list[Track]) -> Track:
     """Return a file with the tags that it lacks taken from the best tagged of its copies."""
-    if (fullest := max(copies, key=lambda copy: copy.tagged)) is file:
+    fullest = max(copies, key=lambda copy: copy.tagged)
+    rating = file.rating or next((copy.rating for copy in copies if copy.rating), None)
+    if fullest is file and rating == file.rating:
         return file
     lacking = [each.name for each in fields(Tags) if not getattr(file, each.name)]
-    return replace(file, **{name: getattr(fullest, name) for name in lacking})
+    return replace(file, rating=rating, **{name: getattr(fullest, name) for name in lacking})

@@ -13,6 +13,7 @@ from typing import Any
 from segue.store.best_copy import best_first, completed
 from segue.store.database import Database, Values, json_array
 from segue.store.files import LOST, WITHIN, within
+from segue.store.ratings import STARS
 from segue.tags import MAIN_TAGS, values_in
 from segue.track import Identity, Track
 from segue.vocabulary import THRESHOLD, position, words_in
@@ -25,7 +26,7 @@ _AS_STORED = {
     "codec": "codec",
     "bitrate": "bitrate",
     "size": "nullif(size, -1)",
-    "rating": "stars",
+    "rating": STARS,
     "tempo": "coalesce(bpm, tempo)",
     **{trait: trait for trait in ("energy", "speech", "vocals")},
     **{tag: tag for tag in (*MAIN_TAGS, "album_artist", "composer", "track_number", "disc_number")},

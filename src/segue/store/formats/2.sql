@@ -91,6 +91,7 @@ CREATE TABLE locations (
 CREATE INDEX locations_by_track ON locations (track_id);
 CREATE INDEX overwritten_locations ON locations (track_id) WHERE overwritten;
 CREATE INDEX locations_by_file ON locations (file_id);
+CREATE INDEX rated_locations ON locations (track_id, stars) WHERE stars NOT NULL;
 CREATE INDEX locations_by_album ON locations (album_id) WHERE album_id NOT NULL;
 
 -- Each location's words, without case or accents. The rowid is the location's id.
@@ -245,6 +246,7 @@ CREATE TABLE bans (track_id INTEGER PRIMARY KEY REFERENCES tracks ON DELETE CASC
 CREATE TABLE ratings (
     track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
     source TEXT NOT NULL,  -- reading a source again replaces its rows
+    imported REAL NOT NULL,  -- of two ratings, the later holds
     stars REAL,  -- from 0 to 5
     starred INTEGER,
     play_count INTEGER,

@@ -1,0 +1,90 @@
+"""What the owner thinks of tracks: by tags, by other programs' records, and by plays here."""
+
+import time
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from segue.store.database import Database
+
+STARS = """CASE WHEN EXISTS (SELECT 1 FROM ratings) THEN coalesce((
+    SELECT ratings.stars FROM tracks AS copy CROSS JOIN ratings ON ratings.track_id = copy.id
+    WHERE (copy.id = tracks.id OR copy.recording = tracks.recording) AND ratings.stars NOT NULL
+    ORDER BY imported DESC LIMIT 1
+), stars) ELSE stars END"""
+"""A track's rating, in a query of tracks and locations. An imported one is newer than a tag's."""
+
+_WAS_PLAYED = "(heard NOT NULL OR verdict IN ('accepted', 'skipped'))"
+
+
+class Rating(NamedTuple):
+    """What another program knows of a track."""
+
+    stars: float | None = None
+    play_count: int | None = None
+    last_played: float | None = None
+
+
+class Opinion(NamedTuple):
+    """All that is known of how the owner likes a recording."""
+
+    stars: float | None
+    listens: int
+    """Yeses here, and plays elsewhere."""
+
+    skips: int
+    last_played: float | None
+    """None if it has never played. 0 if it has, at an unknown time."""
+
+    @property
+    def liking(self) -> float:
+        """From −1 to 1. A rating says it outright, and verdicts only as they add up."""
+        if self.stars:
+            return max(-1, (self.stars - 3) / 2)
+        return (self.listens - self.skips) / (self.listens + self.skips + 2)
+
+
+class Ratings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def replace(self, source: str, ratings: Mapping[int, Rating]) -> None:
+        now = time.time()
+        with self._database.transaction():
+            self._database.rows("DELETE FROM ratings WHERE source = ?", [source])
+            self._database.repeat(
+                """INSERT INTO ratings (track_id, source, imported, stars, play_count, last_played)
+                SELECT id, ?2, ?3, ?4, ?5, ?6 FROM tracks WHERE id = ?1""",
+                ([track_id, source, now, *rating] for track_id, rating in ratings.items()),
+            )
+
+    def sources(self) -> dict[str, int]:
+        """Return how many tracks each source has told of."""
+        return dict(self._database.each("SELECT source, count(*) FROM ratings GROUP BY source"))
+
+    def opinions(self) -> dict[int, Opinion]:
+        """Return those of all tracks that have any, or whose copies do."""
+        rows = self._database.each(
+            f"""WITH facts (track_id, stars, dated, yeses, elsewhere, skips, played) AS (
+                SELECT track_id, stars, 0, 0, 0, 0, NULL FROM locations WHERE stars NOT NULL
+                UNION ALL SELECT track_id, stars, imported, 0, coalesce(play_count, 0), 0,
+                    coalesce(last_played, CASE WHEN play_count THEN 0 END) FROM ratings
+                UNION ALL SELECT track_id, NULL, 0, total(verdict IN ('accepted', 'seed')), 0,
+                    total(verdict = 'skipped'), max(time) FILTER (WHERE {_WAS_PLAYED})
+                FROM plays WHERE account_id IS NULL GROUP BY track_id
+            ) SELECT coalesce(copy.id, own.id), stars, yeses, elsewhere, skips, played
+            FROM facts CROSS JOIN tracks AS own ON own.id = track_id
+            LEFT JOIN tracks AS copy ON copy.recording = own.recording ORDER BY dated"""
+        )
+        opinions: dict[int, Opinion] = {}
+        elsewhere: dict[int, int] = {}  # Two programs may have counted the same plays.
+        for track_id, stars, yeses, count, skips, played in rows:
+            old = opinions.get(track_id, Opinion(None, 0, 0, None))
+            more = max(0, count - elsewhere.get(track_id, 0))
+            elsewhere[track_id] = elsewhere.get(track_id, 0) + more
+            opinions[track_id] = Opinion(
+                old.stars if stars is None else stars,
+                old.listens + int(yeses) + more,
+                old.skips + int(skips),
+                old.last_played if played is None else max(played, old.last_played or 0),
+            )
+        return opinions
