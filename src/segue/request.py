@@ -9,12 +9,16 @@ from segue.errors import InputError
 from segue.index.embedding import feature_factors
 from segue.methods import MODEL_METHOD, method_named
 from segue.paths import absolute
+from segue.seeds import unpiped
 from segue.selection.criteria import Roots
 from segue.selection.filters import Filters
+from segue.store import Store
 from segue.track import Seed, Track
 
 DEFAULT_STRATEGY = "gp"
-ORDERS = ("flow", "rank")
+SHAPES = ("rising", "falling", "arc")
+ORDERS = ("flow", "rank", *SHAPES, "path")
+USUAL_LENGTH = 20
 MOST_SEEDS = 1000
 MOST_MINUTES = 10_000
 
@@ -37,7 +41,8 @@ class Request:
     minutes: float | None = None
     order: str = "flow"
     variety: float = 0
-    random_seed: int = 0
+    random_seed: int | None = None
+    """None draws another each time."""
 
     strategy: str = DEFAULT_STRATEGY
     """How a radio learns."""
@@ -53,8 +58,17 @@ class Request:
             raise InputError(f"The minutes must be above 0, and at most {MOST_MINUTES:,}.")
         if self.order.lower() not in ORDERS:
             raise InputError(f'There is no order "{self.order}". Choose from: {", ".join(ORDERS)}.')
-        if not 0 <= self.variety <= 1 or self.random_seed < 0:
+        if not 0 <= self.variety <= 1 or (self.random_seed or 0) < 0:
             raise InputError("The variety must be from 0 to 1, and its random seed not negative.")
+
+    def settled(self, store: Store) -> Self:
+        """Return it with tracks in place of any list from a pipe, which can be read only once."""
+
+        def kept(seeds: Sequence[Seed]) -> list[Seed]:
+            return [unpiped(store, seed) for seed in seeds]
+
+        filters = self.filters.with_lists(kept)
+        return replace(self, seeds=kept(self.seeds), unlike=kept(self.unlike), filters=filters)
 
     def updated(self, seeds: Seeds = (), unlike: Seeds = (), **keywords: Any) -> Self:
         """Return it with other seeds, and with those fields changed whose keywords are not None.
@@ -83,6 +97,11 @@ class Request:
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
         return cls(**{**stored, "filters": Filters.of(**stored.get("filters", {}))})
+
+
+def drawn_seed() -> int:
+    """Return a random seed that is short enough to type."""
+    return int.from_bytes(os.urandom(3))
 
 
 def listed(seeds: Seeds) -> list[Seed]:

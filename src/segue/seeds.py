@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from segue.errors import EmptyLibraryError, InputError, SeedError
 from segue.lookup.files import tracks_in_file
@@ -12,7 +12,7 @@ from segue.lookup.folders import spellings
 from segue.lookup.foreign import PathMatcher
 from segue.names import did_you_mean, near_names, plain, song, without_disc
 from segue.paths import absolute
-from segue.playlist_files.source import is_list
+from segue.playlist_files.source import is_list, is_pipe
 from segue.recordings.confirming import confirm
 from segue.store import Store
 from segue.store.albums import Album
@@ -111,6 +111,20 @@ def playable(store: Store, found: SeedTracks) -> SeedTracks:
     return found._replace(anchors=anchors)
 
 
+def kind_of_set(seed: Seed) -> Literal["artist", "album"] | None:
+    """Return what a seed says that it names."""
+    kinds: dict[str, Literal["artist", "album"]] = {"artist": "artist", "album": "album"}
+    kind, colon, _ = seed.strip().lower().partition(":") if isinstance(seed, str) else ("", "", "")
+    return kinds.get(kind) if colon else None
+
+
+def unpiped(store: Store, seed: Seed) -> Seed:
+    """Return a seed that means what a pipe holds. Any other stays as it is."""
+    if isinstance(seed, Track) or not is_pipe(seed) or not (ids := resolve(store, seed).ids):
+        return seed
+    return f"id:{','.join(map(str, ids))},"
+
+
 def anchors_of(seeds: Sequence[SeedTracks]) -> list[Track]:
     return [anchor for each in seeds for anchor in each.anchors]
 
@@ -151,6 +165,8 @@ def _prefixed(store: Store, text: str) -> SeedTracks | None:
     kind = kind.lower() if colon else ""
     if kind == "id" and re.fullmatch(r"\d{1,18}", rest):
         return _only(text, store.tracks.by_ids([int(rest)]))
+    if kind == "id" and re.fullmatch(r"(?:\d{1,18},)+\d{0,18}", rest):
+        return _set_of_ids(store, list(store.tracks.durations(map(int, re.findall(r"\d+", rest)))))
     if kind not in ("album", "artist"):
         return None
     if kind == "album":

@@ -21,6 +21,8 @@ class Tags:
     composer: str | None = None
     track_number: int | None = None
     disc_number: int | None = None
+    work: str | None = None
+    movement_number: int | None = None
 
     @property
     def tagged(self) -> int:
@@ -32,9 +34,7 @@ class Tags:
 class FileTags(Tags):
     """All the tags that the library keeps."""
 
-    work: str | None = None
     movement: str | None = None
-    movement_number: int | None = None
     artist_sort: str | None = None
     album_artist_sort: str | None = None
     compilation: bool | None = None

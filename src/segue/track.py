@@ -62,7 +62,10 @@ Seed = Track | PathLike[str] | str
 
 class Playlist(list[Track]):
     request: Any = None
-    """The `Request` that it answers, with the random seed that was drawn for it."""
+    """The `Request` that it answers."""
+
+    random_seed: int | None = None
+    """The one that repeats it, if chance had a part."""
 
     notice: str | None = None
     """What to tell the listener if it is not quite what was asked for."""

@@ -15,15 +15,17 @@ from segue.library.ratings import Ratings
 from segue.methods import METHODS, MODEL_METHOD, method_named
 from segue.playlist_files.export import Export
 from segue.request import DEFAULT_STRATEGY
-from segue.selection.filters import FILTER_OPTIONS, Filters
+from segue.selection.filters import CRITERION_OPTIONS, FILTER_OPTIONS, LOCAL_FILTER_OPTIONS, Filters
 
 if TYPE_CHECKING:
     from segue.evaluation import Evaluation
     from segue.maps.stored import Map
 
 __all__ = [
+    "CRITERION_OPTIONS",
     "DEFAULT_STRATEGY",
     "FILTER_OPTIONS",
+    "LOCAL_FILTER_OPTIONS",
     "METHODS",
     "MODEL_METHOD",
     "TIMEOUT",

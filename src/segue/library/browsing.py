@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from segue.errors import InputError
 from segue.index.fitting import descriptors_in_use
@@ -14,14 +14,18 @@ from segue.paths import absolute
 from segue.playlist_files.cues import mpd_path, mpd_track
 from segue.recordings.confirming import sure_copies
 from segue.seeds import resolve, resolve_track
+from segue.selection.filters import Filters
 from segue.store.search import Field
 from segue.track import Seed, Track
 
 
 class Browsing(Collection):
-    def tracks(self, *, missing: bool | None = False) -> list[Track]:
+    def tracks(self, *, missing: bool | None = False, **filters: Any) -> list[Track]:
         """Return tracks in order of path: those present, those `missing`, or with None, all."""
-        return self._store.tracks.all(missing=missing)
+        from segue.selection.track_filter import passing
+
+        tracks = self._store.tracks.all(missing=missing)
+        return passing(self._store, tracks, Filters.of(**filters)) if filters else tracks
 
     def count(self, *, missing: bool = False) -> int:
         """Return how many tracks are present, or `missing`."""

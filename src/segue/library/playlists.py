@@ -11,9 +11,9 @@ from segue.library.collection import PathLike
 from segue.playlist_files.export import Export
 from segue.playlist_files.source import is_list
 from segue.request import Request, Seeds, listed
-from segue.seeds import resolve
+from segue.seeds import kind_of_set, resolve
 from segue.selection.filters import Filters
-from segue.track import Match, Playlist, Seed, Track
+from segue.track import Playlist, Seed, Track
 
 if TYPE_CHECKING:
     from segue.selection.genres import Guess
@@ -28,17 +28,31 @@ class Playlists(Browsing):
     """
 
     def similar(
-        self, seed: Seed, n: int = 10, method: str | None = None, *, weights: Weights = None
-    ) -> list[Match]:
-        """Return the `n` tracks that sound most like the seed, nearest first, without the seed."""
+        self,
+        seed: Seed,
+        n: int = 10,
+        method: str | None = None,
+        *,
+        weights: Weights = None,
+        **filters: Any,
+    ) -> list[Any]:
+        """Return the `n` tracks that sound most like the seed, nearest first, without the seed.
+
+        For `artist:NAME` they are other artists, and for `album:NAME` other albums.
+        """
         from segue.playlists.similar import most_similar
 
-        index = self._index(method, weights)
-        return most_similar(self._store, index, resolve(self._store, seed), n)
+        index, found = self._index(method, weights), resolve(self._store, seed)
+        chosen = Filters.of(**filters) if filters else None
+        if kind := kind_of_set(seed):
+            from segue.playlists.kindred import most_kindred
+
+            return most_kindred(self._store, index, found, kind, n, chosen)
+        return most_similar(self._store, index, found, n, chosen)
 
     def playlist(
         self,
-        seeds: Seeds,
+        seeds: Seeds = (),
         n: int | None = None,
         method: str | None = None,
         *,
@@ -47,13 +61,14 @@ class Playlists(Browsing):
         unlike: Seeds = (),
         weights: Weights = None,
         variety: float = 0,
-        random_seed: int = 0,
+        random_seed: int | None = None,
         **filters: Any,
     ) -> Playlist:
         """Return `n` tracks (20 unless `minutes` is given) that start at the first seed.
 
-        `order` is "flow" or "rank", and `variety` runs from 0 to 1. `filters` are named as on the
-        command line. If there are too few tracks, the list's `notice` says why.
+        With no seed, one is drawn. `order` is "flow", "rank", "rising", "falling" or "arc", and
+        `variety` runs from 0 to 1. `filters` are named as on the command line. If there are too
+        few tracks, the list's `notice` says why.
         """
         from segue.playlists.making import make_playlist
 
@@ -75,23 +90,19 @@ class Playlists(Browsing):
         self,
         first: Seed,
         last: Seed,
-        n: int = 20,
+        n: int | None = None,
         method: str | None = None,
         *,
+        via: Seeds = (),
+        minutes: float | None = None,
         weights: Weights = None,
         **filters: Any,
     ) -> Playlist:
-        """Return `n` tracks that move steadily from the first to the last."""
-        from segue.playlists.path import make_path
-
-        request = Request(
-            seeds=[first, last],
-            filters=Filters.of(**filters),
-            method=method,
-            weights=weights or {},
-            n=n,
+        """Return `n` tracks that move steadily from the first to the last, `via` any others."""
+        seeds = [first, *listed(via), last]
+        return self.playlist(
+            seeds, n, method, minutes=minutes, order="path", weights=weights, **filters
         )
-        return make_path(self._indexes, request)
 
     def sort(
         self,
@@ -100,6 +111,7 @@ class Playlists(Browsing):
         *,
         weights: Weights = None,
         spacing: int | None = None,
+        order: str = "flow",
     ) -> Playlist:
         """Return every entry of a playlist, or all tracks of some seeds, in an order that flows.
 
@@ -112,9 +124,9 @@ class Playlists(Browsing):
         if isinstance(tracks, str | os.PathLike) and is_list(tracks):
             if not (entries := read_playlist(self._store, tracks)):
                 raise InputError(f"{tracks} has no entries to sort.")
-            return sort_tracks(self._store, index, entries, spacing)
+            return sort_tracks(self._store, index, entries, spacing, order)
         chosen = [track for seed in listed(tracks) for track in self.tracks_of(seed)]
-        return sort_tracks(self._store, index, chosen, spacing)
+        return sort_tracks(self._store, index, chosen, spacing, order)
 
     def duplicates(
         self,

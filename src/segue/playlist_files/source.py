@@ -38,7 +38,7 @@ def is_list(name: PathLike) -> bool:
     kind = extension(os.fsencode(path := absolute(name)))
     if kind in {*AUDIO, SHEET} or os.path.isdir(path):
         return False
-    return kind in _EXTENSIONS or _is_pipe(name) or (os.path.isfile(path) and not is_binary(path))
+    return kind in _EXTENSIONS or is_pipe(name) or (os.path.isfile(path) and not is_binary(path))
 
 
 def is_binary(file: Path) -> bool:
@@ -50,7 +50,7 @@ def is_binary(file: Path) -> bool:
 
 
 def read_source(store: Store, name: PathLike) -> Source:
-    if not _is_pipe(name):
+    if not is_pipe(name):
         file = absolute(name)
         if os.path.exists(file) and not os.path.isfile(file):
             raise InputError("it is neither a file nor a pipe")
@@ -61,7 +61,7 @@ def read_source(store: Store, name: PathLike) -> Source:
     return Source(read[key], Path.cwd())
 
 
-def _is_pipe(name: PathLike) -> bool:
+def is_pipe(name: PathLike) -> bool:
     with suppress(OSError, ValueError):
         return os.fspath(name) in _STANDARD_INPUT or stat.S_ISFIFO(absolute(name).stat().st_mode)
     return False

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.index.ranking import nearest, ranking
+from segue.errors import InputError
+from segue.index.ranking import Rows, nearest, ranking
 from segue.methods.contract import Floats
-from segue.seeds import SeedTracks, anchors_of, evenly
+from segue.seeds import MOST_ANCHORS, SeedTracks, anchors_of, evenly
 from segue.selection.selector import Selector
 from segue.text import clock, count
 from segue.track import Playlist, Track
@@ -52,9 +53,26 @@ class Chooser(NamedTuple):
     selector: Selector
     point: Callable[[Track], Floats]
     unlike: Sequence[SeedTracks]
+    unwelcome: Rows
     cohesive: bool
     variety: float
     random_seed: int
+
+    def start(self) -> SeedTracks:
+        """Return a seed for a request that has none: any track that it allows."""
+        selector = self.selector
+        last = selector.rows_with_copies(i for each in self.unlike for i in each.ids)
+        rows = selector.by_chance(self.random_seed, np.union1d(self.unwelcome, last))
+        drawn = [
+            each.track
+            for each in islice(selector.candidates(rows), _MOST_TRIED if self.unlike else 1)
+        ]
+        if not drawn:
+            raise InputError(f"No track is left to play. {selector.shortage(rest=False)}")
+        if self.unlike:
+            offsets = self._offsets([])
+            drawn.sort(key=lambda track: offsets[selector.index.row(track.id)])
+        return SeedTracks(drawn[:1])
 
     def choose(self, seeds: Sequence[SeedTracks], wanted: Length) -> Playlist:
         """Return each seed's tracks in turn, as near to the wanted length as whole tracks come."""
@@ -96,6 +114,9 @@ class Chooser(NamedTuple):
             files = [(anchor, anchor) for anchor in each.anchors]
             if each.members:
                 allowed = list(filter(self.selector.best_copy, each.anchors))
+                allowed = [
+                    a for a in allowed if self.selector.index.row(a.id) not in self.unwelcome
+                ]
                 own = evenly(allowed, max(1, expected // (4 * len(seeds))))
                 self.selector.confirm(own)
                 files = [(a, best) for a in own if (best := self.selector.best_copy(a))]
@@ -121,9 +142,12 @@ class Chooser(NamedTuple):
             offsets *= -REPULSION
             self.selector.excluded[self.selector.rows_with_copies(_members(self.unlike))] = True
         # "More like this album" means other music. The rest of a set comes only as a last resort.
-        if members := _members(seeds):
+        # But a large set is a kind of music, and may be all that the library has of it.
+        members = _members([each for each in seeds if len(each.members) <= MOST_ANCHORS])
+        if members or len(self.unwelcome):
             farthest = index.distances(index.points[0]).max()
             offsets[self.selector.rows_with_copies(members)] += 4 * farthest
+            offsets[self.unwelcome] += 8 * farthest
         return offsets
 
 

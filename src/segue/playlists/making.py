@@ -11,34 +11,53 @@ from segue.index.cache import IndexCache
 from segue.index.points import point_of
 from segue.playlists.choosing import Chooser, Length
 from segue.playlists.flow import flow
-from segue.request import Request
+from segue.playlists.shapes import shaped
+from segue.request import SHAPES, USUAL_LENGTH, Request, drawn_seed
 from segue.seeds import anchors_of, resolve_request
 from segue.selection.selector import Selector
 from segue.selection.separation import separation_keys
+from segue.selection.unwelcome import unwelcome_rows
+from segue.selection.works import in_order
 from segue.track import Playlist
 
-USUAL_LENGTH = 20
 MOST_TRACKS = 10_000
 
 
 def make_playlist(indexes: IndexCache, request: Request) -> Playlist:
+    if request.order.lower() == "path":
+        from segue.playlists.path import make_path
+
+        playlist = make_path(indexes, request)
+    else:
+        playlist = _around_seeds(indexes, request)
+    playlist.request = request.settled(indexes.store)
+    return playlist
+
+
+def _around_seeds(indexes: IndexCache, request: Request) -> Playlist:
     store, index = indexes.store, indexes.get(request.method).weighted(request.weights)
-    if not request.seeds:
-        raise InputError("A playlist needs a seed: a file, or words from an artist and a title.")
-    flowing, wanted = request.order.lower() == "flow", _length(request, len(index))
-    filters = request.filters
-    if not flowing and filters.spacing is None:
+    order, filters, wanted = request.order.lower(), request.filters, _length(request, len(index))
+    if order == "rank" and filters.spacing is None:
         filters = replace(filters, spacing=0)
+    luck = drawn_seed() if request.random_seed is None else request.random_seed
     seeds, unlike = resolve_request(store, request.seeds, request.unlike)
     selector = Selector(store, index, filters, anchors_of(seeds))
     point = cache(partial(point_of, store, index))
-    chooser = Chooser(selector, point, unlike, flowing, request.variety, request.random_seed)
-    playlist = chooser.choose(seeds, wanted)
-    if flowing and len(playlist) > 2:
+    unwelcome = unwelcome_rows(store, index, filters)
+    chooser = Chooser(selector, point, unlike, unwelcome, order == "flow", request.variety, luck)
+    starts_at_seed = bool(seeds) and not seeds[0].members and order not in SHAPES
+    if starts_at_seed:
+        selector.works.note(seeds[0].anchors[0])
+    playlist = chooser.choose(seeds or [chooser.start()], wanted)
+    gap = selector.separation.gap
+    if order in SHAPES:
+        playlist[:] = shaped(playlist, order, gap)
+    elif order == "flow" and len(playlist) > 2:
         points = np.array([point(track) for track in playlist])
-        route = flow(index, points, list(map(separation_keys, playlist)), selector.separation.gap)
+        route = flow(index, points, list(map(separation_keys, playlist)), gap)
         playlist[:] = [playlist[place] for place in route]
-    playlist.request = request
+    playlist[starts_at_seed:] = in_order(playlist[starts_at_seed:])
+    playlist.random_seed = luck if request.variety or not seeds else None
     playlist.tell(*selector.notices)
     return playlist
 

@@ -1,6 +1,8 @@
 """A playlist that travels from one track to another."""
 
 from collections.abc import Sequence
+from functools import cache, partial
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,13 +11,16 @@ from segue.errors import InputError
 from segue.index.cache import IndexCache
 from segue.index.embedding import EmbeddingIndex
 from segue.index.points import point_of
-from segue.index.ranking import ranking
+from segue.index.ranking import Rows, ranking
 from segue.methods.contract import Floats
 from segue.recordings.confirming import sure_copies
-from segue.request import Request
+from segue.request import USUAL_LENGTH, Request
 from segue.seeds import SeedTracks, playable, resolve
+from segue.selection.filters import Filters
 from segue.selection.selector import Selector
 from segue.selection.separation import clashes, separation_keys
+from segue.selection.unwelcome import unwelcome_rows
+from segue.selection.works import in_order
 from segue.store import Store
 from segue.text import count
 from segue.track import Playlist, Track
@@ -28,6 +33,7 @@ STEADINESS = 2.0
 _CORRIDOR = 300
 """How many tracks are considered for each stop."""
 
+_MOST_JOURNEYS = 4
 _WAYPOINTS = 12
 _STEP_POWER = 6
 """So high that the largest step decides, while the others still count."""
@@ -36,41 +42,78 @@ _CLASH = 1e3
 
 
 def make_path(indexes: IndexCache, request: Request) -> Playlist:
-    """Travel from the request's first seed to its second."""
+    """Travel from the request's first seed to its last, by way of the others."""
     store, index = indexes.store, indexes.get(request.method).weighted(request.weights)
-    if (n := request.n or 0) < 2:
-        raise InputError("The number of tracks must be at least 2.")
-    if min(n, len(index)) > MOST_TRACKS:
-        raise InputError(f"The limit is {MOST_TRACKS:,} tracks. Ask for fewer.")
     seeds = (playable(store, resolve(store, seed)) for seed in request.seeds)
-    first, last = (_medoid(store, index, seed) for seed in seeds)
-    if first == last or (first.id and first.id == last.id):
+    stops = [_medoid(store, index, seed) for seed in seeds]
+    if len(stops) < 2 or any(a == b or (a.id and a.id == b.id) for a, b in pairwise(stops)):
         raise InputError("A path needs two different tracks. For one, use: segue playlist")
-    selector = Selector(store, index, request.filters, [first, last])
-    ends = np.array([point_of(store, index, first), point_of(store, index, last)])
-    for end in (first, last):
-        selector.exclude(end)
-    wanted = n - sum(not end.missing for end in (first, last))
-    size = max(_CORRIDOR, 2 * min(wanted, MOST_TRACKS)) if wanted else 0
-    to_first, to_last = index.distances(ends[0]), index.distances(ends[1])
-    corridor = _corridor(selector, to_first, to_last, size)
+    if request.n is not None and request.n < len(stops):
+        raise InputError(f"The number of tracks must be at least {len(stops)}.")
+    if min(request.n or 0, len(index)) > MOST_TRACKS:
+        raise InputError(f"The limit is {MOST_TRACKS:,} tracks. Ask for fewer.")
+    travel = cache(partial(_journey, store, index, request.filters, stops))
+    if request.minutes is None:
+        return travel(request.n or max(USUAL_LENGTH, len(stops)))
+    # How long the tracks on the way are is known only once it has been travelled.
+    seconds, most = 60 * request.minutes, min(request.n or MOST_TRACKS, MOST_TRACKS)
+    tried = [Playlist(stops)]
+    for _ in range(_MOST_JOURNEYS):
+        n = round(seconds * len(tried[-1]) / sum(track.duration for track in tried[-1]))
+        tried.append(travel(max(len(stops), min(n, most))))
+    return min(tried[1:], key=lambda path: abs(sum(track.duration for track in path) - seconds))
 
-    rows = index.rows([track.id for track in corridor])
-    lead = to_first[rows] - to_last[rows]
-    by_lead = np.argsort(lead, kind="stable")
-    stops = [first, *(corridor[i] for i in by_lead), last]
-    distances = index.pairwise(np.vstack([ends[0], index.points[rows[by_lead]], ends[1]]))
-    # Between two ends that sound the same, there is no way along which to be early or late.
-    span = distances[0, -1] if distances[0, -1] > 1e-6 else np.inf
-    progress = np.array([0, *(0.5 + lead[by_lead] / (2 * span)), 1], np.float32)
-    clash = clashes([separation_keys(track) for track in stops])
-    route = _route(distances, progress, clash, selector.separation.gap, min(wanted, len(corridor)))
 
-    path = Playlist(stops[stop] for stop in route if not stops[stop].missing)
+def _journey(
+    store: Store, index: EmbeddingIndex, filters: Filters, stops: list[Track], n: int
+) -> Playlist:
+    """Each leg gets tracks in proportion to its length."""
+    points = np.array([point_of(store, index, stop) for stop in stops])
+    lengths = np.sqrt(index.pairwise(points).diagonal(1)) + 1e-6
+    between = n - sum(not stop.missing for stop in stops)
+    counts = np.diff(np.round(between * np.cumsum([0, *lengths]) / lengths.sum())).astype(int)
+    unwelcome, tracks = unwelcome_rows(store, index, filters), stops[:1]
+    for number, ends in enumerate(pairwise(stops)):
+        selector = Selector(store, index, filters, stops)
+        selector.works.note(stops[0])
+        for track in (*tracks, *stops):
+            selector.exclude(track)
+        tracks += _leg(selector, ends, points[number : number + 2], int(counts[number]), unwelcome)
+    path = Playlist(track for track in _with_works_in_order(tracks, stops) if not track.missing)
     if len(path) < n:
         path.notice = f"Found only {count(len(path), 'track')}. {selector.shortage()}"
     path.tell(*selector.notices)
     return path
+
+
+def _with_works_in_order(tracks: list[Track], stops: list[Track]) -> list[Track]:
+    ordered = iter(in_order([track for track in tracks if track not in stops]))
+    return [track if track in stops else next(ordered) for track in tracks]
+
+
+def _leg(
+    selector: Selector, ends: Sequence[Track], points: Floats, between: int, unwelcome: Rows
+) -> list[Track]:
+    """Return the tracks that follow the first end, up to the last."""
+    index, size = selector.index, max(_CORRIDOR, 2 * min(between, MOST_TRACKS)) if between else 0
+    to_first, to_last = index.distances(points[0]), index.distances(points[1])
+    was_out = selector.excluded[unwelcome]
+    selector.excluded[unwelcome] = True
+    corridor = _corridor(selector, to_first, to_last, size)
+    selector.excluded[unwelcome] = was_out
+    corridor += _corridor(selector, to_first, to_last, between - len(corridor))
+
+    rows = index.rows([track.id for track in corridor])
+    lead = to_first[rows] - to_last[rows]
+    by_lead = np.argsort(lead, kind="stable")
+    stops = [ends[0], *(corridor[i] for i in by_lead), ends[1]]
+    distances = index.pairwise(np.vstack([points[0], index.points[rows[by_lead]], points[1]]))
+    # Between two ends that sound the same, there is no way along which to be early or late.
+    span = distances[0, -1] if distances[0, -1] > 1e-6 else np.inf
+    progress = np.array([0, *(0.5 + lead[by_lead] / (2 * span)), 1], np.float32)
+    clash = clashes([separation_keys(track) for track in stops])
+    route = _route(distances, progress, clash, selector.separation.gap, min(between, len(corridor)))
+    return [stops[stop] for stop in route[1:]]
 
 
 def _medoid(store: Store, index: EmbeddingIndex, seed: SeedTracks) -> Track:
@@ -86,6 +129,8 @@ def _medoid(store: Store, index: EmbeddingIndex, seed: SeedTracks) -> Track:
 def _corridor(selector: Selector, to_first: Floats, to_last: Floats, size: int) -> list[Track]:
     """Return tracks near the whole way. With vectors, that is the straight line."""
     tracks: list[Track] = []
+    if size < 1:
+        return tracks
     for number, along in enumerate(np.linspace(0, 1, _WAYPOINTS, dtype=np.float32), 1):
         candidates = selector.candidates(
             ranking((1 - along) * to_first + along * to_last, selector.excluded)

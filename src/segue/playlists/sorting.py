@@ -9,18 +9,23 @@ from segue.index.embedding import EmbeddingIndex
 from segue.index.points import point_of
 from segue.playlist_files.entry import Entry
 from segue.playlists.flow import flow
+from segue.playlists.shapes import shaped
+from segue.request import SHAPES
 from segue.selection.filters import check_spacing
 from segue.selection.rules import load_rules
 from segue.selection.separation import separation_keys
+from segue.selection.works import in_order
 from segue.store import Store
 from segue.text import count
 from segue.track import Playlist, Track
 
 
 def sort_tracks(
-    store: Store, index: EmbeddingIndex, tracks: Sequence[Track], spacing: int | None
+    store: Store, index: EmbeddingIndex, tracks: Sequence[Track], spacing: int | None, order: str
 ) -> Playlist:
     """Return the tracks in order from the first, and then those that cannot be listened to."""
+    if (order := order.lower()) not in ("flow", *SHAPES):
+        raise InputError(f'There is no order "{order}". Choose from: flow, {", ".join(SHAPES)}.')
     gap = load_rules(store).spacing if spacing is None else check_spacing(spacing)
     heard, points, unheard = [], [], []
     for track in tracks:
@@ -36,8 +41,15 @@ def sort_tracks(
         raise InputError(_none_found(unheard))
     # A track that is listed twice should not follow itself, even if it has no tags.
     links = [separation_keys(track) | {f"\0{track.path}\0{track.start}"} for track in heard]
-    order = flow(index, np.array(points), links, gap) if heard else []
-    playlist = Playlist([*(heard[place] for place in order), *unheard])
+    if order in SHAPES:
+        ordered = in_order(shaped(heard, order, gap))
+    else:
+        ordered = (
+            [heard[place] for place in flow(index, np.array(points), links, gap)] if heard else []
+        )
+        # The first stays first, unless it would come before an earlier movement.
+        ordered = in_order(ordered)
+    playlist = Playlist([*ordered, *unheard])
     if unheard:
         playlist.notice = (
             f"Put last, unsorted: {count(len(unheard), 'track')} with no sound to go by."

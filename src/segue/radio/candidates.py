@@ -1,16 +1,17 @@
 """The tracks that a radio may still play, and the best of them."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
 
 import numpy as np
 
 from segue.errors import SeedError
 from segue.index.embedding import EmbeddingIndex
+from segue.index.ranking import Mask
 from segue.radio.history import SessionHistory
-from segue.radio.strategies import Strategy
+from segue.radio.replays import replays
+from segue.selection import works
 from segue.selection.filters import Filters
 from segue.selection.selector import Selector
 from segue.store import Store
@@ -18,6 +19,8 @@ from segue.track import Track
 
 HOLD_BACK_SECONDS = 24 * 3600
 _RECHECK_SECONDS = 600
+
+Ranking = Callable[[Mask], Iterator[int]]
 
 
 class Candidates:
@@ -40,29 +43,41 @@ class Candidates:
         """Start over from the history, since a track that was out may be in again."""
         self._held_until = -np.inf if self._hold_back else np.inf
         self._banned = set(self._store.plays.banned_ids())
-        seeds = [play.track for play in self._history if play.verdict == "seed"]
-        self.selector = Selector(self._store, self._index, self._filters, seeds)
+        self.selector = self._new_selector()
+        self._for_replays: Selector | None = None
         for track in self._history.spent():
             # A seed from outside the library may have been deleted since.
             with suppress(SeedError):
                 self.selector.note(track)
+        for play in self._history.latest(works.MEMORY):
+            if play.heard is not None:
+                self.selector.works.note(play.track)
 
-    def best(self, strategy: Strategy, n: int, without: list[int]) -> list[Track]:
-        """Return the best track to play next, then those that could take its place."""
+    def best(self, ranking: Ranking, without: list[int]) -> Iterator[Track]:
+        """Yield the best track to play next, then those that could take its place."""
         self._catch_up()
         self.selector.refresh(set(without))
-        return list(islice(self._choices(strategy, without), n))
-
-    def _choices(self, strategy: Strategy, without: list[int]) -> Iterator[Track]:
         out = self.selector.excluded.copy()
         out[self._index.rows(without)] = True
         held = self._held[~out[self._held]]
         out[held] = True
-        yield from self.selector.choices(strategy.ranking(out))
+        yield from self.selector.choices(ranking(out))
         if len(held):
             out[:] = True
             out[held] = False
-            yield from self.selector.choices(strategy.ranking(out))
+            yield from self.selector.choices(ranking(out))
+
+    def replays(self, began: float, without: list[int]) -> Iterator[Track]:
+        """Yield the liked tracks of earlier listens. Call `best` first."""
+        selector = self._for_replays = self._for_replays or self._new_selector()
+        selector.separation, selector.works = self.selector.separation, self.selector.works
+        selector.ban(list(self._banned))
+        selector.refresh(set(without))
+        yield from replays(selector, self._history, began)
+
+    def _new_selector(self) -> Selector:
+        seeds = [play.track for play in self._history if play.verdict == "seed"]
+        return Selector(self._store, self._index, self._filters, seeds)
 
     def _catch_up(self) -> None:
         """Take in what other radios and programs have stored."""

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -89,8 +90,15 @@ class SessionHistory:
     def __iter__(self) -> Iterator[Play]:
         return iter(self._plays.values())
 
+    def is_station(self) -> bool:
+        radio = self._store and self._radio_id and self._store.radios.by_id(self._radio_id)
+        return bool(radio and radio.name)
+
     def last(self) -> Play | None:
         return next(reversed(self._plays.values()), None)
+
+    def latest(self, n: int) -> list[Play]:
+        return list(islice(reversed(self._plays.values()), n))[::-1]
 
     def find(self, track: Track) -> Play | None:
         """Return the play that keeps a track from playing again."""
@@ -99,6 +107,35 @@ class SessionHistory:
     def spent(self) -> list[Track]:
         """Return the tracks that may not play again, in the order that they came."""
         return [play.track for play in self._spent.values()]
+
+    def rested(self, before: float) -> list[Track]:
+        """Return the liked tracks that have not played since a time, the longest rested first."""
+        verdicts = {key_of(play.track): play.verdict for play in self if play.verdict}
+        plays = [
+            p
+            for key, p in self._spent.items()
+            if verdicts.get(key) == "accepted" and p.time < before
+        ]
+        return [play.track for play in sorted(plays, key=lambda play: play.time)]
+
+    def new_tracks_skipped(self) -> tuple[int, int]:
+        """Return how many new tracks in a row were skipped, and how many old ones came since."""
+        seen, skipped, since = set(), 0, 0
+        for play in self:
+            if key_of(play.track) in seen:
+                since += 1
+            elif play.verdict in ("accepted", "skipped"):
+                skipped, since = (skipped + 1) * (play.verdict == "skipped"), 0
+            seen.add(key_of(play.track))
+        return skipped, since
+
+    def is_new(self, track: Track) -> bool:
+        return sum(key_of(play.track) == key_of(track) for play in self) < 2
+
+    def reopen(self, track: Track, before: float) -> None:
+        """Let a track whose last play was before a time have a new one."""
+        if (play := self.find(track)) and play.time < before and play.verdict in ("accepted", None):
+            del self._spent[key_of(track)]
 
     def judged(self) -> list[Play]:
         """Return the plays that have a verdict, in the order of the verdicts."""
@@ -148,6 +185,7 @@ class SessionHistory:
             self._store.plays.remove(play.track.id, play.time)
         self._plays.pop((key_of(play.track), play.time), None)
         self._spent.pop(key_of(play.track), None)
+        self._load([earlier for earlier in self if key_of(earlier.track) == key_of(play.track)])
 
     def _now(self) -> float:
         """Times order the plays, so they must rise even when the computer's clock is set back."""

@@ -2,17 +2,21 @@
 
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from itertools import chain, islice
 
 import numpy as np
 
 from segue.errors import NotAnalysedError
 from segue.index.cache import IndexCache
 from segue.index.embedding import EmbeddingIndex
+from segue.index.ranking import Mask, ranking
 from segue.radio.candidates import Candidates
 from segue.radio.history import Play, SessionHistory
 from segue.radio.preferences import PreferenceModel, Reason
-from segue.radio.strategies import strategy_named
+from segue.radio.replays import are_due, rested_before
+from segue.radio.strategies import Strategy, strategy_named
 from segue.request import Request
 from segue.seeds import resolve_track
 from segue.store.plays import Verdict
@@ -20,6 +24,9 @@ from segue.track import Seed, Track
 
 # Taking in new tracks costs in proportion to the library, so a larger one is looked at less often.
 _SECONDS_A_TRACK = 0.005
+
+_SKIPS_AVOIDED = 8
+_NEAR_SHARE = 0.2
 
 
 class Radio:
@@ -42,6 +49,9 @@ class Radio:
         self._began = time.time()
         self._lock = threading.RLock()
         self._passed_over: set[int] = set()
+        own = {play.track.id for play in history}  # What it learns itself is not counted twice.
+        opinions = self._store.ratings.opinions() if hold_back else {}
+        self._past = {i: each.liking for i, each in opinions.items() if i not in own}
         self._enter(index)
 
     def held(self) -> AbstractContextManager[object]:
@@ -95,8 +105,10 @@ class Radio:
     def play(self, track: Seed) -> None:
         """Count a track as played, with no verdict."""
         with self._changing():
-            before = self._history.find(track := self._resolve(track))
+            self._history.reopen(track := self._resolve(track), rested_before(self._began))
+            before = self._history.find(track)
             self._history.record(track, None, heard=0)
+            self._candidates.selector.works.note(track)
             if not before:
                 self._candidates.selector.note(track)
             elif before.verdict == "seed" and before.heard is None:
@@ -173,11 +185,36 @@ class Radio:
         return resolve_track(self._store, seed)
 
     def _best(self, n: int, supposing: tuple[Track, bool] | None) -> list[Track]:
-        strategy, passed_over = self._preferences.strategy, list(self._passed_over)
+        strategy = self._preferences.strategy
         if not supposing or self.verdict(supposing[0]):
-            return self._candidates.best(strategy, n, passed_over)
+            return list(islice(self._choices(strategy, None), n))
         with strategy.supposing(self._preferences.point(supposing[0]), supposing[1]) as supposed:
-            return self._candidates.best(supposed, n, passed_over)
+            return list(islice(self._choices(supposed, supposing), n))
+
+    def _choices(self, strategy: Strategy, supposing: tuple[Track, bool] | None) -> Iterator[Track]:
+        without = list(self._passed_over)
+        has_a_lead = self._preferences.likes_anything or (supposing and supposing[1])
+        new = self._candidates.best(strategy.ranking if has_a_lead else self._by_chance, without)
+        first = list(islice(new, 1))
+        oldest = next(iter(self._history), None)
+        if not (oldest and oldest.time < rested_before(self._began) and self._history.is_station()):
+            return chain(first, new)
+        old = self._candidates.replays(self._began, without)
+        row = self._index.row(first[0].id) if first else None
+        if (row is not None and strategy.expects_skip(row)) or are_due(self._history, supposing):
+            return chain(old, first, new)
+        return chain(first, new, old)
+
+    def _by_chance(self, excluded: Mask) -> Iterator[int]:
+        """Until something is liked, any track may play but those near what was skipped."""
+        costs = np.random.default_rng(self._request.random_seed or 0).random(
+            len(excluded), np.float32
+        )
+        for play in self._history.latest(_SKIPS_AVOIDED):
+            if play.verdict:
+                distances = self._index.distances(self._preferences.point(play.track))
+                costs += distances < np.quantile(distances, _NEAR_SHARE)
+        return ranking(costs, excluded)
 
     def _follow_library(self, *, used_up: bool) -> bool:
         """Take in what scans have found, and return whether there was anything.
@@ -200,7 +237,7 @@ class Radio:
     def _enter(self, index: EmbeddingIndex) -> None:
         store, request, history = self._store, self._request, self._history
         weighted = index.weighted(request.weights)
-        preferences = PreferenceModel(store, weighted, strategy_named(request.strategy))
+        preferences = PreferenceModel(store, weighted, strategy_named(request.strategy), self._past)
         preferences.relearn(history.judged())
         self._candidates = Candidates(
             store, weighted, request.filters, history, hold_back=self._hold_back

@@ -1,7 +1,7 @@
 """What a radio has learned in one index: a strategy, and the tracks that it was told of."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,8 +39,16 @@ class Reason:
 
 
 class PreferenceModel:
-    def __init__(self, store: Store, index: EmbeddingIndex, maker: StrategyMaker) -> None:
+    def __init__(
+        self,
+        store: Store,
+        index: EmbeddingIndex,
+        maker: StrategyMaker,
+        likings: Mapping[int, float],
+    ) -> None:
         self.index = index
+        rows = index.rows(list(likings))
+        self._past = rows, np.array([likings[i] for i in index.ids[rows].tolist()], np.float32)
         self._store, self._maker = store, maker
         self._beyond_index: dict[int | Path, Floats] = {}
         self.relearn([])
@@ -48,6 +56,7 @@ class PreferenceModel:
     def relearn(self, plays: Iterable[Play]) -> None:
         """Start over from these verdicts."""
         self.strategy = self._maker(self.index, 0)
+        self.strategy.lean(*self._past)
         self._seeds: list[tuple[Track, Floats]] = []
         self._accepted: deque[tuple[Track, Floats]] = deque(maxlen=_ACCEPTED_FOR_REASONS)
         for play in plays:
@@ -60,6 +69,10 @@ class PreferenceModel:
         self.strategy.rate(point, verdict in LIKED, pinned=verdict in PINNED)
         if verdict in LIKED:
             (self._seeds if verdict == "seed" else self._accepted).append((track, point))
+
+    @property
+    def likes_anything(self) -> bool:
+        return bool(self._seeds or self._accepted)
 
     def point(self, track: Track) -> Floats:
         if (row := self.index.row(track.id)) is not None:

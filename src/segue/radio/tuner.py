@@ -17,8 +17,9 @@ from segue.radio.history import SessionHistory
 from segue.radio.live import Radio
 from segue.radio.session import Session, not_in_library
 from segue.radio.strategies import strategy_named
-from segue.request import Request, Seeds
+from segue.request import Request, Seeds, drawn_seed
 from segue.seeds import anchors_of, resolve_request, resolve_track
+from segue.selection.filters import Filters
 from segue.store.plays import Verdict
 from segue.track import Track
 
@@ -28,7 +29,7 @@ SESSION_DAYS = 30
 MOST_LOADED = 64
 """Past this, the session that has been idle longest is dropped from memory."""
 
-_PLAYLISTS_ONLY = {"n", "minutes", "order", "variety", "random_seed"}
+_PLAYLISTS_ONLY = {"n", "minutes", "order", "variety"}
 
 
 class _Seeds(NamedTuple):
@@ -55,7 +56,9 @@ class Tuner:
             base = replace(base, weights={n: w for n, w in base.weights.items() if n in features})
         request = base.updated(seeds, unlike, **options)
         strategy_named(request.strategy)
-        return request
+        if not (request.seeds or stored) and request.random_seed is None:
+            request = replace(request, random_seed=drawn_seed())
+        return replace(request, filters=request.settled(self._store).filters)
 
     def radio(self, request: Request, station: str | None, *, history: bool) -> Radio:
         index, seeds = self._prepare(request, station)
@@ -111,10 +114,11 @@ class Tuner:
         """Do all that is slow or may be refused before anything is stored."""
         store, index = self._store, self._indexes.get(request.method)
         wanted, avoided = resolve_request(store, request.seeds, request.unlike)
-        if not wanted and not (station and store.radios.find(station)):
-            if station is not None:
-                raise InputError(f'There is no station "{station}". To start it, give a seed.')
-            raise InputError("A radio needs a seed: a file, or words from an artist and a title.")
+        is_described = wanted or request.filters != Filters()
+        if not (station is None or is_described or store.radios.find(station)):
+            raise InputError(
+                f'There is no station "{station}". To start it, give a seed or a filter.'
+            )
         seeds = _Seeds(anchors_of(avoided), anchors_of(wanted))
         for track in (*seeds.seed, *seeds.unlike):
             if station is not None and not track.id:

@@ -1,13 +1,13 @@
 """The filters of one request, and the options by which every front end takes them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any, NamedTuple, Self
 
 from segue.errors import InputError
 from segue.paths import absolute
-from segue.selection.criteria import CRITERIA, Roots, Values, criteria
+from segue.selection.criteria import CRITERIA, Roots, Values, criteria, texts_of
 
 WIDEST_SPACING = 20
 
@@ -22,19 +22,22 @@ class Option(NamedTuple):
     metavar: str | None = None
 
 
-FILTER_OPTIONS = {
-    **{
-        prefix + name: Option(kind.kind, f"{verb} {kind.about}.", kind.metavar)
-        for prefix, verb in [("", "Keep to"), (_EXCLUDE, "Leave out")]
-        for name, kind in CRITERIA.items()
-    },
+CRITERION_OPTIONS = {
+    prefix + name: Option(kind.kind, f"{verb} {kind.about}.", kind.metavar)
+    for prefix, verb in [("", "Keep to"), (_EXCLUDE, "Leave out")]
+    for name, kind in CRITERIA.items()
+}
+LOCAL_FILTER_OPTIONS = CRITERION_OPTIONS | {
     "stay_in_genre": Option(bool, "Keep to the seed's family of genres."),
     "spacing": Option(
         int, "Tracks between two of one artist or album: 3 unless set, and 0 for no spacing.", "N"
     ),
     "keep_copies": Option(bool, "Allow several copies of one recording."),
 }
-"""All keywords of `Filters.of` but `rules`, which may name a file, as not every caller may."""
+"""All keywords of `Filters.of` but `rules`."""
+
+FILTER_OPTIONS = {name: each for name, each in LOCAL_FILTER_OPTIONS.items() if "within" not in name}
+"""Those that cannot name a file, as not every caller may."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,14 +67,25 @@ class Filters:
     @classmethod
     def of(cls, **keywords: Any) -> Self:
         """Take keywords such as `genre="jazz"` and `exclude_year=["1980s", "1999"]`."""
-        if unknown := keywords.keys() - {*FILTER_OPTIONS, "rules"}:
-            choices = ", ".join([*FILTER_OPTIONS, "rules"])
+        if unknown := keywords.keys() - {*LOCAL_FILTER_OPTIONS, "rules"}:
+            choices = ", ".join([*LOCAL_FILTER_OPTIONS, "rules"])
             raise InputError(f'There is no filter "{min(unknown)}". Choose from: {choices}.')
         included, excluded = (
             {name: keywords.pop(prefix + name) for name in CRITERIA if prefix + name in keywords}
             for prefix in ("", _EXCLUDE)
         )
         return cls(included=included, excluded=excluded, **keywords)
+
+    def with_lists(self, change: Callable[[list[str]], Sequence[Any]]) -> Self:
+        """Return these with the values of `within` changed."""
+        included, excluded = (
+            {
+                n: change(texts_of(n, values)) if n == "within" else values
+                for n, values in given.items()
+            }
+            for given in (self.included, self.excluded)
+        )
+        return replace(self, included=included, excluded=excluded)
 
     def stored(self, roots: Roots = ()) -> dict[str, Any]:
         """Return keywords for `of` that JSON can hold, and that mean the same from any folder."""

@@ -10,13 +10,14 @@ import numpy as np
 
 from segue.index.embedding import EmbeddingIndex
 from segue.index.points import point_of, summary_of
-from segue.index.ranking import Rows
+from segue.index.ranking import Rows, ranking
 from segue.recordings.confirming import confirm
 from segue.recordings.matching import copy_in_library
 from segue.selection.filters import Filters
 from segue.selection.rules import load_rules
 from segue.selection.separation import ArtistSeparation, Keys, separation_keys
 from segue.selection.track_filter import TrackFilter
+from segue.selection.works import WorkOrder
 from segue.store import Store
 from segue.store.best_copy import completed
 from segue.track import Track
@@ -47,12 +48,19 @@ class Selector:
     """
 
     def __init__(
-        self, store: Store, index: EmbeddingIndex, filters: Filters, seeds: Sequence[Track] = ()
+        self,
+        store: Store,
+        index: EmbeddingIndex,
+        filters: Filters,
+        seeds: Sequence[Track] = (),
+        *,
+        bans: bool = True,
     ) -> None:
         self._store, self.index, self._keep_copies = store, index, filters.keep_copies
         rules = load_rules(store, filters.rules)
         gap = rules.spacing if filters.spacing is None else filters.spacing
         self.separation = ArtistSeparation(gap)
+        self.works = WorkOrder()
         self.excluded = np.zeros(len(index), bool)
         """The rows known to be out: missing, banned, filtered, played, or copies of those.
 
@@ -67,7 +75,7 @@ class Selector:
         self._refusals: Counter[str] = Counter()
         self._shortlists = self._filter.shortlists()
         self._has_bans = False
-        self.ban(store.plays.banned_ids())
+        self.ban(store.plays.banned_ids() if bans else [])
 
     def choices(self, ranking: Iterable[int]) -> Iterator[Track]:
         """Yield the best track to come next, then those that could take its place.
@@ -92,10 +100,16 @@ class Selector:
         # The very best is mostly fit to play, so the first batches read little.
         while batch := list(islice(rows, size)):
             for candidate in self._matching(batch):
-                if candidate.track.id not in given:
+                if candidate.track.id not in given and not self.works.is_too_late(candidate.track):
                     given.add(candidate.track.id)
                     yield candidate
             size = min(4 * size, _LARGEST_BATCH)
+
+    def by_chance(self, random_seed: int, last: Rows | None = None) -> Iterator[int]:
+        """Return a ranking in which any row may be first, but those that are to come `last`."""
+        costs = np.random.default_rng(random_seed).random(len(self.index), np.float32)
+        costs[[] if last is None else last] += 1
+        return ranking(costs, self.excluded)
 
     def best_copy(self, track: Track) -> Track | None:
         """Return the file that would play for a track, unless it is out."""
@@ -138,11 +152,12 @@ class Selector:
         """Whether it is a copy of a track that has played."""
         return track.id in self._copies
 
-    def shortage(self) -> str:
+    def shortage(self, *, rest: bool = True) -> str:
         """Return a sentence on why no more tracks are left."""
         causes = [label for label, _ in self._refusals.most_common(_MOST_NAMED)]
         if causes or self._has_bans:
-            return f"The rest are left out by {' and '.join(causes or ['your bans'])}."
+            subject = "The rest" if rest else "All"
+            return f"{subject} are left out by {' and '.join(causes or ['your bans'])}."
         if self._copies:
             return "The rest are copies of these: --keep-copies allows them."
         return "The library holds no more to play."

@@ -76,6 +76,17 @@ class TrackFilter:
                 yield label, self._store.recordings.with_copies(criterion.shortlist(self._store))
 
 
+def passing(store: Store, tracks: Sequence[Track], filters: Filters) -> list[Track]:
+    """Return the tracks that pass some filters, whatever the rules."""
+    asked, refused, _ = consulted_filters(store, filters)
+    return [
+        track
+        for track in tracks
+        if all(criterion.matches(track) for criterion in asked.values())
+        and not any(criterion.touches(track) for criterion in refused.values())
+    ]
+
+
 def consulted_filters(store: Store, filters: Filters) -> tuple[Criteria, Criteria, list[str]]:
     """Return what is included and excluded, and a sentence for each value that matches nothing."""
     roots = store.files.roots() if filters.included or filters.excluded else {}

@@ -1,7 +1,9 @@
 """Albums, each across all its discs."""
 
+import json
 import os
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,6 +83,18 @@ class Albums:
             ORDER BY coalesce(disc_number, 1), track_number NULLS LAST, path, start""",
             [album_id],
         )
+
+    def groups(self, track_ids: Iterable[int]) -> list[tuple[str | None, str, list[int]]]:
+        """Return the artist, the title and all the tracks of each album that has one of these."""
+        rows = self._database.rows(
+            """SELECT artist, title, (
+                SELECT json_group_array(DISTINCT track_id) FROM locations WHERE album_id = albums.id
+            ) FROM albums WHERE id IN (
+                SELECT album_id FROM json_each(?) CROSS JOIN locations ON track_id = value
+            ) ORDER BY key""",
+            [json_array(track_ids)],
+        )
+        return [(artist, title, json.loads(ids)) for artist, title, ids in rows]
 
     def prune(self) -> None:
         """Remove the albums that have no track left."""

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from enum import IntFlag
 
-from segue.names import credited, is_composer, plain
-from segue.store.database import Database
+from segue.names import credited, is_composer, lead_artist, plain
+from segue.store.database import Database, json_array
 from segue.tags import FileTags
 
 
@@ -80,6 +80,22 @@ class Artists:
             WHERE key IN (SELECT value FROM json_each(?)) ORDER BY path, start""",
             [json.dumps(list(keys))],
         )
+
+    def groups(self, track_ids: Iterable[int]) -> list[tuple[str, None, list[int]]]:
+        """Return the name and all the tracks of each artist who plays one of these."""
+        plays = f"roles & {Role.ARTIST.value}"
+        rows = self._database.rows(
+            f"""SELECT name, (
+                SELECT json_group_array(DISTINCT track_id) FROM credits
+                CROSS JOIN locations ON locations.id = location_id
+                WHERE artist_id = artists.id AND {plays}
+            ) FROM artists WHERE id IN (
+                SELECT artist_id FROM json_each(?) CROSS JOIN locations ON track_id = value
+                CROSS JOIN credits ON location_id = locations.id WHERE {plays}
+            ) ORDER BY key""",
+            [json_array(track_ids)],
+        )
+        return [(name, None, json.loads(ids)) for name, ids in rows if lead_artist(name)]
 
     def prune(self) -> None:
         """Remove the artists that have no track left."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from segue.store.database import Database
+from segue.store.recordings import with_copies
 
 STARS = """CASE WHEN EXISTS (SELECT 1 FROM ratings) THEN coalesce((
     SELECT ratings.stars FROM tracks AS copy CROSS JOIN ratings ON ratings.track_id = copy.id
@@ -13,6 +14,7 @@ STARS = """CASE WHEN EXISTS (SELECT 1 FROM ratings) THEN coalesce((
 ), stars) ELSE stars END"""
 """A track's rating, in a query of tracks and locations. An imported one is newer than a tag's."""
 
+_LIKED = 2.5
 _WAS_PLAYED = "(heard NOT NULL OR verdict IN ('accepted', 'skipped'))"
 
 
@@ -60,6 +62,23 @@ class Ratings:
     def sources(self) -> dict[str, int]:
         """Return how many tracks each source has told of."""
         return dict(self._database.each("SELECT source, count(*) FROM ratings GROUP BY source"))
+
+    def last_played(self) -> dict[int, float]:
+        played = {track_id: each.last_played for track_id, each in self.opinions().items()}
+        return {track_id: when for track_id, when in played.items() if when is not None}
+
+    def unwelcome(self, skipped_since: float) -> list[int]:
+        """Return the tracks that are rated low or were last skipped, and their copies."""
+        low = f"""SELECT tracks.id AS track_id FROM (
+                SELECT track_id FROM locations WHERE stars NOT NULL AND stars < {_LIKED}
+                UNION SELECT track_id FROM ratings WHERE stars < {_LIKED}
+            ) AS rated CROSS JOIN tracks ON tracks.id = rated.track_id
+            CROSS JOIN locations ON locations.track_id = tracks.id WHERE {STARS} < {_LIKED}"""
+        skipped = """SELECT track_id FROM (
+                SELECT track_id, verdict, max(judged) FROM plays INDEXED BY plays_by_time
+                WHERE time >= ? AND verdict NOT NULL AND account_id IS NULL GROUP BY track_id
+            ) WHERE verdict = 'skipped'"""
+        return self._database.column(with_copies(f"{low} UNION {skipped}"), [skipped_since])
 
     def opinions(self) -> dict[int, Opinion]:
         """Return those of all tracks that have any, or whose copies do."""

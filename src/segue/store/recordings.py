@@ -41,6 +41,15 @@ class Recordings:
             UNION SELECT track_id FROM locations GROUP BY track_id HAVING count(*) > 1"""
         )
 
+    def added_between(self, first: float, last: float) -> list[int]:
+        """Return the tracks whose recordings came then. A conversion is not new music."""
+        return self._database.column(
+            """SELECT id FROM tracks WHERE CASE WHEN recording IS NULL THEN added ELSE (
+                SELECT min(added) FROM tracks AS copy WHERE copy.recording = tracks.recording
+            ) END BETWEEN ? AND ?""",
+            [first, last],
+        )
+
     def unmatched(self, descriptors: str) -> list[int]:
         """Return the described tracks whose copies have not been looked for."""
         return self._database.column(

@@ -5,6 +5,7 @@ import random
 import re
 import struct
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
 from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
@@ -14,7 +15,7 @@ from segue.store.best_copy import best_first, completed
 from segue.store.database import Database, Values, json_array
 from segue.store.files import LOST, WITHIN, within
 from segue.store.ratings import STARS
-from segue.tags import MAIN_TAGS, values_in
+from segue.tags import Tags, values_in
 from segue.track import Identity, Track
 from segue.vocabulary import THRESHOLD, position, words_in
 
@@ -29,7 +30,7 @@ _AS_STORED = {
     "rating": STARS,
     "tempo": "coalesce(bpm, tempo)",
     **{trait: trait for trait in ("energy", "speech", "vocals")},
-    **{tag: tag for tag in (*MAIN_TAGS, "album_artist", "composer", "track_number", "disc_number")},
+    **{tag.name: tag.name for tag in fields(Tags) if tag.name not in ("artists", "genres")},
 }
 _COLUMNS = f"""tracks.id, files.path, tracks.duration, start, "end", {LOST}, artists, words,
     {", ".join(_AS_STORED.values())}"""

@@ -1,7 +1,9 @@
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 import typer
 
+from segue.cli.filters import with_criteria
 from segue.cli.options import JsonOption, new_app, open_library
 from segue.cli.output import print_json, print_lines, print_table, tell
 from segue.errors import InputError
@@ -11,6 +13,7 @@ app = new_app()
 
 
 @app.command()
+@with_criteria
 def list_tracks(
     context: typer.Context,
     failed: Annotated[
@@ -20,20 +23,26 @@ def list_tracks(
         bool, typer.Option("--missing", help="The tracks whose files are gone.")
     ] = False,
     json: JsonOption = False,
+    *,
+    filters: Mapping[str, Any],
 ) -> None:
     """List the library's tracks."""
-    if failed and missing:
-        raise InputError("Choose one of --failed and --missing.")
+    if failed and (missing or filters):
+        raise InputError("--failed goes with neither --missing nor a filter.")
     library = open_library(context)
+    if filters:
+        library.check_filters(**filters, rules=False)
     if failed and json:
         print_json(map(vars, library.failures()))
     elif failed:
         print_lines(f"{failure.path}: {failure.reason}" for failure in library.failures())
     elif json:
-        print_json(track.as_dict() for track in library.tracks(missing=missing))
-    elif tracks := library.tracks(missing=missing):
+        print_json(track.as_dict() for track in library.tracks(missing=missing, **filters))
+    elif tracks := library.tracks(missing=missing, **filters):
         print_table(
             [(f"id:{t.id}", clock(t.duration), f"{t.name}  {t.path}") for t in tracks], "<>"
         )
+    elif filters:
+        tell("No track passes these filters.")
     else:
         tell("No track is missing." if missing else "No tracks. Add music with: segue add FOLDER")

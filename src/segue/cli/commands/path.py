@@ -25,8 +25,15 @@ app = new_app()
 def path(
     context: typer.Context,
     first: Annotated[str, typer.Argument(metavar="FROM", help=SEED_HELP)],
-    last: Annotated[str, typer.Argument(metavar="TO", help="The same, for the last track.")],
-    n: Annotated[int, typer.Option("-n", min=2, help="How many tracks, with both ends.")] = 20,
+    stops: Annotated[
+        list[str],
+        typer.Argument(metavar="[VIA]... TO", help="The same, for any stops and the last track."),
+    ],
+    n: Annotated[
+        int | None,
+        typer.Option("-n", min=2, help="How many tracks, with both ends: 20 unless set."),
+    ] = None,
+    minutes: Annotated[float | None, typer.Option(help="Play for about this long.")] = None,
     music: MusicOption = None,
     method: MethodOption = None,
     weight: WeightOption = None,
@@ -39,5 +46,8 @@ def path(
     if music:
         add_music(library, music, method)
     library.check_filters(**filters)
-    tracks = library.path(first, last, n, method, weights=weights, **filters)
+    *via, last = stops
+    tracks = library.path(
+        first, last, n, method, via=via, minutes=minutes, weights=weights, **filters
+    )
     delivery.deliver(library, tracks)

@@ -1,4 +1,3 @@
-import os
 from collections.abc import Mapping
 from typing import Annotated, Any
 
@@ -26,7 +25,10 @@ app = new_app()
 @with_delivery
 def playlist(
     context: typer.Context,
-    seeds: Annotated[list[str], typer.Argument(metavar="SEED...", help=SEED_HELP)],
+    seeds: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SEED]...", help=f"{SEED_HELP} With none, Segue picks one."),
+    ] = None,
     n: Annotated[
         int | None, typer.Option("-n", min=1, help="How many tracks, with the seed: 20 unless set.")
     ] = None,
@@ -35,7 +37,10 @@ def playlist(
     method: MethodOption = None,
     order: Annotated[
         str,
-        typer.Option(metavar="NAME", help="flow, or rank for nearest first; both follow rules."),
+        typer.Option(
+            metavar="NAME",
+            help="flow; rank for nearest first; or rising, falling or arc by energy.",
+        ),
     ] = "flow",
     unlike: Annotated[
         list[str] | None, typer.Option(metavar="SEED", help="Stay away from this sound.")
@@ -45,7 +50,7 @@ def playlist(
         float, typer.Option(metavar="0..1", help="Leave this much to chance.", show_default=False)
     ] = 0,
     random_seed: Annotated[
-        int | None, typer.Option(metavar="N", help="Repeat a playlist made with --variety.")
+        int | None, typer.Option(metavar="N", help="Repeat a playlist that was left to chance.")
     ] = None,
     *,
     delivery: Delivery,
@@ -56,9 +61,8 @@ def playlist(
     if music:
         add_music(library, music, method)
     library.check_filters(**filters)
-    drawn = int.from_bytes(os.urandom(2)) if random_seed is None else random_seed
     tracks = library.playlist(
-        seeds,
+        seeds or [],
         n,
         method,
         minutes=minutes,
@@ -66,9 +70,9 @@ def playlist(
         unlike=unlike or (),
         weights=weights,
         variety=variety,
-        random_seed=drawn,
+        random_seed=random_seed,
         **filters,
     )
     delivery.deliver(library, tracks)
-    if variety and random_seed is None:
-        tell(f"For the same playlist again, add: --random-seed {drawn}")
+    if random_seed is None and tracks.random_seed is not None:
+        tell(f"For the same playlist again, add: --random-seed {tracks.random_seed}")

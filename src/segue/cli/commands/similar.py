@@ -1,8 +1,10 @@
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 import typer
 
 from segue.cli.adding import add_music
+from segue.cli.filters import with_criteria
 from segue.cli.options import (
     JsonOption,
     MethodOption,
@@ -14,26 +16,33 @@ from segue.cli.options import (
     weights_in,
 )
 from segue.cli.output import print_json, print_table, tell
+from segue.track import Match
 
 app = new_app()
 
 
 @app.command()
+@with_criteria
 def similar(
     context: typer.Context,
     seed: SeedArgument,
-    n: Annotated[int, typer.Option("-n", min=1, help="How many tracks.")] = 10,
+    n: Annotated[int, typer.Option("-n", min=1, help="How many.")] = 10,
     method: MethodOption = None,
     music: MusicOption = None,
     weight: WeightOption = None,
     json: JsonOption = False,
+    *,
+    filters: Mapping[str, Any],
 ) -> None:
-    """Rank the tracks that sound most like a seed, from 0 to 1, overall and by facet."""
+    """Rank the tracks that sound most like a seed, or others like an artist: or an album:."""
     library, weights = open_library(context), weights_in(weight)
     if music:
         add_music(library, music, method)
-    matches = library.similar(seed, n, method, weights=weights)
-    if json:
+    library.check_filters(**filters, rules=False)
+    matches = library.similar(seed, n, method, weights=weights, **filters)
+    if matches and not isinstance(matches[0], Match):
+        _print_kindred(matches, json)
+    elif json:
         print_json(
             match.track.as_dict() | {"similarity": match.similarity, "facets": match.facets}
             for match in matches
@@ -46,4 +55,19 @@ def similar(
         ]
         print_table([[*header, "track"], *rows], ">" * len(header))
     else:
-        tell("The library holds no other track. Add more music with: segue add FOLDER")
+        advice = "Loosen the filters." if filters else "Add more music with: segue add FOLDER"
+        tell(f"The library holds nothing else to rank. {advice}")
+
+
+def _print_kindred(found: list[Any], json: bool) -> None:
+    kind = "album" if found[0].album else "artist"
+    if json:
+        print_json(
+            {key: getattr(each, key) for key in ("artist", kind, "similarity")} for each in found
+        )
+    else:
+        rows = [
+            (f"{each.similarity:.3f}", " - ".join(filter(None, [each.artist, each.album])))
+            for each in found
+        ]
+        print_table([("similarity", kind), *rows], ">")

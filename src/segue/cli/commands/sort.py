@@ -35,6 +35,9 @@ def sort(
     spacing: Annotated[
         int | None, typer.Option(metavar="N", help=FILTER_OPTIONS["spacing"].help)
     ] = None,
+    order: Annotated[
+        str, typer.Option(metavar="NAME", help="flow; or rising, falling or arc by energy.")
+    ] = "flow",
     *,
     delivery: Delivery,
 ) -> None:
@@ -42,5 +45,5 @@ def sort(
     library, weights = open_library(context), weights_in(weight)
     if music:
         add_music(library, music, method)
-    tracks = library.sort(playlist, method, weights=weights, spacing=spacing)
+    tracks = library.sort(playlist, method, weights=weights, spacing=spacing, order=order)
     delivery.deliver(library, tracks, playlist)

@@ -46,6 +46,13 @@ class Strategy(ABC):
     def costs(self) -> Floats:
         """Return a finite number for each row, in a new array. The lowest plays first."""
 
+    def lean(self, rows: Rows, likings: Floats) -> None:  # noqa: B027 (most cannot)
+        """Start from how the listener has liked these rows before, from −1 to 1."""
+
+    def expects_skip(self, row: int) -> bool:
+        """Whether a track is more likely to be skipped than not, if it can tell."""
+        return False
+
     @contextmanager
     def supposing(self, point: Floats, liked: bool) -> Iterator["Strategy"]:
         """Yield the strategy as it would be after one more verdict. Leave this one be meanwhile."""

@@ -8,7 +8,7 @@ from itertools import chain, islice
 import numpy as np
 
 from segue.index.embedding import EmbeddingIndex
-from segue.index.ranking import Mask
+from segue.index.ranking import Mask, Rows
 from segue.methods.contract import Floats
 from segue.radio.strategies.contract import Feedback, Strategy
 from segue.radio.strategies.kernels import VectorKernel
@@ -22,6 +22,9 @@ SHORTLIST = 16
 TURN = 10.0
 """The head start of the tracks whose turn it is: more than expected verdicts ever differ by."""
 
+LEANING = 0.3
+"""How much a track's past counts, where a yes is 1. What the listener wants today counts more."""
+
 
 class GaussianProcess(Strategy):
     """Ranks by the overall distance, and then lets single features reorder the best."""
@@ -30,6 +33,7 @@ class GaussianProcess(Strategy):
         super().__init__(index, random_seed)
         self._memory = Memory(index)
         self._belief: tuple[Observations, Doubles, Doubles] | None = None
+        self._leaning: tuple[Rows, Floats] | None = None
         self._costs: Floats = np.zeros(len(index), np.float32)
 
     def rate(self, point: Floats, liked: bool, *, pinned: bool = False) -> None:
@@ -40,6 +44,14 @@ class GaussianProcess(Strategy):
         if self._belief is None and len(self._memory):
             self._learn()
         return self._costs.copy()
+
+    def lean(self, rows: Rows, likings: Floats) -> None:
+        self._leaning, self._belief = (rows, LEANING * likings), None
+
+    def expects_skip(self, row: int) -> bool:
+        if self._belief is None and len(self._memory):
+            self._learn()
+        return bool((self._costs[row] + TURN / 2) % TURN > TURN / 2)  # Less any head start.
 
     def ranking(self, excluded: Mask) -> Iterator[int]:
         rows = super().ranking(excluded)
@@ -63,6 +75,8 @@ class GaussianProcess(Strategy):
         overall = np.empty(len(observed.slots))
         overall[observed.slots] = np.average(coefficients[:2], 0, chances[:2])
         self._costs = -overall.astype(np.float32) @ self._memory.rows - PRIOR_MEAN
+        if self._leaning:
+            self._costs[self._leaning[0]] -= self._leaning[1]
         if (turn := due_tracks(observed, self._memory.rows)) is not None:
             self._costs -= np.float32(TURN) * turn
         # On the shortlist, the guesses about features take their share from the overall ones.

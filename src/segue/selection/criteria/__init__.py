@@ -6,12 +6,13 @@ API and rules.toml then have it, with its opposite.
 
 from collections.abc import Mapping
 
+from segue.selection.criteria.by_history import Added, Played, Stars, Within
 from segue.selection.criteria.by_path import Folder, Pattern
 from segue.selection.criteria.by_sound import Energy, Instrumental, Sounds, Speech, Tempo, Vocals
 from segue.selection.criteria.by_tags import Artist, Duration, Genre, Year
 from segue.selection.criteria.kinds import Criterion, Roots, Values, texts_of
 
-__all__ = ["CRITERIA", "Criterion", "Genre", "Roots", "Values", "criteria"]
+__all__ = ["CRITERIA", "Criterion", "Genre", "Roots", "Values", "criteria", "texts_of"]
 
 CRITERIA: dict[str, type[Criterion]] = {
     "genre": Genre,
@@ -26,6 +27,10 @@ CRITERIA: dict[str, type[Criterion]] = {
     "vocals": Vocals,
     "instrumental": Instrumental,
     "sounds": Sounds,
+    "rating": Stars,
+    "played": Played,
+    "added": Added,
+    "within": Within,
 }
 
 

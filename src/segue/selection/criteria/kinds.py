@@ -12,7 +12,7 @@ from segue.selection.criteria import ranges
 from segue.store import Store
 from segue.track import Track
 
-Value = str | int | float | os.PathLike[str]
+Value = str | int | float | os.PathLike[str] | Track
 Values = Value | Sequence[Value]
 
 Roots = Collection[Path]
@@ -111,9 +111,9 @@ def texts_of(name: str, values: Values) -> list[str]:
     if values is False:
         return []
     listed = values if isinstance(values, list | tuple) else [values]
-    if not all(isinstance(value, str | int | float | os.PathLike) for value in listed):
+    if not all(isinstance(value, str | int | float | os.PathLike | Track) for value in listed):
         raise InputError(f"Give the {name} as text, or as a list of texts.")
-    texts = [str(value) for value in listed]
+    texts = [f"id:{value.id}" if isinstance(value, Track) else str(value) for value in listed]
     if not all(text.strip() and "\0" not in text for text in texts):
         raise InputError(f"The {name} to filter by is empty.")
     return texts

@@ -11,6 +11,8 @@ Bounds = tuple[float, float]
 
 _RANGE = r"(.*?)\s*(?:-|–|—|\.\.|\bto\b)\s*(.*)"
 _CLOCK = r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d)"
+_AGE = r"(\d{1,6}(?:\.\d+)?)\s*(h|d|w|mo|y|(?:hour|day|week|month|year)s?)"
+_HOURS = {"h": 1, "d": 24, "w": 168, "m": 730, "y": 8766}
 _WITH_UNIT = r"(\d{1,6}(?:\.\d+)?)\s*(h|m|min|s|sec)"
 
 
@@ -41,6 +43,30 @@ def shares(text: str) -> Bounds:
         return value if value is not None and value <= 1 else None
 
     return _range(text, share, "a range between 0 and 1, like 0-0.4 or 0.7-")
+
+
+def stars(text: str) -> Bounds:
+    def rating(typed: str) -> float | None:
+        value = _number(typed)
+        return value if value is not None and value <= 5 else None
+
+    text = re.sub(r"\+$", "-", text.strip())
+    if exact := rating(text):
+        return exact, exact
+    return _range(text, rating, "stars from 1 to 5, like 5, 4- or 1-2")
+
+
+def ages(text: str) -> Bounds:
+    """Return seconds ago. A single age means since then."""
+    if age := _age(text.strip().lower()):
+        return 0, age
+    return _range(text, _age, "a time like 30d, 2w-6mo or 1y-, in h, d, w, mo or y")
+
+
+def _age(text: str) -> float | None:
+    if amount := re.fullmatch(_AGE, text):
+        return float(amount[1]) * 3600 * _HOURS[amount[2][0]]
+    return 0 if text == "0" else None
 
 
 def _number(text: str) -> float | None:

@@ -1,0 +1,48 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from segue.cli.options import new_app, open_library
+from segue.cli.output import print_table, tell
+from segue.text import count
+
+app = new_app()
+
+_UNMATCHED_SHOWN = 5
+
+
+@app.callback(invoke_without_command=True)
+def ratings(context: typer.Context) -> None:
+    """List where ratings and play counts came from, or import some. Tags are read by scans."""
+    if context.invoked_subcommand:
+        return
+    if sources := open_library(context).rating_sources():
+        print_table([(count(tracks, "track"), source) for source, tracks in sources.items()], ">")
+    else:
+        tell("None have been imported. Import some with: segue ratings import FILE")
+
+
+@app.command("import")
+def import_ratings(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A table in CSV or JSON.")],
+    scale: Annotated[
+        float | None, typer.Option(metavar="N", help="The rating that means five stars.")
+    ] = None,
+) -> None:
+    """Read ratings, play counts and last plays, in place of what that source said before."""
+    result = open_library(context).import_ratings(file, scale)
+    for row in result.unmatched[:_UNMATCHED_SHOWN]:
+        tell(f"Not in the library: {row}")
+    left_out = f" Left out {count(len(result.unmatched), 'row')}." if result.unmatched else ""
+    scale_note = f" Took {result.scale:g} for five stars." if result.scale and not scale else ""
+    tell(f"Imported {count(result.tracks, 'track')}.{left_out}{scale_note}")
+
+
+@app.command()
+def remove(
+    context: typer.Context, source: Annotated[str, typer.Argument(metavar="SOURCE")]
+) -> None:
+    """Forget all that came from a source."""
+    open_library(context).remove_ratings(source)

@@ -1,0 +1,65 @@
+"""The movements of one work, which must not be played out of order."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from segue.names import album_key, plain
+from segue.track import Track
+
+# As in "Symphony No. 5: II. Andante" and "Sonata in A - 2. Adagio".
+_NUMBERED = re.compile(r"(.+?)(?:[:,]|\s[-–]|\s?\()\s*(?:No\. ?)?([IVX]{1,6}|\d\d?)[.:)]\s+\D.*")
+_ROMAN = {"I": 1, "V": 5, "X": 10}
+
+MEMORY = 100
+"""After so many other tracks, a radio may begin a work again."""
+
+Place = tuple[int, int]
+
+
+def movement(track: Track) -> tuple[str, Place] | None:
+    """Return what tells one performance of a work from all others, and a track's place in it."""
+    numbered = _NUMBERED.fullmatch(track.title or "")
+    if not (work := track.work or (numbered and numbered[1])):
+        return None
+    number = track.movement_number or (numbered and _value(numbered[2]))
+    place = (0, number) if number else (track.disc_number or 1, track.track_number or 0)
+    return f"{plain(work)}\0{album_key(track) or plain(track.artist or '')}", place
+
+
+def in_order(tracks: Sequence[Track]) -> list[Track]:
+    """Let the movements of each work trade places until they are in order."""
+    works, result = defaultdict(list), list(tracks)
+    for position, track in enumerate(tracks):
+        if found := movement(track):
+            works[found[0]].append((found[1], position))
+    for movements in works.values():
+        for (_, position), (_, source) in zip(movements, sorted(movements), strict=True):
+            result[position] = tracks[source]
+    return result
+
+
+class WorkOrder:
+    """For when the order is fixed as tracks are chosen."""
+
+    def __init__(self) -> None:
+        self._played = 0
+        self._reached: dict[str, tuple[Place, int]] = {}
+
+    def note(self, track: Track) -> None:
+        self._played += 1
+        if found := movement(track):
+            self._reached[found[0]] = found[1], self._played
+
+    def is_too_late(self, track: Track) -> bool:
+        if not (self._reached and (found := movement(track)) and found[0] in self._reached):
+            return False
+        place, when = self._reached[found[0]]
+        return found[1] < place and self._played - when < MEMORY
+
+
+def _value(number: str) -> int:
+    if number.isdigit():
+        return int(number)
+    digits = [_ROMAN[letter] for letter in number]
+    return sum(-a if a < b else a for a, b in zip(digits, [*digits[1:], 0], strict=True))

@@ -1,0 +1,137 @@
+"""Lists with no seed, with a shape, and by what the owner has done."""
+
+import time
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from segue.errors import InputError
+from segue.library.types import Rating
+from segue.playlists.shapes import shaped
+from segue.selection.works import in_order, movement
+from segue.track import Track
+from tests.music import song, write
+from tests.programs import run_segue
+from tests.shelf import music, shelf, shelf_folder
+
+__all__ = ["music", "shelf", "shelf_folder"]
+
+TRACK = Track(id=1, path=Path("a"), duration=1)
+
+
+def test_no_seed_is_needed(shelf):
+    lists = [shelf.playlist([], 6, genre="techno", year="1980-") for _ in range(8)]
+    assert all(len(tracks) == 6 for tracks in lists)
+    assert {(t.genre, t.year >= 1980) for tracks in lists for t in tracks} == {("Techno", True)}
+    assert len(set(map(tuple, lists))) > 1
+    again = shelf.playlist(n=6, genre="techno", year="1980-", random_seed=lists[0].random_seed)
+    assert again == lists[0]
+    assert len({tuple(shelf.playlist("organ0", 8, variety=1)) for _ in range(8)}) > 1
+    assert {t.genre for t in shelf.playlist([], 5, unlike=["organ0", "dance0"])} == {"Folk Rock"}
+
+
+def test_an_impossible_request_names_its_filter(shelf):
+    done = run_segue(shelf.folder, "playlist", "--year", "1890s")
+    assert (
+        done.stderr
+        == 'segue: No track is left to play. All are left out by the filter year "1890s".\n'
+    )
+
+
+def test_a_large_seed_gives_its_own_kind(shelf, music, monkeypatch):
+    monkeypatch.setattr("segue.playlists.choosing.MOST_ANCHORS", 10)
+    assert {track.genre for track in shelf.playlist(music / "dance", 12)} == {"Techno"}
+
+
+@given(st.lists(st.floats(0, 1), min_size=1), st.sampled_from(["rising", "falling", "arc"]))
+def test_shapes(energies, shape):
+    tracks = [replace(TRACK, energy=energy) for energy in energies]
+    result = [track.energy for track in shaped(tracks, shape, 3)]
+    peak = {"rising": len(result), "falling": 0, "arc": result.index(max(result))}[shape]
+    assert sorted(result) == sorted(energies)
+    assert result == sorted(result[:peak]) + sorted(result[peak:], reverse=True)
+
+
+def test_a_shape_still_parts_an_artists_tracks(shelf):
+    tracks = [replace(TRACK, energy=n, artist=artist) for n, artist in enumerate("aabbcc")]
+    assert [track.artist for track in shaped(tracks, "rising", 1)] == list("ababcc")
+    for made in (shelf.playlist(n=48, order="rising"), shelf.sort(shelf.tracks(), order="rising")):
+        assert max(t.energy for t in made[:10]) < min(t.energy for t in made[-10:])
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ["Symphony No. 5: I. Allegro", "Symphony No. 5: IV. Finale", "Symphony No. 5: IX. Coda"],
+        ["Sonata in A - 1. Adagio", "Sonata in A - 2. Presto", "Sonata in A - 10. Fine"],
+    ],
+)
+def test_movements_are_known_by_their_titles(titles):
+    first, second, third = tracks = [replace(TRACK, title=title, album="X") for title in titles]
+    other = replace(first, album="Another performance")
+    assert in_order([third, TRACK, other, first, second]) == [first, TRACK, other, *tracks[1:]]
+    assert not any(movement(replace(TRACK, title=t)) for t in ["Song - 2011 Remaster", "Me, I Am"])
+
+
+def test_movements_never_play_out_of_order(scanned, songs):
+    for number in range(1, 6):
+        tags = {"work": "Suite", "movementnumber": str(number), "movement": str(number)}
+        write(songs / f"part{number}.flac", song("organ", 20 - number), **tags)
+    scanned.add()
+    radio = scanned.radio("organ0")
+    for tracks, expected in [
+        (scanned.playlist("organ0"), [1, 2, 3, 4, 5]),
+        (scanned.playlist("part3"), [3, 4, 5]),
+        (scanned.playlist("dance0", order="falling"), [1, 2, 3, 4, 5]),
+        (scanned.path("dance0", "organ0"), [1, 2, 3, 4, 5]),
+        (scanned.sort(scanned.tracks()[::-1]), [1, 2, 3, 4, 5]),
+        (iter(radio.next, None), None),
+    ]:
+        numbers = [track.movement_number for track in tracks if track.work]
+        assert numbers
+        assert numbers == (expected or sorted(numbers))
+
+
+def test_a_path_takes_stops_and_minutes(shelf):
+    path = shelf.path("organ0", "organ9", 15, via=["dance0", "plucked0"])
+    titles = [track.title for track in path]
+    places = list(map(titles.index, ["organ0", "dance0", "plucked0", "organ9"]))
+    assert (len(set(path)), places[0], places[-1]) == (15, 0, 14)
+    assert all(b - a > 2 for a, b in pairwise(places))
+    timed = shelf.path("organ0", "dance0", minutes=2)
+    assert sum(track.duration for track in timed) == pytest.approx(120, abs=10)
+    with pytest.raises(InputError, match="at least 3"):
+        shelf.path("organ0", "organ9", 2, via="dance0")
+
+
+def test_what_was_just_skipped_or_is_rated_low_comes_last(shelf):
+    usual = shelf.playlist("organ0", 8, order="rank")
+    shelf.radio("dance0", history=True).skip(usual[1])
+    shelf.set_ratings("mine", {usual[2].id: Rating(2), usual[3].id: Rating(3)})
+    assert shelf.playlist("organ0", 6, order="rank") == [usual[0], *usual[3:]]
+    assert shelf.playlist("organ0", 48, order="rank")[-2:] == usual[1:3]
+    assert shelf.playlist("organ0", 8, order="rank", rules=False) == usual
+    assert set(usual[1:3]).isdisjoint(shelf.path("organ0", "organ9", 14))
+
+
+def test_filters_by_history(shelf, music, tmp_path):
+    old, new, third = shelf.tracks()[:3]
+    shelf.set_ratings("mine", {old.id: Rating(None, 2, time.time() - 400 * 86400)})
+    shelf.radio(third, history=True).play(new)
+    shelf._store._database.rows("UPDATE tracks SET added = 0 WHERE id != ?", [third.id])
+    assert (shelf.tracks(played="1y-"), shelf.tracks(played="2 weeks")) == ([old], [new])
+    assert shelf.tracks(exclude_played="never") == [old, new]
+    assert shelf.tracks(added="30d") == [third]
+    shelf.export([old, new], listed := tmp_path / "a.m3u")
+    assert (
+        set(shelf.playlist(within=listed)) == set(shelf.playlist(within=[old, new])) == {old, new}
+    )
+    assert len(shelf.playlist(n=99, exclude_within=[listed, music / "organ"])) == 30
+    done = run_segue(shelf.folder, "playlist", "--within", "-", input=listed.read_text())
+    assert done.stdout.count("#EXTINF") == 2
+    with pytest.raises(InputError, match="in h, d, w, mo or y"):
+        shelf.tracks(added="6m")

@@ -1,0 +1,58 @@
+"""A radio with no seed, and a listener who comes back."""
+
+from segue.library.types import Rating
+from tests.shelf import shelf, shelf_folder
+
+__all__ = ["shelf", "shelf_folder"]
+
+
+def listen(radio, genre, n):
+    tracks = []
+    for _ in range(n):
+        tracks.append(track := radio.next())
+        (radio.accept if track.genre == genre else radio.skip)(track)
+    return tracks
+
+
+def test_a_radio_with_no_seed_finds_what_is_liked(shelf):
+    assert len({shelf.radio(genre="techno").next() for _ in range(12)}) > 1
+    for random_seed in range(4):
+        radio = shelf.radio(random_seed=random_seed)
+        assert radio.peek() == radio.peek()
+        assert [track.genre for track in listen(radio, "Baroque", 12)[-5:]] == ["Baroque"] * 5
+    session = shelf.listen(year="1970s", station="Old")
+    assert session.advance().year == 1970
+    assert [play.verdict for play in session.trail()] == [None]
+
+
+def test_a_station_returns_to_the_liked_tracks_that_have_rested_longest(shelf):
+    first = listen(shelf.radio("organ0", station="Night"), "Baroque", 15)
+    for _ in range(3):
+        again = listen(shelf.radio(station="Night"), "Baroque", 15)
+        liked = [track for track in again if track.genre == "Baroque"]
+        assert len(set(liked)) == len(liked) >= 12
+        assert set(liked[:3]) <= set(first[:5])
+        first = [track for track in first if track not in liked] + liked
+
+
+def test_an_old_favourite_can_be_skipped_banned_and_undone(shelf):
+    listen(shelf.radio("organ0", station="Night", genre="baroque"), "Baroque", 15)
+    session = shelf.listen(station="Night")
+    first = session.advance()
+    second = session.move_on(first, 1, skipped=True)
+    assert (session.undo(), session.verdict(second), session.verdict(first)) == (
+        first,
+        "accepted",
+        None,
+    )
+    session.leave(first, 1, skipped=True)
+    shelf.never(second)
+    left = list(iter(shelf.radio(station="Night").next, None))
+    assert (len(left), first in left, second in left) == (13, False, False)
+
+
+def test_a_new_radio_leans_on_the_past_only_if_it_has_history(shelf):
+    usual = shelf.radio("organ0").choices(8)
+    shelf.set_ratings("mine", {usual[0].id: Rating(1), usual[2].id: Rating(5)})
+    assert shelf.radio("organ0").peek() == usual[0]
+    assert shelf.radio("organ0", history=True).peek().id == usual[2].id
