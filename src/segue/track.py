@@ -84,6 +84,13 @@ class Match:
     facets: dict[str, float]
 
 
+SPOKEN = 0.5
+"""A track with at least this much of the trait `speech` is speech."""
+
+LONGEST_CLIP = 20
+"""A track of fewer seconds is a jingle or an effect."""
+
+
 class Traits(NamedTuple):
     """What can be heard in a track and named. A value is None where it is not known."""
 

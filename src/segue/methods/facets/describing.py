@@ -10,6 +10,7 @@ from segue.methods.contract import Description, Floats
 from segue.methods.facets.excerpts import EXCERPTS
 from segue.methods.facets.layout import VIEWS
 from segue.methods.facets.spectra import analyse
+from segue.methods.traits import traits_of
 
 FUNCTIONS = [
     resolve_name(f"{__package__}.{facet}:{view}") for facet in VIEWS for view in VIEWS[facet]
@@ -17,6 +18,18 @@ FUNCTIONS = [
 
 CUTOFFS = range(3400, 6000)
 """Where telephones, low sample rates and starved codecs end the spectrum, in Hz."""
+
+SHIFTED = ("register_log_covariance", "glide_statistics")
+"""Copies are found by the relative difference of summaries, which is large near zero. These views
+change most with the codec, so they are stored away from zero. The fit ignores a constant."""
+
+SHIFT = np.concatenate(
+    [
+        np.full(size, -2 * (view in SHIFTED))
+        for views in VIEWS.values()
+        for view, size in views.items()
+    ]
+)
 
 
 def describe(heard: list[Floats]) -> Description:
@@ -31,4 +44,8 @@ def describe(heard: list[Floats]) -> Description:
     # Two orthonormal contrasts hold all the scatter of three rows about their mean.
     contrasts = dct_matrix(EXCERPTS, EXCERPTS)[:, 1:].T @ rows
     detail = np.vstack([contrasts, (low_passed - rows[0]) / 2])
-    return Description(rows.mean(axis=0).astype(np.float16), detail.ravel().astype(np.float16))
+    return Description(
+        (rows.mean(axis=0) + SHIFT).astype(np.float16),
+        detail.ravel().astype(np.float16),
+        traits_of(spectra),
+    )

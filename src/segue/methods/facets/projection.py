@@ -53,8 +53,8 @@ def learn(sample: Sequence[Description]) -> Fit:
         "shares": np.array([SHARES[facet] for facet in VIEWS], np.float32) / sum(SHARES.values()),
         # Centring gives n tracks a mean cosine of −1 / (n − 1). This brings it back to 0.
         "common": np.array([max(len(sample) - 1, 1) ** -0.5], np.float32),
-        # A handful of anchors is no neighbourhood.
-        "step": np.array([len(sample) / (len(sample) + 10)], np.float32),
+        # A handful of anchors is less of a neighbourhood, so it draws less far.
+        "step": np.array([(len(sample) + 12) / (len(sample) + 20)], np.float32),
     }
     fit["splitter"] = np.diag(-0.5 / fit["shares"]).repeat(FACET_SIZE, axis=1)
     for view, (a, b) in enumerate(pairwise(fit["views"])):

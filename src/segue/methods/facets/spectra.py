@@ -63,6 +63,13 @@ class Spectra(NamedTuple):
     periodicity: Floats
     """Their autocorrelation, with ONSET_LAGS in place of frames."""
 
+    def first(self, count: int) -> "Spectra":
+        """Return the spectra of only the first excerpts."""
+        return Spectra._make(
+            part[:count] if isinstance(part, np.ndarray) else Partials(*(p[:count] for p in part))
+            for part in self
+        )
+
 
 def analyse(excerpts: list[Floats], cutoff: float) -> Spectra:
     """Return the excerpts' spectra, and then the first's again, low-passed at `cutoff` Hz."""

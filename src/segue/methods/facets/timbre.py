@@ -39,4 +39,5 @@ def register_log_covariance(spectra: Spectra) -> list[Floats]:
         np.log(registers @ partials.sharpness),
         np.log(registers @ partials.unrest),
     ]
-    return [log_covariance(np.concatenate(series, axis=1).mT, RIDGE)]
+    # A wider ridge, since what little happens in an empty register is a codec's doing.
+    return [log_covariance(np.concatenate(series, axis=1).mT, 30 * RIDGE)]
