@@ -1,5 +1,7 @@
 import numpy as np
+import pytest
 import scipy.linalg
+import scipy.spatial
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,3 +47,14 @@ def test_unit_rows():
     rows = linear.unit(np.array([[3, 4], [0, 0]], np.float32))
     assert rows.dtype == np.float32
     np.testing.assert_allclose(rows, [[0.6, 0.8], [0, 0]])
+
+
+def test_canberra_is_scipys_over_the_values_that_count():
+    a, b = np.array([[1.0, -2, 0, 0, 5], [3, 2, 0, 1, 5]])
+    assert linear.canberra(a, b) == pytest.approx(scipy.spatial.distance.canberra(a, b) / 4)
+
+
+def test_the_log_covariance_is_the_lower_half_of_scipys():
+    rows = np.random.default_rng(0).normal(size=(50, 4))
+    expected = scipy.linalg.logm(np.cov(rows.T, bias=True) + 0.1 * np.eye(4))
+    np.testing.assert_allclose(linear.log_covariance(rows, 0.1), expected[np.tril_indices(4)])

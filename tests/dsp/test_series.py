@@ -56,3 +56,8 @@ def test_a_loop_matches_itself_and_nothing_matches_past_the_end():
     matches = series.autocorrelation(np.tile(noise(1, 10), 6), series.averages(0, 1), 90)[0]
     np.testing.assert_allclose(matches[:41:10], 1, atol=1e-4)
     np.testing.assert_allclose(matches[60:], 0, atol=1e-4)
+
+
+def test_the_lagged_product_of_a_sine_is_a_cosine():
+    sine = np.sin(np.arange(5000, dtype=np.float32) / 7)
+    np.testing.assert_allclose(series.lagged_product(sine, 5), np.cos(5 / 7) / 2, atol=1e-3)

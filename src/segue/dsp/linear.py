@@ -48,6 +48,14 @@ def log_covariance(rows: Array, ridge: float) -> Array:
     return matrix_log(covariance(rows), ridge)[..., lower]
 
 
+def canberra(these: Array, those: Array) -> Array:
+    """Return the mean of |a − b| / (|a| + |b|) along rows, where either is not 0: from 0 to 1."""
+    sizes = np.abs(these) + np.abs(those)
+    shares = np.abs(these - those) / (sizes + np.float32(1e-30))
+    result: Array = shares.sum(axis=-1) / np.maximum(np.count_nonzero(sizes, axis=-1), 1)
+    return result
+
+
 def unit(rows: Array) -> Array:
     """Scale each row to length 1. A row of zeros stays as it is."""
     lengths = np.sqrt(np.vecdot(rows, rows))[..., None]
