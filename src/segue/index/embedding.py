@@ -12,6 +12,9 @@ from segue.errors import InputError
 from segue.index.ranking import Rows
 from segue.methods.contract import Fit, Floats, Method
 
+FITTED_ON = "fitted_on"
+"""The key of the track ids that a stored fit was made from."""
+
 
 @dataclass(frozen=True, eq=False)
 class EmbeddingIndex:
@@ -48,6 +51,11 @@ class EmbeddingIndex:
         rows = np.searchsorted(self.ids, wanted).clip(max=len(self) - 1)
         described: Rows = rows[self.ids[rows] == wanted]
         return described
+
+    def typical_rows(self) -> Rows:
+        """Return rows that stand for the collection's music, however much else it holds."""
+        rows = self.rows(self.fit.get(FITTED_ON, []))
+        return rows if len(rows) > 1 else np.arange(len(self))
 
     def weighted(self, weights: Mapping[str, float] | None) -> Self:
         """Return the same points, with the usual share of each named feature multiplied."""

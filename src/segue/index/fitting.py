@@ -6,11 +6,12 @@ from contextlib import suppress
 import numpy as np
 
 from segue.errors import EmptyLibraryError, LibraryError, NotAnalysedError
-from segue.index.embedding import EmbeddingIndex
-from segue.methods.contract import Floats, Method
+from segue.index.embedding import FITTED_ON, EmbeddingIndex
+from segue.index.sampling import representatives
+from segue.methods.contract import Fit, Floats, Method
 from segue.methods.describing import unpack, unpack_summaries
 from segue.store import Store
-from segue.store.descriptions import StoredFit
+from segue.store.descriptions import Sampled, StoredFit
 from segue.store.index_files import IndexFile, read_index_file, write_index_file
 
 REFIT_AFTER = 0.2
@@ -51,12 +52,18 @@ def _is_due(store: Store, method: Method, fit: StoredFit) -> bool:
         return store.descriptions.is_superseded(fit.descriptors, method.descriptors)
     tracks, added, _ = store.descriptions.census(method.descriptors, fit.last_description)
     forgotten = fit.tracks - (tracks - added)
-    return fit.version != method.fit_version or added + forgotten >= REFIT_AFTER * fit.tracks
+    # Beside many audiobooks, a few albums are a small share of the tracks but most of the music.
+    music, new_music = store.descriptions.sampled_music(method.descriptors, fit.last_description)
+    return (
+        fit.version != method.fit_version
+        or added + forgotten >= REFIT_AFTER * fit.tracks
+        or new_music > REFIT_AFTER * (music - new_music)
+    )
 
 
 def _refit(store: Store, method: Method, old: StoredFit | None) -> StoredFit:
     with store.transaction(write=False):
-        sample = [unpack(method, *row) for row in store.descriptions.sample(method.descriptors)]
+        sample = store.descriptions.sample(method.descriptors)
         tracks, _, last = store.descriptions.census(method.descriptors)
     # Forgetting most of a large library can leave too little of the sample to improve on its fit.
     if (
@@ -68,13 +75,21 @@ def _refit(store: Store, method: Method, old: StoredFit | None) -> StoredFit:
     if not sample:
         raise _nothing_analysed(store, method)
     token = int.from_bytes(os.urandom(7))
-    fit = StoredFit(method.descriptors, method.fit_version, token, tracks, last, method.fit(sample))
+    fit = StoredFit(
+        method.descriptors, method.fit_version, token, tracks, last, _fit(method, sample)
+    )
     # A library that cannot be written still answers; it fits again next time.
     with suppress(LibraryError), store.transaction():
         store.descriptions.save_fit(method.name, fit)
         if old and old.descriptors != method.descriptors:
             store.descriptions.drop(old.descriptors)
     return fit
+
+
+def _fit(method: Method, sample: list[Sampled]) -> Fit:
+    chosen = representatives(method, sample)
+    fit = method.fit([unpack(method, track.summary, track.detail) for track in chosen])
+    return {**fit, FITTED_ON: np.array(sorted(track.track_id for track in chosen))}
 
 
 def _index(store: Store, method: Method, fit: StoredFit, old: IndexFile | None) -> IndexFile:

@@ -12,7 +12,20 @@ from numpy.typing import NDArray
 
 from segue.store.database import Database
 from segue.store.traits import StoredTraits
-from segue.track import Traits
+from segue.track import LONGEST_CLIP, SPOKEN, Traits
+
+_SAMPLE = f"""SELECT description_id, track_id, sample.head, duration, energy, tempo,
+    duration >= {LONGEST_CLIP} AND coalesce(speech, 0) < {SPOKEN} AS is_music
+    FROM sample CROSS JOIN descriptions ON descriptions.id = description_id
+    CROSS JOIN tracks ON tracks.id = track_id LEFT JOIN traits USING (track_id)
+    WHERE sample.descriptors = ?1"""
+
+
+class Sampled(NamedTuple):
+    track_id: int
+    is_music: bool
+    summary: bytes
+    detail: bytes | None
 
 
 class StoredFit(NamedTuple):
@@ -55,21 +68,41 @@ class Descriptions:
             StoredTraits(self._database).save(track_id, traits)
 
     def trim_sample(self, descriptors: str, size: int) -> None:
+        """Keep music before other audio, and of each the lowest heads of every stratum in turn.
+
+        So a block of like tracks cannot crowd the others out. A track's turn only gets later as
+        others are added, so what is kept does not depend on the order of scanning.
+        """
         self._database.rows(
-            """DELETE FROM sample WHERE description_id IN (
-                SELECT description_id FROM sample WHERE descriptors = ?
-                ORDER BY head LIMIT -1 OFFSET ?
+            f"""DELETE FROM sample WHERE description_id IN (
+                SELECT description_id FROM ({_SAMPLE})
+                ORDER BY is_music DESC, row_number() OVER (
+                    PARTITION BY is_music, round(energy * 20), round(tempo / 10),
+                        round(min(duration, 400) / 20)
+                    ORDER BY head
+                ), head LIMIT -1 OFFSET ?2
             )""",
             [descriptors, size],
         )
 
-    def sample(self, descriptors: str) -> list[tuple[bytes, bytes | None]]:
-        """Return the summary and the detail of each track in the sample."""
-        return self._database.rows(
-            """SELECT summary, detail FROM sample JOIN descriptions ON id = description_id
-            WHERE sample.descriptors = ? ORDER BY head""",
+    def sample(self, descriptors: str) -> list[Sampled]:
+        """Return the tracks in the sample, in an order that is as good as random."""
+        rows = self._database.rows(
+            f"""SELECT drawn.track_id, is_music, summary, detail FROM ({_SAMPLE}) AS drawn
+            JOIN sample USING (description_id) JOIN descriptions ON id = description_id
+            ORDER BY drawn.head""",
             [descriptors],
         )
+        return [Sampled._make(row) for row in rows]
+
+    def sampled_music(self, descriptors: str, since: int) -> tuple[int, int]:
+        """Return how many tracks of the sample are music, and how many of those follow `since`."""
+        [row] = self._database.rows(
+            f"""SELECT count(*), count(*) FILTER (WHERE description_id > ?2)
+            FROM ({_SAMPLE}) WHERE is_music""",
+            [descriptors, since],
+        )
+        return tuple(row)
 
     def summaries(self, descriptors: str, track_ids: list[int]) -> list[bytes]:
         """Return the summaries that exist, in the order given."""
