@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from segue.dsp.linear import canberra
 from segue.errors import SeedError
 from segue.index.embedding import EmbeddingIndex
 from segue.index.points import summary_of
@@ -32,12 +33,10 @@ _TRIED_IF_ESTIMATED = 64
 
 
 def difference(method: Method, these: NDArray[Any], those: NDArray[Any]) -> Floats:
-    """Return the mean of |a − b| / (|a| + |b|) along rows: the Canberra distance, from 0 to 1."""
+    """Return the Canberra distance along rows, on the scale of the limits here."""
     a, b = these.astype(np.float32, copy=False), those.astype(np.float32, copy=False)
-    sizes = np.abs(a) + np.abs(b)
-    shares = np.abs(a - b) / (sizes + np.float32(1e-30))
-    result: Floats = shares.sum(axis=-1) / np.maximum(np.count_nonzero(sizes, axis=-1), 1)
-    return result / method.distinctness
+    result: Floats = canberra(a, b) / method.distinctness
+    return result
 
 
 def tolerance(a: Track, b: Track) -> float:

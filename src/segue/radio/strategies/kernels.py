@@ -74,10 +74,12 @@ def _bounded(index: EmbeddingIndex, distances: Floats) -> Floats:
 @per_index
 def _centre(index: EmbeddingIndex) -> tuple[list[int], float, Floats]:
     """Return the rows that stand for the index, their own mean radius, and every row's radius."""
-    count = min(LANDMARKS, len(index))
-    landmarks = np.random.default_rng(0).choice(len(index), count, replace=False).tolist()
+    rows = index.typical_rows()
+    landmarks = (
+        np.random.default_rng(0).choice(rows, min(LANDMARKS, len(rows)), replace=False).tolist()
+    )
     mean = np.mean([_bounded(index, index.distances(index.points[row])) for row in landmarks], 0)
-    offset = float(mean.mean() / 2)
+    offset = float(mean[rows].mean() / 2)
     return landmarks, offset, np.maximum(mean - offset, LEAST_RADIUS)
 
 

@@ -70,7 +70,7 @@ def _feature_distances(index: EmbeddingIndex) -> Floats:
 
 def _sample(index: EmbeddingIndex) -> Iterator[tuple[Floats, Floats]]:
     """Yield points, each with some others. The only track of an index is paired with itself."""
-    rng = np.random.default_rng(0)
-    for row in rng.choice(len(index), min(ANCHORS, len(index)), replace=False):
-        steps = rng.integers(1, max(len(index), 2), min(PARTNERS, len(index)))
-        yield index.points[row], index.points[(row + steps) % len(index)]
+    rng, rows = np.random.default_rng(0), index.typical_rows()
+    for place in rng.choice(len(rows), min(ANCHORS, len(rows)), replace=False):
+        steps = rng.integers(1, max(len(rows), 2), min(PARTNERS, len(rows)))
+        yield index.points[rows[place]], index.points[rows[(place + steps) % len(rows)]]
