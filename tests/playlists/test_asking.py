@@ -112,6 +112,7 @@ def test_what_was_just_skipped_or_is_rated_low_comes_last(shelf):
     usual = shelf.playlist("organ0", 8, order="rank")
     shelf.radio("dance0", history=True).skip(usual[1])
     shelf.set_ratings("mine", {usual[2].id: Rating(2), usual[3].id: Rating(3)})
+    usual = shelf.tracks_by_id(track.id for track in usual)
     assert shelf.playlist("organ0", 6, order="rank") == [usual[0], *usual[3:]]
     assert shelf.playlist("organ0", 48, order="rank")[-2:] == usual[1:3]
     assert shelf.playlist("organ0", 8, order="rank", rules=False) == usual
@@ -131,7 +132,9 @@ def test_filters_by_history(shelf, music, tmp_path):
         set(shelf.playlist(within=listed)) == set(shelf.playlist(within=[old, new])) == {old, new}
     )
     assert len(shelf.playlist(n=99, exclude_within=[listed, music / "organ"])) == 30
-    done = run_segue(shelf.folder, "playlist", "--within", "-", input=listed.read_text())
+    done = run_segue(
+        shelf.folder, "playlist", "--within", "-", input=listed.read_text(), stdin=None
+    )
     assert done.stdout.count("#EXTINF") == 2
     with pytest.raises(InputError, match="in h, d, w, mo or y"):
         shelf.tracks(added="6m")

@@ -54,5 +54,5 @@ def test_an_old_favourite_can_be_skipped_banned_and_undone(shelf):
 def test_a_new_radio_leans_on_the_past_only_if_it_has_history(shelf):
     usual = shelf.radio("organ0").choices(8)
     shelf.set_ratings("mine", {usual[0].id: Rating(1), usual[2].id: Rating(5)})
-    assert shelf.radio("organ0").peek() == usual[0]
+    assert shelf.radio("organ0").peek().id == usual[0].id
     assert shelf.radio("organ0", history=True).peek().id == usual[2].id

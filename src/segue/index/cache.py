@@ -33,15 +33,19 @@ class IndexCache:
     def default_method(self) -> str:
         return self.store.settings.get("method") or QUICK_METHOD
 
-    def get(self, method: str | None = None) -> EmbeddingIndex:
-        """Return the tracks as a method sees them, refitting first if that is due."""
+    def get(self, method: str | None = None, *, exact: bool = False) -> EmbeddingIndex:
+        """Return the tracks as a method sees them, refitting first if that is due.
+
+        During a scan they may be a little behind, unless `exact`.
+        """
         chosen = method_named(method or self.default_method())
         loaded = self._loaded.get(chosen.name)
         revision = self.store.descriptions.revision()
         if loaded and (
             loaded.revision == revision
             or (
-                (time.monotonic() < loaded.good_until or self._loading.locked())
+                not exact
+                and (time.monotonic() < loaded.good_until or self._loading.locked())
                 and self.store.scan_lock.is_held()
             )
         ):

@@ -23,7 +23,8 @@ def scan_with(indexes: IndexCache, scan: Scan, name: str, plan: Plan | None = No
     report = scan.carry_out(method, plan)
     if report.new or report.updated or report.unchanged:
         # Fit now, so that the first query is as quick as any.
-        first, *_ = fitted = [indexes.get(each.name) for each in (method.contains, method) if each]
+        methods = filter(None, [method.contains, method])
+        first, *_ = fitted = [indexes.get(each.name, exact=True) for each in methods]
         report.outdated = fitted[-1].is_outdated
         if report.examined:
             settle_recordings(store, first)

@@ -10,7 +10,7 @@ from segue.track import Track
 REST_SECONDS = 24 * 3600
 """A track may return at the next listen, or after so long if the listen goes on."""
 
-_AFTER_SKIPS = 0, 0, 7, 12
+_AFTER_SKIPS = 0, 2, 8, 14
 """How many old tracks follow so many new ones that were skipped in a row."""
 
 
