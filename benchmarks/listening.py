@@ -69,7 +69,7 @@ def stations(folder, seeds=5):
     print_header("Eight listens of 25", "In the seed's genre, the worst seed's", "New tracks")
     with fresh(folder) as library:
         genres = by_genre(library)
-    for genre, tracks in list(genres.items())[:1]:
+    for genre, tracks in genres.items():
         counts, heard = np.zeros((seeds, 8), int), []
         for number, seed in enumerate(tracks[:: len(tracks) // seeds][:seeds]):
             with fresh(folder) as library:

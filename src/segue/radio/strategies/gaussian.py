@@ -22,7 +22,7 @@ SHORTLIST = 16
 TURN = 10.0
 """The head start of the tracks whose turn it is: more than expected verdicts ever differ by."""
 
-LEANING = 0.3
+LEANING = 0.15
 """How much a track's past counts, where a yes is 1. What the listener wants today counts more."""
 
 
