@@ -3,8 +3,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from segue.library.mpd.client import Client
 from segue.players.mpd import Player
-from segue.players.mpd.client import Client
 from segue.players.mpd.planner import Planner
 from tests.mpd_server import running_mpd
 from tests.programs import eventually

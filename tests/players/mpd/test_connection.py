@@ -1,8 +1,8 @@
 import pytest
 
 from segue.errors import InputError
+from segue.library.mpd.connection import addresses, connect
 from segue.players.mpd import MpdError
-from segue.players.mpd.connection import addresses, connect
 
 
 @pytest.mark.parametrize(

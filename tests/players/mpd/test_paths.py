@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from segue.library.mpd.client import Address, Client
+from segue.library.mpd.folder import _configured
 from segue.players.mpd import MpdError
-from segue.players.mpd.client import Address, Client
-from segue.players.mpd.folder import _configured
 from tests.music import song, write
 from tests.stations import own_music, write_song
 

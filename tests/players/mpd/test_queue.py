@@ -1,8 +1,8 @@
 """What the radio does to the queue of a real MPD."""
 
+from segue.library.mpd.connection import connect
+from segue.library.mpd.songs import Songs
 from segue.players.mpd import queue
-from segue.players.mpd.connection import connect
-from segue.players.mpd.songs import Songs
 from tests.programs import eventually
 
 

@@ -4,11 +4,11 @@ import math
 from collections import deque
 from collections.abc import Callable
 
+from segue.library.mpd.client import Client, Fields
+from segue.library.mpd.songs import Songs
 from segue.library.types import Session
-from segue.players.mpd.client import Client, Fields
 from segue.players.mpd.progress import PlaybackProgress
 from segue.players.mpd.queue import KEPT_BEHIND, Queue
-from segue.players.mpd.songs import Songs
 from segue.track import Track
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from segue.library.mpd.client import Client, Fields, RefusedError
 from segue.library.types import Session
-from segue.players.mpd.client import Client, Fields, RefusedError
 from segue.players.mpd.progress import PlaybackProgress, is_aground
 from segue.players.mpd.queue import AHEAD, OutdatedError, Queue
 from segue.track import Track

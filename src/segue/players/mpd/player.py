@@ -9,15 +9,15 @@ from typing import Any
 
 from segue.errors import SeedError
 from segue.library import Library
+from segue.library.mpd.client import Client, Fields, LostError, MpdError
+from segue.library.mpd.connection import connect
+from segue.library.mpd.folder import music_folder
+from segue.library.mpd.songs import Songs
 from segue.library.types import Session
-from segue.players.mpd.client import Client, Fields, LostError, MpdError
-from segue.players.mpd.connection import connect
-from segue.players.mpd.folder import music_folder
 from segue.players.mpd.monitor import PlaybackMonitor
 from segue.players.mpd.planner import Planner
 from segue.players.mpd.queue import Queue
 from segue.players.mpd.saved_queue import SavedQueue
-from segue.players.mpd.songs import Songs
 from segue.track import Seed, Track
 
 _LOOK_SECONDS = 0.5

@@ -1,6 +1,6 @@
 """How much of a song was heard. MPD reports a skip, a natural end and a broken file alike."""
 
-from segue.players.mpd.client import Fields
+from segue.library.mpd.client import Fields
 from segue.track import Track
 
 _SLACK = 0.5

@@ -4,8 +4,8 @@ from collections import deque
 from contextlib import suppress
 from typing import NamedTuple
 
-from segue.players.mpd.client import NO_SUCH_THING, Client, RefusedError
-from segue.players.mpd.songs import Songs
+from segue.library.mpd.client import NO_SUCH_THING, Client, RefusedError
+from segue.library.mpd.songs import Songs
 from segue.track import Track
 
 AHEAD = 2

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from segue.audio.ranges import track_in_range
 from segue.errors import InputError
-from segue.library import Library
-from segue.players.mpd.client import Fields, is_sendable
+from segue.library.browsing import Browsing
+from segue.library.mpd.client import Fields, is_sendable
 from segue.track import Track
 
 
@@ -24,7 +24,7 @@ def same_length(song: Fields, track: Track) -> bool:
 
 
 class Songs:
-    def __init__(self, library: Library, folder: Path) -> None:
+    def __init__(self, library: Browsing, folder: Path) -> None:
         self._library, self.folder = library, folder
 
     def track(self, song: Fields) -> Track | None:

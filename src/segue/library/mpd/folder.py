@@ -5,17 +5,17 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from segue.library import Library
+from segue.library.browsing import Browsing
+from segue.library.mpd.client import Client, Fields, MpdError, RefusedError
+from segue.library.mpd.songs import same_length
 from segue.paths import absolute
-from segue.players.mpd.client import Client, Fields, MpdError, RefusedError
-from segue.players.mpd.songs import same_length
 from segue.track import Track
 
 _SAMPLE = 50
 _NAMESAKES = 200
 
 
-def music_folder(client: Client, library: Library, given: Path | None) -> Path:
+def music_folder(client: Client, library: Browsing, given: Path | None) -> Path:
     """Return MPD's music folder as the library spells it, which may not be as MPD does."""
     if not (track_ids := library.track_ids()):
         raise MpdError("All of the library's music is missing. Connect it, and run: segue add")
@@ -64,7 +64,7 @@ def _songs_spread(client: Client) -> list[Fields]:
     ]
 
 
-def _by_songs(library: Library, songs: list[Fields]) -> list[Path]:
+def _by_songs(library: Browsing, songs: list[Fields]) -> list[Path]:
     """Look for MPD's songs in the library, which works even if that holds much more."""
     matches = library.match_paths(song["file"] for song in songs)
     return [

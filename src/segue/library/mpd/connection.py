@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 
 from segue.errors import InputError
-from segue.players.mpd.client import Address, Client, LostError, MpdError, RefusedError
+from segue.library.mpd.client import Address, Client, LostError, MpdError, RefusedError
 
 _NEEDED = {"status", "playlistid", "find", "addid", "deleteid", "moveid", "prioid", "playid"}
 
