@@ -38,7 +38,7 @@ class Locator:
             yield track
         copies = sure_copies(self._store, track.id) if track.id else []
         # An entry may ask for a stretch of its own, which is not the recording.
-        if not track.missing and not any(_is_same_part(copy, track) for copy in copies):
+        if not track.missing and not any(is_same_part(copy, track) for copy in copies):
             copies = []
         inside = [copy for copy in copies if self._style.holds(copy.path)]
         yield from inside if inside or is_inside else [track]
@@ -72,6 +72,6 @@ class Locator:
         return Located(track, self._style.of(path), whole_file=False)
 
 
-def _is_same_part(a: Track, b: Track) -> bool:
+def is_same_part(a: Track, b: Track) -> bool:
     ends = zip((a.start, a.end), (b.start, b.end), strict=True)
     return all(abs((one or 0) - (other or 0)) < 0.01 for one, other in ends)

@@ -80,15 +80,17 @@ class Client:
         self._line()
         return answers
 
-    def values(self, *command: object) -> list[str]:
+    def pairs(self, *command: object) -> list[tuple[str, str]]:
         self._send(command)
-        return [value for _, value in self._answer()]
+        return self._answer()
+
+    def values(self, *command: object) -> list[str]:
+        return [value for _, value in self.pairs(*command)]
 
     def songs(self, *command: object) -> list[Fields]:
         """Run a command that lists songs. Folders and playlists in the list are left out."""
-        self._send(command)
         listed: list[Fields] = []
-        for key, value in self._answer():
+        for key, value in self.pairs(*command):
             if not listed or key in ("file", "directory", "playlist"):
                 listed.append({})
             listed[-1][key] = value
@@ -101,12 +103,12 @@ class Client:
         except RefusedError:
             return None
 
-    def wait(self, seconds: float) -> None:
-        """Return when the player, its queue or its options change, or when the time is up."""
-        self._send(("idle", "player", "playlist", "options"))
+    def wait(self, seconds: float) -> set[str]:
+        """Return what has changed since the last call, or nothing when the time is up."""
+        self._send(("idle", "player", "playlist", "options", "database", "message"))
         if not select.select([self._socket], [], [], seconds)[0]:
             self._send(("noidle",))
-        self._answer()
+        return {name for _, name in self._answer()}
 
     def _send(self, *commands: Command) -> None:
         lines = (" ".join([str(name), *map(_quoted, arguments)]) for name, *arguments in commands)

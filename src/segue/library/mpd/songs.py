@@ -10,6 +10,7 @@ from segue.audio.ranges import track_in_range
 from segue.errors import InputError
 from segue.library.browsing import Browsing
 from segue.library.mpd.client import Fields, is_sendable
+from segue.playlist_files.locating import is_same_part
 from segue.track import Track
 
 
@@ -47,6 +48,10 @@ class Songs:
         found = self.track(song) if song else None
         return found is not None and found.id in {track.id, *self._copy_ids(track)}
 
+    def is_in_sheet(self, uri: str) -> bool:
+        """Whether it is a name like album.cue/track0001."""
+        return self._library.cue_image(self.folder / uri) is not None
+
     def out_of_reach(self) -> set[int]:
         """Return the ids of the tracks that have no copy in MPD's folder."""
         library = self._library
@@ -75,7 +80,12 @@ class Songs:
 
     def _files(self, track: Track) -> Iterator[Track]:
         """Its own file comes first, since to be sure of the others they may have to be heard."""
-        yield from (c for c in self._library.copies(track, sure=False) if c.path == track.path)
+        own = [c for c in self._library.copies(track, sure=False) if c.path == track.path]
+        # A list may name a file that was never scanned, or ask for a stretch of its own.
+        if not track.id or (own and not any(is_same_part(copy, track) for copy in own)):
+            yield track
+            return
+        yield from own
         yield from (c for c in self._library.copies(track) if c.path != track.path)
 
     def _copy_ids(self, track: Track) -> set[int]:
@@ -83,7 +93,8 @@ class Songs:
 
     def _in_file(self, track: Track) -> Iterator[SongAddress]:
         """A cue track has its own tags only under its sheet's name. A range plays as well."""
-        span = None if track.start is None else f"{track.start:.3f}:{track.end:.3f}"
+        end = f"{track.end:.3f}" if track.end else ""
+        span = f"{track.start or 0:.3f}:{end}" if track.start or end else None
         with suppress(InputError):
             path = self._library.cue_path(track)
             # MPD lists the songs of a sheet at the top of its music folder, but cannot play them.
