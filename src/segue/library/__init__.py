@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from segue.library.collection import TIMEOUT
+from segue.library.exporting import Exporting
 from segue.library.forgetting import Forgetting
 from segue.library.listening import Listening
 from segue.library.model import Model
@@ -37,7 +38,7 @@ __all__ = [
 ]
 
 
-class Library(Playlists, Listening, Model, Ratings):
+class Library(Playlists, Listening, Model, Ratings, Exporting):
     """A collection's analysis, stored in one folder. Safe to share between threads."""
 
     def map(self) -> "Map | None":
