@@ -10,19 +10,68 @@ from segue.cli.groups import option, option_group
 from segue.cli.output import tell, write
 from segue.errors import InputError
 from segue.library import Export, Library
+from segue.library.exporting import check_copy
 from segue.track import Playlist
 
 
 class Delivery:
-    def __init__(self, *, json: bool, open: bool, output: Path | None = None, **how: Any) -> None:
+    def __init__(
+        self,
+        *,
+        json: bool,
+        open: bool,
+        output: Path | None = None,
+        mpd: bool = False,
+        mpd_playlist: str | None = None,
+        music_dir: Path | None = None,
+        copy_to: str | None = None,
+        copy_formats: str = "",
+        **how: Any,
+    ) -> None:
         self._file = None if str(output) in ("-", "/dev/stdout") else output
         self._open, self._how = open, how
         if json and how.setdefault("format", "json").lower() != "json":
             raise InputError("Choose one of --json and --format.")
         Export(self._file, **self._how)  # A bad choice is refused before any long work.
+        self._queues, self._mpd_playlist, self._music_dir = mpd, mpd_playlist, music_dir
+        self._copy_to, self._copy_formats = copy_to, copy_formats
+        if copy_to is not None:
+            check_copy(copy_to, copy_formats)
+        elif copy_formats:
+            raise InputError("--copy-formats needs --copy-to.")
+        if music_dir and not mpd and mpd_playlist is None:
+            raise InputError("--music-dir needs --mpd or --mpd-playlist.")
+        is_for_a_player = mpd or mpd_playlist is not None or copy_to is not None
+        self._writes = bool(output or open or "format" in how) or not is_for_a_player
+        if not self._writes and (unused := [name for name, value in how.items() if value]):
+            name = unused[0].replace("_", "-")
+            raise InputError(f"--{name} is for a playlist file. Add -o FILE, or leave it out.")
 
     def deliver(self, library: Library, playlist: Playlist, source: Path | None = None) -> None:
         """Nothing is left out of a list that replaces its own `source`."""
+        if self._writes:
+            self._write(library, playlist, source)
+        elif playlist.notice:
+            tell(playlist.notice)
+        if (name := self._mpd_playlist) is not None:
+            count = library.store_in_mpd(playlist, name, music_dir=self._music_dir, tell=tell)
+            tell(f'Stored {_tracks(count)} as MPD\'s playlist "{name}".')
+        if self._queues:
+            places = library.queue_in_mpd(playlist, music_dir=self._music_dir, tell=tell)
+            tell(f"Queued {_tracks(len(places))} in MPD. To go to the first: mpc play {places[0]}")
+        if self._copy_to is not None:
+            self._copy(library, playlist, self._copy_to)
+
+    def _copy(self, library: Library, playlist: Playlist, folder: str) -> None:
+        from segue.cli.progress import progress_bar
+
+        with progress_bar("Copying") as progress:
+            *files, listing = library.copy_to(
+                playlist, folder, formats=self._copy_formats, tell=tell, progress=progress
+            )
+        tell(f"Copied {_tracks(len(files))}. They are listed in {listing}")
+
+    def _write(self, library: Library, playlist: Playlist, source: Path | None) -> None:
         file, how = self._file, self._how
         if self._open and not file:
             file = library.folder / f"playlist.{how.get('format', 'm3u').lower()}"
@@ -41,6 +90,10 @@ class Delivery:
             raise InputError(f"Found no player to open it with. The playlist is at {file}")
 
 
+def _tracks(count: int) -> str:
+    return f"{count:,} track{'s' * (count != 1)}"
+
+
 with_delivery = option_group(
     "delivery",
     Delivery,
@@ -53,5 +106,10 @@ with_delivery = option_group(
         option("prefix", str, metavar="OLD=NEW", help="Rewrite paths for another machine."),
         option("player", str, metavar="NAME", help="Name cue tracks for vlc, mpv or mpd."),
         option("open", bool, help="Hand the playlist to the default player."),
+        option("mpd", bool, help="Add the tracks to MPD's queue."),
+        option("mpd_playlist", str, metavar="NAME", help="Store them as this playlist in MPD."),
+        option("music_dir", Path, metavar="FOLDER", help="MPD's music folder, if it is not found."),
+        option("copy_to", str, metavar="FOLDER", help="Copy them to a stick, numbered."),
+        option("copy_formats", str, metavar="LIST", help="Copy these as they are, not as MP3."),
     ],
 )
