@@ -62,7 +62,7 @@ class Listener:
         """Pause as if the song had played up to there, without the wait."""
         self.press("pause", 1)
         self.press("seekcur", seconds)
-        self.progress._heard = seconds
+        self.progress._heard = [(0, seconds)]
         self.settle()
 
     def hear_out(self):
@@ -101,7 +101,7 @@ def listen(library, analysed, monkeypatch):
 
             def counted_wait(client, seconds):
                 listener.looks += 1
-                wait(client, min(seconds, 0.02))
+                return wait(client, min(seconds, 0.02))
 
             def noting_look(planner, progress, *rest):
                 listener.progress = progress

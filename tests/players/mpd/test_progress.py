@@ -1,6 +1,8 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from segue.players.mpd.progress import PlaybackProgress
 from segue.track import Track
@@ -32,11 +34,13 @@ def test_a_length_that_mpd_has_wrong_does_not_count(mpds_length, heard, cut_shor
     ("then", "now", "heard"),
     [
         ([(3, 150), (10, 157)], 12, 12),
-        ([(30, 30), (31, 0), (40, 9)], 40, 40),
+        ([(30, 30), (31, 0), (40, 9)], 40, 31),
+        ([(30, 30), (31, 20), (71, 60)], 71, 60),
+        ([(2, 100), (12, 110), (12, 50), (22, 60), (22, 105), (32, 115)], 32, 27),
         ([(5, 5, "pause"), (500, 5, "pause"), (501, 5)], 503, 7),
         ([(199, 199)], 900, 200),
     ],
-    ids=["forward", "back", "pause", "end"],
+    ids=["forward", "back", "back and past", "to and fro", "pause", "end"],
 )
 def test_it_counts_the_seconds_that_sounded(then, now, heard):
     assert follow([(0, 0), (1, 1), (2, 2), *then]).heard(now) == heard
@@ -54,3 +58,13 @@ def test_an_output_that_races_is_not_heard():
 def test_a_crossfade_is_the_end_of_a_song():
     looks = [(0, 0), (1, 1), (2, 2), (3, 190), (5, 192)]
     assert [follow(looks, xfade=s).was_cut_short(NEXT, 5) for s in ("0", "8")] == [True, False]
+
+
+@given(st.lists(st.tuples(st.integers(0, 150), st.integers(1, 40)), max_size=8))
+def test_each_second_of_the_song_counts_once(stretches):
+    looks, now, seconds = [(0, 0), (1, 1), (2, 2)], 2, {0, 1}
+    for start, length in stretches:
+        looks += [(now, start), (now + length, start + length)]
+        now += length
+        seconds |= set(range(start, start + length))
+    assert follow(looks).heard(now) == len(seconds)

@@ -1,5 +1,7 @@
 """What the radio does to the queue of a real MPD."""
 
+import pytest
+
 from segue.library.mpd.connection import connect
 from segue.library.mpd.songs import Songs
 from segue.players.mpd import queue
@@ -182,3 +184,17 @@ def test_a_pick_that_was_waiting_too_does_not_follow_itself(listener):
     listener.mpd.command_list_end()
     listener.settle()
     assert pick not in listener.ahead()
+
+
+def test_filters_alone_start_a_stopped_mpd(listen):
+    listener = listen()
+    listener.tune_in(genre="dance")
+    assert listener.mpd.status()["state"] == "play"
+    assert [uri[:5] for uri in listener.server.queue()] == ["dance"] * 3
+
+
+@pytest.mark.parametrize("options", [{"genre": "dance", "wait": True}, {"spacing": 2}])
+def test_without_a_choice_of_music_or_leave_to_start_it_waits(listen, options):
+    listener = listen()
+    listener.tune_in(**options)
+    assert listener.lines == ["Waiting for a song to play in MPD."]

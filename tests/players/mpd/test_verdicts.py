@@ -165,3 +165,13 @@ def test_a_song_on_a_loop_is_one_yes(listener):
     eventually(listener.verdicts)
     listener.press("next")
     assert listener.verdicts() == {song: "accepted"}
+
+
+def test_hearing_the_start_twice_is_still_a_skip(listener):
+    song = listener.current()
+    listener.hear(5)
+    listener.press("seekcur", 0)
+    listener.press("pause", 0)
+    eventually(lambda: float(listener.mpd.status()["elapsed"]) > 1.5)
+    listener.press("next")
+    assert listener.verdicts() == {song: "skipped"}

@@ -21,7 +21,9 @@ def radio(
     context: typer.Context,
     seeds: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SEED]...", help="By default, the song that is playing."),
+        typer.Argument(
+            metavar="[SEED]...", help="By default, the song that is playing, or else the filters."
+        ),
     ] = None,
     mpd: Annotated[
         bool, typer.Option("--mpd", help="Play in the MPD at $MPD_HOST and $MPD_PORT.")

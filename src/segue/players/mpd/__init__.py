@@ -2,5 +2,6 @@
 
 from segue.library.mpd.client import MpdError
 from segue.players.mpd.player import Player
+from segue.players.mpd.stickers import ImportedStickers, import_stickers
 
-__all__ = ["MpdError", "Player"]
+__all__ = ["ImportedStickers", "MpdError", "Player", "import_stickers"]

@@ -1,34 +1,40 @@
 """The loop that keeps a radio playing in MPD, through restarts."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
-from segue.errors import SeedError
-from segue.library import Library
+from segue.errors import SeedError, SegueError
+from segue.library import FILTER_OPTIONS, Library
 from segue.library.mpd.client import Client, Fields, LostError, MpdError
 from segue.library.mpd.connection import connect
 from segue.library.mpd.folder import music_folder
 from segue.library.mpd.songs import Songs
 from segue.library.types import Session
+from segue.players.mpd.claim import Claim, TakenOverError
 from segue.players.mpd.monitor import PlaybackMonitor
 from segue.players.mpd.planner import Planner
 from segue.players.mpd.queue import Queue
+from segue.players.mpd.rescanner import Rescanner
 from segue.players.mpd.saved_queue import SavedQueue
+from segue.players.mpd.stickers import has_stickers, read_stickers
 from segue.track import Seed, Track
 
 _LOOK_SECONDS = 0.5
 _FIRST_LOOK_SECONDS = 0.05
 _RETRY_SECONDS = 0.5
+_NO_CHOICE_OF_MUSIC = {"spacing", "stay_in_genre", "keep_copies"}
 
 
 class Player:
     """`options` are those of `Library.listen`. With no seed, the song that plays is the seed.
 
-    A stopped MPD is started if there is a seed or a stored station, unless told to `wait`.
+    A stopped MPD is started if there is a seed, a filter or a stored station, unless told to
+    `wait`. A radio that plays in the same MPD is taken over from.
     """
 
     def __init__(
@@ -50,21 +56,26 @@ class Player:
         named = [library.seed_tracks(seed) for seed in (*seeds, *unlike)]
         self._openers = named[0] if seeds else []
         self._first: Track | None = None
-        self._current: Track | None = None
-        self._saved_queue = SavedQueue(library)
+        self._judged: frozenset[int] = frozenset()
+        self._unseen = math.inf
+        self._saved_queue = SavedQueue(library, options.get("station"))
+        self._claim, self._reopened = Claim(), ExitStack()
         self._stopping = False
         self.session: Session | None = None
 
     def run(self) -> None:
-        """Play until `stop` or an interrupt. Then take the waiting songs out of the queue."""
+        """Play until `stop`, or until another radio starts. Then take the waiting songs out."""
         library, station = self._library, self._options.get("station")
         library.check_radio(**self._options)
         client = connect(self._environment)
         try:
             self._songs = Songs(library, music_folder(client, library, self._music_dir))
+            self._read_stickers(client)
             if self._seeds or (station and library.has_station(station)):
                 self._tune_in(self._seeds)
-            self._play(client)
+            self._rescanner = Rescanner(library, self._songs.folder, self._say)
+            with closing(self._rescanner), self._reopened:
+                self._play(client)
         except LostError as error:
             raise MpdError(f"Lost MPD: {error}.") from error
         finally:
@@ -74,25 +85,56 @@ class Player:
         """Make `run` return soon. It may be called from another thread, or a signal handler."""
         self._stopping = True
 
+    def _read_stickers(self, client: Client) -> None:
+        """It has a connection of its own, since the radio can do without it."""
+        if has_stickers(client):
+            try:
+                with closing(connect(self._environment)) as own:
+                    read_stickers(own, self._songs, self._library)
+            except MpdError as error:
+                self._say(f"Could not read MPD's stickers: {error}")
+
     def _play(self, client: Client) -> None:
-        queue = Queue(client, self._songs)
-        queue.waiting = self._saved_queue.read()
+        queue, updated = Queue(client, self._songs), None
         while True:
             try:
-                queue.reconnect(client)
+                self._take_mpd(client, queue, is_back=updated is not None)
+                before, updated = updated, client.run("stats").get("db_update", "")
+                if before not in (None, updated):
+                    self._rescanner.request()
                 self._follow(client, queue)
-                queue.drop(queue.waiting.copy())
-                self._saved_queue.write(queue.waiting)
-                if self.session:
-                    self._library.end_session(self.session.id)
-                return
+                self._tidy(queue)
+                break
+            except TakenOverError as error:
+                if error.may_tidy:
+                    self._tidy(queue)
+                self._say("Another radio has taken over this MPD.")
+                break
             except LostError:
                 self._say("Lost MPD. Waiting for it to come back.")
             finally:
                 client.close()
             if not (again := self._reconnect()):
                 return
-            client, self._wait, self._first = again, True, None
+            client, self._wait, self._first, self._unseen = again, True, None, math.inf
+        if self.session:
+            self._library.end_session(self.session.id)
+
+    def _take_mpd(self, client: Client, queue: Queue, *, is_back: bool) -> None:
+        if is_back:
+            self._claim.renew(client)
+        else:
+            if self._claim.make(client):
+                self._say("Took over from the radio that was playing in this MPD.")
+            left = self._saved_queue.read()
+            queue.waiting = left.waiting
+            if not self._seeds:  # To leave a song for a new seed says nothing of the song.
+                self._judged, self._unseen = left.own_ids, left.seconds
+        queue.reconnect(client)
+
+    def _tidy(self, queue: Queue) -> None:
+        queue.drop(queue.waiting.copy())
+        self._saved_queue.write(queue.waiting, self.session.track if self.session else None)
 
     def _reconnect(self) -> Client | None:
         while not self._stopping:
@@ -108,33 +150,61 @@ class Player:
             return
         monitor = PlaybackMonitor(client, self._songs, queue, session, self._say)
         planner = Planner(client, queue, session, self._say, self._first)
-        monitor.join(*_look(client), self._current)
+        monitor.join(*self._look(client), self._judged, self._unseen)
         if not monitor.progress and self._wait:
             self._say("Waiting for a song to play in MPD.")
         elif not monitor.progress:
             planner.start()
         while not self._stopping:
-            status, song, now = _look(client)
+            status, song, now = self._look(client)
             monitor.look(status, song, now)
             progress = monitor.progress
+            if self._rescanner.has_news():
+                monitor.session = self.session = self._resumed(monitor.session, queue)
+                planner.go_on_with(self.session)
             planner.look(progress, status, now)
-            self._saved_queue.write(queue.waiting)
-            self._current = progress.track if progress else None
+            current = progress.track if progress else None
+            self._saved_queue.write(queue.waiting, current, float(status.get("elapsed", 0)))
+            self._judged = frozenset([current.id] if current else [])
             unproven = progress and progress.playing and not progress.sounded
-            client.wait(_FIRST_LOOK_SECONDS if unproven else _LOOK_SECONDS)
+            self._idle(client, _FIRST_LOOK_SECONDS if unproven else _LOOK_SECONDS)
+
+    def _resumed(self, old: Session, queue: Queue) -> Session:
+        """A session that is read anew has all the library's tracks, and has passed over none."""
+        with ExitStack() as opened:
+            library = opened.enter_context(Library(self._library.folder))
+            try:
+                session = library.session(old.id)
+            except SegueError:  # All the music may have gone.
+                return old
+            if not session:
+                return old
+            playing = {track.id} if (track := session.track) else set()
+            session.pass_over(*(self._songs.out_of_reach() | queue.unwanted) - playing)
+            self._reopened.close()
+            self._reopened.push(opened.pop_all())
+            return session
 
     def _session_from_song(self, client: Client) -> Session | None:
         tried: str | None = ""
         while not self._stopping:
-            status, song, _ = _look(client)
+            status, song, _ = self._look(client)
             playing = song["file"] if song and status["state"] != "stop" else None
             if playing != tried:
                 tried = playing
                 if playing and self._tune_in_to(song):
                     return self.session
+                if self._has_filters() and (playing or not self._wait):
+                    self._tune_in([])
+                    return self.session
                 self._say("Waiting for a song to play in MPD.")
-            client.wait(_LOOK_SECONDS)
+            self._rescanner.has_news()
+            self._idle(client, _LOOK_SECONDS)
         return None
+
+    def _has_filters(self) -> bool:
+        names = FILTER_OPTIONS.keys() - _NO_CHOICE_OF_MUSIC
+        return any(self._options.get(name) not in (None, False, [], ()) for name in names)
 
     def _tune_in_to(self, song: Fields) -> bool:
         path = self._songs.folder / song["file"]
@@ -152,10 +222,13 @@ class Player:
         session = library.listen(seeds, unlike=self._unlike, **self._options)
         session.pass_over(*self._songs.out_of_reach())
         openers = (t for t in self._openers if t.id and session.verdict(t) == "seed")
-        self._first = self._current = next(openers, None)
+        self._first = next(openers, None)
+        self._judged = frozenset([self._first.id] if self._first else [])
         self.session = session
 
+    def _look(self, client: Client) -> tuple[Fields, Fields, float]:
+        return *self._claim.look(client), time.monotonic()
 
-def _look(client: Client) -> tuple[Fields, Fields, float]:
-    status, song = client.together(("status",), ("currentsong",))
-    return status, song, time.monotonic()
+    def _idle(self, client: Client, seconds: float) -> None:
+        if "database" in client.wait(seconds):
+            self._rescanner.request()

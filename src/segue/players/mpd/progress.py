@@ -6,6 +6,8 @@ from segue.track import Track
 _SLACK = 0.5
 """By how many seconds MPD's count may differ from the clock, since outputs take sound in blocks."""
 
+_ROUNDING = 1e-6
+
 _PACED_LOOKS = 2
 """One is not enough: an output that races is slow too while its decoder starts."""
 
@@ -34,7 +36,9 @@ class PlaybackProgress:
         """Whether the listener chose it, and it has yet to get its yes for that."""
 
         self.looped = False
-        self._heard = min(_elapsed(status), unseen)
+        self._heard = [(max(0, _elapsed(status) - unseen), _elapsed(status))]
+        """The stretches of the song that have sounded."""
+
         self._paced = 0
         # MPD goes on showing an error until a client clears it.
         self._old_error = status.get("error")
@@ -59,19 +63,20 @@ class PlaybackProgress:
         if status["state"] == "stop" or self._has_new_error(status):
             self.sounded, self._paced = False, 0
         elif advance > now - self._time + _SLACK:
-            self._heard, self._paced = self._heard + self._played_since(now), 0
+            self._heard, self._paced = self._heard_with(self._played_since(now)), 0
         elif advance < 0:
-            self._heard += self._played_since(now)
+            self._heard = self._heard_with(self._played_since(now))
             self.looped = self.sounded and self._reaches_end(now)
         elif self.playing and advance:
-            self._heard, self._paced = self._heard + advance, self._paced + 1
+            self._heard, self._paced = self._heard_with(advance), self._paced + 1
             if self._paced >= _PACED_LOOKS:
                 self.sounded = self.ever_sounded = True
         self._status, self._time = status, now
 
     def heard(self, now: float) -> float:
-        """Return the seconds that have sounded. What was jumped over is not among them."""
-        return self._heard + self._played_since(now) if self.ever_sounded else 0
+        """Return how much of the song has sounded: not what was jumped over, and nothing twice."""
+        stretches = self._heard_with(self._played_since(now)) if self.ever_sounded else []
+        return sum(end - start for start, end in stretches)
 
     def left_at(self, status: Fields, now: float) -> float:
         """Return when the song was over, given the first status with another."""
@@ -80,6 +85,18 @@ class PlaybackProgress:
     def was_cut_short(self, status: Fields, left_at: float) -> bool:
         """Whether it was left while it played or paused, and did not end, break or stop."""
         return self.sounded and not (self._has_new_error(status) or self._reaches_end(left_at))
+
+    def _heard_with(self, seconds: float) -> list[tuple[float, float]]:
+        """Return the stretches with one more, that begins at the last look. None overlap."""
+        start = _elapsed(self._status)
+        first, *others = sorted([*self._heard, (start, start + seconds)])
+        joined = [first]
+        for start, end in others:
+            if start <= joined[-1][1] + _ROUNDING:
+                joined[-1] = joined[-1][0], max(end, joined[-1][1])
+            else:
+                joined.append((start, end))
+        return joined
 
     def _has_new_error(self, status: Fields) -> bool:
         return status.get("error") not in (None, self._old_error)

@@ -4,12 +4,13 @@ from collections import deque
 from contextlib import suppress
 from typing import NamedTuple
 
-from segue.library.mpd.client import NO_SUCH_THING, Client, RefusedError
+from segue.library.mpd.client import NO_SUCH_THING, Client, Fields, RefusedError
 from segue.library.mpd.songs import Songs
 from segue.track import Track
 
 AHEAD = 2
 KEPT_BEHIND = 100
+_STRAYS_WITHIN = 1000
 
 
 class OutdatedError(Exception):
@@ -27,18 +28,26 @@ class Queue:
         self._client, self.songs = client, songs
         self.waiting: list[QueuedSong] = []
         self._played: deque[QueuedSong] = deque()
+        self.unwanted: set[int] = set()
+        """The tracks that the listener has taken out."""
+
+        self.strays: set[str] = set()
+        """Songs that a killed radio of another library seems to have left. They are no picks."""
 
     def reconnect(self, client: Client) -> None:
         """Find the waiting songs again. A restart changes their ids but keeps their priorities."""
         self._client, found = client, []
         for entry in self.waiting:
             songs = client.songs("playlistfind", "file", entry.uri)
-            ours = [song for song in songs if 0 < int(song.get("prio", 0)) <= AHEAD]
+            ours = [song for song in songs if _has_radios_priority(song)]
             found += [
                 entry._replace(song_id=s["id"]) for s in ours if self.songs.names(s, entry.track)
             ][-1:]
         self.waiting = list(dict.fromkeys(found))
         self._played.clear()
+        end = int(client.run("status")["playlistlength"])
+        last = client.songs("playlistinfo", f"{max(0, end - _STRAYS_WITHIN)}:") if end else []
+        self.strays = {song["id"] for song in last if _has_radios_priority(song)}
 
     def begin(self, song_id: str) -> Track | None:
         """Note that a song has begun, and return its track if it was one of those waiting."""
@@ -59,6 +68,11 @@ class Queue:
         """Return, once, the waiting tracks that someone else has taken out of the queue."""
         gone = [entry for entry in self.waiting if not self._client.song(entry.song_id)]
         self.waiting = [entry for entry in self.waiting if entry not in gone]
+        for entry in gone:
+            # MPD itself takes out a song whose file has gone, and that may come back.
+            with suppress(RefusedError):
+                self._client.run("lsinfo", entry.uri)
+                self.unwanted.add(entry.track.id)
         return [entry.track for entry in gone]
 
     def hold(self, tracks: list[Track], current_id: str | None) -> Track | None:
@@ -133,3 +147,7 @@ class Queue:
         except RefusedError:
             return not self._client.song(entry.song_id)
         return True
+
+
+def _has_radios_priority(song: Fields) -> bool:
+    return 0 < int(song.get("prio", 0)) <= AHEAD
