@@ -4,11 +4,11 @@ import math
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from segue.errors import SeedError, SegueError
+from segue.errors import SeedError
 from segue.library import FILTER_OPTIONS, Library
 from segue.library.mpd.client import Client, Fields, LostError, MpdError
 from segue.library.mpd.connection import connect
@@ -20,6 +20,7 @@ from segue.players.mpd.monitor import PlaybackMonitor
 from segue.players.mpd.planner import Planner
 from segue.players.mpd.queue import Queue
 from segue.players.mpd.rescanner import Rescanner
+from segue.players.mpd.resuming import Resumer
 from segue.players.mpd.saved_queue import SavedQueue
 from segue.players.mpd.stickers import has_stickers, read_stickers
 from segue.track import Seed, Track
@@ -59,7 +60,7 @@ class Player:
         self._judged: frozenset[int] = frozenset()
         self._unseen = math.inf
         self._saved_queue = SavedQueue(library, options.get("station"))
-        self._claim, self._reopened = Claim(), ExitStack()
+        self._claim, self._resumer = Claim(), Resumer(library.folder)
         self._stopping = False
         self.session: Session | None = None
 
@@ -74,7 +75,7 @@ class Player:
             if self._seeds or (station and library.has_station(station)):
                 self._tune_in(self._seeds)
             self._rescanner = Rescanner(library, self._songs.folder, self._say)
-            with closing(self._rescanner), self._reopened:
+            with closing(self._rescanner), closing(self._resumer):
                 self._play(client)
         except LostError as error:
             raise MpdError(f"Lost MPD: {error}.") from error
@@ -160,7 +161,8 @@ class Player:
             monitor.look(status, song, now)
             progress = monitor.progress
             if self._rescanner.has_news():
-                monitor.session = self.session = self._resumed(monitor.session, queue)
+                without = self._songs.out_of_reach() | queue.unwanted
+                monitor.session = self.session = self._resumer.resumed(monitor.session, without)
                 planner.go_on_with(self.session)
             planner.look(progress, status, now)
             current = progress.track if progress else None
@@ -168,22 +170,6 @@ class Player:
             self._judged = frozenset([current.id] if current else [])
             unproven = progress and progress.playing and not progress.sounded
             self._idle(client, _FIRST_LOOK_SECONDS if unproven else _LOOK_SECONDS)
-
-    def _resumed(self, old: Session, queue: Queue) -> Session:
-        """A session that is read anew has all the library's tracks, and has passed over none."""
-        with ExitStack() as opened:
-            library = opened.enter_context(Library(self._library.folder))
-            try:
-                session = library.session(old.id)
-            except SegueError:  # All the music may have gone.
-                return old
-            if not session:
-                return old
-            playing = {track.id} if (track := session.track) else set()
-            session.pass_over(*(self._songs.out_of_reach() | queue.unwanted) - playing)
-            self._reopened.close()
-            self._reopened.push(opened.pop_all())
-            return session
 
     def _session_from_song(self, client: Client) -> Session | None:
         tried: str | None = ""
