@@ -1,14 +1,11 @@
 """Stored radios. One with a name is a station; any other lasts as long as its sessions."""
 
 import json
-import unicodedata
 from typing import Any, NamedTuple
 
 from segue.errors import InputError
 from segue.store.database import Database
-from segue.text import one_line
-
-LONGEST_NAME = 100
+from segue.store.naming import checked, folded
 
 
 class StoredRadio(NamedTuple):
@@ -55,7 +52,7 @@ class Radios:
         return self._select("id", radio_id)
 
     def find(self, name: str) -> StoredRadio | None:
-        return self._select("folded", _folded(name))
+        return self._select("folded", folded(name))
 
     def named(self, name: str) -> StoredRadio:
         if station := self.find(name):
@@ -64,7 +61,7 @@ class Radios:
 
     def save(self, name: str | None, request: dict[str, Any]) -> int:
         """Create a radio, or change the request of the station with this name. Return its id."""
-        names = [None, None] if name is None else [_checked(name), _folded(name)]
+        names = [None, None] if name is None else [checked(name, "station"), folded(name)]
         radio_id: int = self._database.value(
             """INSERT INTO radios (name, folded, request) VALUES (?, ?, ?)
             ON CONFLICT (folded) DO UPDATE SET request = excluded.request RETURNING id""",
@@ -78,7 +75,7 @@ class Radios:
                 raise InputError(f'There is already a station "{taken.name}". Choose another name.')
             if not self._database.rows(
                 "UPDATE radios SET name = ?, folded = ? WHERE id = ? RETURNING 1",
-                [_checked(name), _folded(name), radio_id],
+                [checked(name, "station"), folded(name), radio_id],
             ):
                 raise InputError("That radio is gone. Start another.")
 
@@ -104,17 +101,3 @@ class Radios:
         for radio_id, name, request, rewound in self._database.rows(sql, [value]):
             return StoredRadio(radio_id, name, json.loads(request), rewound)
         return None
-
-
-def _tidy(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(one_line(name).split()))
-
-
-def _folded(name: str) -> str:
-    return _tidy(name).casefold()
-
-
-def _checked(name: str) -> str:
-    if not 0 < len(_tidy(name)) <= LONGEST_NAME:
-        raise InputError(f"A station's name must have 1 to {LONGEST_NAME} characters.")
-    return _tidy(name)
