@@ -29,12 +29,15 @@ def read_playlist(store: Store, name: PathLike) -> list[Entry]:
     """Return every entry, in order, whether or not the library knows it. "-" is standard input."""
     shown = "standard input" if str(name) == "-" else name
     try:
-        source = read_source(store, name)
-        return _entries(store, source, *_parsed(source.data))
+        return entries_in(store, read_source(store, name))
     except UnicodeEncodeError as error:
         raise InputError(f"Cannot read {shown}: its names need a UTF-8 locale.") from error
     except (InputError, OSError) as error:
         raise InputError(f"Cannot read {shown}: {reason(error)}.") from error
+
+
+def entries_in(store: Store, source: Source) -> list[Entry]:
+    return _entries(store, source, *_parsed(source.data))
 
 
 def _parsed(data: bytes) -> tuple[list[Item], list[bytes], str, str]:
