@@ -9,12 +9,15 @@ from segue.store.albums import Albums
 from segue.store.artists import Artists
 from segue.store.database import Database, NoRoomError
 from segue.store.descriptions import Descriptions
+from segue.store.exports import Exports
 from segue.store.files import Files
 from segue.store.genres import Genres
 from segue.store.history import History
 from segue.store.locations import Locations
 from segue.store.lock import Lock
 from segue.store.migrations import create, current_format, format_of, migrate
+from segue.store.mixes import Mixes
+from segue.store.playlists import Playlists
 from segue.store.plays import Plays
 from segue.store.radios import Radios
 from segue.store.ratings import Ratings
@@ -52,6 +55,9 @@ class Store:
         self.ratings = Ratings(database)
         self.radios = Radios(database)
         self.sessions = Sessions(database)
+        self.playlists = Playlists(database)
+        self.mixes = Mixes(database)
+        self.exports = Exports(database)
         self.settings = Settings(database)
         self.scan_lock = self.lock("scan")
 

@@ -5,7 +5,11 @@ from collections.abc import Iterable
 from segue.store.database import Database, json_array
 
 _KEPT = "plays", "bans", "ratings", "playlist_entries", "playlist_removals"
-_POINTING = "sessions", "server_songs"
+_POINTING = "sessions", "server_songs", "playlist_seeds", "mix_seeds"
+_BY_CHOICE = {
+    "playlist_entries": "AND playlist_id NOT IN (SELECT id FROM playlists WHERE kind = 'mix')"
+}
+"""To be in a daily mix is nothing that the listener did."""
 
 
 class History:
@@ -15,7 +19,8 @@ class History:
     def count(self, track_ids: Iterable[int]) -> int:
         """Return how many plays, bans, ratings and places in playlists these tracks have."""
         counts = (
-            f"(SELECT count(*) FROM {table} WHERE track_id IN (SELECT value FROM json_each(?1)))"
+            f"""(SELECT count(*) FROM {table} WHERE track_id IN (SELECT value FROM json_each(?1))
+            {_BY_CHOICE.get(table, "")})"""
             for table in _KEPT
         )
         count: int = self._database.value(f"SELECT {' + '.join(counts)}", [json_array(track_ids)])

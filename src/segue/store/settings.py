@@ -4,7 +4,7 @@ from typing import Literal
 
 from segue.store.database import Database
 
-Name = Literal["method", "model mentioned"]
+Name = Literal["method", "model mentioned", "mixes found in", "mix folder"]
 
 
 class Settings:

@@ -259,20 +259,45 @@ CREATE TABLE playlists (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL,  -- saved, mix or draft
     name TEXT,
-    folded TEXT,
-    request TEXT,  -- a JSON object; NULL for a list made by hand. A mix is known by its seeds
-    exports TEXT,  -- a JSON array of the files that are written again at a refresh
+    folded TEXT,  -- a saved list's name without letter case
+    request TEXT,  -- a JSON object; NULL for a mix, or a list made by hand
+    day TEXT,  -- of a mix, as 2027-01-31
+    number INTEGER,  -- what a mix is known by from day to day; 0 for rediscovery
     refreshed REAL NOT NULL,
-    UNIQUE (kind, folded)
+    UNIQUE (kind, folded),
+    UNIQUE (day, number)
 );
 CREATE TABLE playlist_entries (
     playlist_id INTEGER NOT NULL REFERENCES playlists ON DELETE CASCADE,
     position INTEGER NOT NULL,
     track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
-    by_hand INTEGER NOT NULL DEFAULT 0,  -- added or moved by the listener, so a refresh keeps it
+    edit TEXT,  -- added or moved, if the listener did that. A refresh keeps such an entry
     PRIMARY KEY (playlist_id, position)
 ) WITHOUT ROWID;
 CREATE INDEX playlist_entries_by_track ON playlist_entries (track_id);
+
+-- The track that a seed of the request named, since its file, its words and its id may all change.
+CREATE TABLE playlist_seeds (
+    playlist_id INTEGER NOT NULL REFERENCES playlists ON DELETE CASCADE,
+    seed TEXT NOT NULL,  -- a JSON string, which can hold any path
+    track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
+    PRIMARY KEY (playlist_id, seed)
+) WITHOUT ROWID;
+CREATE INDEX playlist_seeds_by_track ON playlist_seeds (track_id);
+
+-- Typical tracks of each daily mix. Unlike a point, they mean the same after a new fit.
+CREATE TABLE mix_seeds (
+    track_id INTEGER PRIMARY KEY REFERENCES tracks ON DELETE CASCADE,
+    number INTEGER NOT NULL
+);
+
+-- The files that are written again at a refresh.
+CREATE TABLE exports (
+    path BLOB PRIMARY KEY,
+    playlist_id INTEGER REFERENCES playlists ON DELETE CASCADE,  -- NULL for a daily mix
+    options TEXT NOT NULL,  -- a JSON object
+    content BLOB NOT NULL  -- as Segue last knew it, so that another program's edits show
+);
 
 -- The tracks that the listener took out, which a refresh does not bring back.
 CREATE TABLE playlist_removals (
