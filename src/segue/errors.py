@@ -17,6 +17,10 @@ class InputError(SegueError, ValueError):
     """An option, or a file of labels, rules or seeds, cannot be understood."""
 
 
+class EditedError(InputError):
+    """Going on would lose changes that were made to a playlist by hand."""
+
+
 class LibraryError(SegueError):
     """The stored library cannot be read or written."""
 

@@ -1,0 +1,144 @@
+"""The library's saved playlists."""
+
+import os
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from segue.errors import InputError
+from segue.library.collection import PathLike
+from segue.library.playlists import Playlists
+from segue.playlist_files.source import is_list
+from segue.request import Seeds, listed
+from segue.saved import SavedPlaylist
+from segue.track import Seed, Track
+
+if TYPE_CHECKING:
+    from segue.saved.draft import Draft
+
+
+class Saved(Playlists):
+    """Names match in any letter case, and positions count from 1.
+
+    Every change is written to the playlist's files, after what other programs did to them has been
+    taken over. The `notice` of the result names any file that was left as it was.
+    """
+
+    def save_playlist(
+        self, name: str, playlist: Iterable[Track], *, replace: bool = False
+    ) -> SavedPlaylist:
+        """Store tracks, with the request that they answer if they came from `playlist` or `path`.
+
+        Raise EditedError if that would lose hand edits to a list of this name, unless to `replace`.
+        """
+        from segue.saved.saving import save
+
+        return save(self._indexes, name, playlist, replace=replace)
+
+    def saved_playlists(self) -> list[SavedPlaylist]:
+        """Return all of them, in order of name."""
+        return [self.saved_playlist(stored.name) for stored in self._store.playlists.all()]
+
+    def saved_playlist(self, name: str) -> SavedPlaylist:
+        """Return its tracks at their best copies, less those that are missing or banned."""
+        return self._draft(name).playlist()
+
+    def refresh_playlist(
+        self, name: str, *, overwrite: bool = False, forget_edits: bool = False
+    ) -> SavedPlaylist:
+        """Ask its request again. Hand edits stay, unless it is to `forget_edits`.
+
+        Raise EditedError if a file has changes that cannot be kept, unless to `overwrite` them.
+        """
+        from segue.saved.refreshing import refresh
+
+        return refresh(self._indexes, name, overwrite=overwrite, forget_edits=forget_edits)
+
+    def add_to_playlist(self, name: str, seeds: Seeds, at: int | None = None) -> SavedPlaylist:
+        """Put all tracks of some seeds at a position, or else at the end."""
+        from segue.saved.editing import add
+
+        tracks = self.listed_tracks(seeds)
+        return self._edit(name, lambda draft: add(draft, tracks, at))
+
+    def remove_from_playlist(self, name: str, positions: Iterable[int]) -> SavedPlaylist:
+        """Take tracks out. A refresh does not bring them back."""
+        from segue.saved.editing import remove
+
+        return self._edit(name, lambda draft: remove(draft, positions))
+
+    def move_in_playlist(self, name: str, position: int, to: int) -> SavedPlaylist:
+        """Move a track. It stays there at a refresh."""
+        from segue.saved.editing import move
+
+        return self._edit(name, lambda draft: move(draft, position, to))
+
+    def positions_in_playlist(self, name: str, seed: Seed) -> list[int]:
+        """Return where a seed's tracks, or their copies, are. Raise InputError if nowhere."""
+        playlist = self.saved_playlist(name)
+        ids = set(self._store.recordings.with_copies(track.id for track in self.tracks_of(seed)))
+        if found := [position for position, track in enumerate(playlist, 1) if track.id in ids]:
+            return found
+        raise InputError(f'"{playlist.name}" does not hold {seed}.')
+
+    def rename_playlist(self, name: str, new_name: str) -> None:
+        """Its files keep their names."""
+        from segue.saved.requests import follow_renaming
+
+        with self._store.transaction():
+            self._store.playlists.set_name(self._store.playlists.named(name).id, new_name)
+            follow_renaming(self._store, name, new_name)
+
+    def delete_playlist(self, name: str) -> None:
+        """Its files stay."""
+        self._store.playlists.delete(self._store.playlists.named(name).id)
+
+    def detach_playlist(self, name: str, file: PathLike) -> None:
+        """Leave a file that it was exported to alone from now on."""
+        from segue.saved.files import lasting_path
+
+        stored, path = self._store.playlists.named(name), lasting_path(file)
+        if path not in (each.path for each in self._store.exports.of(stored.id)):
+            raise InputError(f'"{stored.name}" is not exported to {path}.')
+        self._store.exports.forget(path)
+
+    def listed_tracks(self, seeds: Seeds) -> list[Track]:
+        """Return all tracks of some seeds in order, and of a playlist file, every entry."""
+        from segue.playlist_files.reading import read_playlist
+
+        tracks: list[Track] = []
+        for seed in listed(seeds):
+            if not isinstance(seed, Track) and is_list(seed):
+                tracks += [entry.track() for entry in read_playlist(self._store, seed)]
+            else:
+                tracks += self.tracks_of(seed)
+        return tracks
+
+    def export(self, tracks: Iterable[Track], file: PathLike | None = None, **how: Any) -> bytes:
+        """Return tracks as a playlist's bytes, and write them to `file` if one is given.
+
+        `how` may hold `format` (m3u, m3u8, pls, xspf, json), `player` (vlc, mpv, mpd), and one of
+        `relative`, `relative_to` and `prefix`. A saved playlist keeps its file fresh from then on.
+        """
+        write = partial(super().export, tracks, file, **how)
+        if not (file and isinstance(tracks, SavedPlaylist)):
+            return write()
+        from segue.saved.files import lasting_path
+        from segue.saved.saving import export
+
+        path = lasting_path(file)
+        is_scratch = path.parent == self.folder.resolve()  # As the file that --open hands over.
+        if is_scratch or (os.path.exists(path) and not os.path.isfile(path)):
+            return write()
+        return export(self._store, tracks.details.id, path, how, write)
+
+    def _draft(self, name: str) -> "Draft":
+        from segue.saved.draft import Draft
+
+        return Draft(self._store, self._store.playlists.named(name))
+
+    def _edit(self, name: str, change: "Callable[[Draft], None]") -> SavedPlaylist:
+        with self._store.transaction():
+            (draft := self._draft(name)).refuse_conflicts()
+            change(draft)
+            return draft.commit()

@@ -1,0 +1,43 @@
+"""Playlists that are kept under a name, edited by hand, and made afresh from their requests."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from segue.store.playlists import Edit
+from segue.track import Playlist, Track
+
+
+@dataclass(frozen=True, kw_only=True)
+class Details:
+    """What there is to say of a saved playlist, beyond its tracks."""
+
+    id: int
+    name: str
+    request: dict[str, Any] | None
+    """As it is stored. None for a list that was made by hand."""
+
+    refreshed: float
+    files: list[Path]
+    """Those that a refresh writes again."""
+
+    edits: list[Edit | None]
+    """For each track that plays, whether it was added or moved by hand."""
+
+    removed: int
+    """How many tracks were taken out by hand."""
+
+    left_out: int
+    """How many entries are missing or banned."""
+
+    by_hand: bool
+    """Whether it holds anything that its request could not give again."""
+
+
+class SavedPlaylist(Playlist):
+    """The tracks that play. `Library.export` remembers the file that it writes them to."""
+
+    def __init__(self, tracks: Iterable[Track], details: Details) -> None:
+        super().__init__(tracks)
+        self.details, self.name = details, details.name
