@@ -1,0 +1,16 @@
+"""Daily mixes: one list for each kind of music in the collection, and one for rediscovery."""
+
+from collections.abc import Iterable
+
+from segue.track import Playlist, Track
+
+REDISCOVERY = 0
+"""The number of the mix of liked tracks that have long gone unplayed."""
+
+
+class Mix(Playlist):
+    """Its `number` stays with its kind of music from day to day."""
+
+    def __init__(self, tracks: Iterable[Track], number: int, name: str) -> None:
+        super().__init__(tracks)
+        self.number, self.name = number, name

@@ -1,0 +1,74 @@
+"""One day's tracks for a mix: some that are liked, some never heard, and others of the kind."""
+
+from datetime import date, timedelta
+from itertools import islice
+
+import numpy as np
+
+from segue.index.ranking import Rows
+from segue.methods.contract import Floats
+from segue.mixes.rotation import DUE, turns
+from segue.mixes.stock import Stock
+from segue.playlists.flow import flow
+from segue.selection.separation import separation_keys
+from segue.track import Track
+
+LENGTH, SHORTEST = 25, 8
+LIKED_SHARE, UNHEARD_SHARE = 0.6, 0.25
+LONG_UNPLAYED = timedelta(days=60)
+
+_CORE, _REACH = 0.4, 0.8
+"""The shares of a cluster, from its centre, that tracks come from, and that liked ones do."""
+
+_PULL = 0.5
+"""How far liked tracks draw a mix toward them, where its own centre counts 1."""
+
+
+def tracks_of_kind(stock: Stock, members: Rows, centre: Floats, day: date) -> list[Track]:
+    """`members` are the rows that are nearer to this centre than to any other."""
+    points, liked = stock.index.points, members[stock.liking[members] > 0]
+    weights = stock.liking[liked]
+    aim = centre + _PULL * (weights @ points[liked]) / (weights.sum() + 3)
+    ranked = members[np.argsort(-(points[members] @ aim), kind="stable")]
+    # Only a third is due on any day, so a small kind makes a shorter mix and not a stale one.
+    nearest = np.fromiter(islice(stock.allowed(ranked), round(LENGTH / DUE)), np.intp)
+    length = max(SHORTEST, round(DUE * len(nearest)))
+    core = np.union1d(nearest, ranked[: int(_CORE * len(ranked))])
+    liked = np.intersect1d(liked, np.union1d(nearest, ranked[: int(_REACH * len(ranked))]))
+    unheard = core[np.isnan(stock.last_played[core])]
+    chosen = _take(stock, _queue(stock, liked, day, DUE), round(LIKED_SHARE * length))
+    chosen += _take(stock, _queue(stock, unheard, day, DUE), round(UNHEARD_SHARE * length))
+    chosen += _take(stock, _queue(stock, core, day), length - len(chosen))
+    return _flowing(stock, chosen)
+
+
+def rediscovered(stock: Stock, day: date) -> list[Track]:
+    """Return liked tracks that have not played for long."""
+    long_ago = (day - date(1970, 1, 1) - LONG_UNPLAYED).total_seconds()
+    rows = stock.rows[(stock.liking[stock.rows] > 0) & (stock.last_played[stock.rows] < long_ago)]
+    return _flowing(stock, _take(stock, _queue(stock, rows, day), LENGTH))
+
+
+def _queue(stock: Stock, rows: Rows, day: date, limit: float = 1) -> Rows:
+    """Return the rows whose turn is below a limit. Of those that are due, the better liked lead."""
+    turn, liking = turns(stock.index.ids[rows], day), stock.liking[rows]
+    order = np.argsort(np.where(turn < DUE, turn * 4.0**-liking, 1 + turn), kind="stable")
+    return rows[order[turn[order] < limit]]
+
+
+def _take(stock: Stock, queue: Rows, n: int) -> list[Track]:
+    """Keeping artists apart may reach a little further down the queue."""
+    selector, taken = stock.selector, list[Track]()
+    rows = list(islice(stock.allowed(queue), n + n // 2))
+    while len(taken) < n and (track := next(selector.choices(rows), None)):
+        selector.note(track)
+        taken.append(track)
+    return taken
+
+
+def _flowing(stock: Stock, tracks: list[Track]) -> list[Track]:
+    if len(tracks) < 3:
+        return tracks
+    index, keys = stock.index, list(map(separation_keys, tracks))
+    points = index.points[index.rows([track.id for track in tracks])]
+    return [tracks[place] for place in flow(index, points, keys, stock.selector.separation.gap)]
