@@ -10,8 +10,8 @@ from segue.library.collection import TIMEOUT
 from segue.library.exporting import Exporting
 from segue.library.forgetting import Forgetting
 from segue.library.listening import Listening
+from segue.library.mixes import Mixes
 from segue.library.model import Model
-from segue.library.playlists import Playlists
 from segue.library.ratings import Ratings
 from segue.methods import METHODS, MODEL_METHOD, method_named
 from segue.playlist_files.export import Export
@@ -38,7 +38,7 @@ __all__ = [
 ]
 
 
-class Library(Playlists, Listening, Model, Ratings, Exporting):
+class Library(Mixes, Listening, Model, Ratings, Exporting):
     """A collection's analysis, stored in one folder. Safe to share between threads."""
 
     def map(self) -> "Map | None":

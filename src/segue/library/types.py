@@ -5,9 +5,11 @@ from segue.evaluation.listeners import PLAYLIST, TOO_FEW
 from segue.evaluation.retrieval import Scores
 from segue.evaluation.simulation import Skips
 from segue.maps.stored import Map
+from segue.mixes import Mix
 from segue.radio.history import Play
 from segue.radio.session import Session
 from segue.radio.strategies import STRATEGIES, strategy_named
+from segue.saved import SavedPlaylist
 from segue.store.plays import Verdict
 from segue.store.radios import Station
 from segue.store.ratings import Rating
@@ -18,8 +20,10 @@ __all__ = [
     "TOO_FEW",
     "Evaluation",
     "Map",
+    "Mix",
     "Play",
     "Rating",
+    "SavedPlaylist",
     "Scores",
     "Session",
     "Skips",
