@@ -1,32 +1,28 @@
-"""A saved playlist's request: storing it so that it lasts, and asking it again."""
+"""A saved playlist's request, kept so that its seeds go on meaning the same."""
 
-import os
+import re
 from contextlib import suppress
-from dataclasses import replace
+from copy import deepcopy
 from typing import Any
 
 from segue.errors import SeedError
-from segue.playlist_files.source import is_pipe
 from segue.request import Request
 from segue.seeds import resolve
 from segue.store import Store
 from segue.store.naming import folded
 from segue.store.playlists import StoredPlaylist
 
-VARIETY = 0.7
-"""For the refresh of a list that was made with none."""
-
-_LIST_FILTERS = "within", "exclude_within"
-
-
-def reads_a_pipe(stored: dict[str, Any]) -> bool:
-    return any(is_pipe(seed) for seeds in _seed_lists(stored) for seed in seeds)
+_IDS = re.compile(r"id:(?:\d{1,18},)+\d{0,18}")
+"""What a list from a pipe is stored as."""
 
 
 def single_seeds(store: Store, stored: dict[str, Any]) -> dict[str, int]:
     """Return the track of each seed that names one. A set, such as an artist, may go on growing."""
-    ids = {}
-    for seed in [*stored.get("seeds", ()), *stored.get("unlike", ())]:
+    ids: dict[str, int] = {}
+    for seed in (seed for seeds in _seed_lists(stored) for seed in seeds):
+        if _IDS.fullmatch(seed):
+            ids |= {f"id:{number}": int(number) for number in re.findall(r"\d+", seed)}
+            continue
         with suppress(SeedError):
             found = resolve(store, seed)
             if not found.members and found.anchors[0].id:
@@ -38,21 +34,16 @@ def request_of(store: Store, playlist: StoredPlaylist) -> Request | None:
     """Return the request, with each seed that named one track pointing at that track's heir."""
     if playlist.request is None:
         return None
-    request = Request.from_stored(playlist.request)
-    ids = {seed: f"id:{id}" for seed, id in store.playlists.seeds(playlist.id).items()}
-    return replace(
-        request,
-        seeds=[ids.get(str(seed), seed) for seed in request.seeds],
-        unlike=[ids.get(str(seed), seed) for seed in request.unlike],
-    )
+    stored, ids = deepcopy(playlist.request), store.playlists.seeds(playlist.id)
 
+    def current(seed: str) -> str:
+        if _IDS.fullmatch(seed):
+            return re.sub(r"\d+", lambda id: str(ids.get(f"id:{id[0]}", id[0])), seed)
+        return f"id:{ids[seed]}" if seed in ids else seed
 
-def varied(request: Request) -> Request:
-    """Leave some of it to chance, unless its owner has fixed the random seed."""
-    if request.random_seed != Request().random_seed:
-        return request
-    drawn = int.from_bytes(os.urandom(4))
-    return replace(request, variety=request.variety or VARIETY, random_seed=drawn)
+    for seeds in _seed_lists(stored):
+        seeds[:] = map(current, seeds)
+    return Request.from_stored(stored)
 
 
 def follow_renaming(store: Store, old: str, new: str) -> None:
@@ -67,5 +58,5 @@ def follow_renaming(store: Store, old: str, new: str) -> None:
 
 
 def _seed_lists(stored: dict[str, Any]) -> list[list[str]]:
-    filters = [stored.get("filters", {}).get(name, []) for name in _LIST_FILTERS]
+    filters = [stored.get("filters", {}).get(name, []) for name in ("within", "exclude_within")]
     return [stored.get("seeds", []), stored.get("unlike", []), *filters]

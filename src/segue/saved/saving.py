@@ -10,8 +10,8 @@ from segue.saved import SavedPlaylist
 from segue.saved.draft import Draft
 from segue.saved.editing import check_storable
 from segue.saved.files import lasting_options
-from segue.saved.refreshing import topped_up, weave
-from segue.saved.requests import reads_a_pipe, single_seeds
+from segue.saved.refreshing import around_edits, weave
+from segue.saved.requests import single_seeds
 from segue.store import Store
 from segue.store.exports import ExportedFile
 from segue.track import Playlist, Track
@@ -28,15 +28,12 @@ def save(
     if strangers := [track for track in made if not track.id]:
         notices.append(f"Saved without what is not in the library, such as {strangers[0].path}.")
     request = made.request and made.request.stored(store.files.roots())
-    if request and reads_a_pipe(request):
-        request = None
-        notices.append("A pipe cannot be read again, so a refresh keeps these tracks.")
     seeds = single_seeds(store, request or {})
     old = store.playlists.find(name)
     is_refresh = bool(old and request and old.request == request and not replace)
     if old and is_refresh and (draft := Draft(store, old)).by_hand:
-        made = topped_up(indexes, draft, made)
-        notices.append("Your edits to it were kept.")
+        made = around_edits(indexes, draft, made.request)
+        notices = [made.notice or "", "Your edits to it were kept."]
     with store.transaction():
         if (old := store.playlists.find(name)) and not replace:
             (draft := Draft(store, old)).refuse_conflicts()
@@ -53,6 +50,7 @@ def save(
         weave(store, draft, made)
         playlist = draft.commit(overwrite=replace)
     playlist.tell(*notices)
+    playlist.random_seed = made.random_seed
     return playlist
 
 
