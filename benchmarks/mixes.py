@@ -75,7 +75,7 @@ def quality(name, days, genres):
         for mix in zip(*tops, strict=True)
     ]
     rng = np.random.default_rng(0)
-    chance = [commonest(rng.choice(list(genres), 25, replace=False))[1] for _ in range(200)]
+    chance = [commonest(rng.choice(list(genres), 20, replace=False))[1] for _ in range(200)]
     figures = [
         *(statistics.mean(purity), min(purity), statistics.mean(chance)),
         min(len({genre for genre, _ in day}) for day in tops),

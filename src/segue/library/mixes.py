@@ -37,7 +37,7 @@ class Mixes(Saved):
         old = MixFolder.remembered(self._store)
         target = MixFolder.of(folder, old.n if old and n is None else n, how)
         mixes = self.mixes(target.n, day)
-        target.adopt(self._store)
+        target.adopt(self._store, mixes)
         return target.write(self._store, mixes)
 
     def mix_folder(self) -> Path | None:

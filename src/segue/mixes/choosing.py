@@ -11,10 +11,11 @@ from segue.mixes.rotation import DUE, turns
 from segue.mixes.stock import Stock
 from segue.playlists.flow import flow
 from segue.selection.separation import separation_keys
+from segue.selection.works import in_order
 from segue.track import Track
 
-LENGTH, SHORTEST = 25, 8
-LIKED_SHARE, UNHEARD_SHARE = 0.6, 0.25
+LENGTH, SHORTEST = 20, 8
+LIKED_SHARE, UNHEARD_SHARE = 0.5, 0.25
 LONG_UNPLAYED = timedelta(days=60)
 
 _CORE, _REACH = 0.4, 0.8
@@ -36,7 +37,8 @@ def tracks_of_kind(stock: Stock, members: Rows, centre: Floats, day: date) -> li
     core = np.union1d(nearest, ranked[: int(_CORE * len(ranked))])
     liked = np.intersect1d(liked, np.union1d(nearest, ranked[: int(_REACH * len(ranked))]))
     unheard = core[np.isnan(stock.last_played[core])]
-    chosen = _take(stock, _queue(stock, liked, day, DUE), round(LIKED_SHARE * length))
+    # Liked tracks may come twice as often. Their share still leaves half of the mix new each day.
+    chosen = _take(stock, _queue(stock, liked, day, 2 * DUE), int(LIKED_SHARE * length))
     chosen += _take(stock, _queue(stock, unheard, day, DUE), round(UNHEARD_SHARE * length))
     chosen += _take(stock, _queue(stock, core, day), length - len(chosen))
     return _flowing(stock, chosen)
@@ -67,8 +69,9 @@ def _take(stock: Stock, queue: Rows, n: int) -> list[Track]:
 
 
 def _flowing(stock: Stock, tracks: list[Track]) -> list[Track]:
-    if len(tracks) < 3:
+    if not tracks:
         return tracks
     index, keys = stock.index, list(map(separation_keys, tracks))
     points = index.points[index.rows([track.id for track in tracks])]
-    return [tracks[place] for place in flow(index, points, keys, stock.selector.separation.gap)]
+    route = flow(index, points, keys, stock.selector.separation.gap)
+    return in_order([tracks[place] for place in route])

@@ -1,6 +1,5 @@
 """A day's mixes. They are stored once made, so that listening does not change them that day."""
 
-import json
 from contextlib import suppress
 from datetime import date
 
@@ -10,15 +9,13 @@ from segue.errors import InputError, LibraryError
 from segue.index.cache import IndexCache
 from segue.mixes import REDISCOVERY, Mix
 from segue.mixes.choosing import rediscovered, tracks_of_kind
-from segue.mixes.kinds import Kinds, centres, find_kinds, usual_number
+from segue.mixes.kinds import centres, usual_number
 from segue.mixes.naming import names_of
 from segue.mixes.stock import Stock
+from segue.mixes.upkeep import current_kinds
 from segue.store.mixes import StoredMix
 
 MOST_MIXES = 24
-
-_GROWTH = 0.2
-"""The kinds are found again once the library has grown or shrunk by this share."""
 
 
 def mixes_of(indexes: IndexCache, n: int | None, day: date) -> list[Mix]:
@@ -28,9 +25,7 @@ def mixes_of(indexes: IndexCache, n: int | None, day: date) -> list[Mix]:
     n = n or usual_number(store.tracks.count())
     stored = (_playable(stock, number, mix) for number, mix in store.mixes.of_day(day).items())
     mixes = {mix.number: mix for mix in stored if mix}
-    new = (
-        _made(stock, n, day, mixes) if mixes.keys() & range(1, n + 1) != {*range(1, n + 1)} else []
-    )
+    new = [] if mixes.keys() >= {*range(1, n + 1)} else _made(stock, n, day, mixes)
     if REDISCOVERY not in mixes and (tracks := rediscovered(stock.afresh(), day)):
         new.append(Mix(tracks, REDISCOVERY, "Rediscovery"))
     if new:
@@ -49,7 +44,7 @@ def _playable(stock: Stock, number: int, mix: StoredMix) -> Mix:
 def _made(stock: Stock, n: int, day: date, made: dict[int, Mix]) -> list[Mix]:
     """Return those of the first `n` mixes that the day still lacks."""
     store, index = stock.store, stock.index
-    if not (kinds := _kinds(stock, n)):
+    if not (kinds := current_kinds(stock, max(n, usual_number(store.tracks.count())))):
         return []
     seeds = {number: store.tracks.best_copies(ids) for number, ids in kinds.items()}
     names = names_of(seeds, store.mixes.names(), store.files.roots())
@@ -63,28 +58,3 @@ def _made(stock: Stock, n: int, day: date, made: dict[int, Mix]) -> list[Mix]:
         if number not in made
     ]
     return list(filter(None, mixes))
-
-
-def _kinds(stock: Stock, n: int) -> Kinds:
-    """Return the stored kinds, after finding them again if they no longer serve."""
-    store, index, size = stock.store, stock.index, stock.store.tracks.count()
-    stored, kinds = store.mixes.seeds(), {}
-    for number, ids in stored.items():
-        rows = index.rows([track.id for track in store.tracks.best_copies(ids)])
-        if 2 * len(left := list(stock.allowed(rows))) > len(ids):
-            kinds[number] = index.ids[left].tolist()
-    then = json.loads(store.settings.get("mixes found in") or "{}")
-    if (
-        kinds
-        and len(kinds) == then["kinds"]
-        and n <= then["asked"]
-        and abs(size - then["tracks"]) < _GROWTH * then["tracks"]
-    ):
-        return kinds
-    asked = max(n, usual_number(size), then.get("asked", 0))
-    kinds = find_kinds(stock, asked, kinds)
-    with suppress(LibraryError), store.transaction():
-        store.mixes.set_seeds(kinds)
-        now = {"tracks": size, "asked": asked, "kinds": len(kinds)}
-        store.settings.set("mixes found in", json.dumps(now))
-    return kinds

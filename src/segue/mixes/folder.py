@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -38,8 +39,9 @@ class MixFolder(NamedTuple):
         path, n, options = json.loads(stored)
         return cls(Path(path), n, options)
 
-    def adopt(self, store: Store) -> None:
-        """Create it if need be, and remember it."""
+    def adopt(self, store: Store, mixes: Sequence[Mix]) -> None:
+        """Create it if need be, and remember it, unless its options suit none of the music."""
+        Export(**self.options, tell=lambda _: None).render(store, list(chain(*mixes)))
         try:
             self.path.mkdir(parents=True, exist_ok=True)
         except OSError as error:

@@ -1,6 +1,6 @@
 """The kinds of music in a collection. Each is known by typical tracks, which outlast any fit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count, islice
 
 import numpy as np
@@ -37,28 +37,46 @@ def centres(index: EmbeddingIndex, kinds: Mapping[int, Sequence[int]]) -> Floats
 
 def find_kinds(stock: Stock, n: int, known: Kinds) -> Kinds:
     """Cluster the music. A known kind keeps its number if most of its seeds stay together."""
-    index, rows = stock.index, _sample(stock)
-    if not len(rows):
-        return {}
-    points, k = index.points[rows], max(1, min(n, len(rows) // _FEWEST_TRACKS))
-    found = centres_of(points, k, centres(index, known))
-    nearness = points @ found.T
-    clusters = {
-        int(label): rows[inside][np.argsort(-nearness[inside, label], kind="stable")]
-        for label in _varied_first(found, np.bincount(nearness.argmax(axis=1), minlength=k))
-        if (inside := nearness.argmax(axis=1) == label).any()
-    }
-    kinds: Kinds = {}
-    for number, seeds in known.items():
+    index, kinds = stock.index, Kinds()
+    found, clusters = _clusters(stock, n, known)
+    for number, seeds in known.items() if clusters else ():
         old = index.rows(seeds)
         labels = (index.points[old] @ found.T).argmax(axis=1)
         label = int(np.bincount(labels).argmax())
         if label in clusters and 2 * (labels == label).sum() >= len(old):
-            kinds[number] = _seeds(index, clusters.pop(label), old[labels == label])
+            kinds[number] = _seeds(index, clusters.pop(label), old[labels == label].tolist())
+    return _joined(index, kinds, clusters.values())
+
+
+def more_kinds(stock: Stock, n: int, known: Kinds) -> Kinds:
+    """Add kinds until there are `n`. The known ones stay as they are."""
+    found, clusters = _clusters(stock, n, known)
+    for centre in centres(stock.index, known):
+        if clusters:
+            del clusters[max(clusters, key=(found @ centre).__getitem__)]
+    return _joined(stock.index, known, clusters.values())
+
+
+def _clusters(stock: Stock, n: int, known: Kinds) -> tuple[Floats, dict[int, Rows]]:
+    """Return centres, and the sampled rows of each from the most typical to the least."""
+    points = stock.index.points[rows := _sample(stock)]
+    if not len(rows):
+        return points, {}
+    k = max(1, min(n, len(rows) // _FEWEST_TRACKS))
+    found = centres_of(points, k, centres(stock.index, known))
+    nearness = points @ found.T
+    labels = nearness.argmax(axis=1)
+    return found, {
+        label: rows[inside][np.argsort(-nearness[inside, label], kind="stable")]
+        for label in _varied_first(found, np.bincount(labels, minlength=k))
+        if (inside := labels == label).any()
+    }
+
+
+def _joined(index: EmbeddingIndex, kinds: Kinds, clusters: Iterable[Rows]) -> Kinds:
     free = (number for number in count(1) if number not in kinds)
-    for members in clusters.values():
-        kinds[next(free)] = _seeds(index, members, rows[:0])
-    return dict(sorted(kinds.items()))
+    new = {next(free): _seeds(index, members, []) for members in clusters}
+    return dict(sorted((kinds | new).items()))
 
 
 def _sample(stock: Stock) -> Rows:
@@ -79,9 +97,9 @@ def _varied_first(found: Floats, sizes: Rows) -> list[int]:
     return order
 
 
-def _seeds(index: EmbeddingIndex, members: Rows, old: Rows) -> list[int]:
+def _seeds(index: EmbeddingIndex, members: Rows, old: list[int]) -> list[int]:
     """Take some from all over the nearer part of a cluster. Old ones fill up to half the places."""
     inner = members[: max(_FEWEST_TRACKS, 2 * len(members) // 3)].tolist()
-    kept = evenly(old.tolist(), _MOST_SEEDS // 2)
+    kept = evenly(old, _MOST_SEEDS // 2)
     ids: list[int] = index.ids[sorted({*kept, *evenly(inner, _MOST_SEEDS - len(kept))})].tolist()
     return ids

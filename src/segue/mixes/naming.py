@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from statistics import median
+
+import numpy as np
 
 from segue.names import credited, genre_words, is_numbering, lead_artist, plain
 from segue.selection.families import genres_in
@@ -14,7 +15,14 @@ from segue.vocabulary import GENRES
 
 _MOST_ARTISTS = 3
 _LONGEST_PART = 40
-_ENERGIES = (0.3, "calm"), (0.5, "easy"), (0.7, "lively"), (1, "intense")
+_ENERGIES = (
+    (0.15, "quiet"),
+    (0.3, "calm"),
+    (0.5, "easy"),
+    (0.7, "lively"),
+    (0.85, "driving"),
+    (1, "intense"),
+)
 
 
 def names_of(
@@ -30,7 +38,7 @@ def names_of(
 
 
 def _name(tracks: Sequence[Track], earlier: str, roots: Collection[Path]) -> str:
-    """Such as "Chill Jazz: Bill Evans, Chet Baker", or with nothing known, "Calm, 70 bpm"."""
+    """Such as "Chill Jazz: Bill Evans, Chet Baker", or with nothing known, "Calm, 70-90 bpm"."""
 
     def common(
         values: Callable[[Track], Iterable[str]], share: float, key: Callable[[str], str] = plain
@@ -72,9 +80,8 @@ def _artists(track: Track) -> list[str]:
 def _folders(track: Track, roots: Collection[Path]) -> list[str]:
     """The first folder within one that was added is mostly named for an artist or a genre."""
     root = next((folder for folder in track.path.parents if folder in roots), track.path.parent)
-    return [name for name in track.path.parent.relative_to(root).parts if not is_numbering(name)][
-        :1
-    ]
+    folders = track.path.parent.relative_to(root).parts
+    return [name for name in folders if not is_numbering(name.lower())][:1]
 
 
 def _pace(tracks: Sequence[Track]) -> str:
@@ -82,7 +89,8 @@ def _pace(tracks: Sequence[Track]) -> str:
     tempos = [track.tempo for track in tracks if track.tempo]
     parts = []
     if energies:
-        parts.append(next(word for most, word in _ENERGIES if median(energies) <= most))
+        parts.append(next(word for most, word in _ENERGIES if np.median(energies) <= most))
     if 2 * len(tempos) > len(tracks):
-        parts.append(f"around {round(median(tempos), -1):.0f} bpm")
+        quartiles = np.percentile(tempos, [25, 75]).round(-1)
+        parts.append("-".join(dict.fromkeys(f"{tempo:.0f}" for tempo in quartiles)) + " bpm")
     return ", ".join(parts).capitalize()

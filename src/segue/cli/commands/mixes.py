@@ -60,7 +60,9 @@ def mixes(
     if output:
         notices = library.export_mixes(output, n, day, relative=relative, **how)
     else:
-        notices = library.refresh_mixes() if n is day is None and library.mix_folder() else []
+        notices = (
+            library.refresh_mixes() if (n, day) == (None, None) and library.mix_folder() else []
+        )
     _show(library.mixes(n, day), json=json)
     for notice in notices:
         tell(notice)

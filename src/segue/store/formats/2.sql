@@ -287,9 +287,10 @@ CREATE INDEX playlist_seeds_by_track ON playlist_seeds (track_id);
 
 -- Typical tracks of each daily mix. Unlike a point, they mean the same after a new fit.
 CREATE TABLE mix_seeds (
-    track_id INTEGER PRIMARY KEY REFERENCES tracks ON DELETE CASCADE,
-    number INTEGER NOT NULL
-);
+    track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    PRIMARY KEY (track_id, number)
+) WITHOUT ROWID;
 
 -- The files that are written again at a refresh.
 CREATE TABLE exports (

@@ -1,0 +1,1 @@
+from tests.shelf import music, shelf, shelf_folder  # noqa: F401
