@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segue.mixes.kmeans import centres_of
-from segue.mixes.naming import names_of
+from segue.mixes.naming import distinct, name_of
 from segue.mixes.rotation import DUE, draws, turns
 from segue.track import Track
 from tests.indexes import clustered
@@ -62,10 +62,11 @@ def tracks(n, path="/music/a.mp3", **values):
     ],
 )
 def test_names(seeds, name):
-    assert names_of({1: seeds}, {}, [Path("/music")]) == {1: name}
+    assert distinct(name_of(seeds, seeds, "", [Path("/music")]).text, 1, []) == name
 
 
 def test_names_differ_and_last_while_they_fit():
     seeds = tracks(3, artist="Ann", genre="Pop") + tracks(2, artist="Bob", genre="Pop")
-    assert names_of({1: seeds, 2: seeds}, {}, []) == {1: "Pop: Ann, Bob", 2: "Pop: Ann, Bob (2)"}
-    assert names_of({1: seeds}, {1: "Rock: Cy, Bob, Ann"}, []) == {1: "Pop: Bob, Ann"}
+    assert name_of(seeds, seeds, "", []) == ("Pop: Ann, Bob", ["Ann", "Bob"])
+    assert name_of(seeds, seeds, "Rock: Cy, Bob, Ann", []).text == "Pop: Bob, Ann"
+    assert distinct("Pop", 2, ["POP"]) == "Pop (2)"

@@ -1,13 +1,15 @@
 """One day's tracks for a mix: some that are liked, some never heard, and others of the kind."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
 from itertools import islice
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from segue.index.ranking import Rows
 from segue.methods.contract import Floats
-from segue.mixes.rotation import DUE, turns
+from segue.mixes.rotation import DUE, draws, turns
 from segue.mixes.stock import Stock
 from segue.playlists.flow import flow
 from segue.selection.separation import separation_keys
@@ -24,22 +26,56 @@ _CORE, _REACH = 0.4, 0.8
 _PULL = 0.5
 """How far liked tracks draw a mix toward them, where its own centre counts 1."""
 
+_DOUBT = 3
+"""With so much liking in all, they have half of that pull."""
 
-def tracks_of_kind(stock: Stock, members: Rows, centre: Floats, day: date) -> list[Track]:
-    """`members` are the rows that are nearer to this centre than to any other."""
-    points, liked = stock.index.points, members[stock.liking[members] > 0]
-    weights = stock.liking[liked]
-    aim = centre + _PULL * (weights @ points[liked]) / (weights.sum() + 3)
-    ranked = members[np.argsort(-(points[members] @ aim), kind="stable")]
-    # Only a third is due on any day, so a small kind makes a shorter mix and not a stale one.
-    nearest = np.fromiter(islice(stock.allowed(ranked), round(LENGTH / DUE)), np.intp)
-    length = max(SHORTEST, round(DUE * len(nearest)))
-    core = np.union1d(nearest, ranked[: int(_CORE * len(ranked))])
-    liked = np.intersect1d(liked, np.union1d(nearest, ranked[: int(_REACH * len(ranked))]))
-    unheard = core[np.isnan(stock.last_played[core])]
+_SAMPLE = 200
+
+
+class Candidates(NamedTuple):
+    """The rows that one mix draws on."""
+
+    core: Rows
+    reach: Rows
+    """The core, and those further out that need a reason to be chosen."""
+
+    length: int
+
+    @classmethod
+    def of(cls, stock: Stock, members: Rows, centre: Floats) -> Self:
+        """`members` are the rows that are nearer to this centre than to any other."""
+        points, liked = stock.index.points, members[stock.liking[members] > 0]
+        weights = stock.liking[liked]
+        aim = centre + _PULL * (weights @ points[liked]) / (weights.sum() + _DOUBT)
+        ranked = members[np.argsort(-(points @ aim)[members], kind="stable")]
+        # Only a third is due on any day, so a small kind makes a shorter mix and not a stale one.
+        nearest = np.fromiter(islice(stock.allowed(ranked), round(LENGTH / DUE)), np.intp)
+        core, reach = (np.union1d(nearest, ranked[: int(s * len(ranked))]) for s in (_CORE, _REACH))
+        return cls(core, reach, max(SHORTEST, round(DUE * len(nearest))))
+
+    def liked(self, stock: Stock) -> Rows:
+        return self.reach[stock.liking[self.reach] > 0]
+
+    def sample(self, stock: Stock) -> list[Track]:
+        """Return a fair draw of the core, and of the liked, that is much the same every day."""
+        ids = stock.index.ids
+        drawn = (rows[np.argsort(draws(ids[rows]))] for rows in (self.core, self.liked(stock)))
+        return [c.track for rows in drawn for c in islice(stock.selector.candidates(rows), _SAMPLE)]
+
+
+def tracks_of_kind(
+    stock: Stock, candidates: Candidates, artists: Sequence[str], day: date
+) -> list[Track]:
+    """The `artists` are those in its name, who get a place if they have a track that is due."""
+    (core, reach, length), named = candidates, stock.store.artists
     # Liked tracks may come twice as often. Their share still leaves half of the mix new each day.
-    chosen = _take(stock, _queue(stock, liked, day, 2 * DUE), int(LIKED_SHARE * length))
-    chosen += _take(stock, _queue(stock, unheard, day, DUE), round(UNHEARD_SHARE * length))
+    liked = _queue(stock, candidates.liked(stock), day, 2 * DUE)
+    chosen = _take(stock, liked, int(LIKED_SHARE * length))
+    unheard = _queue(stock, core[np.isnan(stock.last_played[core])], day, DUE)
+    chosen += _take(stock, unheard, round(UNHEARD_SHARE * length))
+    for artist in artists[: length - len(chosen)]:
+        own = np.intersect1d(reach, stock.index.rows(named.track_ids(named.keys(artist))))
+        chosen += _take(stock, _queue(stock, own, day, DUE), 1)
     chosen += _take(stock, _queue(stock, core, day), length - len(chosen))
     return _flowing(stock, chosen)
 

@@ -8,9 +8,9 @@ import numpy as np
 from segue.errors import InputError, LibraryError
 from segue.index.cache import IndexCache
 from segue.mixes import REDISCOVERY, Mix
-from segue.mixes.choosing import rediscovered, tracks_of_kind
+from segue.mixes.choosing import Candidates, rediscovered, tracks_of_kind
 from segue.mixes.kinds import centres, usual_number
-from segue.mixes.naming import names_of
+from segue.mixes.naming import distinct, name_of
 from segue.mixes.stock import Stock
 from segue.mixes.upkeep import current_kinds
 from segue.store.mixes import StoredMix
@@ -46,15 +46,18 @@ def _made(stock: Stock, n: int, day: date, made: dict[int, Mix]) -> list[Mix]:
     store, index = stock.store, stock.index
     if not (kinds := current_kinds(stock, max(n, usual_number(store.tracks.count())))):
         return []
-    seeds = {number: store.tracks.best_copies(ids) for number, ids in kinds.items()}
-    names = names_of(seeds, store.mixes.names(), store.files.roots())
+    found, earlier, roots = centres(index, kinds), store.mixes.names(), store.files.roots()
+    nearest = np.argmax(index.points @ found.T, axis=1)[stock.rows]
     for track in (track for number in made.keys() - {REDISCOVERY} for track in made[number]):
         stock.selector.exclude(track)
-    found = centres(index, kinds)
-    nearest = np.argmax(index.points @ found.T, axis=1)[stock.rows]
-    mixes = [
-        Mix(tracks_of_kind(stock, stock.rows[nearest == i], found[i], day), number, names[number])
-        for i, number in enumerate(list(kinds)[:n])
-        if number not in made
-    ]
-    return list(filter(None, mixes))
+    mixes: list[Mix] = []
+    for label, number in enumerate(list(kinds)[:n]):
+        if number in made:
+            continue
+        candidates = Candidates.of(stock, stock.rows[nearest == label], found[label])
+        seeds = store.tracks.best_copies(kinds[number])
+        name = name_of(seeds, candidates.sample(stock), earlier.get(number, ""), roots)
+        if tracks := tracks_of_kind(stock, candidates, name.artists, day):
+            taken = [mix.name for mix in (*made.values(), *mixes)]
+            mixes.append(Mix(tracks, number, distinct(name.text, number, taken)))
+    return mixes

@@ -1,20 +1,23 @@
-"""A name that the owner would recognise, from a kind's typical tracks. Tags only name it."""
+"""A name that the owner would recognise, from tags, folders or what can be heard."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from segue.names import credited, genre_words, is_numbering, lead_artist, plain
+from segue.names import credited, is_numbering, lead_artist, plain
 from segue.selection.families import genres_in
 from segue.text import one_line
 from segue.track import Track
-from segue.vocabulary import GENRES
+from segue.vocabulary import GENRES, WORDS
 
 _MOST_ARTISTS = 3
 _LONGEST_PART = 40
+_QUALITIES = {word for word in WORDS.keys() - GENRES if "vocals" not in word}
 _ENERGIES = (
     (0.15, "quiet"),
     (0.3, "calm"),
@@ -25,50 +28,51 @@ _ENERGIES = (
 )
 
 
-def names_of(
-    seeds: Mapping[int, Sequence[Track]], earlier: Mapping[int, str], roots: Collection[Path]
-) -> dict[int, str]:
-    """Return a different name for each kind. The parts of an earlier one stay while they fit."""
-    names: dict[int, str] = {}
-    for number, tracks in seeds.items():
-        name = _name(tracks, earlier.get(number, ""), roots) or f"Mix {number}"
-        is_taken = name.casefold() in map(str.casefold, names.values())
-        names[number] = f"{name} ({number})" if is_taken else name
-    return names
+class Name(NamedTuple):
+    """Such as "Chill Jazz: Bill Evans, Chet Baker", or with no tags, "Calm, 70-90 bpm"."""
+
+    text: str
+    artists: list[str]
 
 
-def _name(tracks: Sequence[Track], earlier: str, roots: Collection[Path]) -> str:
-    """Such as "Chill Jazz: Bill Evans, Chet Baker", or with nothing known, "Calm, 70-90 bpm"."""
+def name_of(
+    seeds: Sequence[Track], sample: Sequence[Track], earlier: str, roots: Collection[Path]
+) -> Name:
+    """The seeds say how it sounds, and the sample who plays it. What still fits stays as it was."""
+    artists = _commonest(sample, _artists, 0, earlier)[:_MOST_ARTISTS]
+    who = artists or _commonest(sample, partial(_folders, roots), 0.15, earlier)[:_MOST_ARTISTS]
+    parts = _sound(seeds, earlier) or _pace(seeds), ", ".join(who)
+    return Name(": ".join(filter(None, parts)), artists)
 
-    def common(
-        values: Callable[[Track], Iterable[str]], share: float, key: Callable[[str], str] = plain
-    ) -> list[str]:
-        return _commonest([list(values(track)) for track in tracks], share, key, earlier)
 
-    genres = common(lambda track: genres_in(track.genre), 0.25, genre_words) or common(
-        lambda track: (word.title() for word in track.words if word in GENRES), 0.25
-    )
-    qualities = common(lambda t: (w.title() for w in t.words if w not in GENRES), 0.5)
-    sound = " & ".join(genres[:2])
-    if quality := next((each for each in qualities if "Vocals" not in each), None):
-        sound = f"{quality} {sound}".strip()
-    who = common(_artists, 0) or common(lambda track: _folders(track, roots), 0.15)
-    parts = sound or _pace(tracks), ", ".join(who[:_MOST_ARTISTS])
-    return ": ".join(filter(None, parts))
+def distinct(name: str, number: int, taken: Iterable[str]) -> str:
+    if name.casefold() in map(str.casefold, taken):
+        return f"{name} ({number})"
+    return name or f"Mix {number}"
+
+
+def _sound(tracks: Sequence[Track], earlier: str) -> str:
+    tagged = _commonest(tracks, lambda track: genres_in(track.genre), 0.25, earlier)
+    genres = tagged or _commonest(tracks, partial(_words, GENRES), 0.25, earlier)
+    qualities = _commonest(tracks, partial(_words, _QUALITIES), 0.5, earlier)
+    return " ".join(filter(None, [*qualities[:1], " & ".join(genres[:2])]))
 
 
 def _commonest(
-    values: Sequence[Sequence[str]], share: float, key: Callable[[str], str], earlier: str
+    tracks: Sequence[Track], values: Callable[[Track], Iterable[str]], share: float, earlier: str
 ) -> list[str]:
-    """Return the values that a share of the tracks has, in their commonest spellings."""
+    """Return the values that a share of the tracks has, in their commonest spellings.
+
+    Those in the earlier name come first, and need only half the share.
+    """
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for value in chain.from_iterable(values):
-        spellings[key(value)][one_line(value).strip()[:_LONGEST_PART]] += 1
+    for value in chain.from_iterable(map(values, tracks)):
+        spellings[plain(value)][one_line(value).strip()[:_LONGEST_PART]] += 1
     ranked = []
     for counts in spellings.values():
         text = counts.most_common(1)[0][0]
         place = earlier.find(text)
-        if counts.total() >= share * len(values) / (1 if place < 0 else 2):
+        if counts.total() >= share * len(tracks) / (1 if place < 0 else 2):
             ranked.append((len(earlier) if place < 0 else place, -counts.total(), text))
     return [text for *_, text in sorted(ranked)]
 
@@ -77,7 +81,11 @@ def _artists(track: Track) -> list[str]:
     return (track.artists or credited(track.artist))[:1] if lead_artist(track.artist) else []
 
 
-def _folders(track: Track, roots: Collection[Path]) -> list[str]:
+def _words(among: Collection[str], track: Track) -> list[str]:
+    return [word.title() for word in track.words if word in among]
+
+
+def _folders(roots: Collection[Path], track: Track) -> list[str]:
     """The first folder within one that was added is mostly named for an artist or a genre."""
     root = next((folder for folder in track.path.parents if folder in roots), track.path.parent)
     folders = track.path.parent.relative_to(root).parts
