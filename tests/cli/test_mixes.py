@@ -17,7 +17,7 @@ def test_mixes(scanned, tmp_path):
     assert "numpy" in done.stderr
     assert not any(slow in done.stderr for slow in ("sklearn", "scipy"))
     assert len(list((tmp_path / "m").iterdir())) == 3
-    done = run_segue(scanned.folder, "mixes", "export", "2", *options, "--save", "kept")
+    done = run_segue(scanned.folder, "mixes", "export", "2", *options[2:], "--save", "kept")
     assert done.stdout.encode() == scanned.export(mixes[1])
     assert scanned.saved_playlist("kept") == mixes[1]
 

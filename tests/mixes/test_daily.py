@@ -125,6 +125,14 @@ def test_a_recording_comes_once_at_its_best_copy(scanned, songs):
     assert sorted(paths) == sorted(songs.glob("*/*.flac"))
 
 
+def test_a_library_that_cannot_be_written_still_answers(shelf):
+    shelf._store._database.rows("PRAGMA query_only = ON")
+    mixes = shelf.mixes(day=DAY)
+    assert not shelf._store.mixes.of_day(DAY)
+    shelf._store._database.rows("PRAGMA query_only = OFF")
+    assert shelf.mixes(day=DAY) == mixes != []
+
+
 def test_to_be_in_a_mix_is_not_history(shelf):
     assert shelf.forgetting([shelf.mixes()[0][0]]).history == 0
 

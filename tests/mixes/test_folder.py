@@ -56,9 +56,9 @@ def test_only_its_own_unedited_files_are_replaced_or_removed(shelf, tmp_path):
 @pytest.mark.parametrize(
     ("name", "stem"),
     [
-        ('Rock: AC/DC, "?*<>|\\ ..', "Mix 1 - Rock - AC DC"),
-        ("../../x\n\udcff", "Mix 1 - .. .. x \ufffd"),
-        ("音" * 99, "Mix 1 - " + "音" * 37),
+        ('Rock: AC/DC, "?*<>|\\ ..', "01 Rock - AC_DC, _______"),
+        ("../../x\n\udcff", "01 .._.._x _"),
+        ("音" * 99, "01 " + "音" * 39),
     ],
 )
 def test_names_are_safe(shelf, tmp_path, name, stem):

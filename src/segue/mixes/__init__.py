@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from segue.track import Playlist, Track
 
+MOST_MIXES = 24
+
 REDISCOVERY = 0
 """The number of the mix of liked tracks that have long gone unplayed."""
 

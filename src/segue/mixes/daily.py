@@ -7,15 +7,13 @@ import numpy as np
 
 from segue.errors import InputError, LibraryError
 from segue.index.cache import IndexCache
-from segue.mixes import REDISCOVERY, Mix
+from segue.mixes import MOST_MIXES, REDISCOVERY, Mix
 from segue.mixes.choosing import Candidates, rediscovered, tracks_of_kind
 from segue.mixes.kinds import centres, usual_number
 from segue.mixes.naming import distinct, name_of
 from segue.mixes.stock import Stock
 from segue.mixes.upkeep import current_kinds
 from segue.store.mixes import StoredMix
-
-MOST_MIXES = 24
 
 
 def mixes_of(indexes: IndexCache, n: int | None, day: date) -> list[Mix]:

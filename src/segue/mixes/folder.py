@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from itertools import chain
@@ -10,15 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from segue.errors import InputError, SegueError, reason
-from segue.mixes import REDISCOVERY, Mix
+from segue.mixes import MOST_MIXES, Mix
 from segue.playlist_files.export import Export
+from segue.playlist_files.stick.names import numbered
 from segue.saved.files import change_in, lasting_options, rewritten
 from segue.store import Store
 from segue.store.exports import ExportedFile
-from segue.text import one_line
-
-_LONGEST_NAME = 120
-"""In bytes."""
 
 
 class MixFolder(NamedTuple):
@@ -81,9 +77,6 @@ class MixFolder(NamedTuple):
             store.exports.forget(path)
 
     def _file_name(self, mix: Mix) -> str:
-        """Return one that FAT and Windows allow, and that sorts by the mix's number."""
-        name = mix.name if mix.number == REDISCOVERY else f"Mix {mix.number} - {mix.name}"
-        name = " ".join(re.sub(r'[<>:"/\\|?*]', " ", one_line(name).replace(": ", " - ")).split())
-        name = os.fsdecode(name.encode(sys.getfilesystemencoding(), "ignore"))
-        stem = name.encode()[:_LONGEST_NAME].decode(errors="ignore").rstrip(" .,-")
+        stem = numbered(mix.number, MOST_MIXES, mix.name.replace(": ", " - "))
+        stem = os.fsdecode(stem.encode(sys.getfilesystemencoding(), "ignore"))
         return f"{stem}.{self.options.get('format', 'm3u').lower()}"

@@ -73,7 +73,6 @@ def mixes(
 def export(
     context: typer.Context,
     number: Annotated[int, typer.Argument(metavar="NUMBER", help="As `segue mixes` shows it.")],
-    n: Number = None,
     day: Day = None,
     save: Annotated[
         str | None, typer.Option(metavar="NAME", help="Also keep it as a saved playlist.")
@@ -83,7 +82,9 @@ def export(
 ) -> None:
     """Write one mix as a playlist."""
     library = open_library(context)
-    if not (mix := next((m for m in library.mixes(n, day) if m.number == number), None)):
+    if not (
+        mix := next((m for m in library.mixes(number or None, day) if m.number == number), None)
+    ):
         raise InputError(f"There is no mix {number}. See what there is: segue mixes")
     delivery.deliver(library, mix if save is None else library.save_playlist(save, mix))
 
