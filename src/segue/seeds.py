@@ -51,7 +51,7 @@ class SeedTracks(NamedTuple):
 def resolve(store: Store, seed: Seed, *, guess_albums: bool = True) -> SeedTracks:
     """Return what a seed names, or raise SeedError.
 
-    Text is tried as a playlist or cue sheet, a file, a folder, `id:`, `album:` or `artist:`, the
+    Text is tried as a playlist or cue sheet, a file, a folder, a prefix such as `album:`, the
     end of a stored path, words from an artist and a title, and last as words from an album. What
     bans or removes tracks leaves that last step out, lest a mistyped song take a whole album.
     """
@@ -167,6 +167,10 @@ def _prefixed(store: Store, text: str) -> SeedTracks | None:
         return _only(text, store.tracks.by_ids([int(rest)]))
     if kind == "id" and re.fullmatch(r"(?:\d{1,18},)+\d{0,18}", rest):
         return _set_of_ids(store, list(store.tracks.durations(map(int, re.findall(r"\d+", rest)))))
+    if kind == "playlist":
+        if not (found := _set_of_ids(store, store.playlists.track_ids(rest))):
+            raise SeedError(f'The playlist "{rest.strip()}" is empty.')
+        return found
     if kind not in ("album", "artist"):
         return None
     if kind == "album":

@@ -138,3 +138,14 @@ def test_filters_by_history(shelf, music, tmp_path):
     assert done.stdout.count("#EXTINF") == 2
     with pytest.raises(InputError, match="in h, d, w, mo or y"):
         shelf.tracks(added="6m")
+
+
+def test_a_saved_list_is_a_seed_and_keeps_what_was_piped(shelf, tmp_path):
+    listed = shelf.export(shelf.tracks(genre="techno")).decode()
+    arguments = "playlist", "--within", "-", "-n", "5", "--save", "Run"
+    assert run_segue(shelf.folder, *arguments, input=listed, stdin=None).returncode == 0
+    assert {track.genre for track in shelf.refresh_playlist("run")} == {"Techno"}
+    assert shelf.tracks_of("playlist:RUN") == list(shelf.saved_playlist("Run"))
+    copied = shelf.playlist(n=2, within="playlist:run", save="Two", copy_to=tmp_path / "stick")
+    assert list(shelf.saved_playlist("Two")) == list(copied)
+    assert len(list((tmp_path / "stick").glob("*.mp3"))) == 2

@@ -25,7 +25,8 @@ def test_a_station_resumes_as_it_was(library, strategy):
     with Library(library.folder) as reopened:
         resumed = reopened.radio(station=" CAFE\u0301")
         assert resumed.trail() == radio.trail()
-        assert resumed.choices(24) == radio.choices(24)
+        new = [track for track in resumed.choices(24) if not resumed.verdict(track)]
+        assert new == radio.choices(24)
         assert resumed.undo() == radio.trail()[3].track
 
 

@@ -95,7 +95,7 @@ VALUES = {"rating": 0.8, "play_count": 3, "last_played": WHEN}
         b"path,rating,play_count,last_played\nmusic/organ/1.flac,4,3,2026-03-14\n",
         "My songs\n\nName;ARTIST;Plays;My Rating;Last Played\r\n;;;;\r\n"
         "Étude organ1;The Organ Band 1;3;80;14.03.2026\r\n".encode("cp1252"),
-        "Location\tRating\tPlay Count\tPlay Date\nfile://TMP/music/organ/%31.flac\t4\t3\t46095".encode(),
+        b"Location\tRating\tPlay Count\tPlay Date\nfile://TMP/music/organ/%31.flac\t4\t3\t46095",
     ],
     ids=["beets", "lines", "plain", "spreadsheet", "addresses"],
 )

@@ -8,7 +8,7 @@ import typer
 from segue.errors import InputError
 from segue.library import METHODS, Library
 
-SEED_HELP = "A file, words from its tags, id:N, album:WORDS, artist:NAME, a folder or a playlist."
+SEED_HELP = "A file or folder, words from the tags, id:N, album:WORDS, artist:NAME, playlist:NAME."
 
 SeedArgument = Annotated[str, typer.Argument(metavar="SEED", help=SEED_HELP)]
 MethodOption = Annotated[
@@ -27,6 +27,9 @@ MusicOption = Annotated[
 WeightOption = Annotated[
     list[str] | None,
     typer.Option("--weight", metavar="FACET=N", help="Lean on a facet, as in rhythm=2."),
+]
+SaveOption = Annotated[
+    str | None, typer.Option("--save", metavar="NAME", help="Keep it, to refresh it later.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print a JSON array.")]
 

@@ -4,9 +4,9 @@ What is here, a query loads anyway. The other things that `Library` hands out ar
 """
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from segue.library.collection import TIMEOUT
+from segue.library.collection import TIMEOUT, PathLike
 from segue.library.exporting import Exporting
 from segue.library.forgetting import Forgetting
 from segue.library.listening import Listening
@@ -17,6 +17,7 @@ from segue.methods import METHODS, MODEL_METHOD, method_named
 from segue.playlist_files.export import Export
 from segue.request import DEFAULT_STRATEGY
 from segue.selection.filters import CRITERION_OPTIONS, FILTER_OPTIONS, LOCAL_FILTER_OPTIONS, Filters
+from segue.track import Playlist
 
 if TYPE_CHECKING:
     from segue.evaluation import Evaluation
@@ -40,6 +41,24 @@ __all__ = [
 
 class Library(Mixes, Listening, Model, Ratings, Exporting):
     """A collection's analysis, stored in one folder. Safe to share between threads."""
+
+    def playlist(
+        self,
+        *request: Any,
+        save: str | None = None,
+        copy_to: PathLike | None = None,
+        mpd: bool = False,
+        **options: Any,
+    ) -> Playlist:
+        """Make a playlist, and then `save` it by that name, copy it to a folder or queue it."""
+        tracks = super().playlist(*request, **options)
+        if save is not None:
+            tracks = self.save_playlist(save, tracks)
+        if copy_to is not None:
+            self.copy_to(tracks, copy_to)
+        if mpd:
+            self.queue_in_mpd(tracks)
+        return tracks
 
     def map(self) -> "Map | None":
         """Return the map as it was last drawn."""

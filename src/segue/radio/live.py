@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from itertools import chain, islice
 
@@ -76,9 +76,9 @@ class Radio:
         """
         with self.held():
             if time.monotonic() > self._next_look:
-                self._follow_library(used_up=False)
+                self._follow_library(at_any_cost=False)
             tracks = self._best(n, supposing)
-            if not tracks and self._follow_library(used_up=True):
+            if not tracks and self._follow_library(at_any_cost=True):
                 tracks = self._best(n, supposing)
             return tracks
 
@@ -122,6 +122,12 @@ class Radio:
             if last and begun and last.track.id in track_ids:
                 self._history.remove(last)
             self._passed_over.update(track_ids)
+
+    def refresh(self, without: Iterable[int] = ()) -> None:
+        """Take in all that scans have found now, and pass over only these tracks."""
+        with self.held():
+            self._passed_over = set(without)
+            self._follow_library(at_any_cost=True)
 
     def accept(self, track: Seed) -> None:
         """The listener heard this track out."""
@@ -216,7 +222,7 @@ class Radio:
                 costs += distances < np.quantile(distances, _NEAR_SHARE)
         return ranking(costs, excluded)
 
-    def _follow_library(self, *, used_up: bool) -> bool:
+    def _follow_library(self, *, at_any_cost: bool) -> bool:
         """Take in what scans have found, and return whether there was anything.
 
         A new fit would change what the verdicts mean. It is taken only in place of one that was
@@ -228,7 +234,7 @@ class Radio:
             new = self._indexes.get(self._request.method)
         except NotAnalysedError:
             return False
-        outgrown = used_up or len(new) >= 2 * len(old) or new.descriptors != old.descriptors
+        outgrown = at_any_cost or len(new) >= 2 * len(old) or new.descriptors != old.descriptors
         if new is old or not (outgrown or _same_fit(old, new)):
             return False
         self._enter(new)

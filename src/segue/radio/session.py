@@ -1,7 +1,7 @@
 """The listening session: a radio as every player drives it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -141,6 +141,11 @@ class Session(Radio):
                 super().pass_over(*track_ids)
                 if self._track and self._track.id in track_ids:
                     self._track = None
+
+    def refresh(self, without: Iterable[int] = ()) -> None:
+        with self.held():
+            super().refresh(without)
+            self._foreseen, self._promised = {}, None
 
     def never(self, track: Seed) -> None:
         """Skip and ban a track. If it is on, it is over."""

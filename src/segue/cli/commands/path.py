@@ -10,6 +10,7 @@ from segue.cli.options import (
     SEED_HELP,
     MethodOption,
     MusicOption,
+    SaveOption,
     WeightOption,
     new_app,
     open_library,
@@ -37,6 +38,7 @@ def path(
     music: MusicOption = None,
     method: MethodOption = None,
     weight: WeightOption = None,
+    save: SaveOption = None,
     *,
     delivery: Delivery,
     filters: Mapping[str, Any],
@@ -50,4 +52,6 @@ def path(
     tracks = library.path(
         first, last, n, method, via=via, minutes=minutes, weights=weights, **filters
     )
+    if save is not None:
+        tracks = library.save_playlist(save, tracks)
     delivery.deliver(library, tracks)

@@ -10,6 +10,7 @@ from segue.cli.options import (
     SEED_HELP,
     MethodOption,
     MusicOption,
+    SaveOption,
     WeightOption,
     new_app,
     open_library,
@@ -52,6 +53,7 @@ def playlist(
     random_seed: Annotated[
         int | None, typer.Option(metavar="N", help="Repeat a playlist that was left to chance.")
     ] = None,
+    save: SaveOption = None,
     *,
     delivery: Delivery,
     filters: Mapping[str, Any],
@@ -73,6 +75,8 @@ def playlist(
         random_seed=random_seed,
         **filters,
     )
+    if save is not None:
+        tracks = library.save_playlist(save, tracks)
     delivery.deliver(library, tracks)
     if random_seed is None and tracks.random_seed is not None:
         tell(f"For the same playlist again, add: --random-seed {tracks.random_seed}")

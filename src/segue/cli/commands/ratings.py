@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -5,6 +6,7 @@ import typer
 
 from segue.cli.options import new_app, open_library
 from segue.cli.output import print_table, tell
+from segue.errors import InputError
 from segue.text import count
 
 app = new_app()
@@ -26,18 +28,35 @@ def ratings(context: typer.Context) -> None:
 @app.command("import")
 def import_ratings(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A table in CSV or JSON.")],
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="A table in CSV or JSON.")
+    ] = None,
+    mpd: Annotated[bool, typer.Option("--mpd", help="Read MPD's stickers instead.")] = False,
+    music_dir: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="MPD's music folder, if it is not found.")
+    ] = None,
     scale: Annotated[
         float | None, typer.Option(metavar="N", help="The rating that means five stars.")
     ] = None,
 ) -> None:
     """Read ratings, play counts and last plays, in place of what that source said before."""
-    result = open_library(context).import_ratings(file, scale)
-    for row in result.unmatched[:_UNMATCHED_SHOWN]:
+    if bool(file) == mpd:
+        raise InputError("Give either a file or --mpd.")
+    if file:
+        result = open_library(context).import_ratings(file, scale)
+        note = f" Took {result.scale:g} for five stars." if result.scale and not scale else ""
+        _tell_of(result.tracks, result.unmatched, note)
+    else:
+        from segue.players.mpd import import_stickers
+
+        _tell_of(*import_stickers(open_library(context), music_dir=music_dir))
+
+
+def _tell_of(tracks: int, unmatched: Sequence[str], note: str = "") -> None:
+    for row in unmatched[:_UNMATCHED_SHOWN]:
         tell(f"Not in the library: {row}")
-    left_out = f" Left out {count(len(result.unmatched), 'row')}." if result.unmatched else ""
-    scale_note = f" Took {result.scale:g} for five stars." if result.scale and not scale else ""
-    tell(f"Imported {count(result.tracks, 'track')}.{left_out}{scale_note}")
+    left_out = f" Left out {count(len(unmatched), 'row')}." if unmatched else ""
+    tell(f"Imported {count(tracks, 'track')}.{left_out}{note}")
 
 
 @app.command()

@@ -23,7 +23,7 @@ class PlaybackMonitor:
         say: Callable[[str], None],
     ) -> None:
         self._client, self._songs, self._queue = client, songs, queue
-        self.session, self._say = session, say
+        self._session, self._say = session, say
         self.progress: PlaybackProgress | None = None
         self._way: deque[str] = deque(maxlen=KEPT_BEHIND)
         """The songs that led here, which Previous goes back through."""
@@ -43,7 +43,7 @@ class PlaybackMonitor:
         if song and status["state"] != "stop":
             own = self._queue.begin(song["id"])
             if track := own or self._songs.track(song):
-                self.session.play(track)
+                self._session.play(track)
             is_judged = own or (track and track.id in judged)
             self._arrive(status, now, track if is_judged else None, unseen)
             self._say(f"Playing: {track.name if track else song['file']}")
@@ -54,12 +54,12 @@ class PlaybackMonitor:
             old.update(status, now)
             if old.track and old.sounded and old.picked:
                 old.picked, self._just_skipped = False, None
-                self.session.accept(old.track)
+                self._session.accept(old.track)
                 self._say(f"Your pick: {old.track.name}")
             if old.track and old.looped:
                 old.looped = False
                 self._report(old.track, old.heard(now), skipped=False)
-                self.session.play(old.track)
+                self._session.play(old.track)
             return
         back = bool(old and song and self._is_previous(old, status))
         if old and not back:
@@ -77,8 +77,8 @@ class PlaybackMonitor:
             self._report(old.track, old.heard(left_at), skipped=skipped)
 
     def _report(self, track: Track, heard: float, *, skipped: bool) -> None:
-        earlier = self.session.verdict(track)
-        verdict = self.session.leave(track, heard, skipped=skipped)
+        earlier = self._session.verdict(track)
+        verdict = self._session.leave(track, heard, skipped=skipped)
         if verdict == "skipped":
             self._just_skipped = track
         if verdict and verdict != earlier:
@@ -97,7 +97,7 @@ class PlaybackMonitor:
         song_id, waiting = song["id"], [entry.song_id for entry in self._queue.waiting]
         if song_id in waiting[1:]:
             # MPD could not play the one before, or the listener did not want it to.
-            self.session.pass_over(self._queue.waiting[0].track.id)
+            self._session.pass_over(self._queue.waiting[0].track.id)
             self._queue.drop(self._queue.waiting[:1])
         own = self._queue.begin(song_id)
         track = own or self._songs.track(song)
@@ -107,16 +107,16 @@ class PlaybackMonitor:
         if back and old:
             self._go_back(old, track)
         self._arrive(status, now, track, unseen).picked = picked
-        why = self.session.why(own) if own else None if track else "not in the library"
+        why = self._session.why(own) if own else None if track else "not in the library"
         self._say(f"Playing: {track.name if track else song['file']}{f' ({why})' if why else ''}")
 
     def _arrive(
         self, status: Fields, now: float, track: Track | None, unseen: float
     ) -> PlaybackProgress:
         if track:
-            self.session.play(track)
+            self._session.play(track)
         else:
-            self.session.interrupt()
+            self._session.interrupt()
         self.progress = PlaybackProgress(status, now, track, unseen)
         self._way.append(status["songid"])
         self._seen.add(status["songid"])
@@ -134,7 +134,7 @@ class PlaybackMonitor:
         for _ in range(min(2, len(self._way))):
             self._way.pop()
         if track and self._just_skipped and track.id == self._just_skipped.id:
-            self.session.undo()
+            self._session.undo()
             self._queue.wait_again(old.song_id)
             self._say(f"Skip taken back: {track.name}")
         self._just_skipped = None

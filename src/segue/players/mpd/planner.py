@@ -30,7 +30,7 @@ class Planner:
         say: Callable[[str], None],
         first: Track | None,
     ) -> None:
-        self._client, self._queue, self.session, self._say = client, queue, session, say
+        self._client, self._queue, self._session, self._say = client, queue, session, say
         self._first, self._first_is_queued = first, False
         self._planned_for: object = None
         self._announced: object = None
@@ -50,8 +50,8 @@ class Planner:
         elif 0 < self._stopped_looks <= _LOOKS_TO_STOP:
             self._restart(status)
 
-    def go_on_with(self, session: Session) -> None:
-        self.session, self._planned_for = session, None
+    def plan_again(self) -> None:
+        self._planned_for = None
 
     def start(self) -> None:
         """Fill the queue of an MPD that is stopped, and play."""
@@ -69,7 +69,7 @@ class Planner:
         """
         if self._first and progress.track and progress.track.id == self._first.id:
             self._first = None
-        early = self.session.would_skip(progress.heard(now)) and not progress.picked
+        early = self._session.would_skip(progress.heard(now)) and not progress.picked
         song = progress.song_id, progress.sounded, early
         situation = song, status["playlist"], status["random"], now // _REFRESH_SECONDS
         if situation != self._planned_for:
@@ -86,7 +86,7 @@ class Planner:
         if "nextsongid" in status:
             self._play(status["nextsongid"])
         else:
-            self.session.pass_over(*(entry.track.id for entry in self._queue.waiting))
+            self._session.pass_over(*(entry.track.id for entry in self._queue.waiting))
             self._queue.drop(self._queue.waiting.copy())
             self.start()
 
@@ -103,17 +103,17 @@ class Planner:
             if self._first_is_queued and self._first not in [e.track for e in self._queue.waiting]:
                 self._first = None
             tracks = [self._first] if self._first else []
-            tracks += self.session.upcoming(AHEAD - len(tracks), after_skip=after_skip)
+            tracks += self._session.upcoming(AHEAD - len(tracks), after_skip=after_skip)
             refused = self._queue.hold(tracks, current_id)
             self._first_is_queued = True
             if not refused:
                 return
             if not attempt:
                 self._say(f"MPD cannot play {refused.path}. {self._queue.songs.advice(refused)}")
-            self.session.pass_over(refused.id)
+            self._session.pass_over(refused.id)
 
     def _pass_over_deleted(self) -> None:
-        self.session.pass_over(*(track.id for track in self._queue.deleted()))
+        self._session.pass_over(*(track.id for track in self._queue.deleted()))
 
     def _announce(self, progress: PlaybackProgress, early: bool) -> None:
         status = self._client.run("status")
@@ -123,14 +123,14 @@ class Planner:
             entry, when = self._queue.waiting[0], "Next"
             if status.get("nextsongid") not in (entry.song_id, progress.song_id):
                 when = "After the songs that you queued"
-            elif early and progress.track and not self.session.verdict(progress.track):
+            elif early and progress.track and not self._session.verdict(progress.track):
                 when = "Next, if you skip"
-            why = "the seed" if entry.track == self._first else self.session.why(entry.track)
+            why = "the seed" if entry.track == self._first else self._session.why(entry.track)
             line = f"{when}: {entry.track.name}{f' ({why})' if why else ''}"
             self._tell((progress.song_id, entry.track.id), line)
 
     def _tell_used_up(self) -> None:
-        self._tell("used up", f"Nothing is left to play. {self.session.shortage()}")
+        self._tell("used up", f"Nothing is left to play. {self._session.shortage()}")
 
     def _tell(self, news: object, line: str) -> None:
         if news != self._announced:

@@ -20,7 +20,6 @@ from segue.players.mpd.monitor import PlaybackMonitor
 from segue.players.mpd.planner import Planner
 from segue.players.mpd.queue import Queue
 from segue.players.mpd.rescanner import Rescanner
-from segue.players.mpd.resuming import Resumer
 from segue.players.mpd.saved_queue import SavedQueue
 from segue.players.mpd.stickers import has_stickers, read_stickers
 from segue.track import Seed, Track
@@ -60,7 +59,7 @@ class Player:
         self._judged: frozenset[int] = frozenset()
         self._unseen = math.inf
         self._saved_queue = SavedQueue(library, options.get("station"))
-        self._claim, self._resumer = Claim(), Resumer(library.folder)
+        self._claim = Claim()
         self._stopping = False
         self.session: Session | None = None
 
@@ -75,7 +74,7 @@ class Player:
             if self._seeds or (station and library.has_station(station)):
                 self._tune_in(self._seeds)
             self._rescanner = Rescanner(library, self._songs.folder, self._say)
-            with closing(self._rescanner), closing(self._resumer):
+            with closing(self._rescanner):
                 self._play(client)
         except LostError as error:
             raise MpdError(f"Lost MPD: {error}.") from error
@@ -161,9 +160,8 @@ class Player:
             monitor.look(status, song, now)
             progress = monitor.progress
             if self._rescanner.has_news():
-                without = self._songs.out_of_reach() | queue.unwanted
-                monitor.session = self.session = self._resumer.resumed(monitor.session, without)
-                planner.go_on_with(self.session)
+                session.refresh(self._songs.out_of_reach() | queue.unwanted)
+                planner.plan_again()
             planner.look(progress, status, now)
             current = progress.track if progress else None
             self._saved_queue.write(queue.waiting, current, float(status.get("elapsed", 0)))
