@@ -49,7 +49,7 @@ class Track(Tags):
 
     @property
     def is_speech(self) -> bool:
-        return (self.speech or 0) >= 0.5
+        return (self.speech or 0) >= SPOKEN
 
     def as_dict(self) -> dict[str, Any]:
         """Return the fields as JSON holds them."""

@@ -161,3 +161,11 @@ def test_a_query_loads_no_slow_module():
     code = "import sys, segue.methods.facets; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"scipy", "sklearn", "av", "segue.methods.facets.describing"} & set(loaded)
+
+
+def test_a_fit_of_the_first_release_draws_points_as_far_as_it_did(tracks):
+    fit = dict(FACETS.fit(tracks))
+    expected = points_of(fit | {"step": 0.6}, tracks)
+    assert not np.allclose(points_of(fit, tracks), expected, atol=1e-3)
+    del fit["step"]
+    np.testing.assert_array_equal(points_of(fit, tracks), expected)

@@ -21,7 +21,7 @@ def _cues(spectra: Spectra, pulse_clarity: float) -> list[float]:
     power = np.exp(spectra.mel).mean(axis=1)
     return [
         # Speech has no beat, unlike rap.
-        _steps(pulse_clarity, neutral=1, factor=0.6),
+        _steps(pulse_clarity, neutral=0.8, factor=0.6),
         # Each syllable has another spectrum.
         _steps(_articulation(spectra), neutral=6, factor=1.25),
         # Its pitch glides, unlike that of most instruments,
