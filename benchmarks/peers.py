@@ -10,9 +10,15 @@ import bliss_audio
 import numpy as np
 import pymusly
 import sonara
+from model import has_model, weights
 
 from segue.audio.files import open_audio
 from segue.audio.sound import DecodedSound
+from segue.dsp.linear import unit
+from segue.methods.facets.excerpts import excerpts
+from segue.musicnn.network import Network
+from segue.musicnn.spectrogram import compressed, mel_power, patches
+from segue.musicnn.weights import unpack
 
 
 class Musly:
@@ -32,6 +38,25 @@ class Musly:
         self.jukebox.set_style(tracks)
         known = list(zip(self.jukebox.add_tracks(tracks), tracks, strict=True))
         return np.array([self.jukebox.compute_similarity(seed, known) for seed in known])
+
+
+class Musicnn:
+    """The MSD network alone, by cosine, on the excerpts that Segue hears, at their own volume."""
+
+    name = "musicnn"
+
+    def __init__(self):
+        self.network = Network(unpack(weights())["MSD"])
+
+    def analyse(self, path):
+        with open_audio(path) as decoder:
+            heard = excerpts(DecodedSound(decoder))
+        frames = np.concatenate([patches(compressed(mel_power(samples))) for samples in heard])
+        return self.network(frames).embeddings.mean(axis=0)
+
+    def distances(self, tracks):
+        points = unit(np.array(tracks))
+        return 1 - points @ points.T
 
 
 class Bliss:
@@ -72,3 +97,5 @@ class Sonara:
 
 
 PEERS = {"musly": Musly, "bliss": Bliss, "sonara": Sonara}
+if has_model():
+    PEERS["musicnn"] = Musicnn

@@ -5,19 +5,21 @@ import tempfile
 from pathlib import Path
 
 from measure import print_header, print_row
+from model import has_model, lend_model
 from peers import PEERS
 
 import segue
 from segue.evaluation.label_file import read_labels
 from segue.evaluation.labels import Labels
 from segue.evaluation.retrieval import score
-from segue.methods import METHODS
+from segue.methods import METHODS, method_named
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labels", type=Path, help="a CSV, as `segue evaluate` takes it")
-    parser.add_argument("--methods", nargs="*", default=list(METHODS), choices=METHODS)
+    at_hand = [name for name in METHODS if has_model() or not method_named(name).needs_weights]
+    parser.add_argument("--methods", nargs="*", default=at_hand, choices=METHODS)
     parser.add_argument("--library", help="keep the analysis here, for the next run")
     parser.add_argument("--peers", nargs="*", default=list(PEERS), choices=PEERS)
     options = parser.parse_args()
@@ -28,6 +30,8 @@ def main():
         segue.Library(options.library or folder) as library,
     ):
         for method in options.methods:
+            if method_named(method).needs_weights:
+                lend_model(library.folder)
             if failures := library.add(labels, method).failures:
                 raise SystemExit(f"{method} must be scored on every file: {failures[0]}")
             report(f"`{method}`", library.evaluation(options.labels).scores(method))

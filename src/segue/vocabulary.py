@@ -43,7 +43,6 @@ WORDS = {
     "energetic": _quality("fast", "intense", "lively", "loud", "upbeat"),
     "slow": _quality(),
     "acoustic": _quality("unplugged"),
-    "choir": _quality("choral"),
     "guitar": _quality("guitars"),
     "piano": _quality(),
     "strings": _quality("violin", "violins"),

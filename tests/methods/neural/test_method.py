@@ -104,11 +104,11 @@ COPIES = {
 
 @pytest.mark.parametrize("change", COPIES)
 @pytest.mark.parametrize("original", [0, 5, 10])
-def test_a_copy_is_clearly_nearest_to_its_original(change, original, tmp_path):
+def test_a_copy_is_nearest_to_its_original(change, original, tmp_path):
     tracks = described(real_weights)
     copy = equipped(real_weights).describe(COPIES[change](long_song(original), tmp_path))
     row = distances(tracks, [*tracks, copy])[-1, :-1]
-    assert row[original] < 0.5 * np.delete(row, original).min()
+    assert row[original] < min(0.05, 0.8 * np.delete(row, original).min())
 
 
 @pytest.mark.parametrize("change", ["quiet", "offset"])

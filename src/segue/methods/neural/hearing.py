@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from segue.dsp.spectrum import constant
 from segue.errors import AudioError
 from segue.methods.contract import Floats
 from segue.methods.neural.naming import Tags
@@ -11,18 +10,16 @@ from segue.musicnn.spectrogram import CORNERS, compressed, mel_power, patches
 from segue.musicnn.tags import TAGS
 from segue.musicnn.weights import unpack
 
-LEVEL = 0.2
+LEVEL = 0.16
 """The RMS that each excerpt is brought to: that of a commercial song, as in training."""
 
+NARROW_BAND = CORNERS[1:-1] <= 3400
+"""The mel bands that low sample rates and starved codecs leave alone."""
+
 NOISE_FLOOR = 2e-4
-"""The power laid under every band: white noise 31 dB down. It hides hiss and a codec's holes."""
+"""The power of white noise 29 dB down, which hides hiss and the holes that codecs leave."""
 
-_HZ = CORNERS[1:-1]
-_SURE = (_HZ > 2300) & (_HZ < 3400)
-"""The highest bands that even a telephone keeps."""
-
-_TREBLE_FLOOR = constant(np.outer(_SURE / _SURE.sum(), (_HZ > 3500) * 0.3 * (_HZ / 3000) ** -2))
-"""From a frame to the least treble that it is given, which lies just under that of most music."""
+NARROW_SHARE = 0.6
 
 
 class Networks:
@@ -33,20 +30,27 @@ class Networks:
         self._msd, self._mtt = Network(tensors["MSD"]), Network(tensors["MTT"])
 
     def hear(self, excerpts: list[Floats]) -> tuple[Floats, Tags]:
-        """Return the mean embedding and tags. MTT hears only one patch of each excerpt."""
-        heard = [patches_of(samples) for samples in excerpts]
-        msd = self._msd(np.concatenate(heard))
-        mtt = self._mtt(np.array([some[len(some) // 2] for some in heard]))
-        if not np.isfinite([msd.logits.sum(), mtt.logits.sum()]).all():
+        """Return the mean embedding and tags.
+
+        Every second patch is heard as through a telephone, where a poor copy sounds like its
+        original. That would mislead the tags, so they come from the others.
+        """
+        heard = np.array([patches_of(samples) for samples in excerpts])
+        whole, others = heard[:, ::2], heard[:, 1::2] if heard.shape[1] > 1 else heard
+        msd = self._msd(compressed(np.concatenate(whole)))
+        narrow = self._msd(compressed(np.concatenate(others) * NARROW_BAND + NOISE_FLOOR))
+        mtt = self._mtt(compressed(whole[:, 0]))
+        if not np.isfinite(msd.logits.sum() + mtt.logits.sum()):
             raise AudioError("its analysis gave values that are not finite")
-        return msd.embeddings.mean(axis=0), _tags("MSD", msd.logits) | _tags("MTT", mtt.logits)
+        embedding = (1 - NARROW_SHARE) * msd.embeddings.mean(axis=0)
+        embedding += NARROW_SHARE * narrow.embeddings.mean(axis=0)
+        return embedding, _tags("MSD", msd.logits) | _tags("MTT", mtt.logits)
 
 
 def patches_of(samples: Floats) -> Floats:
-    """Return an excerpt's patches, with little trace of its volume or its encoding."""
+    """Return patches of mel power, which depend on neither the volume nor a constant offset."""
     centred = samples - samples.mean()
-    power = mel_power(centred * np.float32(LEVEL / (centred.std() + 1e-9)))
-    return patches(compressed(np.maximum(power, power @ _TREBLE_FLOOR) + NOISE_FLOOR))
+    return patches(mel_power(centred * np.float32(LEVEL / (centred.std() + 1e-9))))
 
 
 def _tags(network: str, logits: Floats) -> dict[str, float]:

@@ -9,42 +9,40 @@ Tags = Mapping[str, float]
 
 # Tags differ a hundredfold in how often they are given, so each word has a threshold of its own,
 # which the sum of its tags must reach.
-EVIDENCE = {
+EVIDENCE: dict[str, tuple[float, *tuple[str, ...]]] = {
     "ambient": (0.15, "MSD/ambient"),
     "blues": (0.25, "MSD/blues"),
-    "classical": (0.35, "MTT/classical"),
+    "classical": (0.25, "MTT/classical"),
     "country": (0.15, "MSD/country"),
     "dance": (0.15, "MSD/dance", "MSD/house"),
-    "electronic": (0.15, "MSD/electronic"),
+    "electronic": (0.12, "MSD/electronic"),
     "folk": (0.15, "MSD/folk"),
     "hip-hop": (0.25, "MSD/hip-hop"),
-    "jazz": (0.35, "MSD/jazz"),
+    "jazz": (0.2, "MSD/jazz"),
     "metal": (0.15, "MSD/metal"),
     "pop": (0.15, "MSD/pop"),
     "punk": (0.15, "MSD/punk"),
     "rock": (0.2, "MSD/rock"),
     "soul": (0.15, "MSD/soul"),
-    "chill": (0.04, "MSD/mellow", "MTT/soft"),  # These tell calm better than MSD's "chill" does.
+    "chill": (0.03, "MSD/mellow", "MTT/soft"),  # These tell calm better than MSD's "chill" does.
     "energetic": (0.15, "MTT/fast", "MTT/loud"),
-    "slow": (0.12, "MTT/slow"),
+    "slow": (0.1, "MTT/slow"),
     "acoustic": (0.08, "MSD/acoustic"),
-    "choir": (0.3, "MTT/choir"),
     "guitar": (0.45, "MTT/guitar"),
     "piano": (0.2, "MTT/piano"),
-    "strings": (0.3, "MTT/strings"),
+    "strings": (0.2, "MTT/strings"),
     "synth": (0.15, "MTT/synth"),
     "female vocals": (0.35, "MSD/female vocalists", "MTT/female"),
     "male vocals": (0.15, "MTT/male"),
 }
 
+RIVALS = {"electronic": "MTT/classical", "jazz": "MTT/classical"}
+"""Tags that raise a word's threshold. MSD has no tag for classical, and so takes it for these."""
+
 
 def words(tags: Tags) -> bytes:
     """Return a score for each word of the vocabulary."""
-    shares = (
-        _share(sum(tags[name] for name in names), threshold)
-        for threshold, *names in map(EVIDENCE.__getitem__, WORDS)
-    )
-    return bytes(min(int(256 * share), 255) for share in shares)
+    return bytes(min(int(256 * _fit(word, tags)), 255) for word in WORDS)
 
 
 def vocals(tags: Tags) -> float:
@@ -52,6 +50,12 @@ def vocals(tags: Tags) -> float:
     # Listeners seldom tag jazz or electronic music as instrumental, since it goes without saying.
     absence = tags["MSD/instrumental"] + 0.1 * (tags["MSD/electronic"] + tags["MSD/jazz"])
     return _share(0.4 * tags["MTT/vocal"] ** 0.5, absence)
+
+
+def _fit(word: str, tags: Tags) -> float:
+    threshold, *names = EVIDENCE[word]
+    rival = tags[RIVALS[word]] if word in RIVALS else 0
+    return _share(sum(tags[name] for name in names), threshold + rival)
 
 
 def _share(evidence: float, against: float) -> float:

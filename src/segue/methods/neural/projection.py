@@ -26,9 +26,9 @@ POINT_SIZE = 128
 STYLE_SIZE = 32
 """The embedding's 200 values vary in few directions: more than these gain nothing."""
 
-STYLE_SHARE = 0.6
-CHANCE = 2.0
-"""About how far an embedding moves when other excerpts of the same track are heard."""
+STYLE_SHARE = 0.5
+CHANCE = 3.0
+"""About how far an embedding moves from one excerpt of a track to another."""
 
 _INNER = "facets."
 
