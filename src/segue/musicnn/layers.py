@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from segue.dsp.spectrum import Floats
 
@@ -41,12 +42,13 @@ class Layer(NamedTuple):
 
     @classmethod
     def numbered(cls, tensors: Tensors, kind: str, number: int, normalisation: int) -> Self:
-        return cls(*affine(tensors, kind, number), Normalisation.numbered(tensors, normalisation))
+        kernel, bias = affine(tensors, kind, number)
+        return cls(kernel, bias, Normalisation.numbered(tensors, normalisation))
 
     def activate(self, products: Floats) -> Floats:
         return self.normalise(np.maximum(products + self.bias, 0))
 
-    def only(self, channels: np.ndarray) -> "Layer":
+    def only(self, channels: NDArray[np.bool_]) -> "Layer":
         scale, shift = (values[channels] for values in self.normalise)
         return Layer(self.kernel[..., channels], self.bias[channels], Normalisation(scale, shift))
 

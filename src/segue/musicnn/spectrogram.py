@@ -22,7 +22,8 @@ CORNERS = 1000 * np.where(_MELS < 15, _MELS / 15, np.exp(_STEP * (_MELS - 15)))
 def mel_power(samples: Floats) -> Floats:
     """Return the power in each band of centred frames, as (frames, BANDS)."""
     sizes = magnitudes(np.pad(samples, FRAME // 2, "reflect"), hann(FRAME), HOP)
-    return np.square(sizes, out=sizes) @ _filters()
+    power: Floats = np.square(sizes, out=sizes) @ _filters()
+    return power
 
 
 def compressed(power: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from segue.dsp.spectrum import constant
 from segue.errors import AudioError
 from segue.methods.contract import Floats
 from segue.methods.neural.naming import Tags
@@ -13,7 +14,7 @@ from segue.musicnn.weights import unpack
 LEVEL = 0.16
 """The RMS that each excerpt is brought to: that of a commercial song, as in training."""
 
-NARROW_BAND = CORNERS[1:-1] <= 3400
+NARROW_BAND = constant(CORNERS[1:-1] <= 3400)
 """The mel bands that low sample rates and starved codecs leave alone."""
 
 NOISE_FLOOR = 2e-4
