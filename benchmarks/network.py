@@ -20,6 +20,7 @@ from segue.audio.sound import DecodedSound
 from segue.errors import AudioError
 from segue.evaluation.label_file import read_labels
 from segue.methods import method_named
+from segue.methods.neural.hearing import STRIDE
 from segue.musicnn.network import Network
 from segue.musicnn.spectrogram import BANDS, PATCH
 from segue.musicnn.weights import unpack
@@ -56,10 +57,10 @@ def main():
 
 
 def cost(music, tracks, work):
-    print_header("One patch, ms", "Every filter", "The live ones")
+    print_header("One patch, ms", "Every filter", "The live ones", "Those, with the stride")
     patch = np.random.default_rng(0).uniform(0, 5, (1, PATCH, BANDS)).astype(np.float32)
     for name, tensors in unpack(weights()).items():
-        networks = Network(tensors, dead=0), Network(tensors)
+        networks = Network(tensors, dead=0), Network(tensors), Network(tensors, stride=STRIDE)
         print_row(name, *(f"{1000 * least_time(network, patch):.1f}" for network in networks))
     print_header("Cost of a track", "Floor, ms", "`facets`", "`neural`", "Peak MB")
     with tempfile.TemporaryDirectory() as scratch:

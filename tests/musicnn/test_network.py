@@ -59,7 +59,7 @@ def test_it_gives_what_the_authors_code_gives(name, two_patches):
         np.testing.assert_allclose(expit(logits[:, TAGS[name].index(tag)]), expected, rtol=0.02)
 
 
-def plainly(tensors, patch):
+def plainly(tensors, patch, stride):
     """Return the logits, by the layers as they are defined: every filter, and no tricks."""
 
     def normalised(number, values):
@@ -75,6 +75,7 @@ def plainly(tensors, patch):
         return normalised(number + 1, (np.dstack(maps) + bias).clip(0)).max(axis=1)
 
     front = np.hstack([convolved(n, normalised(0, patch.astype(float))) for n in range(5)])
+    front = front[np.arange(PATCH) // stride * stride]
     first = convolved(5, front)
     second = convolved(6, first) + first
     everything = np.hstack([front, first, second, convolved(7, second) + second])
@@ -84,14 +85,15 @@ def plainly(tensors, patch):
 
 
 @settings(max_examples=8)
-@given(st.integers(0, 100), st.lists(st.integers(0, 15), min_size=5, max_size=5))
-def test_the_fast_forms_are_exact_whichever_filters_are_dead(two_patches, seed, masks):
+@given(st.integers(0, 100), st.lists(st.integers(0, 15), min_size=5, max_size=5), st.integers(1, 3))
+def test_the_fast_forms_are_exact_whichever_filters_are_dead(two_patches, seed, masks, stride):
     tensors = random_tensors(seed)
     for number, mask in enumerate(masks):
         dead = [bool(mask >> bit & 1) for bit in range(4)]
         tensors[f"{layer_name('conv2d', number)}/kernel"][..., dead] *= 1e-20
-    expected = [plainly(tensors, patch) for patch in two_patches]
-    np.testing.assert_allclose(Network(tensors)(two_patches).logits, expected, atol=2e-4)
+    expected = [plainly(tensors, patch, stride) for patch in two_patches]
+    found = Network(tensors, stride=stride)(two_patches).logits
+    np.testing.assert_allclose(found, expected, atol=2e-4)
 
 
 def test_the_spectrogram_is_librosas():

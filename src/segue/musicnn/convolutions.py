@@ -1,7 +1,7 @@
 """The front end's convolutions, in the forms that a matrix library runs fastest.
 
 Each takes a kernel of (frames, bands, filters). It turns a patch of (PATCH, BANDS) into each
-filter's largest response over the bands, as (PATCH, filters).
+filter's largest response over the bands, at one frame in `stride`, as (frames, filters).
 """
 
 import numpy as np
@@ -10,14 +10,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 from segue.dsp.spectrum import Floats, constant
 from segue.musicnn.spectrogram import BANDS, PATCH
 
-BLOCK = 11
-"""Frames that one product gives. It divides PATCH."""
+BLOCK = 12
+"""How many frames of output one product gives."""
 
 
 class Timbral:
     """Filters of a few frames and many bands, applied as products of spectra along the bands."""
 
-    def __init__(self, kernel: Floats) -> None:
+    def __init__(self, kernel: Floats, stride: int) -> None:
+        self._stride = stride
         self._taps, width, self._filters = kernel.shape
         # Each complex number is a pair of rows, and each complex product a 2 × 2 matrix.
         bins = np.fft.rfft(np.eye(BANDS), axis=0)
@@ -29,29 +30,33 @@ class Timbral:
 
     def __call__(self, patch: Floats) -> Floats:
         spectra = self._forward @ padded(patch, self._taps).T
-        recent = sliding_window_view(spectra, PATCH, axis=1).reshape(-1, 2 * self._taps, PATCH)
+        delayed = sliding_window_view(spectra, PATCH, axis=1)[..., :: self._stride]
+        recent = delayed.reshape(len(self._gains), 2 * self._taps, -1)
         responses = self._inverse @ (self._gains @ recent).reshape(len(spectra), -1)
-        largest: Floats = responses.max(axis=0).reshape(self._filters, PATCH).T
+        largest: Floats = responses.max(axis=0).reshape(self._filters, -1).T
         return largest
 
 
 class Temporal:
     """Filters of many frames and one band, applied as a Toeplitz matrix to blocks of frames."""
 
-    def __init__(self, kernel: Floats) -> None:
+    def __init__(self, kernel: Floats, stride: int) -> None:
         self._taps, _, self._filters = kernel.shape
-        delayed = [np.pad(kernel[:, 0], [(i, BLOCK - 1 - i), (0, 0)]) for i in range(BLOCK)]
+        self._hop, self._frames = stride * BLOCK, len(range(0, PATCH, stride))
+        delays = range(0, self._hop, stride)
+        delayed = [np.pad(kernel[:, 0], [(delay, delays[-1] - delay), (0, 0)]) for delay in delays]
         self._toeplitz = constant(np.hstack(delayed))
 
     def __call__(self, patch: Floats) -> Floats:
-        blocks = sliding_window_view(padded(patch, self._taps), len(self._toeplitz), axis=0)
-        responses = blocks[::BLOCK] @ self._toeplitz
-        largest: Floats = responses.max(axis=1).reshape(PATCH, self._filters)
+        frames = padded(patch, self._taps, extra=-PATCH % self._hop)
+        blocks = sliding_window_view(frames, len(self._toeplitz), axis=0)[:: self._hop]
+        responses = blocks @ self._toeplitz
+        largest: Floats = responses.max(axis=1).reshape(-1, self._filters)[: self._frames]
         return largest
 
 
-def padded(frames: Floats, taps: int) -> Floats:
+def padded(frames: Floats, taps: int, extra: int = 0) -> Floats:
     """Add the zeros that keep the number of frames through a filter, as TensorFlow's "same"."""
-    result = np.zeros((len(frames) + taps - 1, frames.shape[1]), np.float32)
+    result = np.zeros((len(frames) + taps - 1 + extra, frames.shape[1]), np.float32)
     result[(taps - 1) // 2 :][: len(frames)] = frames
     return result

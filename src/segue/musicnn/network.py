@@ -27,12 +27,14 @@ class Output(NamedTuple):
 
 
 class Network:
-    def __init__(self, tensors: Tensors, dead: float = DEAD) -> None:
+    def __init__(self, tensors: Tensors, *, dead: float = DEAD, stride: int = 1) -> None:
+        """Above a `stride` of 1, the front end skips frames, and repeats its output for them."""
         self._normalise_input = Normalisation.numbered(tensors, 0)
         layers = [Layer.numbered(tensors, "conv2d", n, n + 1) for n in range(8)]
         front, (first, *self._residual) = layers[:5], layers[5:]
         alive = [_strengths(layer) >= dead for layer in front]
-        self._front = [_Block(a.only(b)) for a, b in zip(front, alive, strict=True) if b.any()]
+        live = [layer.only(kept) for layer, kept in zip(front, alive, strict=True) if kept.any()]
+        self._front = [_Block(layer, stride) for layer in live]
         self._alive = np.concatenate(alive)
         self._constants = np.concatenate([layer.activate(0 * layer.bias) for layer in front])
         # One channel of ones stands for all the constants. A bias cannot, since padding is zero.
@@ -63,15 +65,16 @@ class Network:
 class _Block:
     """A layer of the front end, and the maximum of its output over the bands."""
 
-    def __init__(self, layer: Layer) -> None:
-        self._layer = layer
+    def __init__(self, layer: Layer, stride: int) -> None:
+        self._layer, self._stride = layer, stride
         # The maximum is taken before the activation. Under a negative scale that is the minimum.
         self._signs = np.copysign(np.float32(1), layer.normalise.scale)
         kernel = layer.kernel[:, :, 0] * self._signs
-        self._largest = Timbral(kernel) if kernel.shape[1] > 1 else Temporal(kernel)
+        self._largest = (Timbral if kernel.shape[1] > 1 else Temporal)(kernel, stride)
 
     def __call__(self, patch: Floats) -> Floats:
-        return self._layer.activate(self._largest(patch) * self._signs)
+        output = self._layer.activate(self._largest(patch) * self._signs)
+        return output.repeat(self._stride, axis=0)[:PATCH]
 
 
 def _strengths(layer: Layer) -> Floats:

@@ -11,6 +11,7 @@ from segue.methods.contract import Description, Fit, Floats, Method, Sound
 from segue.methods.facets import Facets
 from segue.methods.neural.layout import facets_part
 from segue.methods.neural.projection import learn, project
+from segue.methods.vectors import VectorMethod
 from segue.track import Traits
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 FACETS = Facets()
 
 
-class Neural(Method):
+class Neural(VectorMethod):
     """The facets, and one more: the style, as a network that was trained on songs hears it."""
 
     name = "neural"
@@ -29,7 +30,6 @@ class Neural(Method):
     dtype = FACETS.dtype
     fit_version = 1 + 100 * FACETS.fit_version
     sample_size = FACETS.sample_size
-    has_vectors = True
     needs_weights = True
     contains = FACETS
 
@@ -65,21 +65,3 @@ class Neural(Method):
 
     def project(self, fit: Fit, summaries: NDArray[Any]) -> Floats:
         return project(FACETS, fit, summaries)
-
-    def compare(self, fit: Fit, point: Floats, points: Floats) -> Floats:
-        return _distance((fit["splitter"] * point) @ points.T)
-
-    def distances(self, fit: Fit, point: Floats, points: Floats) -> Floats:
-        return _distance(points @ (point * np.float32(-0.5)))
-
-    def shares(self, fit: Fit) -> Floats:
-        return fit["shares"]
-
-    def similarity(self, distances: Floats) -> Floats:
-        return 1 - distances
-
-
-def _distance(products: Floats) -> Floats:
-    """Turn −cosine / 2 into a distance, in place."""
-    products += 0.5
-    return products.clip(0, 1, out=products)
