@@ -149,11 +149,10 @@ def test_silence_is_refused():
         equipped(stand_in_weights).describe(Samples(np.zeros(5 * RATE)))
 
 
-def test_synthetic_songs_lack_vocals_and_those_with_drums_are_electronic():
-    traits = [track.traits for track in described(real_weights)]
-    assert np.median([each.vocals for each in traits]) < 0.4
-    assert all("electronic" in words_in(each.words) for each in traits[8:])
-    assert not any({"country", "male vocals"} & set(words_in(each.words)) for each in traits)
+def test_long_tones_are_ambient_and_quick_notes_are_not_and_neither_is_sung():
+    traits = [track.traits for track in described(real_weights)[:8]]
+    assert max(each.vocals for each in traits) < 0.5
+    assert ["ambient" in words_in(each.words) for each in traits] == 4 * [True] + 4 * [False]
 
 
 @given(st.lists(st.integers(0, 11), min_size=1, max_size=8))

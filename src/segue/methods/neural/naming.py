@@ -15,7 +15,7 @@ EVIDENCE: dict[str, tuple[float, *tuple[str, ...]]] = {
     "classical": (0.25, "MTT/classical"),
     "country": (0.15, "MSD/country"),
     "dance": (0.15, "MSD/dance", "MSD/house"),
-    "electronic": (0.12, "MSD/electronic"),
+    "electronic": (0.1, "MSD/electronic"),
     "folk": (0.15, "MSD/folk"),
     "hip-hop": (0.25, "MSD/hip-hop"),
     "jazz": (0.2, "MSD/jazz"),
