@@ -34,7 +34,8 @@ def compressed(power: Floats) -> Floats:
 def patches(frames: Floats) -> Floats:
     """Cover frames evenly with patches. Too few are repeated, as they were in training."""
     starts = np.linspace(0, max(0, len(frames) - PATCH), max(1, round(len(frames) / PATCH)))
-    return frames.take(starts.astype(int)[:, None] + np.arange(PATCH), axis=0, mode="wrap")
+    result: Floats = frames.take(starts.astype(int)[:, None] + np.arange(PATCH), 0, mode="wrap")
+    return result
 
 
 @cache

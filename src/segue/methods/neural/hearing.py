@@ -42,7 +42,8 @@ class Networks:
         heard = np.array([patches_of(samples) for samples in excerpts])
         whole, others = heard[:, ::2], heard[:, 1::2] if heard.shape[1] > 1 else heard
         msd = self._msd(compressed(np.concatenate(whole)))
-        narrow = self._msd(compressed(np.concatenate(others) * NARROW_BAND + NOISE_FLOOR))
+        muffled: Floats = np.concatenate(others) * NARROW_BAND + np.float32(NOISE_FLOOR)
+        narrow = self._msd(compressed(muffled))
         mtt = self._mtt(compressed(whole[:, 0]))
         if not np.isfinite(msd.logits.sum() + mtt.logits.sum()):
             raise AudioError("its analysis gave values that are not finite")
