@@ -34,7 +34,8 @@ def drum_hit(rng, seconds=1.2):
     time, pitch = _time(seconds), 70 * 2 ** rng.uniform(-1, 2)
     body = np.sin(2 * np.pi * pitch * time) * np.exp(-time * rng.uniform(2, 6))
     rattle = rng.standard_normal(len(time), np.float32) * np.exp(-time * rng.uniform(4, 40))
-    return body + rattle * rng.uniform(0.02, 1)
+    hiss = rng.standard_normal(len(time), np.float32) * 1e-3
+    return body + rattle * rng.uniform(0.02, 1) + hiss
 
 
 def drum_loop(rng):

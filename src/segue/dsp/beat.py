@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from segue.dsp.spectrum import Floats, constant
 
@@ -36,9 +37,9 @@ def recurrence(correlations: Floats, rate: float, beats: tuple[float, ...]) -> F
     return result
 
 
-def at_lags(lags: int, wanted: Floats) -> Floats:
+def at_lags(lags: int, wanted: ArrayLike) -> Floats:
     """Return the matrix that interpolates a series at the wanted lags, with 0 past its end."""
-    return constant((1 - np.abs(np.arange(lags)[:, None] - wanted)).clip(0))
+    return constant((1 - np.abs(np.arange(lags)[:, None] - np.asarray(wanted))).clip(0))
 
 
 @cache
