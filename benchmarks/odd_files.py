@@ -11,16 +11,18 @@ import tempfile
 from pathlib import Path
 
 from measure import print_header, print_row
+from model import has_model, lend_model
 
 import segue
-from segue.methods import METHODS
+from segue.methods import METHODS, method_named
 
 
 def main():
+    usable = [name for name in METHODS if has_model() or not method_named(name).needs_weights]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kit", type=Path)
     parser.add_argument("clips", type=Path)
-    parser.add_argument("--methods", nargs="+", default=list(METHODS), choices=METHODS)
+    parser.add_argument("--methods", nargs="+", default=usable, choices=METHODS)
     parser.add_argument("--library", help="keep the analysis here, for the next run")
     options = parser.parse_args()
     music, clips = options.kit.resolve() / "music", options.clips.resolve()
@@ -30,6 +32,8 @@ def main():
         tempfile.TemporaryDirectory() as folder,
         segue.Library(options.library or folder) as library,
     ):
+        if has_model():
+            lend_model(library.folder)
         for method in options.methods:
             failed = {failure.path for failure in library.add([clips, music], method).failures}
             wrong = [

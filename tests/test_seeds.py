@@ -114,7 +114,7 @@ def test_a_list_bans_its_tracks_that_are_in_the_library(scanned, songs, tmp_path
 def test_a_set_is_as_similar_as_its_tracks_are_on_average(shelf):
     members = shelf.tracks_of("album:greatest dancea")
     singly = [{m.track: m.similarity for m in shelf.similar(track, 47)} for track in members]
-    matches = shelf.similar("album:greatest dancea", 99)
+    matches = shelf.similar(members[0].path.parent, 99)
     assert len(matches) == 44
     for match in matches:
         mean = sum(scores[match.track] for scores in singly) / 4

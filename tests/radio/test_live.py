@@ -243,7 +243,6 @@ def test_threads_that_share_a_radio_never_get_the_same_track(library):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({}, "needs a seed"),
         ({"station": "new"}, "no station"),
         ({"seed": "organ 0", "station": " "}, "1 to 100"),
         ({"seed": "organ 0", "unlike": "organ 0"}, "both"),

@@ -104,7 +104,8 @@ def test_a_stations_tracks_are_those_accepted(library):
 def test_a_rewound_station_plays_again_all_but_the_skipped(library):
     radio = teach(library.radio("organ 0", station="s"))
     list(iter(radio.next, None))
-    assert library.radio(station="s").next() is None
+    resumed = library.radio(station="s")
+    assert {resumed.verdict(track) for track in resumed.choices(99)} == {"accepted"}
     library.rewind_station("s")
     again = set(iter(library.radio(station="s").next, None))
     assert again == {step.track for step in radio.trail() if step.verdict != "skipped"}

@@ -105,7 +105,7 @@ def assert_history_is_whole(library):
     assert sorted(names(library.station_tracks("Night"))) == [f"new/d{n}.mp3" for n in range(4)]
     assert names(library.never_tracks()) == ["new/o1.mp3"]
     left = {track.path.stem for track in library.radio(station="Night").choices(20)}
-    assert left == {"o0", "o2", "o3", "p0", "p1", "p2", "p3"}
+    assert left == {"d1", "d2", "d3", "o0", "o2", "o3", "p0", "p1", "p2", "p3"}
     everything = library.playlist(library.station_tracks("Night")[0], 30, keep_copies=True)
     assert (len(everything), "new/o1.mp3" in names(everything)) == (11, False)
 

@@ -11,12 +11,11 @@ from segue.selection.families import Families
 from segue.selection.filters import check_spacing
 from segue.store import Store
 from segue.text import read_text
+from segue.track import LONGEST_CLIP
 
 FILE_NAME = "rules.toml"
 LARGEST_MEGABYTES = 1
 SPACING = 3
-SHORTEST_SONG = 20
-"""In seconds. Below it lie jingles and sound effects."""
 
 APART = {
     "spoken": {
@@ -26,7 +25,7 @@ APART = {
     },
     "christmas": {"genre": "christmas, xmas, holiday, weihnachten, noël, navidad"},
     "long": {"duration": "30:00-"},
-    "short": {"duration": f"0-{SHORTEST_SONG - 1}s"},
+    "short": {"duration": f"0-{LONGEST_CLIP - 1}s"},
 }
 """Kinds of track that play only when the seed is of that kind, or a filter asks for it."""
 

@@ -8,9 +8,9 @@ from segue.names import did_you_mean
 from segue.selection.criteria import Criterion, Genre, criteria
 from segue.selection.filters import Filters
 from segue.selection.genres import GenreGuesser
-from segue.selection.rules import SHORTEST_SONG, Rules
+from segue.selection.rules import Rules
 from segue.store import Store
-from segue.track import Track
+from segue.track import LONGEST_CLIP, Track
 
 Criteria = Mapping[str, Criterion]
 
@@ -145,7 +145,7 @@ def _yields(store: Store, genres: Criterion, asked: Criteria) -> bool:
 
 def _holds_clips(store: Store) -> bool:
     """Whether next to nothing would be left of a library without its short tracks."""
-    songs = store.tracks.count_lasting(SHORTEST_SONG, most=_FEWEST_SONGS)
+    songs = store.tracks.count_lasting(LONGEST_CLIP, most=_FEWEST_SONGS)
     return songs < _FEWEST_SONGS and 2 * songs < store.tracks.count()
 
 

@@ -37,14 +37,13 @@ def test_a_verdict_spans_the_update_and_a_deleted_song_stays_out(listen, library
     listener.tune_in("organ 0")
     listener.press("next")
     listener.press("pause", 1)
-    song, unwanted, before = listener.current(), listener.ahead()[0], listener.player.session
+    song, unwanted = listener.current(), listener.ahead()[0]
     listener.press("deleteid", listener.mpd.status()["nextsongid"])
     (music / "dance/dance7.flac").unlink()
     write_song(music, "dance", 6, title="renamed")
     listener.server.update()
-    eventually(lambda: listener.player.session is not before)
+    eventually(lambda: listener.said("1 changed, 1 gone"))
     listener.settle()
-    assert listener.said("1 changed, 1 gone")
     assert library.track("renamed").path.name == "dance6.flac"
     assert unwanted not in listener.ahead()
     listener.press("next")

@@ -8,7 +8,7 @@ from segue.selection.criteria import ranges
 from segue.selection.criteria.kinds import Criterion, Range, Roots, Switch
 from segue.selection.families import is_music
 from segue.store import Store
-from segue.track import Track
+from segue.track import SPOKEN, Track
 from segue.vocabulary import GENRES, WORDS
 
 _MULTIPLES = {"half": 0.5, "double": 2}
@@ -49,7 +49,7 @@ class Speech(Switch):
         return track.is_speech and not is_music(track.genre)
 
     def shortlist(self, store: Store) -> list[int]:
-        return store.tracks.ids_between("speech", 0.5, 1)
+        return store.tracks.ids_between("speech", SPOKEN, 1)
 
 
 class Vocals(Switch):

@@ -146,8 +146,8 @@ CREATE TABLE descriptions (
     UNIQUE (track_id, descriptors)
 );
 
--- The tracks that methods are fitted on: those with the lowest heads, which is a fair draw that
--- does not depend on the order of scanning.
+-- The tracks that methods are fitted on: music first, drawn by head, which is fair and does not
+-- depend on the order of scanning.
 CREATE TABLE sample (
     description_id INTEGER PRIMARY KEY REFERENCES descriptions ON DELETE CASCADE,
     descriptors TEXT NOT NULL,
