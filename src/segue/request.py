@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from segue.errors import InputError
 from segue.index.embedding import feature_factors
-from segue.methods import MODEL_METHOD, method_named
+from segue.methods import MODEL_METHOD, QUICK_METHOD, method_named
 from segue.paths import absolute
 from segue.seeds import unpiped
 from segue.selection.criteria import Roots
@@ -48,8 +48,10 @@ class Request:
     """How a radio learns."""
 
     def __post_init__(self) -> None:
+        if not self.method and "style" in map(str.lower, self.weights):
+            object.__setattr__(self, "method", MODEL_METHOD)  # No other has that facet.
         if self.method or self.weights:
-            feature_factors(method_named(self.method or MODEL_METHOD), self.weights)
+            feature_factors(method_named(self.method or QUICK_METHOD), self.weights)
         if len(self.seeds) + len(self.unlike) > MOST_SEEDS:
             raise InputError(f"Give at most {MOST_SEEDS:,} seeds.")
         if self.n is not None and self.n < 1:

@@ -120,9 +120,21 @@ def kind_of_set(seed: Seed) -> Literal["artist", "album"] | None:
 
 def unpiped(store: Store, seed: Seed) -> Seed:
     """Return a seed that means what a pipe holds. Any other stays as it is."""
-    if isinstance(seed, Track) or not is_pipe(seed) or not (ids := resolve(store, seed).ids):
+    if isinstance(seed, Track) or not is_pipe(seed):
         return seed
-    return f"id:{','.join(map(str, ids))},"
+    return f"id:{','.join(map(str, ids_in(store, seed) or [0]))},"
+
+
+def ids_in(store: Store, seed: str | os.PathLike[str]) -> list[int]:
+    """Like `resolve`, where a list may be empty."""
+    from segue.playlist_files.reading import read_playlist
+
+    if is_list(seed):
+        entries = read_playlist(store, seed)
+        if entries and not any(entry.id for entry in entries):
+            raise SeedError(f"{seed} names no track that Segue can find. Add its music first.")
+        return [entry.id for entry in entries if entry.id]
+    return [] if seed == "id:0," else resolve(store, seed).ids
 
 
 def anchors_of(seeds: Sequence[SeedTracks]) -> list[Track]:

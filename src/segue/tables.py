@@ -25,13 +25,13 @@ def rows(
 
     It is found by trying each separator on the first lines. `columns` has each one's headings.
     """
+    lines = io.StringIO(text, newline="").readlines()
     for separator in ",;\t|":
-        file = io.StringIO(text, newline="")
-        reader = csv.reader(file, delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         with suppress(csv.Error):  # With the wrong separator, quotes can swallow the file.
             for cells in islice(reader, _LINES_BEFORE_HEADER):
                 if is_header(set(header := [column(cell, columns) for cell in cells])):
-                    return _under(header, reader, columns)
+                    return _under(header, reader, lines, columns)
     return None
 
 
@@ -41,12 +41,16 @@ def column(heading: str, columns: Mapping[str, Collection[str]]) -> str:
 
 
 def _under(
-    header: list[str], reader: Any, columns: Mapping[str, Collection[str]]
+    header: list[str], reader: Any, lines: list[str], columns: Mapping[str, Collection[str]]
 ) -> Iterator[tuple[int, Row]]:
     if twice := next((name for name in columns if header.count(name) > 1), None):
         raise TableError(f'it has more than one "{twice}" column')
+    start = reader.line_num
     try:
         for cells in reader:
+            if reader.line_num > start + 1:  # A stray quote would swallow the rows after it.
+                list(csv.reader(lines[start : reader.line_num], reader.dialect, strict=True))
+            start = reader.line_num
             cells = [cell.strip() for cell in cells]
             if any(cells[len(header) :]):
                 raise TableError(
@@ -56,4 +60,4 @@ def _under(
             if [column(cell, columns) for cell in cells[:2]] != header[:2]:
                 yield reader.line_num, dict(zip(header, cells + [""] * len(header), strict=False))
     except csv.Error as error:
-        raise TableError(error) from error
+        raise TableError(f"line {start + 1} has a quote that is not closed") from error

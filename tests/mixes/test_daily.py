@@ -149,3 +149,18 @@ def test_old_days_go_but_never_today(scanned):
 def test_bad_input_is_refused(shelf, bad):
     with pytest.raises(InputError):
         shelf.mixes(**bad)
+
+
+def test_a_kind_returns_when_its_rule_is_lifted(shelf):
+    def kinds(days):
+        return {style for mix in shelf.mixes(3, DAY + timedelta(days)) for style in styles(mix)}
+
+    kinds(0)
+    (shelf.folder / "rules.toml").write_text("[exclude]\ngenre = 'baroque'")
+    assert kinds(1) == {"dance", "plucked"}
+    (shelf.folder / "rules.toml").unlink()
+    assert sorted(map(styles, shelf.mixes(3, DAY + timedelta(2))), key=min) == [
+        {"dance"},
+        {"organ"},
+        {"plucked"},
+    ]

@@ -68,13 +68,18 @@ def test_a_shape_still_parts_an_artists_tracks(shelf):
     [
         ["Symphony No. 5: I. Allegro", "Symphony No. 5: IV. Finale", "Symphony No. 5: IX. Coda"],
         ["Sonata in A - 1. Adagio", "Sonata in A - 2. Presto", "Sonata in A - 10. Fine"],
+        [f"Sonata, Op. 27, No. 2: {each}" for each in ("I. Adagio", "II. Presto", "III Finale")],
+        ["Trio No. 5 I. Allegro", "Trio No. 5 — II. Adagio", "Trio No. 5, III. Fine"],
     ],
 )
 def test_movements_are_known_by_their_titles(titles):
     first, second, third = tracks = [replace(TRACK, title=title, album="X") for title in titles]
     other = replace(first, album="Another performance")
     assert in_order([third, TRACK, other, first, second]) == [first, TRACK, other, *tracks[1:]]
-    assert not any(movement(replace(TRACK, title=t)) for t in ["Song - 2011 Remaster", "Me, I Am"])
+    assert not any(
+        movement(replace(TRACK, title=t))
+        for t in ["Song - 2011 Remaster", "Me: I Am", "Nocturne, Op. 9, No. 2: Andante"]
+    )
 
 
 def test_movements_never_play_out_of_order(scanned, songs):
@@ -89,6 +94,7 @@ def test_movements_never_play_out_of_order(scanned, songs):
         (scanned.playlist("dance0", order="falling"), [1, 2, 3, 4, 5]),
         (scanned.path("dance0", "organ0"), [1, 2, 3, 4, 5]),
         (scanned.sort(scanned.tracks()[::-1]), [1, 2, 3, 4, 5]),
+        (scanned.path("dance0", "part1"), [1]),
         (iter(radio.next, None), None),
     ]:
         numbers = [track.movement_number for track in tracks if track.work]
@@ -116,6 +122,11 @@ def test_what_was_just_skipped_or_is_rated_low_comes_last(shelf):
     assert shelf.playlist("organ0", 6, order="rank") == [usual[0], *usual[3:]]
     assert shelf.playlist("organ0", 48, order="rank")[-2:] == usual[1:3]
     assert shelf.playlist("organ0", 8, order="rank", rules=False) == usual
+    shelf.set_ratings(
+        "mine", {t.id: Rating(1) for t in shelf.tracks(exclude_artist=usual[0].artist)}
+    )
+    assert {track.rating for track in shelf.playlist("organ0", 3)} == {None}
+    shelf.set_ratings("mine", {usual[2].id: Rating(2)})
     assert set(usual[1:3]).isdisjoint(shelf.path("organ0", "organ9", 14))
 
 
@@ -136,6 +147,8 @@ def test_filters_by_history(shelf, music, tmp_path):
         shelf.folder, "playlist", "--within", "-", input=listed.read_text(), stdin=None
     )
     assert done.stdout.count("#EXTINF") == 2
+    listed.write_text("#EXTM3U")
+    assert len(shelf.tracks(exclude_within=listed)) == 48
     with pytest.raises(InputError, match="in h, d, w, mo or y"):
         shelf.tracks(added="6m")
 
@@ -146,6 +159,24 @@ def test_a_saved_list_is_a_seed_and_keeps_what_was_piped(shelf, tmp_path):
     assert run_segue(shelf.folder, *arguments, input=listed, stdin=None).returncode == 0
     assert {track.genre for track in shelf.refresh_playlist("run")} == {"Techno"}
     assert shelf.tracks_of("playlist:RUN") == list(shelf.saved_playlist("Run"))
+    shelf.radio(within="playlist:run", station="Running")
+    shelf.rename_playlist("run", "Jog")
+    assert shelf.radio(station="Running").next().genre == "Techno"
+    shelf.rename_playlist("jog", "Run")
     copied = shelf.playlist(n=2, within="playlist:run", save="Two", copy_to=tmp_path / "stick")
     assert list(shelf.saved_playlist("Two")) == list(copied)
     assert len(list((tmp_path / "stick").glob("*.mp3"))) == 2
+
+
+def test_a_player_that_writes_an_old_list_back_has_made_no_edit(shelf, tmp_path):
+    shelf.export(first := shelf.playlist("organ0", save="Evening"), file := tmp_path / "a.m3u")
+    old, added = file.read_text(), shelf.track("dance0")
+    while len(set(first) - set(shelf.refresh_playlist("evening"))) < 4:
+        pass
+    file.write_text(f"{old}{added.path}\n" if added not in first else old)
+    shelf.detach_playlist("evening", file)
+    details = shelf.saved_playlist("evening").details
+    assert (details.removed, [edit for edit in details.edits if edit]) == (
+        0,
+        ["added"] * (added not in first),
+    )

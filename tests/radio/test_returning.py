@@ -56,3 +56,11 @@ def test_a_new_radio_leans_on_the_past_only_if_it_has_history(shelf):
     shelf.set_ratings("mine", {usual[0].id: Rating(1), usual[2].id: Rating(5)})
     assert shelf.radio("organ0").peek().id == usual[0].id
     assert shelf.radio("organ0", history=True).peek().id == usual[2].id
+
+
+def test_a_verdict_on_a_replay_is_a_new_play(shelf):
+    listen(shelf.radio("organ0", station="Night", genre="baroque"), "Baroque", 15)
+    radio = shelf.radio(station="Night")
+    for _ in range(15):
+        radio.accept(radio.peek())
+    assert (radio.peek(), len(shelf.history("Night"))) == (None, 31)

@@ -109,7 +109,7 @@ def test_a_rewound_station_plays_again_all_but_the_skipped(library):
     library.rewind_station("s")
     again = set(iter(library.radio(station="s").next, None))
     assert again == {step.track for step in radio.trail() if step.verdict != "skipped"}
-    assert library.radio(station="s").next() is None
+    assert len(library.radio(station="s").choices(99)) < len(again)
     assert len(library.history("s")) == 24 + 22
 
 

@@ -126,3 +126,15 @@ def test_ratings_follow_the_recording_and_the_latest_holds(scanned, songs, tmp_p
         scanned.import_ratings(tmp_path / "b.csv")
     scanned.remove_ratings(tmp_path / "b.csv")
     assert scanned.track("dance1").rating == 2
+
+
+def test_totals_and_stray_quotes(scanned, tmp_path):
+    rows = "path,title,rating\nmusic/organ/1.flac,{},4.5\nmusic/organ/2.flac,,-1\nTotal,,99\n"
+    (tmp_path / "a.csv").write_text(rows.format('"Two\nlines"'))
+    assert (scanned.import_ratings(tmp_path / "a.csv").tracks, scanned.track("organ1").rating) == (
+        1,
+        4.5,
+    )
+    (tmp_path / "a.csv").write_text(rows.format('"Heroes'))
+    with pytest.raises(InputError, match="line 2 has a quote"):
+        scanned.import_ratings(tmp_path / "a.csv")

@@ -100,7 +100,9 @@ class Saved(Playlists):
         stored, path = self._store.playlists.named(name), lasting_path(file)
         if path not in (each.path for each in self._store.exports.of(stored.id)):
             raise InputError(f'"{stored.name}" is not exported to {path}.')
-        self._store.exports.forget(path)
+        with self._store.transaction():
+            self._draft(name).commit()  # It may hold edits that are nowhere else yet.
+            self._store.exports.forget(path)
 
     def listed_tracks(self, seeds: Seeds) -> list[Track]:
         """Return all tracks of some seeds in order, and of a playlist file, every entry."""

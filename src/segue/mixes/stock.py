@@ -6,10 +6,13 @@ from copy import copy
 import numpy as np
 
 from segue.index.embedding import EmbeddingIndex
-from segue.index.ranking import Rows
+from segue.index.ranking import Rows, nearest
+from segue.mixes.rotation import draws
 from segue.selection.filters import Filters
 from segue.selection.selector import Selector
 from segue.store import Store
+
+_JUDGED = 200
 
 DISLIKED = -0.5
 """Two stars, or two skips and no listen."""
@@ -42,6 +45,11 @@ class Stock:
         for row in rows:
             if next(self.selector.candidates([row]), None):
                 yield int(row)
+
+    def size(self) -> int:
+        """Return about how many recordings may play, from a draw that is the same each day."""
+        drawn = self.rows[nearest(draws(self.index.ids[self.rows]).astype(np.float32), _JUDGED)]
+        return len(self.rows) * len(list(self.allowed(drawn))) // max(len(drawn), 1)
 
     def afresh(self) -> "Stock":
         """Return it with the tracks that were taken from it available again."""

@@ -7,16 +7,16 @@ from segue.errors import LibraryError
 from segue.mixes.kinds import Kinds, find_kinds, more_kinds
 from segue.mixes.stock import Stock
 
-_GROWTH = 0.2
-"""The kinds are found again once the library has grown or shrunk by this share."""
+_GROWTH = 0.1
+"""The kinds are found again once what may play has grown or shrunk by this share."""
 
 
 def current_kinds(stock: Stock, n: int) -> Kinds:
     """Return the first `n`. To ask once for more changes none of those that were there."""
-    store, kinds, size = stock.store, _surviving(stock), stock.store.tracks.count()
+    store, kinds, size = stock.store, _surviving(stock), stock.size()
     then = json.loads(store.settings.get("mixes found in") or "{}")
     is_whole = kinds and len(kinds) == then["kinds"]
-    if not is_whole or abs(size - then["tracks"]) >= _GROWTH * then["tracks"]:
+    if not is_whole or abs(size - then["tracks"]) > _GROWTH * then["tracks"]:
         beyond = {number: kinds.pop(number) for number in list(kinds) if number > n}
         kinds = find_kinds(stock, n, kinds) | beyond
         _store(stock, kinds, tracks=size, asked=n)

@@ -1,7 +1,7 @@
 """Choosing a playlist's tracks: near the seeds, near each other, and a fair share for each seed."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice, takewhile, tee
 from typing import NamedTuple
 
 import numpy as np
@@ -165,7 +165,7 @@ class _Near:
         self._costs = index.distances(chooser.point(anchor)) + offsets
         self._costs[chooser.selector.excluded] = np.inf
         self._size = min(max(_SHORTLIST, _VARIETY_REACH * needed), _LONGEST_SHORTLIST)
-        self._steps = 0
+        self._steps, self._unwelcome = 0, set(chooser.unwelcome.tolist())
         if chooser.variety:
             rows = nearest(
                 self._costs, max(self._size, min(_VARIETY_REACH * needed, needed + 2000))
@@ -178,7 +178,7 @@ class _Near:
     def next(self, seconds_left: float) -> Track | None:
         """Return the best track, passing over a few that would run well past the end."""
         tried = []
-        for track in islice(self._chooser.selector.choices(self._ranking()), _MOST_TRIED):
+        for track in islice(self._choices(), _MOST_TRIED):
             tried.append(track)
             if track.duration <= seconds_left + _OVERRUN:
                 break
@@ -186,6 +186,15 @@ class _Near:
             return None
         self._previous = min(tried, key=lambda track: track.duration)
         return self._previous
+
+    def _choices(self) -> Iterator[Track]:
+        """An unwelcome track is worse than one that comes too soon after its artist."""
+        choices, ranked = self._chooser.selector.choices, self._ranking()
+        if not self._unwelcome:
+            return choices(ranked)
+        first, rest = tee(ranked)
+        welcome = choices(takewhile(lambda row: row not in self._unwelcome, first))
+        return chain([best], welcome) if (best := next(welcome, None)) else choices(rest)
 
     def _ranking(self) -> Iterator[int]:
         """Cohesion only reorders a shortlist, which is filled up now and then. The rest follow."""

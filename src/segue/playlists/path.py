@@ -75,7 +75,8 @@ def _journey(
     unwelcome, tracks = unwelcome_rows(store, index, filters), stops[:1]
     for number, ends in enumerate(pairwise(stops)):
         selector = Selector(store, index, filters, stops)
-        selector.works.note(stops[0])
+        for stop in stops:  # It cannot move, so its fellows might come on the wrong side of it.
+            selector.works.close(stop)
         for track in (*tracks, *stops):
             selector.exclude(track)
         tracks += _leg(selector, ends, points[number : number + 2], int(counts[number]), unwelcome)

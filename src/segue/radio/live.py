@@ -174,6 +174,11 @@ class Radio:
     def _judge(self, track: Track, verdict: Verdict | None, heard: float | None = None) -> None:
         with self.held():
             self._preferences.point(track)  # If it cannot be analysed, nothing is stored.
+            if verdict in (
+                "accepted",
+                "skipped",
+            ):  # It is on a replay, and not on the earlier play.
+                self._history.reopen(track, rested_before(self._began))
             before = self._history.find(track)
             play = self._history.judge(track, verdict, heard)
             if not before:

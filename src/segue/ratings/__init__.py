@@ -41,6 +41,7 @@ def import_ratings(store: Store, path: Path, scale: float | None) -> ImportedRat
     """Replace what this file said before. If any of it is unclear, nothing changes."""
     try:
         table = _table(read_text(path, megabytes=LARGEST_MEGABYTES))
+        table = [(line, row) for line, row in table if _names_a_track(row)]
         cells = [[(line, row.get(name, "")) for line, row in table] for name in _VALUES]
         stars, scale = ratings(cells[0], scale)
         values = map(Rating, stars, counts(cells[1]), times(cells[2]))
@@ -78,6 +79,11 @@ def _table(text: str) -> list[tuple[int, Row]]:
 
 def _is_header(names: set[str]) -> bool:
     return ("path" in names or {"artist", "title"} <= names) and not names.isdisjoint(_VALUES)
+
+
+def _names_a_track(row: Row) -> bool:
+    """A row of totals does not, and would spoil the scale."""
+    return bool(re.search(r"\.\w", row.get("path", "")) or (row.get("artist") and row.get("title")))
 
 
 def _objects(text: str) -> Iterable[object]:

@@ -11,7 +11,7 @@ from segue.tables import TableError
 Cells = Sequence[tuple[int, str]]
 """Each with its line."""
 
-_NOTHING = re.compile(r"(?i)|[-–—?]|n/?a|#n/a|nan|null|none|never|unrated|0+|\$\w+")
+_NOTHING = re.compile(r"(?i)|[-–—?]|n/?a|#n/a|nan|null|none|never|unrated|0+|-1(?:[.,]0+)?|\$\w+")
 _NUMBER = r"\d*[.,]?\d+"
 _SCALES = 1, 5, 10, 100, 255
 _DATE = re.compile(r"(\d{1,4})([./-]) ?(\d\d?)\2 ?(\d{1,4})\b,? ?(.*)")

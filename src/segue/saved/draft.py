@@ -14,6 +14,9 @@ from segue.store.exports import ExportedFile
 from segue.store.playlists import StoredEntry, StoredPlaylist
 from segue.track import Track
 
+_FEW_EDITS = 3
+"""So few may undo earlier edits on purpose."""
+
 
 class Draft:
     """It holds the edits that other programs made to its files. Nothing is stored until `commit`.
@@ -105,10 +108,12 @@ class Draft:
             return file
         if not change:
             return file
-        if change.is_other_list:
+        before, after = self._as_listed(change.before), self._as_listed(change.after)
+        if (older := self._older_base(file, before, after)) is not None:
+            before = older
+        elif change.is_other_list:
             self.conflicts[file.path] = f"{file.path} now holds another list."
             return file
-        before, after = self._as_listed(change.before), self._as_listed(change.after)
         self.removals |= set(before) - set(after)  # The file may be from before a refresh.
         self.set_entries(merged(self.entries, before, after))
         if strangers := change.strangers:
@@ -117,6 +122,19 @@ class Draft:
             )
             return file
         return file._replace(content=change.content)
+
+    def _older_base(
+        self, file: ExportedFile, before: list[int], after: list[int]
+    ) -> list[int] | None:
+        """Return the earlier list that a player has written back, perhaps with edits of its own."""
+
+        def edits(base: list[int]) -> int:
+            return len(set(base) ^ set(after))
+
+        versions = (self._as_listed(self._store.tracks.by_ids(ids)) for ids in file.versions)
+        older = min(versions, key=edits, default=before)
+        is_far_nearer = edits(older) + _FEW_EDITS < edits(before)
+        return older if is_far_nearer and 2 * edits(older) < len(older) else None
 
     def _as_listed(self, tracks: Iterable[Track]) -> list[int]:
         """Return the ids that these have in the list, where it holds another copy of one.

@@ -16,6 +16,7 @@ from segue.store.exports import ExportedFile
 from segue.track import Track
 
 _LASTING = "format", "relative", "relative_to", "prefix", "player"
+_VERSIONS_KEPT = 30
 
 
 class Change(NamedTuple):
@@ -66,7 +67,9 @@ def rewritten(
     content = export.render(store, tracks)
     if content != file.content or not file.path.exists():
         export.save(content)
-    return file._replace(content=content)
+    ids = [track.id for track in tracks]
+    versions = (*(old for old in file.versions if old != ids), ids)[-_VERSIONS_KEPT:]
+    return file._replace(content=content, versions=versions)
 
 
 def lasting_options(how: Mapping[str, Any]) -> dict[str, Any]:

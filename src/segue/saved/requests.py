@@ -48,13 +48,22 @@ def request_of(store: Store, playlist: StoredPlaylist) -> Request | None:
 
 def follow_renaming(store: Store, old: str, new: str) -> None:
     """Let the requests that name a saved playlist keep meaning it."""
-    for playlist in store.playlists.all():
-        for seeds in _seed_lists(request := playlist.request or {}):
+
+    def is_renamed_in(request: dict[str, Any]) -> bool:
+        before = deepcopy(request)
+        for seeds in _seed_lists(request):
             for place, seed in enumerate(seeds):
                 kind, _, name = seed.partition(":")
                 if (folded(kind), folded(name)) == ("playlist", folded(old)):
                     seeds[place] = f"playlist:{new}"
-                    store.playlists.set_request(playlist.id, request)
+        return request != before
+
+    for playlist in store.playlists.all():
+        if is_renamed_in(request := playlist.request or {}):
+            store.playlists.set_request(playlist.id, request)
+    for station in store.radios.stations():
+        if is_renamed_in(request := store.radios.named(station.name).request):
+            store.radios.save(station.name, request)
 
 
 def _seed_lists(stored: dict[str, Any]) -> list[list[str]]:

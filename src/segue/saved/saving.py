@@ -66,6 +66,7 @@ def export(
             draft.refuse_conflicts()
         content = write()
         draft.files = [file for file in draft.files if file.path != path]
-        store.exports.save(playlist_id, ExportedFile(path, lasting_options(how), content))
+        ids = [track.id for track in draft.playing().values()]
+        store.exports.save(playlist_id, ExportedFile(path, lasting_options(how), content, (ids,)))
         draft.commit()
     return content

@@ -7,19 +7,28 @@ from collections.abc import Sequence
 from segue.names import album_key, plain
 from segue.track import Track
 
-# As in "Symphony No. 5: II. Andante" and "Sonata in A - 2. Adagio".
-_NUMBERED = re.compile(r"(.+?)(?:[:,]|\s[-–]|\s?\()\s*(?:No\. ?)?([IVX]{1,6}|\d\d?)[.:)]\s+\D.*")
+# As in "Sonata, Op. 27, No. 2: II. Allegretto", "Trio: 2. Adagio" and "Symphony 5 - II Andante".
+_BREAK = r"(?::|\s[-–—])\s*"
+_NUMBERED = [
+    re.compile(rf"(.+?){pattern}\s+\D.*")
+    for pattern in (
+        rf"(?:{_BREAK}|,\s*|(?<=\d)\s+)([IVX]{{1,6}})\.",
+        rf"{_BREAK}(\d\d?)\.",
+        rf"(?<=\d){_BREAK}([IVX]{{1,6}})",
+    )
+]
 _ROMAN = {"I": 1, "V": 5, "X": 10}
 
 MEMORY = 100
 """After so many other tracks, a radio may begin a work again."""
 
 Place = tuple[int, int]
+_LAST = 10**6, 0
 
 
 def movement(track: Track) -> tuple[str, Place] | None:
     """Return what tells one performance of a work from all others, and a track's place in it."""
-    numbered = _NUMBERED.fullmatch(track.title or "")
+    numbered = next(filter(None, (form.fullmatch(track.title or "") for form in _NUMBERED)), None)
     if not (work := track.work or (numbered and numbered[1])):
         return None
     number = track.movement_number or (numbered and _value(numbered[2]))
@@ -50,6 +59,11 @@ class WorkOrder:
         self._played += 1
         if found := movement(track):
             self._reached[found[0]] = found[1], self._played
+
+    def close(self, track: Track) -> None:
+        """Let no other movement of a track's work come."""
+        if found := movement(track):
+            self._reached[found[0]] = _LAST, self._played
 
     def is_too_late(self, track: Track) -> bool:
         if not (self._reached and (found := movement(track)) and found[0] in self._reached):

@@ -16,6 +16,9 @@ class ExportedFile(NamedTuple):
     content: bytes
     """As Segue last wrote or read it."""
 
+    versions: tuple[list[int], ...] = ()
+    """The ids that it has held lately, since a player may write an old list back."""
+
 
 class Exports:
     """A file belongs to one saved playlist, or for None, to the daily mixes."""
@@ -24,16 +27,23 @@ class Exports:
         self._database = database
 
     def of(self, playlist_id: int | None) -> list[ExportedFile]:
-        sql = "SELECT path, options, content FROM exports WHERE playlist_id IS ? ORDER BY path"
+        sql = """SELECT path, options, content, versions FROM exports
+            WHERE playlist_id IS ? ORDER BY path"""
         return [
-            ExportedFile(Path(os.fsdecode(path)), json.loads(options), content)
-            for path, options, content in self._database.rows(sql, [playlist_id])
+            ExportedFile(Path(os.fsdecode(path)), json.loads(options), content, (*json.loads(ids),))
+            for path, options, content, ids in self._database.rows(sql, [playlist_id])
         ]
 
     def save(self, playlist_id: int | None, file: ExportedFile) -> None:
         self._database.rows(
-            "REPLACE INTO exports VALUES (?, ?, ?, ?)",
-            [os.fsencode(file.path), playlist_id, json.dumps(file.options), file.content],
+            "REPLACE INTO exports VALUES (?, ?, ?, ?, ?)",
+            [
+                os.fsencode(file.path),
+                playlist_id,
+                json.dumps(file.options),
+                file.content,
+                json.dumps(file.versions),
+            ],
         )
 
     def forget(self, path: Path) -> None:

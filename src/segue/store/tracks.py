@@ -55,15 +55,6 @@ class Tracks:
         """Return the tracks that exist, in the order given."""
         return self._select(f"{_WANTED} {_AS_SHOWN}", [json_array(track_ids)])
 
-    def in_every_file(self, track_ids: Iterable[int]) -> list[Track]:
-        """Return each track as it is in each file that holds it, the usual one first."""
-        return self._select(
-            f"""{_WANTED} CROSS JOIN locations ON locations.track_id = tracks.id {_FILE} {_TRAITS}
-            WHERE NOT {LOST}
-            ORDER BY wanted.key, locations.id != location_id, locations.id""",
-            [json_array(track_ids)],
-        )
-
     def copies(self, track_id: int) -> list[Track]:
         """Return every file of a track's recording that is present, the best first."""
         return self.copies_of_each([track_id]).get(track_id, [])
@@ -153,6 +144,10 @@ class Tracks:
     def has_trait(self, trait: str) -> bool:
         """Whether any track has it."""
         return bool(self._database.value(f"SELECT 1 FROM traits WHERE {trait} NOT NULL LIMIT 1"))
+
+    def has_dates(self) -> bool:
+        """A library from format 1 has none until it is scanned."""
+        return bool(self._database.value("SELECT 1 FROM tracks WHERE added NOT NULL LIMIT 1"))
 
     def count_lasting(self, seconds: float, *, most: int) -> int:
         """Return how many present tracks last at least so long, up to `most`."""

@@ -7,8 +7,9 @@ from abc import abstractmethod
 from collections.abc import Iterable
 from typing import Self
 
+from segue.errors import NotAnalysedError
 from segue.paths import absolute
-from segue.seeds import resolve
+from segue.seeds import ids_in
 from segue.selection.criteria import ranges
 from segue.selection.criteria.kinds import Criterion, Range, Roots
 from segue.store import Store
@@ -69,6 +70,8 @@ class Added(Listed):
         self._ages = list(map(ranges.ages, texts))
 
     def find(self, store: Store) -> Iterable[int]:
+        if not store.tracks.has_dates():
+            raise NotAnalysedError("No track has the date when it was added yet. Run: segue add")
         now = time.time()
         for low, high in self._ages:
             yield from store.recordings.added_between(now - high, now - low if low else math.inf)
@@ -78,9 +81,7 @@ class Within(Listed):
     metavar, about = "LIST", "the tracks of this playlist, or of any other seed; - is a pipe"
 
     def find(self, store: Store) -> Iterable[int]:
-        return store.recordings.with_copies(
-            i for text in self.texts for i in resolve(store, text).ids
-        )
+        return store.recordings.with_copies(i for text in self.texts for i in ids_in(store, text))
 
     def stored(self) -> list[str]:
         return [str(absolute(t)) if os.path.exists(absolute(t)) else t for t in self.texts]

@@ -51,6 +51,9 @@ class Speech(Switch):
     def shortlist(self, store: Store) -> list[int]:
         return store.tracks.ids_between("speech", SPOKEN, 1)
 
+    def consult(self, store: Store) -> dict[str, list[str]]:
+        return _require_scan(store)
+
 
 class Vocals(Switch):
     about = "tracks with singing (needs the model)"
@@ -103,7 +106,9 @@ class Sounds(Criterion):
 
 def _require_scan(store: Store) -> dict[str, list[str]]:
     if not store.tracks.has_trait("energy"):
-        raise NotAnalysedError("No track has a tempo or an energy yet. Run: segue add")
+        raise NotAnalysedError(
+            "No track has been heard for tempo, energy and speech yet. Run: segue add"
+        )
     return {}
 
 

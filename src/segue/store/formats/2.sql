@@ -297,7 +297,8 @@ CREATE TABLE exports (
     path BLOB PRIMARY KEY,
     playlist_id INTEGER REFERENCES playlists ON DELETE CASCADE,  -- NULL for a daily mix
     options TEXT NOT NULL,  -- a JSON object
-    content BLOB NOT NULL  -- as Segue last knew it, so that another program's edits show
+    content BLOB NOT NULL,  -- as Segue last knew it, so that another program's edits show
+    versions TEXT NOT NULL  -- a JSON array of the latest lists of track ids that were written
 );
 
 -- The tracks that the listener took out, which a refresh does not bring back.
