@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, NoReturn
 from urllib.parse import quote
 
 from segue.errors import LibraryError
@@ -79,8 +79,10 @@ class Database:
 
     def rows(self, sql: str, values: Values = ()) -> list[Any]:
         """Run a statement and return all its rows."""
-        with self._explained() as connection:
-            return connection.execute(sql, values).fetchall()
+        try:  # Not `_explained`, which costs as much as a short statement.
+            return self._connection().execute(sql, values).fetchall()
+        except sqlite3.Error as error:
+            self._explain(error)
 
     def each(self, sql: str, values: Values = ()) -> Iterator[Any]:
         """Like `rows`, for results too large to hold at once."""
@@ -159,12 +161,18 @@ class Database:
     @contextmanager
     def _explained(self) -> Iterator[sqlite3.Connection]:
         try:
-            yield self._connections.get(threading.current_thread()) or self._connect()
+            yield self._connection()
         except sqlite3.Error as error:
-            if (code := _code(error)) not in _ADVICE:
-                raise
-            kind = NoRoomError if code in _NO_ROOM else LibraryError
-            raise kind(f"The library {self._named} {_ADVICE[code]}.") from error
+            self._explain(error)
+
+    def _explain(self, error: sqlite3.Error) -> NoReturn:
+        if (code := _code(error)) not in _ADVICE:
+            raise error
+        kind = NoRoomError if code in _NO_ROOM else LibraryError
+        raise kind(f"The library {self._named} {_ADVICE[code]}.") from error
+
+    def _connection(self) -> sqlite3.Connection:
+        return self._connections.get(threading.current_thread()) or self._connect()
 
     def _uri(self) -> str:
         # Even to read, SQLite makes files beside the database, unless told that it is frozen.
