@@ -145,6 +145,7 @@ CREATE TABLE descriptions (
     summary BLOB NOT NULL,
     UNIQUE (track_id, descriptors)
 );
+CREATE INDEX descriptions_in_order ON descriptions (descriptors, id, track_id);
 
 -- The tracks that methods are fitted on: music first, drawn by head, which is fair and does not
 -- depend on the order of scanning.
