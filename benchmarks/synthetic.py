@@ -1,6 +1,7 @@
 """A library of any size, written through the scanner's own recorder, without analysing it all."""
 
 from itertools import islice
+from random import Random
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from segue.scan.jobs import Job, Outcome, Part
 from segue.scan.recorder import Recorder, Report
 from segue.scan.walk import stamp
 from segue.tags import FileTags
-from segue.track import Identity
+from segue.track import Identity, Traits
 
 _STYLES = 200
 _SYLLABLES = [a + b for a in "bdfghklmnprstvz" for b in ("a", "e", "i", "o", "u", "an", "el")]
@@ -42,38 +43,52 @@ def fill(library, music, tracks, method="facets"):
     """Store tracks of ten an album. Their files are empty, so that a rescan has them to find."""
     store, chosen = library._store, method_named(method)
     store.files.remember_root(music, [])
+    # Only to build it sooner. With a larger cache and log, a page is written out less often.
+    for pragma in ("synchronous = OFF", "cache_size = -400000", "wal_autocheckpoint = 100000"):
+        store._database.rows(f"PRAGMA {pragma}")
     recorder, results = Recorder(store, chosen, Report()), _results(music, tracks, chosen)
-    while batch := list(islice(results, 500)):
+    while batch := list(islice(results, 5000)):
         recorder.record(batch)
     store.prune()
     library._indexes.get(method)
+    store.close()  # The next connection has the usual settings.
 
 
 def _results(music, tracks, method):
-    rng = np.random.default_rng(0)
+    rng, draw = np.random.default_rng(0), Random(0)  # Python's is quicker for one number.
     styles = [describe(method, Tune(seed)) for seed in range(_STYLES)]
     summaries = np.array([unpack(method, *style).summary for style in styles], np.float32)
 
     def name(words):
-        picks = rng.integers(len(_SYLLABLES), size=(words, 3))
-        return " ".join("".join(_SYLLABLES[i] for i in word).title() for word in picks)
+        return " ".join("".join(draw.choices(_SYLLABLES, k=3)).title() for _ in range(words))
 
     for number in range(tracks):
         if number % 40 == 0:
             artist, style = name(2), int(rng.integers(_STYLES))
         if number % 10 == 0:
             album, year = name(2), int(rng.integers(1960, 2025))
-            (music / artist / album).mkdir(parents=True, exist_ok=True)
+            (folder := music / artist / album).mkdir(parents=True, exist_ok=True)
         title, genre = name(3), f"Genre {style % 20}"
-        path = music / artist / album / f"{number % 10 + 1:02} {title}.mp3"
+        path = folder / f"{number % 10 + 1:02} {title}.mp3"
         path.touch()
         # A blend keeps a summary valid for its method, and makes clusters around the styles.
-        blend = rng.dirichlet([6, 1, 1, 1]) @ summaries[[style, *rng.integers(_STYLES, size=3)]]
-        marks = tuple(map(frozenset, rng.integers(2**32, size=(2, 8)).tolist()))
+        blend = rng.dirichlet([6, 1, 1, 1]) @ summaries[[style, *draw.choices(range(_STYLES), k=3)]]
+        marks = tuple(frozenset(draw.getrandbits(32) for _ in range(8)) for _ in range(2))
         part = Part(
-            Identity(int(rng.integers(-(2**63), 2**63)), rng.uniform(120, 420), marks),
+            Identity(draw.getrandbits(64) - 2**63, draw.uniform(120, 420), marks),
             (None, None),
             FileTags(artist=artist, title=title, album=album, genre=genre, year=year),
-            Packed(blend.astype(method.dtype).tobytes(), styles[style].detail),
+            Packed(
+                blend.astype(method.dtype).tobytes(), styles[style].detail, _traits(style, draw)
+            ),
         )
         yield Job(path, stamp(path.stat()), changed=True), Outcome((part,))
+
+
+def _traits(style, draw):
+    """Each style has its usual tempo and energy. One in fifty is speech, and has no tempo."""
+    energy = round(draw.triangular(0, 1, style * 37 % 100 / 100), 3)
+    if style % 50 == 49:
+        return Traits(None, energy / 3, round(draw.uniform(0.8, 1), 3))
+    tempo = round(draw.gauss(75 + style * 13 % 90, 8), 1) if energy > 0.1 else None
+    return Traits(tempo, energy, round(draw.uniform(0, 0.5) ** 3, 3))
