@@ -46,7 +46,7 @@ def test_old_descriptors_serve_until_the_new_are_complete(scanned, songs, monkey
     assert len(scanned.similar("dance0", 20)) == 11
     scanned.add()
     assert descriptions.fit("facets").descriptors == "facets/next"
-    assert (len(scanned.similar("dance0", 20)), descriptions.census(old)[0]) == (11, 0)
+    assert (len(scanned.similar("dance0", 20)), descriptions.count(old)) == (11, 0)
 
 
 def test_one_library_holds_several_methods(scanned, workers):

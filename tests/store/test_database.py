@@ -9,7 +9,7 @@ import segue
 from segue.errors import LibraryError
 from segue.store import database
 from segue.store.database import sqlite_uri
-from segue.store.index_files import read_index_file
+from segue.store.index_files import IndexFiles
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,8 @@ def test_an_sqlite_without_fts5_is_named(tmp_path, monkeypatch):
 def test_on_windows_an_index_is_not_mapped(scanned):
     path = scanned.folder / "facets.index"
     with mock.patch.object(os, "name", "nt"):
-        points = read_index_file(path).points
+        files = IndexFiles(scanned.folder, "facets")
+        points = files.points(files.listing())
     before = points.copy()
     with path.open("r+b") as file:
         file.write(bytes(path.stat().st_size))

@@ -104,8 +104,8 @@ class Browsing(Collection):
 
     def methods(self) -> dict[str, int]:
         """Return how many tracks each method has analysed."""
-        census = self._store.descriptions.census
-        return {name: census(self._descriptors(name))[0] for name in METHODS}
+        count = self._store.descriptions.count
+        return {name: count(self._descriptors(name)) for name in METHODS}
 
     def methods_of(self, track: Track) -> list[str]:
         """Return the methods that have analysed a track."""

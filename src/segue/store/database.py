@@ -11,6 +11,9 @@ from pathlib import Path, PurePath
 from typing import Any, NoReturn
 from urllib.parse import quote
 
+import numpy as np
+from numpy.typing import NDArray
+
 from segue.errors import LibraryError
 
 Values = Sequence[Any] | Mapping[str, Any]
@@ -19,6 +22,7 @@ OLDEST_SQLITE = (3, 35)
 """The first with RETURNING."""
 
 _WAIT_SECONDS = 60
+_MAP = "PRAGMA mmap_size = 500000000"  # Saves copying a page for each row.
 _ADVICE = {
     sqlite3.SQLITE_CORRUPT: "is damaged. Restore a backup, or move it away and add the music again",
     sqlite3.SQLITE_NOTADB: "is damaged. Restore a backup, or move it away and add the music again",
@@ -98,6 +102,12 @@ class Database:
         """Return the first column of every row."""
         return [row[0] for row in self.rows(sql, values)]
 
+    def integers(self, select: str, values: Values = ()) -> NDArray[np.int64]:
+        """Return the column `n` of a query, sorted."""
+        # One string crosses into Python many times faster than a row for each number.
+        text = self.value(f"SELECT group_concat(n, ' ') FROM ({select})", values)
+        return np.sort(np.fromstring(text or "", np.int64, sep=" "))
+
     def upsert(self, table: str, key: str | bytes, **values: Any) -> int:
         """Give the row with this `key` these values, adding it if need be, and return its id."""
         columns, marks = ", ".join(values), ", ".join("?" * len(values))
@@ -137,6 +147,15 @@ class Database:
                 yield
         finally:
             self.rows(f"PRAGMA query_only = {self._stands_in}")
+
+    @contextmanager
+    def unmapped(self) -> Iterator[None]:
+        """For one pass over much of the file. Its pages, if mapped, would count as our memory."""
+        self.rows("PRAGMA mmap_size = 0")
+        try:
+            yield
+        finally:
+            self.rows(_MAP)
 
     def copy_to(self, path: Path) -> None:
         """Copy all that is committed. The copy appears whole or not at all."""
@@ -207,7 +226,7 @@ class Database:
             connection.execute(f"PRAGMA query_only = {self._stands_in}")
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA temp_store = MEMORY")
-            connection.execute("PRAGMA mmap_size = 500000000")  # Saves copying a page for each row.
+            connection.execute(_MAP)
             # Waiting for the disk would double a radio's step. A power cut may undo a few commits.
             connection.execute("PRAGMA synchronous = NORMAL")
             on_error.pop_all()

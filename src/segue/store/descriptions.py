@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.store.database import Database
+from segue.store.heads import KnownHeads
 from segue.store.traits import StoredTraits
 from segue.track import LONGEST_CLIP, SPOKEN, Traits
 
@@ -113,28 +114,35 @@ class Descriptions:
         )
         return [summary for (summary,) in rows]
 
-    def track_ids(self, descriptors: str) -> NDArray[np.int64]:
-        """Return the ids of the described tracks, in order."""
-        return self._integers(
-            "SELECT track_id AS n FROM descriptions WHERE descriptors = ?", descriptors
-        )
+    def track_ids(self, descriptors: str, since: int = 0) -> NDArray[np.int64]:
+        """Return the ids of the tracks that were described after the id `since`, in order."""
+        sql = "SELECT track_id AS n FROM descriptions WHERE descriptors = ? AND id > ?"
+        return self._database.integers(sql, [descriptors, since])
 
-    def heads(self, descriptors: str) -> NDArray[np.int64]:
-        """Return the identity heads of the described tracks, in order."""
-        return self._integers(
-            """SELECT head AS n FROM descriptions CROSS JOIN tracks ON tracks.id = track_id
-            WHERE descriptors = ?""",
-            descriptors,
-        )
+    def count(self, descriptors: str, since: int = 0) -> int:
+        """Return how many descriptions follow the id `since`."""
+        sql = "SELECT count(*) FROM descriptions WHERE descriptors = ? AND id > ?"
+        return int(self._database.value(sql, [descriptors, since]))
 
-    def census(self, descriptors: str, since: int = 0) -> tuple[int, int, int]:
-        """Return how many descriptions there are, how many follow the id `since`, and the last."""
-        [row] = self._database.rows(
-            """SELECT count(*), count(*) FILTER (WHERE id > ?), coalesce(max(id), 0)
-            FROM descriptions WHERE descriptors = ?""",
-            [since, descriptors],
+    def last_id(self, descriptors: str | None = None) -> int:
+        """Return that of the last description of a kind, or else the last ever given out."""
+        if descriptors:
+            sql = "SELECT max(id) FROM descriptions WHERE descriptors = ?"
+            return self._database.value(sql, [descriptors]) or 0
+        sql = "SELECT seq FROM sqlite_sequence WHERE name = 'descriptions'"
+        return self._database.value(sql) or 0
+
+    def head_of(self, description_id: int) -> int | None:
+        head: int | None = self._database.value(
+            """SELECT head FROM descriptions JOIN tracks ON tracks.id = track_id
+            WHERE descriptions.id = ?""",
+            [description_id],
         )
-        return tuple(row)
+        return head
+
+    def heads(self, descriptors: str) -> KnownHeads:
+        """Return the identity heads of the tracks that are described by now."""
+        return KnownHeads(self._database, descriptors, self.last_id(descriptors))
 
     def is_superseded(self, old: str, new: str) -> bool:
         """Whether every track that has old descriptors, and a file, has been tried for the new.
@@ -175,8 +183,3 @@ class Descriptions:
         self._database.rows(
             "REPLACE INTO fits VALUES (?, ?, ?, ?, ?, ?, ?)", [method, *fit[:-1], arrays.getvalue()]
         )
-
-    def _integers(self, select: str, *values: str) -> NDArray[np.int64]:
-        # One string crosses into Python many times faster than a row for each number.
-        text = self._database.value(f"SELECT group_concat(n, ' ') FROM ({select})", values)
-        return np.sort(np.fromstring(text or "", np.int64, sep=" "))

@@ -1,6 +1,8 @@
 """Index files: the points of all tracks under one fit, mapped into memory for queries.
 
-A file is a header of eight 64-bit numbers, then the points, the track ids and the missing rows.
+METHOD.index is nothing but points. METHOD.rows says how many of them count, and whose they are: a
+header of 64-bit numbers, then the track ids and the missing rows. It is small, and is replaced in
+one step after the points are written. So points can be appended while others read, or in a crash.
 """
 
 import mmap
@@ -14,51 +16,79 @@ from numpy.typing import NDArray
 
 from segue.atomic import remove_abandoned, replacing
 
-_HEADER_BYTES = 64
+Points = NDArray[np.float32]
 
 
-class IndexFile(NamedTuple):
+class Origin(NamedTuple):
+    """The state of the database that an index was made from."""
+
     fit_token: int
     revision: int
-    points: NDArray[np.float32]
+    last_description: int
+    last_head: int
+
+
+class Listing(NamedTuple):
+    origin: Origin
+    width: int
+    checksum: int
+    """Of the points."""
+
     ids: NDArray[np.int64]
     missing: NDArray[np.int64]
 
 
-def read_index_file(path: Path) -> IndexFile | None:
-    """Return the index, or None if the file is absent or damaged."""
-    try:
-        with path.open("rb") as file:
+_HEADER = len(Origin._fields) + 3
+
+
+class IndexFiles:
+    """Anyone may read at any time. Hold the library's "index" lock to write."""
+
+    def __init__(self, folder: Path, method: str) -> None:
+        self._points, self._rows = folder / f"{method}.index", folder / f"{method}.rows"
+
+    def listing(self) -> Listing | None:
+        """Return None if the file is absent or damaged."""
+        with suppress(OSError, ValueError):
+            numbers = np.frombuffer(self._rows.read_bytes(), np.int64)
+            *origin, width, checksum, rows = numbers[:_HEADER].tolist()
+            if rows > 0 and numbers[-1] == checksum_of(numbers[:-1]):
+                ids, missing = np.split(numbers[_HEADER:-1], [rows])
+                return Listing(Origin(*origin), width, checksum, ids, missing)
+        return None
+
+    def points(self, listing: Listing) -> Points | None:
+        """Return None if the file is absent or damaged, or has been replaced since the listing."""
+        with suppress(OSError, ValueError), self._points.open("rb") as file:
             # Windows cannot replace a file while any process has it mapped.
             mappable = os.name == "posix"
             data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if mappable else file.read()
-        token, revision, rows, width, missing, checksum, *_ = np.frombuffer(data, "i8", 8).tolist()
-        ids_offset = _HEADER_BYTES + 4 * rows * width
-        index = IndexFile(
-            token,
-            revision,
-            np.frombuffer(data, np.float32, rows * width, _HEADER_BYTES).reshape(rows, width),
-            np.frombuffer(data, np.int64, rows, ids_offset).copy(),
-            np.frombuffer(data, np.int64, missing, ids_offset + 8 * rows).copy(),
-        )
-    except (OSError, ValueError, OverflowError):
+            points = np.frombuffer(data, np.float32, len(listing.ids) * listing.width)
+            if checksum_of(points) == listing.checksum:
+                return points.reshape(-1, listing.width)
         return None
-    return index if _checksum(index) == checksum else None
+
+    def replace(self, listing: Listing, points: Points) -> None:
+        remove_abandoned(self._points.parent)
+        with replacing(self._points) as file:
+            file.write(points.data)
+        self._list(listing)
+
+    def append(self, listing: Listing, points: Points) -> None:
+        """Write the last points of a listing. Whatever a crash left in their place is lost."""
+        with self._points.open("r+b") as file:
+            file.seek((len(listing.ids) - len(points)) * listing.width * points.itemsize)
+            file.write(points.tobytes())
+        self._list(listing)
+
+    def _list(self, listing: Listing) -> None:
+        header = [*listing.origin, listing.width, listing.checksum, len(listing.ids)]
+        numbers = np.concatenate([header, listing.ids, listing.missing, [0]], dtype=np.int64)
+        numbers[-1] = checksum_of(numbers)
+        with replacing(self._rows) as file:
+            file.write(numbers.data)
 
 
-def write_index_file(path: Path, index: IndexFile) -> None:
-    """Replace the file in one step, if it can be written: queries work without it."""
-    header = [*index[:2], *index.points.shape, len(index.missing), _checksum(index), 0, 0]
-    with suppress(OSError), replacing(path) as file:
-        remove_abandoned(path.parent)
-        for array in (np.array(header, np.int64), index.points, index.ids, index.missing):
-            file.write(array.data)
-
-
-def _checksum(index: IndexFile) -> int:
-    """A plain sum finds zeroed or garbled stretches, and costs less than one query."""
-
-    def total(array: NDArray[Any]) -> int:
-        return int(array.view(np.uint32).sum(dtype=np.uint32))
-
-    return total(index.points) + total(index.ids) + total(index.missing) + sum(index.points.shape)
+def checksum_of(array: NDArray[Any], before: int = 0) -> int:
+    """A plain sum finds zeroed or garbled stretches, costs less than a query, and can grow."""
+    return (before + int(array.view(np.uint32).sum(dtype=np.uint32))) % 2**32
