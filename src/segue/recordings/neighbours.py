@@ -16,18 +16,35 @@ LEAF_SIZE = 256
 _FEW = 200
 """To compare so many tracks with all others costs less than the trees."""
 
+_BLOCK = 4096
+
 
 def neighbours(index: EmbeddingIndex, rows: Rows) -> Rows:
     """Return pairs of rows, each pair once: these, with the few that are nearest to each."""
-    if len(rows) <= _FEW:
-        others = np.array([nearest(index.distances(index.points[r]), NEIGHBOURS + 1) for r in rows])
-    else:
-        others = _approximate(index)[rows]
+    others = _exact(index, rows) if len(rows) <= _FEW else _approximate(index)[rows]
     ours, theirs = np.broadcast_arrays(rows[:, None], others)
     codes = np.unique(np.minimum(ours, theirs) * len(index) + np.maximum(ours, theirs))
     pairs = np.column_stack(np.divmod(codes, len(index)))
     distinct: Rows = pairs[pairs[:, 0] != pairs[:, 1]]
     return distinct
+
+
+def _exact(index: EmbeddingIndex, rows: Rows) -> Rows:
+    """Return each row's nearest, itself among them."""
+    points = index.points[rows]
+    if not index.method.has_vectors or len(index) <= _BLOCK:
+        return np.array([nearest(index.distances(point), NEIGHBOURS + 1) for point in points])
+    # One pass over the index serves all the rows. It keeps what beats the best few so far.
+    best = np.sort(index.points[:_BLOCK] @ points.T, axis=0)[-NEIGHBOURS - 1 :]
+    shortlist = [np.arange(_BLOCK)]
+    for start in range(_BLOCK, len(index), _BLOCK):
+        cosines = index.points[start : start + _BLOCK] @ points.T
+        if len(near := np.unique(np.flatnonzero(cosines > best[0]) // len(rows))):
+            best = np.sort(np.vstack([best, cosines[near]]), axis=0)[-NEIGHBOURS - 1 :]
+            shortlist.append(start + near)
+    kept = np.concatenate(shortlist)
+    few = index.points[kept]
+    return kept[[nearest(index.distances(point, few), NEIGHBOURS + 1) for point in points]]
 
 
 def _approximate(index: EmbeddingIndex) -> Rows:
