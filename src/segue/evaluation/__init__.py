@@ -67,7 +67,7 @@ class Evaluation:
         }
 
     def _by_folder(self, folder: Path) -> dict[Path, Label]:
-        paths = [Path(os.fsdecode(path)) for path in self._store.files.known(folder, "")]
+        paths = self._store.locations.files_within(folder)
         return {
             path: Label(path.relative_to(folder).parts[0])
             for path in paths

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from segue.index.cache import IndexCache
+from segue.index.fitting import is_up_to_date
 from segue.methods import MODEL_METHOD, QUICK_METHOD, method_named
 from segue.musicnn.installation import is_installed
 from segue.recordings.upkeep import settle_recordings
@@ -21,10 +22,11 @@ def scan_with(indexes: IndexCache, scan: Scan, name: str, plan: Plan | None = No
     if method.name == QUICK_METHOD and plan.jobs:  # What it finds must be played meanwhile.
         store.settings.set("method", QUICK_METHOD)
     report = scan.carry_out(method, plan)
-    if report.new or report.updated or report.unchanged:
+    methods = [each for each in (method.contains, method) if each]
+    is_ready = not report.examined and all(is_up_to_date(store, each) for each in methods)
+    if (report.new or report.updated or report.unchanged) and not is_ready:
         # Fit now, so that the first query is as quick as any.
-        methods = filter(None, [method.contains, method])
-        first, *_ = fitted = [indexes.get(each.name, exact=True) for each in methods]
+        first, *_ = fitted = [indexes.get(each.name, latest=True) for each in methods]
         report.outdated = fitted[-1].is_outdated
         if report.examined:
             settle_recordings(store, first)

@@ -1,6 +1,5 @@
 """From folders of files to stored tracks."""
 
-import gc
 import os
 from collections.abc import Callable
 from contextlib import closing
@@ -14,6 +13,7 @@ from segue.scan.examine import Examiner
 from segue.scan.plan import Plan
 from segue.scan.recorder import Recorder, Report
 from segue.scan.run import Workers, run
+from segue.scan.unchanged import Unchanged
 from segue.scan.walk import walk
 from segue.store import Store
 from segue.store.files import RETRY
@@ -49,8 +49,7 @@ class Scan:
                 store.files.note(job.path, RETRY, job.sheet)
             recorder.record(plan.settled)
         if plan.jobs:
-            weights = read_weights(store.folder) if method.needs_weights else b""
-            examiner = Examiner(method.name, store.descriptions.heads(method.descriptors), weights)
+            examiner = self._examiner(method)
             self.progress(0, len(plan.jobs))
             with closing(_workers(examiner, len(plan.jobs), self.jobs, self.cluster)) as workers:
                 run(plan.jobs, workers, recorder, self.timeout, self.progress)
@@ -59,20 +58,23 @@ class Scan:
         report.missing = store.tracks.count(missing=True)
         return report
 
+    def _examiner(self, method: Method) -> Examiner:
+        """A cluster is sent all that it needs. Workers here read it from the library's folder.
+
+        That is quicker, and loky waits for ever to send more than a pipe holds to a dead worker.
+        """
+        heads = self.store.descriptions.heads(method.descriptors)
+        weights = read_weights(self.store.folder) if method.needs_weights else b""
+        if self.cluster:
+            return Examiner(method.name, heads.all(), weights)
+        return Examiner(method.name, heads, self.store.folder if weights else b"")
+
 
 def _plan(store: Store, method: Method, roots: list[Path], retry: bool, code_page: str) -> Plan:
-    # This makes several tuples a file and no cycle. Collecting meanwhile only slows a rescan.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        known = {}
-        for root in roots:
-            known.update(store.files.known(root, method.descriptors))
-        found = walk(roots, store.files.roots())
-        return Plan(found, known, set(roots), retry=retry, code_page=code_page)
-    finally:
-        if collecting:
-            gc.enable()
+    with store.unmapped():
+        aside = Unchanged(store.files, roots, method.descriptors, code_page)
+        found = walk(roots, store.files.roots(), aside.sift)
+        return Plan(found, aside, set(roots), retry=retry, code_page=code_page)
 
 
 def _take_back_returned(store: Store, plan: Plan) -> bool:
@@ -87,7 +89,7 @@ def _report_of_unchanged(plan: Plan) -> Report:
     files = plan.unchanged
     return Report(
         examined=len(plan.jobs) + sum([file.missing for file in files.values()]),
-        unchanged=sum([file.tracks or 0 for file in files.values()]),
+        unchanged=plan.unchanged_tracks,
         failures=[Failure(Path(os.fsdecode(p)), f.failure) for p, f in files.items() if f.failure],
     )
 

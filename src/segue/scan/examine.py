@@ -1,19 +1,18 @@
 """A worker's job: from one file to its tracks."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
-
-import numpy as np
-from numpy.typing import NDArray
 
 from segue.audio.cue import Cut
 from segue.errors import AudioError, reason
 from segue.methods import method_named
 from segue.methods.contract import Method, Sound
 from segue.methods.describing import Packed, describe
+from segue.musicnn.installation import read_weights
 from segue.scan.jobs import Job, Outcome, Part
 from segue.tags import FileTags
 from segue.text import clock
@@ -26,11 +25,11 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False)
 class Examiner:
     method: str
-    known_heads: NDArray[np.int64]
-    """Sorted. Audio that begins like a stored track has probably only moved or been retagged."""
+    known_heads: Container[int]
+    """Audio that begins like a stored track has probably only moved or been retagged."""
 
-    weights: bytes = b""
-    """For a method that needs them. A worker may have no access to the library's folder."""
+    weights: bytes | Path = b""
+    """For a method that needs them: themselves, or the library's folder if a worker can read it."""
 
     def __call__(self, job: Job) -> Outcome:
         try:
@@ -59,7 +58,9 @@ class Examiner:
                 try:
                     if not part.identity.duration:
                         raise AudioError("the audio ends before it starts")
-                    if job.second_try or not (job.compare or self._is_known(part.identity.head)):
+                    if job.second_try or not (
+                        job.compare or part.identity.head in self.known_heads
+                    ):
                         sound = DecodedSound(decoder, *span)
                         part = part._replace(description=self._describe(sound))
                 except AudioError as error:
@@ -72,15 +73,18 @@ class Examiner:
             return outcome._replace(audio_hash=hash_of(decoder), rival_hash=_rival_hash(job, whole))
 
     def _describe(self, sound: Sound) -> Packed:
-        return describe(self._method, sound)
+        from segue.methods.traits import hear_traits
+
+        packed = describe(self._method, sound)
+        if not packed.traits:
+            with suppress(AudioError):  # The method may have found music where the excerpts do not.
+                return packed._replace(traits=hear_traits(sound))
+        return packed
 
     @cached_property
     def _method(self) -> Method:
-        return method_named(self.method).with_weights(self.weights)
-
-    def _is_known(self, head: int) -> bool:
-        position = np.searchsorted(self.known_heads, head)
-        return head in self.known_heads[position : position + 1]
+        weights = read_weights(self.weights) if isinstance(self.weights, Path) else self.weights
+        return method_named(self.method).with_weights(weights)
 
 
 def _rival_hash(job: Job, identity: Identity) -> bytes | None:

@@ -12,8 +12,9 @@ from segue.audio.kinds import AUDIO, MODULES, extension
 from segue.audio.listings import Listings
 from segue.errors import InputError, reason
 from segue.scan.jobs import Job, Outcome
+from segue.scan.unchanged import Unchanged
 from segue.scan.walk import Found
-from segue.store.files import RETRY, KnownFile, Stamp
+from segue.store.files import RETRY, Stamp
 
 _MUSIC = AUDIO | MODULES
 
@@ -27,13 +28,14 @@ class Plan:
     def __init__(
         self,
         found: Found,
-        known: dict[bytes, KnownFile],
+        aside: Unchanged,
         roots: Collection[Path],
         *,
         retry: bool,
         code_page: str,
     ) -> None:
-        self._found, self._known, self._roots = found, known, roots
+        known = aside.others(found)
+        self._found, self._known, self._roots, self._aside = found, known, roots, aside
         self._code_page, self._listings = code_page, Listings()
         self.jobs: list[Job] = []
         self.settled: list[tuple[Job, Outcome]] = []
@@ -52,11 +54,9 @@ class Plan:
             and not (code_page and file.code_page != code_page and self._has_text(path))
             and (file.tracks or file.failure or extension(path) not in MODULES)
         }
-        self.gone = [
-            path
-            for path in known.keys() - found.files.keys()
-            if not (path in found.sheets or path in found.unreadable or known[path].missing)
-        ]
+        """Less those that were set aside."""
+
+        self.gone = [path for path, file in known.items() if not (path in found or file.missing)]
         divided = self._plan_sheets() if found.sheets else set()
         for path, stamp in found.files.items():
             if (path not in self.unchanged or known[path].sheet) and path not in divided:
@@ -64,6 +64,7 @@ class Plan:
         for path, failure in found.unreadable.items():
             self.settled.append((self._job(path, RETRY), Outcome(failure=failure)))
         self.jobs.sort(key=lambda job: str(job.path))
+        self.unchanged_tracks = aside.tracks + sum(f.tracks or 0 for f in self.unchanged.values())
 
     def _plan_sheets(self) -> set[bytes]:
         """Return the images that are divided by a sheet."""
@@ -106,6 +107,8 @@ class Plan:
         self.settled.append((sheet, Outcome(failure=lack)))
         for image, cuts in images.items():
             path = os.fsencode(image)
+            if path not in self._found.files and (file := self._aside.take_back(path)):
+                self._known[path], self._found.files[path] = file, file[:2]
             if path in self._found.files:
                 job = self._job(path, self._found.files[path])
                 job = job._replace(

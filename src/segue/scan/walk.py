@@ -4,7 +4,7 @@ import fnmatch
 import os
 import re
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
@@ -27,6 +27,7 @@ _SYSTEM_FOLDER = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_SIFTED_AT_ONCE = 4096
 
 
 @dataclass
@@ -35,17 +36,25 @@ class Found:
     sheets: dict[bytes, Stamp] = field(default_factory=dict)
     unreadable: dict[bytes, str] = field(default_factory=dict)
 
+    def __contains__(self, path: bytes) -> bool:
+        return path in self.files or path in self.sheets or path in self.unreadable
 
-def walk(roots: Iterable[Path], excluded: Mapping[Path, list[str]]) -> Found:
-    """List what lies in and under `roots`, following links but entering no folder twice."""
-    walker = _Walker(_exclusion(excluded))
-    for root in map(os.fsencode, roots):
-        if os.path.isdir(root):
-            walker.folders.append(root)
-        elif os.path.lexists(root):
-            walker.note(root, extension(root))
-    walker.run()
-    return walker.found
+
+Sieve = Callable[[dict[bytes, Stamp]], dict[bytes, Stamp]]
+
+
+def walk(roots: Iterable[Path], excluded: Mapping[Path, list[str]], sift: Sieve = dict) -> Found:
+    """List what lies in and under `roots`. Of the files, keep those that `sift` returns."""
+    found, waiting = Found(), {}
+    for _, some in Walker(excluded).folders(map(os.fsencode, roots)):
+        waiting.update(some.files)
+        found.sheets.update(some.sheets)
+        found.unreadable.update(some.unreadable)
+        if len(waiting) >= _SIFTED_AT_ONCE:
+            found.files.update(sift(waiting))
+            waiting = {}
+    found.files.update(sift(waiting))
+    return found
 
 
 def stamp(status: os.stat_result, more: int = 0) -> Stamp:
@@ -53,27 +62,42 @@ def stamp(status: os.stat_result, more: int = 0) -> Stamp:
     return status.st_size, (status.st_mtime_ns + 3 * status.st_ctime_ns + 5 * more) % 2**63
 
 
-class _Walker:
-    def __init__(self, exclusion: re.Pattern[str] | None) -> None:
-        self.found = Found()
-        self.folders: deque[bytes] = deque()
-        self._exclusion = exclusion
+class Walker:
+    def __init__(self, excluded: Mapping[Path, list[str]]) -> None:
+        self._exclusion = _exclusion(excluded)
 
-    def run(self) -> None:
-        entered = set()
-        while self.folders:
-            folder = self.folders.popleft()
+    def folders(self, roots: Iterable[bytes]) -> Iterator[tuple[bytes, Found]]:
+        """Yield each folder with what lies right in it, following links but entering none twice.
+
+        A root that is a file is yielded like a folder that holds it.
+        """
+        waiting, entered = deque[bytes](), set()
+        for root in roots:
+            if os.path.isdir(root):
+                waiting.append(root)
+            elif os.path.lexists(root):
+                _note(found := Found(), root, extension(root))
+                yield root, found
+        while waiting:
+            folder, found = waiting.popleft(), Found()
             try:
                 status = os.stat(folder)
                 # Some network and cloud drives number no files.
                 key = (status.st_dev, status.st_ino or os.path.realpath(folder))
-                if key not in entered:
-                    entered.add(key)
-                    self._enter(folder)
+                if key in entered:
+                    continue
+                entered.add(key)
+                self._enter(folder, found, waiting)
             except OSError as error:
-                self.found.unreadable[folder] = reason(error)
+                found.unreadable[folder] = reason(error)
+            yield folder, found
 
-    def _enter(self, folder: bytes) -> None:
+    def leaves_out(self, folder: bytes) -> bool:
+        """Whether a walk passes over this folder when it meets it."""
+        is_excluded = self._exclusion and self._exclusion.match(os.fsdecode(folder))
+        return bool(is_excluded or _SYSTEM_FOLDER.fullmatch(os.path.basename(folder)))
+
+    def _enter(self, folder: bytes, found: Found, waiting: deque[bytes]) -> None:
         with os.scandir(folder) as entries:
             for entry in sorted(entries, key=attrgetter("name")):
                 name, path = entry.name, entry.path
@@ -81,26 +105,27 @@ class _Walker:
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     if not _SYSTEM_FOLDER.fullmatch(name):
-                        self.folders.appendleft(path)
+                        waiting.appendleft(path)
                 elif entry.is_symlink() and os.path.isdir(path):
                     # Links wait, so that a folder is known by its real name where it has one.
                     if not (_SYSTEM_FOLDER.fullmatch(name) or _leads_upwards(path)):
-                        self.folders.append(path)
+                        waiting.append(path)
                 elif (kind := extension(name)) not in NOT_AUDIO and not name.startswith(b"._"):
-                    self.note(path, kind)
+                    _note(found, path, kind)
 
-    def note(self, path: bytes, kind: bytes) -> None:
-        try:
-            status = os.stat(path)
-            if kind == SHEET:
-                # What a sheet refers to depends on the names beside it.
-                self.found.sheets[path] = stamp(status, os.stat(os.path.dirname(path)).st_mtime_ns)
-            else:
-                self.found.files[path] = stamp(status)
-        except OSError as error:
-            if kind in AUDIO or kind == SHEET:
-                broken = os.path.islink(path) and isinstance(error, FileNotFoundError)
-                self.found.unreadable[path] = "it is a link to nothing" if broken else reason(error)
+
+def _note(found: Found, path: bytes, kind: bytes) -> None:
+    try:
+        status = os.stat(path)
+        if kind == SHEET:
+            # What a sheet refers to depends on the names beside it.
+            found.sheets[path] = stamp(status, os.stat(os.path.dirname(path)).st_mtime_ns)
+        else:
+            found.files[path] = stamp(status)
+    except OSError as error:
+        if kind in AUDIO or kind == SHEET:
+            broken = os.path.islink(path) and isinstance(error, FileNotFoundError)
+            found.unreadable[path] = "it is a link to nothing" if broken else reason(error)
 
 
 def _leads_upwards(link: bytes) -> bool:

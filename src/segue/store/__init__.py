@@ -79,6 +79,10 @@ class Store:
         """A transaction for what can be worked out again, which even a temporary copy keeps."""
         return self._database.deriving()
 
+    def unmapped(self) -> AbstractContextManager[None]:
+        """Read much of the database once, in little memory."""
+        return self._database.unmapped()
+
     def close(self) -> None:
         self._database.close()
 

@@ -2,10 +2,14 @@
 
 import json
 import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from segue.store.database import Database
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.store.database import Database, json_array
 from segue.track import Failure
 
 Stamp = tuple[int, int]
@@ -21,6 +25,8 @@ LOST = "(overwritten OR files.missing)"
 """Holds for a location that no longer has its track."""
 
 WITHIN = "(path = :path OR path > :below AND path < :above)"
+
+_IS_ITS_RESULT = f"file_id = files.id AND descriptors = :descriptors AND tag_reader >= {TAG_READER}"
 
 
 def within(path: Path) -> dict[str, bytes]:
@@ -57,15 +63,28 @@ class Files:
             "REPLACE INTO roots VALUES (?, ?)", [os.fsencode(path), json.dumps(excluded)]
         )
 
-    def known(self, root: Path, descriptors: str) -> dict[bytes, KnownFile]:
-        rows = self._database.each(
-            f"""SELECT path, size, modified, sheet, missing, tracks, failure, code_page
-            FROM files LEFT JOIN scan_results
-            ON file_id = id AND descriptors = :descriptors AND tag_reader >= {TAG_READER}
-            WHERE {WITHIN}""",
-            within(root) | {"descriptors": descriptors},
+    def settled(
+        self, root: Path, descriptors: str, code_page: str
+    ) -> Iterator[tuple[bytes, int, int, int, int]]:
+        """Yield the path, stamp, id and tracks of each file that needs nothing as it is."""
+        return self._database.each(
+            f"""SELECT path, size, modified, id, tracks FROM files CROSS JOIN scan_results
+            ON {_IS_ITS_RESULT} WHERE {WITHIN} AND tracks AND failure IS NULL AND sheet IS NULL
+            AND NOT missing AND :code_page IN ('', code_page)""",
+            within(root) | {"descriptors": descriptors, "code_page": code_page},
         )
-        return {row[0]: KnownFile._make(row[1:]) for row in rows}
+
+    def ids_within(self, root: Path) -> NDArray[np.int64]:
+        return self._database.integers(f"SELECT id AS n FROM files WHERE {WITHIN}", within(root))
+
+    def known(self, ids: Iterable[int], descriptors: str) -> Iterator[tuple[bytes, KnownFile]]:
+        rows = self._database.each(
+            f"""SELECT files.path, size, modified, sheet, missing, tracks, failure, code_page
+            FROM json_each(:ids) CROSS JOIN files ON files.id = value
+            LEFT JOIN scan_results ON {_IS_ITS_RESULT}""",
+            {"ids": json_array(ids), "descriptors": descriptors},
+        )
+        return ((row[0], KnownFile._make(row[1:])) for row in rows)
 
     def holds(self, path: Path) -> bool:
         """Whether a scan has been given this path, or has found anything at it or under it."""
