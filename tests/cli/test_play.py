@@ -97,7 +97,19 @@ def test_a_second_play_uses_the_running_server(scanned, tmp_path, opened):
         assert "#notice=No+file" in opened()[-1]
 
 
+def test_a_watching_server_follows_the_music(scanned, songs):
+    (songs / "organ" / "0.flac").unlink()
+    with started(scanned.folder, "serve", "--watch") as (process, _, api):
+        eventually(lambda: api.get("status").json()["missing"] == 1)
+        write(songs / "more" / "a.flac", song("dance", 9))
+        eventually(lambda: api.get("status").json()["scan"]["new"] == 1)
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+        eventually(lambda: all(map(is_gone, children)))
+    assert scanned.count() == 12
+
+
 def test_help_does_not_load_the_server():
     script = "import sys, segue.cli.commands.play, segue.cli.commands.desktop; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"fastapi", "uvicorn", "av"} & set(loaded)
+    assert not {"fastapi", "uvicorn", "av", "watchfiles"} & set(loaded)

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.spatial.distance import canberra
 
 from segue.methods import method_named
 from segue.recordings.matching import difference, tolerance
-from segue.recordings.neighbours import NEIGHBOURS, neighbours
+from segue.recordings.neighbours import NEIGHBOURS, _exact, neighbours
 from segue.track import Track
 from tests.indexes import Cosine, clustered, index_of
 from tests.music import RATE, Samples
@@ -98,3 +100,13 @@ def test_planted_pairs_are_found_among_thousands(new):
 @pytest.mark.parametrize("name", ["Take That - Song", "Clean Bandit - Song", "Song - Little Mix"])
 def test_an_artist_in_a_files_name_is_no_version(name):
     assert tolerance(replace(SONG, artist="Little Mix"), replace(BARE, path=Path(f"{name}.mp3")))
+
+
+@given(st.integers(0, 99), st.integers(1, 12), st.sampled_from([0, 0.1, 1]))
+def test_one_pass_finds_the_neighbours_that_a_pass_for_each_would(seed, new, spread):
+    index = clustered(np.arange(9000) % 7, spread, seed=seed)
+    rows = np.random.default_rng(seed).choice(len(index), new, replace=False)
+    for row, found in zip(rows, _exact(index, rows), strict=True):
+        distances = index.distances(index.points[row])
+        assert len(set(found)) == NEIGHBOURS + 1
+        np.testing.assert_allclose(distances[found], np.sort(distances)[: len(found)], atol=1e-6)

@@ -6,9 +6,11 @@ import shutil
 import numpy as np
 import pytest
 
+import segue
 from segue.errors import InputError
 from segue.methods import method_named
 from segue.methods.contract import Description
+from segue.scan.unchanged import Unchanged
 from segue.scan.walk import walk
 from tests.music import RATE, song, write
 
@@ -156,3 +158,23 @@ def test_excluded_patterns_are_remembered(empty_library, songs, pattern):
 def test_nothing_to_scan_is_an_error(empty_library, paths):
     with pytest.raises(InputError):
         empty_library.add(paths)
+
+
+@pytest.mark.parametrize("method", ["moc", "gaertner"])
+def test_every_method_gives_the_same_traits(empty_library, songs, tmp_path, method):
+    def traits(library, method):
+        library.add([songs / "dance" / "0.flac", songs / "organ" / "0.flac"], method)
+        return [(track.tempo, track.energy, track.speech) for track in library.tracks()]
+
+    with segue.Library(tmp_path / "other") as other:
+        expected = traits(other, "facets")
+    assert None not in expected[0]
+    assert traits(empty_library, method) == expected
+
+
+def test_a_rescan_keeps_no_unchanged_file_in_memory(scanned, songs):
+    write(songs / "dance" / "0.flac", song(seed=9))
+    aside = Unchanged(scanned._store.files, [songs], method_named("facets").descriptors, "")
+    found = walk([songs], {}, aside.sift)
+    assert [*found.files] == [*aside.others(found)] == [os.fsencode(songs / "dance" / "0.flac")]
+    assert aside.tracks == 11

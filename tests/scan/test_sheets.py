@@ -168,3 +168,14 @@ def test_a_folder_is_not_listed_for_each_of_its_sheets(empty_library, tmp_path, 
     with mock.patch("os.listdir", wraps=os.listdir) as listdir:
         assert empty_library.add(list(music.glob("*.flac")) if singly else [music]).failed == 20
     assert 1 <= listdir.call_args_list.count(mock.call(music)) <= 2
+
+
+def test_a_new_sheet_divides_an_image_that_lies_unchanged_in_another_folder(empty_library, sheet):
+    sheet.unlink()
+    empty_library.add([sheet.parents[1] / "album"])
+    sheet.with_name("audio").mkdir()
+    sheet.with_name("image.flac").rename(sheet.parent / "audio/image.flac")
+    empty_library.add()
+    sheet.write_text(SHEET.replace("image.wav", "audio/image.flac"))
+    report = empty_library.add()
+    assert (report.new, report.unchanged, ranges(empty_library)) == (2, 0, [(0, 12), (12, 24)])

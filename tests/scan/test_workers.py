@@ -1,6 +1,7 @@
 """Real worker processes, on this machine and on a Dask cluster."""
 
 import os
+import pickle
 import subprocess
 import sys
 import time
@@ -10,7 +11,10 @@ import psutil
 import pytest
 
 import segue
+from segue.methods import method_named
+from segue.scan import Scan
 from segue.scan.examine import Examiner
+from segue.track import Identity
 from tests.programs import SEGUE, eventually
 
 
@@ -140,3 +144,23 @@ def test_a_pool_that_breaks_as_it_starts_says_so(tmp_path, twelve_songs, monkeyp
     monkeypatch.setattr(f"segue.scan.pool._Context.{needed}", broken)
     with segue.Library(tmp_path) as library, pytest.raises(segue.SegueError, match="stopped"):
         library.add(twelve_songs)
+
+
+def test_a_worker_is_sent_less_than_a_pipe_holds_and_still_knows_what_is_stored(
+    scanned, monkeypatch
+):
+    """With more, loky waits for ever on a worker that cannot start."""
+    store, method = scanned._store, method_named("facets")
+    with store.transaction():
+        for head in range(10_000):
+            track_id = store.locations.new_track(Identity(head, 1, ()))
+            store.descriptions.add(track_id, method.descriptors, b"", None)
+    monkeypatch.setattr("segue.scan.read_weights", lambda folder: bytes(3_000_000))
+    monkeypatch.setattr(method, "needs_weights", True)
+    sent = pickle.dumps(Scan(store, [], None, None, False, 1, print)._examiner(method))
+    assert len(sent) < 4096
+    later = store.locations.new_track(Identity(10_000, 1, ()))
+    store.descriptions.add(later, method.descriptors, b"", None)
+    known = pickle.loads(sent).known_heads
+    assert [head in known for head in (-1, 0, 9999, 10_000)] == [False, True, True, False]
+    assert len(known.all()) == 10_012

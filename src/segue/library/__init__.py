@@ -13,6 +13,7 @@ from segue.library.listening import Listening
 from segue.library.mixes import Mixes
 from segue.library.model import Model
 from segue.library.ratings import Ratings
+from segue.library.watching import Watching
 from segue.methods import METHODS, MODEL_METHOD, method_named
 from segue.playlist_files.export import Export
 from segue.request import DEFAULT_STRATEGY
@@ -39,7 +40,7 @@ __all__ = [
 ]
 
 
-class Library(Mixes, Listening, Model, Ratings, Exporting):
+class Library(Mixes, Listening, Model, Ratings, Exporting, Watching):
     """A collection's analysis, stored in one folder. Safe to share between threads."""
 
     def playlist(

@@ -26,7 +26,7 @@ def scan_with(indexes: IndexCache, scan: Scan, name: str, plan: Plan | None = No
     is_ready = not report.examined and all(is_up_to_date(store, each) for each in methods)
     if (report.new or report.updated or report.unchanged) and not is_ready:
         # Fit now, so that the first query is as quick as any.
-        first, *_ = fitted = [indexes.get(each.name, latest=True) for each in methods]
+        first, *_ = fitted = [indexes.get(each.name, exact=True) for each in methods]
         report.outdated = fitted[-1].is_outdated
         if report.examined:
             settle_recordings(store, first)

@@ -53,8 +53,7 @@ class Scan:
             self.progress(0, len(plan.jobs))
             with closing(_workers(examiner, len(plan.jobs), self.jobs, self.cluster)) as workers:
                 run(plan.jobs, workers, recorder, self.timeout, self.progress)
-            absorb_earlier_states(store)
-            store.prune()
+            _tidy(store, only_new=plan.is_all_new and not report.updated)
         report.missing = store.tracks.count(missing=True)
         return report
 
@@ -75,6 +74,17 @@ def _plan(store: Store, method: Method, roots: list[Path], retry: bool, code_pag
         aside = Unchanged(store.files, roots, method.descriptors, code_page)
         found = walk(roots, store.files.roots(), aside.sift)
         return Plan(found, aside, set(roots), retry=retry, code_page=code_page)
+
+
+def _tidy(store: Store, *, only_new: bool) -> None:
+    """To prune goes through all albums and artists, and new tracks leave none of them empty."""
+    missing = store.tracks.count(missing=True)
+    absorb_earlier_states(store)
+    with store.transaction():
+        store.albums.settle()
+        # A new track may have taken the place of a missing one.
+        if not only_new or store.tracks.count(missing=True) != missing:
+            store.prune()
 
 
 def _take_back_returned(store: Store, plan: Plan) -> bool:

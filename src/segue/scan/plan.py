@@ -66,6 +66,10 @@ class Plan:
         self.jobs.sort(key=lambda job: str(job.path))
         self.unchanged_tracks = aside.tracks + sum(f.tracks or 0 for f in self.unchanged.values())
 
+    @property
+    def is_all_new(self) -> bool:
+        return not any(os.fsencode(job.path) in self._known for job in self.jobs)
+
     def _plan_sheets(self) -> set[bytes]:
         """Return the images that are divided by a sheet."""
         images_of = defaultdict(list)

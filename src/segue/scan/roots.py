@@ -31,10 +31,19 @@ def choose_roots(
             patterns = [*([] if reset else known.get(root, [])), *filter(None, exclude)]
             if patterns or root in known or not any(parent in known for parent in root.parents):
                 store.files.remember_root(root, list(dict.fromkeys(patterns)))
+    return _covering(store, roots or known)
+
+
+def within_roots(store: Store, paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """Return the outermost of those paths that lie in what was added."""
+    known = store.files.roots().keys()
+    inside = [path for path in map(absolute, paths) if not known.isdisjoint([path, *path.parents])]
+    return _covering(store, inside)
+
+
+def _covering(store: Store, roots: Iterable[Path]) -> list[Path]:
     partners = cache(_partners_in)
-    covered = {
-        path for root in roots or known for path in [root, *_companions(store, root, partners)]
-    }
+    covered = {path for root in roots for path in [root, *_companions(store, root, partners)]}
     return sorted(root for root in covered if covered.isdisjoint(root.parents))
 
 

@@ -65,6 +65,8 @@ def stamp(status: os.stat_result, more: int = 0) -> Stamp:
 class Walker:
     def __init__(self, excluded: Mapping[Path, list[str]]) -> None:
         self._exclusion = _exclusion(excluded)
+        self.aliases: set[bytes] = set()
+        """Second names of folders that it has entered. Its later walks pass over them too."""
 
     def folders(self, roots: Iterable[bytes]) -> Iterator[tuple[bytes, Found]]:
         """Yield each folder with what lies right in it, following links but entering none twice.
@@ -84,7 +86,8 @@ class Walker:
                 status = os.stat(folder)
                 # Some network and cloud drives number no files.
                 key = (status.st_dev, status.st_ino or os.path.realpath(folder))
-                if key in entered:
+                if key in entered or folder in self.aliases:
+                    self.aliases.add(folder)
                     continue
                 entered.add(key)
                 self._enter(folder, found, waiting)

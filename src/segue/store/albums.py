@@ -14,6 +14,7 @@ from segue.store.search import query
 from segue.tags import Tags
 
 _TAGS = ", ".join(f"locations.{tag}" for tag in AlbumTrack._fields[1:])
+_IS_EMPTY = "NOT EXISTS (SELECT 1 FROM locations WHERE album_id = albums.id)"
 
 
 class Album(NamedTuple):
@@ -61,7 +62,7 @@ class Albums:
                     settled=1,
                 )
                 self._move(location_ids, album_id)
-        self._database.rows("DELETE FROM albums WHERE NOT settled")
+            self._database.rows(f"DELETE FROM albums WHERE title_key = ? AND {_IS_EMPTY}", [title])
 
     def search(self, text: str, *, limit: int) -> list[Album]:
         """Return albums with a track that has all these words in its album, artist or title."""
@@ -98,10 +99,7 @@ class Albums:
 
     def prune(self) -> None:
         """Remove the albums that have no track left."""
-        self._database.rows(
-            """DELETE FROM albums
-            WHERE NOT EXISTS (SELECT 1 FROM locations WHERE album_id = albums.id)"""
-        )
+        self._database.rows(f"DELETE FROM albums WHERE {_IS_EMPTY}")
 
     def _move(self, location_ids: list[int], album_id: int) -> None:
         self._database.rows(

@@ -1,8 +1,8 @@
 """Index files: the points of all tracks under one fit, mapped into memory for queries.
 
-METHOD.index is nothing but points. METHOD.rows says how many of them count, and whose they are: a
-header of 64-bit numbers, then the track ids and the missing rows. It is small, and is replaced in
-one step after the points are written. So points can be appended while others read, or in a crash.
+METHOD.index is nothing but points. METHOD.rows.index says how many of them count, and whose they
+are: a header, the track ids and the missing rows. It is small, and is replaced in one step after
+the points are written. So neither a reader nor a crash ever sees half of what is appended.
 """
 
 import mmap
@@ -45,7 +45,7 @@ class IndexFiles:
     """Anyone may read at any time. Hold the library's "index" lock to write."""
 
     def __init__(self, folder: Path, method: str) -> None:
-        self._points, self._rows = folder / f"{method}.index", folder / f"{method}.rows"
+        self._points, self._rows = folder / f"{method}.index", folder / f"{method}.rows.index"
 
     def listing(self) -> Listing | None:
         """Return None if the file is absent or damaged."""

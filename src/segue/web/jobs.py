@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
@@ -19,7 +20,12 @@ _SECONDS_TO_STOP = 5
 class Jobs:
     """Runs jobs of one kind, one after another. Safe to share between threads."""
 
-    def __init__(self, kind: Literal["scan", "draw"], folder: Path) -> None:
+    def __init__(
+        self,
+        kind: Literal["scan", "draw", "watch", "refresh"],
+        folder: Path,
+        listener: Callable[[dict[str, Any]], None] = lambda news: None,
+    ) -> None:
         self.news: dict[str, Any] = {}
         """What the current job has reported, or else the last."""
 
@@ -27,9 +33,10 @@ class Jobs:
         """How many jobs have ended."""
 
         self.busy = False
-        self._kind, self._folder = kind, folder
+        self._kind, self._folder, self._listener = kind, folder, listener
         self._waiting: deque[dict[str, Any]] = deque()
         self._process: subprocess.Popen[bytes] | None = None
+        self._new_before = 0
         self._lock = threading.Lock()
 
     def submit(self, **options: Any) -> None:
@@ -41,13 +48,24 @@ class Jobs:
             if not self.busy:
                 self._start_next()
 
+    def gather(self, option: str, values: list[str]) -> None:
+        """Submit a job with one option, or add to the values of such a job that is waiting."""
+        with self._lock:
+            job = next((each for each in self._waiting if option in each), None)
+            if job is None:
+                self._waiting.append(job := {option: []})
+            job[option] = sorted({*job[option], *values})
+            if not self.busy:
+                self._start_next()
+
     def stop(self) -> None:
         """End the current job, which keeps what it has done, and drop those that wait."""
         with self._lock:
             self._waiting.clear()
             process, self._process = self._process, None
         if process and process.stdin:
-            process.stdin.close()
+            with suppress(BrokenPipeError):
+                process.stdin.close()
             try:
                 process.wait(_SECONDS_TO_STOP)
             except subprocess.TimeoutExpired:
@@ -56,7 +74,6 @@ class Jobs:
     def _start_next(self) -> None:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "segue.web.worker"],
-            bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
@@ -66,13 +83,18 @@ class Jobs:
         order = json.dumps([self._kind, str(self._folder), self._waiting.popleft()])
         with suppress(BrokenPipeError):
             process.stdin.write(f"{order}\n".encode())
+            process.stdin.flush()
+        self._new_before = self.news.get("new", 0) if self.busy else 0
         self._process, self.news, self.busy = process, {}, True
         threading.Thread(target=self._follow, args=[process], daemon=True).start()
 
     def _follow(self, process: subprocess.Popen[bytes]) -> None:
-        with process:
+        with suppress(BrokenPipeError), process:
             for line in process.stdout or ():
-                self.news = self.news | json.loads(line)
+                if "new" in (news := json.loads(line)):  # Scans in a row look like one to a page.
+                    news["new"] += self._new_before
+                self.news = self.news | news
+                self._listener(news)
             process.wait()
         with self._lock:
             if process.returncode and process is self._process:

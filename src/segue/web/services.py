@@ -6,6 +6,7 @@ from segue.library import Library
 from segue.web.access import Access
 from segue.web.jobs import Jobs
 from segue.web.mapping import Mapper
+from segue.web.upkeep import Upkeep
 
 
 class Services:
@@ -13,7 +14,9 @@ class Services:
         self.library, self.access, self.quit = library, access, quit
         self.scans = Jobs("scan", library.folder)
         self.mapper = Mapper(library, self.scans)
+        self.upkeep = Upkeep(library.folder, self.scans)
 
     def close(self) -> None:
+        self.upkeep.stop()
         self.mapper.jobs.stop()
         self.scans.stop()

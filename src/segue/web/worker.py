@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -17,7 +18,9 @@ _REPORT_SECONDS = 0.2
 _REPORTS = os.dup(sys.stdout.fileno())
 
 
-def scan(library: Library, paths: list[str], retry: bool) -> None:
+def scan(
+    library: Library, paths: Sequence[str] = (), retry: bool = False, changed: Sequence[str] = ()
+) -> None:
     due = 0.0
 
     def progress(done: int, total: int) -> None:
@@ -26,7 +29,10 @@ def scan(library: Library, paths: list[str], retry: bool) -> None:
             due = time.monotonic() + _REPORT_SECONDS
             _report(done=done, total=total)
 
-    report = library.add(paths, retry=retry, progress=progress)
+    if changed:
+        report = library.catch_up(changed, progress)
+    else:
+        report = library.add(paths, retry=retry, progress=progress)
     _report(new=report.new, failed=report.failed)
 
 
@@ -34,8 +40,20 @@ def draw(library: Library, afresh: bool) -> None:
     library.draw_map(afresh=afresh)
 
 
+def watch(library: Library) -> None:
+    for paths in library.changes():
+        _report(changed=list(map(str, paths)))
+
+
+def refresh(library: Library) -> None:
+    if library.count():  # With all the music unplugged, the lists stay as they are.
+        for message in library.refresh_all():
+            _report(notice=message)
+
+
 def _report(**news: Any) -> None:
-    os.write(_REPORTS, f"{json.dumps(news)}\n".encode())
+    with open(_REPORTS, "w", closefd=False) as pipe:
+        print(json.dumps(news), file=pipe)
 
 
 def _detach_stdin() -> int:
@@ -64,9 +82,15 @@ def _main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints is no report.
     job, folder, options = json.loads(sys.stdin.readline())
     threading.Thread(target=_stop_with_server, args=[_detach_stdin()], daemon=True).start()
+    jobs: dict[str, Callable[..., None]] = {
+        "scan": scan,
+        "draw": draw,
+        "watch": watch,
+        "refresh": refresh,
+    }
     try:
         with Library(folder) as library:
-            (scan if job == "scan" else draw)(library, **options)
+            jobs[job](library, **options)
     except SegueError as error:
         _report(error=str(error))
     except OSError as error:

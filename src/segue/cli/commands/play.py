@@ -33,7 +33,7 @@ def play(
         bool, typer.Option("--no-terminal", help="Print no link, and show a bad seed in the page.")
     ] = False,
 ) -> None:
-    """Open the player in a browser, and look for new music meanwhile."""
+    """Open the player in a browser, and follow changes to the music meanwhile."""
     from segue.web.access import stored_token
     from segue.web.running import ask, running_address
 
@@ -65,8 +65,9 @@ def play(
             print_lines([server.link + fragment])
             tell("The player is running. Press Ctrl-C to stop it.")
             mention_model(library)
-        if folders or library.folders():
+        if folders:
             server.services.scans.submit(paths=list(map(str, folders)), retry=False)
+        server.services.upkeep.start(watch=True)
         link = f"http://{server.address}/?token={server.services.access.new_ticket()}{fragment}"
         # Some browsers return only when they are closed.
         threading.Thread(target=_open, args=[link], daemon=True).start()

@@ -18,7 +18,14 @@ PortOption = Annotated[
 
 
 @app.command()
-def serve(context: typer.Context, host: HostOption = "127.0.0.1", port: PortOption = None) -> None:
+def serve(
+    context: typer.Context,
+    host: HostOption = "127.0.0.1",
+    port: PortOption = None,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Follow music that is added, changed or deleted.")
+    ] = False,
+) -> None:
     """Run the player without opening a browser, and print its link."""
     from segue.web.guard import is_loopback
     from segue.web.server import serving
@@ -28,4 +35,5 @@ def serve(context: typer.Context, host: HostOption = "127.0.0.1", port: PortOpti
         if not is_loopback(host):
             tell(f"On other devices, use this computer's address or {socket.gethostname()}.local.")
             tell("The connection is not encrypted, so keep to a network that you trust.")
+        server.services.upkeep.start(watch=watch)
         server.run()

@@ -1,0 +1,52 @@
+"""Keeping up with the music folders."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from segue.errors import LibraryError
+from segue.library.collection import TIMEOUT, Collection, PathLike
+from segue.store.lock import Lock
+
+if TYPE_CHECKING:
+    from segue.scan.recorder import Report
+
+
+class Watching(Collection):
+    def changes(self) -> Iterator[list[Path]]:
+        """Yield, for ever, the paths whose music has changed and come to rest. First come all."""
+        from segue.watching import changes
+
+        return changes(self.folders, self.folder)
+
+    def catch_up(
+        self,
+        paths: Iterable[PathLike],
+        progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> "Report":
+        """Scan those paths that lie in the library's folders, once any other scan has ended.
+
+        Unlike `add`, it never adds a folder, and a path need not exist any more.
+        """
+        from segue.library.scanning import scan_with_the_best
+        from segue.scan import Scan
+        from segue.scan.roots import within_roots
+
+        with _when_free(self._store.scan_lock):
+            roots = within_roots(self._store, paths)
+            scan = Scan(self._store, roots, None, None, False, TIMEOUT, progress)
+            return scan_with_the_best(self._indexes, scan, finish=True, tell=lambda news: None)
+
+
+def _when_free(lock: Lock) -> ExitStack:
+    stack, failures = ExitStack(), 0
+    while True:
+        try:
+            stack.enter_context(lock.hold())
+        except LibraryError:
+            # It may have been let go just now. If it fails while free, it cannot be had at all.
+            if (failures := 0 if lock.is_held() else failures + 1) > 1:
+                raise
+        else:
+            return stack
