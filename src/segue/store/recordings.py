@@ -82,12 +82,12 @@ class Recordings:
 
         Those in one codec come first, since no conversion explains why they are there twice.
         """
-        chosen = f"cluster IN (SELECT cluster FROM tracks WHERE id IN ({_GIVEN}))"
+        chosen = "cluster NOT NULL AND NOT confirmed" if track_ids is None else f"id IN ({_GIVEN})"
         return self._database.column(
             f"""SELECT min(tracks.id) FROM tracks
             CROSS JOIN locations ON locations.id = location_id
             CROSS JOIN files ON files.id = file_id
-            WHERE {"cluster NOT NULL" if track_ids is None else chosen} AND NOT tracks.missing
+            WHERE cluster IN (SELECT cluster FROM tracks WHERE {chosen}) AND NOT tracks.missing
             GROUP BY cluster HAVING count(*) > 1 AND NOT min(confirmed)
             ORDER BY count(*) = count(DISTINCT codec), max(tracks.id) DESC""",
             [] if track_ids is None else [json_array(track_ids)],

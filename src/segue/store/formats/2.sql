@@ -54,6 +54,7 @@ CREATE INDEX tracks_by_head ON tracks (head);
 CREATE INDEX missing_tracks ON tracks (id) WHERE missing;
 CREATE INDEX unmatched_tracks ON tracks (id) WHERE NOT matched;
 CREATE INDEX tracks_by_cluster ON tracks (cluster) WHERE cluster NOT NULL;
+CREATE INDEX unconfirmed_tracks ON tracks (cluster) WHERE cluster NOT NULL AND NOT confirmed;
 CREATE INDEX tracks_by_recording ON tracks (recording) WHERE recording NOT NULL;
 
 -- Where a track is, with the tags that it has there: the fields of `FileTags`.
