@@ -67,13 +67,14 @@ def figures(folder, scratch, tracks):
     yield from processes("A rescan", "a bare walk", [*command, "add"], walk, rounds=3)
 
     album = write_album(scratch / "album")
-    added = run(*command, "add", album).wall
-    yield (
-        "Adding an album, over adding it to an empty library",
-        ratio(added, run(*SEGUE, "--library", scratch / "empty", "add", album).wall),
-    )
-    run(*command, "forget", album)
-    run(*playlist)
+    pairs = []
+    for number in range(5):
+        empty = scratch / f"empty {number}"
+        pairs.append((run(*command, "add", album), run(*SEGUE, "--library", empty, "add", album)))
+        run(*command, "forget", album)
+        run(*playlist)  # To forget rewrites the index, which the next round should not pay for.
+    name = "Adding an album, over adding it to an empty library"
+    yield name, ratio(*(median(cost.wall for cost in costs) for costs in zip(*pairs, strict=True)))
 
 
 def queries(library, seeds, tracks):

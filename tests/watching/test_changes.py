@@ -163,10 +163,10 @@ def test_links_and_odd_names(watched, music, tmp_path):
     watched.expect(music)
     touch(tmp_path / "outside/y.mp3")
     watched.expect(music / "linked")
-    odd = touch(music / os.fsdecode(b"caf\xe9/x.mp3")).parent
-    watched.expect(odd)
     touch(music / "a/1/y.mp3")
     watched.expect(music / "a/1")
+    odd = touch(music / os.fsdecode(b"caf\xe9/x.mp3")).parent
+    watched.expect(odd)
 
 
 def test_catching_up_opens_only_what_changed_and_adds_no_folder(scanned, songs, workers, tmp_path):

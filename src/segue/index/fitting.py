@@ -59,7 +59,7 @@ def _is_due(store: Store, method: Method, fit: StoredFit) -> bool:
     if fit.descriptors != method.descriptors:
         return store.descriptions.is_superseded(fit.descriptors, method.descriptors)
     tracks = store.descriptions.count(method.descriptors)
-    added = store.descriptions.count(method.descriptors, since=fit.last_description)
+    added = store.descriptions.count_since(method.descriptors, fit.last_description)
     forgotten = fit.tracks - (tracks - added)
     # Beside many audiobooks, a few albums are a small share of the tracks but most of the music.
     music, new_music = store.descriptions.sampled_music(method.descriptors, fit.last_description)

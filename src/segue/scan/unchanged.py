@@ -44,7 +44,7 @@ class Unchanged:
 
     def others(self, found: Found) -> dict[bytes, KnownFile]:
         """Return what is known of the files that were not set aside, less those long gone."""
-        ids = np.concatenate([self._files.ids_within(root) for root in self._roots] or [[]])
+        ids = np.concatenate([np.empty(0, np.int64), *map(self._files.ids_within, self._roots)])
         rest = np.setdiff1d(ids, self._ids[self._seen], assume_unique=True)
         return {
             path: file

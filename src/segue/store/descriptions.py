@@ -119,7 +119,13 @@ class Descriptions:
         sql = "SELECT track_id AS n FROM descriptions WHERE descriptors = ? AND id > ?"
         return self._database.integers(sql, [descriptors, since])
 
-    def count(self, descriptors: str, since: int = 0) -> int:
+    def count(self, descriptors: str) -> int:
+        """SQLite counts a whole table by its pages, and most libraries hold one kind."""
+        every = "SELECT count(*) FROM descriptions"
+        others = f"({every} WHERE descriptors < ?1) + ({every} WHERE descriptors > ?1)"
+        return int(self._database.value(f"SELECT ({every}) - ({others})", [descriptors]))
+
+    def count_since(self, descriptors: str, since: int) -> int:
         """Return how many descriptions follow the id `since`."""
         sql = "SELECT count(*) FROM descriptions WHERE descriptors = ? AND id > ?"
         return int(self._database.value(sql, [descriptors, since]))
