@@ -42,7 +42,7 @@ class Scan:
         """Bring the store up to date with the files."""
         store, report = self.store, _report_of_unchanged(plan)
         recorder = Recorder(store, method, report)
-        with store.transaction():
+        with store.unmapped(), store.transaction():
             store.locations.set_missing(plan.gone, True)
             # If this scan dies, the next must know that these images are not yet divided anew.
             for job in plan.redivided:

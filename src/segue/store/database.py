@@ -150,7 +150,7 @@ class Database:
 
     @contextmanager
     def unmapped(self) -> Iterator[None]:
-        """For one pass over much of the file. Its pages, if mapped, would count as our memory."""
+        """For pages that are read only once. Mapped, they would count as our memory."""
         self.rows("PRAGMA mmap_size = 0")
         try:
             yield
