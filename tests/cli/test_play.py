@@ -74,7 +74,7 @@ def test_a_scan_ends_quietly_with_its_server(tmp_path, twelve_songs, opened, sto
         children = psutil.Process(process.pid).children(recursive=True)
         assert children
         os.killpg(process.pid, stop)
-        assert process.communicate(timeout=60)[1].splitlines()[1:] == []
+        assert process.communicate(timeout=60)[1].splitlines()[2:] == []  # After its greeting.
         assert process.returncode == (130 if stop == signal.SIGINT else -stop)
         eventually(lambda: all(map(is_gone, children)))
 
