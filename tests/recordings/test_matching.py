@@ -104,7 +104,7 @@ def test_an_artist_in_a_files_name_is_no_version(name):
 
 @given(st.integers(0, 99), st.integers(1, 12), st.sampled_from([0, 0.1, 1]))
 def test_one_pass_finds_the_neighbours_that_a_pass_for_each_would(seed, new, spread):
-    index = clustered(np.arange(9000) % 7, spread, seed=seed)
+    index = clustered(np.arange(20_000) % 7, spread, seed=seed)
     rows = np.random.default_rng(seed).choice(len(index), new, replace=False)
     for row, found in zip(rows, _exact(index, rows), strict=True):
         distances = index.distances(index.points[row])

@@ -38,7 +38,7 @@ def updated(store: Store, method: Method, fit: StoredFit) -> tuple[Listing, Floa
             new = new._replace(width=old.width, checksum=checksum_of(added, old.checksum))
             with suppress(OSError):
                 files.append(new, added)
-                if (points := files.points(new)) is not None:
+                if (points := files.points(new, sparing=True)) is not None:
                     return new, points
         if old and (known := files.points(old)) is not None:
             sources = np.searchsorted(old.ids, new.ids).clip(max=len(old.ids) - 1)

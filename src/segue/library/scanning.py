@@ -5,6 +5,7 @@ from collections.abc import Callable
 from segue.index.cache import IndexCache
 from segue.index.fitting import is_up_to_date
 from segue.methods import MODEL_METHOD, QUICK_METHOD, method_named
+from segue.methods.contract import Method
 from segue.musicnn.installation import is_installed
 from segue.recordings.upkeep import settle_recordings
 from segue.scan import Scan
@@ -17,7 +18,12 @@ MOST_AT_ONE_GO = 1000
 
 
 def scan_with(indexes: IndexCache, scan: Scan, name: str, plan: Plan | None = None) -> Report:
-    store, method = scan.store, method_named(name)
+    with scan.store.unmapped():
+        return _scan_with(indexes, scan, method_named(name), plan)
+
+
+def _scan_with(indexes: IndexCache, scan: Scan, method: Method, plan: Plan | None) -> Report:
+    store = scan.store
     plan = plan or scan.plan(method)
     if method.name == QUICK_METHOD and plan.jobs:  # What it finds must be played meanwhile.
         store.settings.set("method", QUICK_METHOD)
@@ -40,7 +46,9 @@ def scan_with_the_best(
 ) -> Report:
     if not is_installed(scan.store.folder):
         return scan_with(indexes, scan, QUICK_METHOD)
-    if len((plan := scan.plan(method_named(MODEL_METHOD))).jobs) <= MOST_AT_ONE_GO:
+    with scan.store.unmapped():
+        plan = scan.plan(method_named(MODEL_METHOD))
+    if len(plan.jobs) <= MOST_AT_ONE_GO:
         return scan_with(indexes, scan, MODEL_METHOD, plan)
     del plan
     first = scan_with(indexes, scan, QUICK_METHOD)

@@ -7,6 +7,7 @@ import numpy as np
 from segue.index.embedding import EmbeddingIndex
 from segue.index.ranking import Rows, nearest
 from segue.methods.contract import Floats
+from segue.store.index_files import BLOCK, blocks
 
 NEIGHBOURS = 6
 TREES = 8
@@ -15,8 +16,6 @@ LEAF_SIZE = 256
 
 _FEW = 200
 """To compare so many tracks with all others costs less than the trees."""
-
-_BLOCK = 4096
 
 
 def neighbours(index: EmbeddingIndex, rows: Rows) -> Rows:
@@ -32,19 +31,21 @@ def neighbours(index: EmbeddingIndex, rows: Rows) -> Rows:
 def _exact(index: EmbeddingIndex, rows: Rows) -> Rows:
     """Return each row's nearest, itself among them."""
     points = index.points[rows]
-    if not index.method.has_vectors or len(index) <= _BLOCK:
+    if not index.method.has_vectors or len(index) <= BLOCK:
         return np.array([nearest(index.distances(point), NEIGHBOURS + 1) for point in points])
     # One pass over the index serves all the rows. It keeps what beats the best few so far.
-    best = np.sort(index.points[:_BLOCK] @ points.T, axis=0)[-NEIGHBOURS - 1 :]
-    shortlist = [np.arange(_BLOCK)]
-    for start in range(_BLOCK, len(index), _BLOCK):
-        cosines = index.points[start : start + _BLOCK] @ points.T
-        if len(near := np.unique(np.flatnonzero(cosines > best[0]) // len(rows))):
-            best = np.sort(np.vstack([best, cosines[near]]), axis=0)[-NEIGHBOURS - 1 :]
-            shortlist.append(start + near)
-    kept = np.concatenate(shortlist)
-    few = index.points[kept]
-    return kept[[nearest(index.distances(point, few), NEIGHBOURS + 1) for point in points]]
+    best = np.full((NEIGHBOURS + 1, len(rows)), -np.inf, np.float32)
+    shortlist, kept = [], []
+    for start, block in blocks(index.points):
+        cosines = block @ points.T
+        near = np.unique(np.flatnonzero(cosines > best[0]) // len(rows))
+        best = np.sort(np.vstack([best, cosines[near]]), axis=0)[-len(best) :]
+        near = near[(cosines[near] >= best[0]).any(axis=1)]
+        shortlist.append(start + near)
+        kept.append(block[near])
+    few = np.vstack(kept)
+    ranked = [nearest(index.distances(point, few), NEIGHBOURS + 1) for point in points]
+    return np.concatenate(shortlist)[ranked]
 
 
 def _approximate(index: EmbeddingIndex) -> Rows:

@@ -42,7 +42,7 @@ class Scan:
         """Bring the store up to date with the files."""
         store, report = self.store, _report_of_unchanged(plan)
         recorder = Recorder(store, method, report)
-        with store.unmapped(), store.transaction():
+        with store.transaction():
             store.locations.set_missing(plan.gone, True)
             # If this scan dies, the next must know that these images are not yet divided anew.
             for job in plan.redivided:
@@ -70,10 +70,9 @@ class Scan:
 
 
 def _plan(store: Store, method: Method, roots: list[Path], retry: bool, code_page: str) -> Plan:
-    with store.unmapped():
-        aside = Unchanged(store.files, roots, method.descriptors, code_page)
-        found = walk(roots, store.files.roots(), aside.sift)
-        return Plan(found, aside, set(roots), retry=retry, code_page=code_page)
+    aside = Unchanged(store.files, roots, method.descriptors, code_page)
+    found = walk(roots, store.files.roots(), aside.sift)
+    return Plan(found, aside, set(roots), retry=retry, code_page=code_page)
 
 
 def _tidy(store: Store, *, only_new: bool) -> None:

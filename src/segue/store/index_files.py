@@ -7,6 +7,7 @@ the points are written. So neither a reader nor a crash ever sees half of what i
 
 import mmap
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +18,8 @@ from numpy.typing import NDArray
 from segue.atomic import remove_abandoned, replacing
 
 Points = NDArray[np.float32]
+
+BLOCK = 8192
 
 
 class Origin(NamedTuple):
@@ -57,15 +60,20 @@ class IndexFiles:
                 return Listing(Origin(*origin), width, checksum, ids, missing)
         return None
 
-    def points(self, listing: Listing) -> Points | None:
-        """Return None if the file is absent or damaged, or has been replaced since the listing."""
+    def points(self, listing: Listing, *, sparing: bool = False) -> Points | None:
+        """Return None if the file is absent or damaged, or has been replaced since the listing.
+
+        They are all read, to check them. If `sparing`, that leaves none in this process's memory.
+        """
         with suppress(OSError, ValueError), self._points.open("rb") as file:
             # Windows cannot replace a file while any process has it mapped.
             mappable = os.name == "posix"
             data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if mappable else file.read()
             points = np.frombuffer(data, np.float32, len(listing.ids) * listing.width)
-            if checksum_of(points) == listing.checksum:
-                return points.reshape(-1, listing.width)
+            points = points.reshape(-1, listing.width)
+            parts = (block for _, block in blocks(points)) if sparing else [points]
+            if sum(map(checksum_of, parts)) % 2**32 == listing.checksum:
+                return points
         return None
 
     def replace(self, listing: Listing, points: Points) -> None:
@@ -87,6 +95,17 @@ class IndexFiles:
         numbers[-1] = checksum_of(numbers)
         with replacing(self._rows) as file:
             file.write(numbers.data)
+
+
+def blocks(points: Points) -> Iterator[tuple[int, Points]]:
+    """Yield some rows at a time, with where they start. Mapped ones are let go of after use."""
+    source: object = points
+    while isinstance(source, np.ndarray | memoryview):
+        source = source.base if isinstance(source, np.ndarray) else source.obj
+    for start in range(0, len(points), BLOCK):
+        yield start, points[start : start + BLOCK]
+        if isinstance(source, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+            source.madvise(mmap.MADV_DONTNEED)
 
 
 def checksum_of(array: NDArray[Any], before: int = 0) -> int:
