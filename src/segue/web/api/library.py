@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 from urllib.parse import unquote_to_bytes
 
-from fastapi import APIRouter
+from fastapi import APIRouter, BackgroundTasks
 from platformdirs import user_music_path
 from pydantic import BaseModel, Field
 
@@ -126,8 +126,8 @@ async def ticket(services: Served) -> Ticket:
 
 
 @router.post("/quit", status_code=204)
-def quit(services: Served) -> None:
-    services.quit()
+def quit(services: Served, afterwards: BackgroundTasks) -> None:
+    afterwards.add_task(services.quit)  # Stopping cuts every connection, so answer first.
 
 
 def _existing(text: str) -> Path:
