@@ -4,10 +4,13 @@ from contextlib import closing, contextmanager
 
 import httpx
 import pytest
+from playwright.sync_api import sync_playwright
 
 import segue
 from segue.web.server import serving
 from tests.conftest import InProcess
+from tests.programs import require
+from tests.web.site import DESKTOP, PHONE, Site
 
 
 @contextmanager
@@ -54,3 +57,24 @@ def filled(empty_library, _scanned_once):
     ):
         source.backup(copy)
     return empty_library
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = require("chromium")
+    flags = ["--disable-gpu", "--autoplay-policy=no-user-gesture-required"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+@pytest.fixture
+def site(browser, _scanned_once, tmp_path):
+    """A server for a library of the twelve songs."""
+    with closing(Site.copy_of(_scanned_once, browser, tmp_path / "served")) as site:
+        yield site
+    assert site.problems == []
+
+
+@pytest.fixture(params=[DESKTOP, PHONE], ids=["desktop", "phone"])
+def device(request):
+    return request.param

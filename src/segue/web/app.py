@@ -2,11 +2,10 @@
 
 import mimetypes
 from importlib.metadata import version
-from pathlib import Path
 
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
@@ -16,9 +15,8 @@ from segue.text import one_line
 from segue.web.api import library, maps, playlists, radios, stations, tracks
 from segue.web.api.common import Problem
 from segue.web.guard import LARGEST_BODY, Guard
+from segue.web.page import STATIC, page
 from segue.web.services import Services
-
-_STATIC = Path(__file__).with_name("static")
 
 
 def create_app(services: Services, host: str) -> ASGIApp:
@@ -39,8 +37,8 @@ def create_app(services: Services, host: str) -> ASGIApp:
     for module in (tracks, radios, stations, playlists, maps, library):
         app.include_router(module.router, prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say text/plain.
-    app.mount("/static", StaticFiles(directory=_STATIC))
-    app.get("/", include_in_schema=False)(lambda: FileResponse(_STATIC / "index.html"))
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.get("/", include_in_schema=False)(lambda: HTMLResponse(page()))
     return Guard(app, services.access, host)
 
 

@@ -14,6 +14,9 @@ export async function request(method, path, body) {
   throw Object.assign(new Error(detail), { status: response.status });
 }
 
+/** The address by which a picture or a sound is loaded. */
+export const mediaUrl = (path) => `/api/${path}`;
+
 export async function call(method, path, body) {
   const response = await request(method, path, body);
   return response.status === 204 ? null : response.json();

@@ -53,4 +53,5 @@ function tellOutcome({ error, new: added, failed }) {
   else if (added === null) tell("The scan was stopped. A rescan carries on from there.");
   else if (added) tell(`Added ${count(added, "track")}.${failures}`);
   else if (asked || !status.tracks) tell(`Found no new music.${failures}`);
+  asked = false;
 }

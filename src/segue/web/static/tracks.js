@@ -1,9 +1,10 @@
 // How a track looks in a list.
 
+import { mediaUrl } from "./api.js";
 import { clock, make } from "./dom.js";
 import { fillWhenSeen } from "./pictures.js";
 
-export const coverUrl = (track, size) => `/api/tracks/${track.id}/cover?size=${size}`;
+export const coverUrl = (track, size) => mediaUrl(`tracks/${track.id}/cover?size=${size}`);
 
 export const byline = (track) => [track.artist, track.album].filter(Boolean).join(" · ");
 

@@ -1,7 +1,7 @@
 // The sound itself: one track that plays, and two that are loaded and waiting.
 // `deck` sends "change" as it plays, "ended" after a track, and "failed" if one cannot be played.
 
-import { get } from "../api.js";
+import { get, mediaUrl } from "../api.js";
 import { make } from "../dom.js";
 import { recall, remember } from "../memory.js";
 import { tell } from "../messages.js";
@@ -21,7 +21,7 @@ class Slot {
 
   load(track, transcode = false) {
     Object.assign(this, { track, transcode, gain: 0, problem: null });
-    this.audio.src = `/api/tracks/${track.id}/audio${transcode ? "?transcode=true" : ""}`;
+    this.audio.src = mediaUrl(`tracks/${track.id}/audio${transcode ? "?transcode=true" : ""}`);
     this.measured = get(`tracks/${track.id}/loudness`).then(
       ({ gain }) => this.track === track && (this.gain = gain),
       (error) => this.track === track && (this.problem = error.message),

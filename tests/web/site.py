@@ -1,0 +1,83 @@
+"""The real page in a real browser, against `segue serve`."""
+
+import os
+import shutil
+import subprocess
+from urllib.parse import urlsplit
+
+import httpx
+from playwright.sync_api import expect
+
+from tests.programs import SEGUE
+
+SECONDS = 60
+DESKTOP = {"viewport": {"width": 1280, "height": 720}}
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
+
+
+class Site:
+    """A server that can be restarted, and the browsers that visit it."""
+
+    def __init__(self, browser, folder):
+        self.browser, self.folder = browser, folder
+        self.problems, self._contexts, self._addresses = [], [], []
+        expect.set_options(timeout=1000 * SECONDS)
+        self.start(port=0)
+
+    @classmethod
+    def copy_of(cls, library, browser, folder):
+        return cls(browser, shutil.copytree(library.folder, folder))
+
+    def start(self, port=None):
+        port = urlsplit(self.link).port if port is None else port
+        command = [*SEGUE, "--library", self.folder, "serve", "--port", str(port)]
+        single = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        self._server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=single)
+        self.link = self._server.stdout.readline().strip()
+        self.address, _, self.token = self.link.partition("?token=")
+        self._addresses.append(self.address)
+
+    def stop(self):
+        self._server.terminate()
+        self._server.communicate()
+
+    def restart(self, port=None):
+        self.stop()
+        self.start(port)
+
+    def api(self, method, path, **body):
+        headers = {"authorization": f"Bearer {self.token}"}
+        options = {"timeout": SECONDS, "trust_env": False, "verify": False, "json": body or None}
+        answer = httpx.request(method, f"{self.address}api/{path}", headers=headers, **options)
+        return answer.raise_for_status().json() if answer.content else None
+
+    def open(self, device=DESKTOP, **options):
+        """Follow the link in a browser that has never been here."""
+        context = self.browser.new_context(reduced_motion="reduce", **device | options)
+        context.set_default_timeout(1000 * SECONDS)
+        context.on("page", self._watch)
+        self._contexts.append(context)
+        page = context.new_page()
+        page.goto(self.link)
+        return page
+
+    def second_tab(self, page):
+        tab = page.context.new_page()
+        tab.goto(self.address)
+        return tab
+
+    def close(self):
+        for context in self._contexts:
+            context.close()
+        self.stop()
+
+    def _watch(self, page):
+        """A script's error, a broken policy and a request to another host are all faults."""
+
+        def check(sent):
+            if not sent.url.startswith((*self._addresses, "blob:", "data:")):
+                self.problems.append(sent.url)
+
+        page.on("pageerror", lambda error: self.problems.append(error))
+        page.on("console", lambda note: "Policy" in note.text and self.problems.append(note.text))
+        page.on("request", check)
