@@ -1,0 +1,14 @@
+// Word that something in the library has changed, for this tab and the browser's others.
+
+const here = new EventTarget();
+const tabs = new BroadcastChannel("segue changes");
+const deliver = ({ kind, detail }) => here.dispatchEvent(new CustomEvent(kind, { detail }));
+tabs.onmessage = ({ data }) => deliver(data);
+
+/** `kind` is "bans", "history", "stations", or "playlist" with its id as the `detail`. */
+export function announce(kind, detail) {
+  deliver({ kind, detail });
+  tabs.postMessage({ kind, detail });
+}
+
+export const onChange = (kind, act) => here.addEventListener(kind, ({ detail }) => act(detail));
