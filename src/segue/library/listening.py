@@ -1,5 +1,6 @@
 """The library's radios, listening sessions, stations and history."""
 
+import math
 import time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -44,10 +45,32 @@ class Listening(Browsing):
         return self._tuner.radio(request, station, history=history)
 
     def listen(
-        self, seed: Seeds = (), *, unlike: Seeds = (), station: str | None = None, **options: Any
+        self,
+        seed: Seeds = (),
+        *,
+        unlike: Seeds = (),
+        station: str | None = None,
+        player: str | None = None,
+        account: int | None = None,
+        **options: Any,
     ) -> "Session":
-        """Start a listening session, as players do. It is a `radio` with `history`."""
-        return self._tuner.start(self._tuner.request(station, seed, unlike, **options), station)
+        """Start a listening session, as players do. It is a `radio` with `history`.
+
+        A `player` that cannot keep the session's id gives a name, for `latest_session`.
+        """
+        request = self._tuner.request(station, seed, unlike, **options)
+        return self._tuner.start(request, station, player, account)
+
+    def account(self, server_id: int, name: str) -> int | None:
+        """Return the account of a server's user, whose plays are their own. None is the owner."""
+        return self._store.radios.account(server_id, name)
+
+    def latest_session(
+        self, player: str, account: int | None = None, *, within: float = math.inf
+    ) -> "Session | None":
+        """Return the session that a player used last, if that was `within` so many seconds."""
+        session_id, used = self._store.sessions.latest(player, account) or (None, 0)
+        return self.session(session_id) if session_id and time.time() - used <= within else None
 
     def check_radio(self, station: str | None = None, **options: Any) -> None:
         """Refuse now what a radio would be refused for later, once it has a seed."""
@@ -91,12 +114,14 @@ class Listening(Browsing):
         """Remove a station. Its plays stay in the history."""
         self._store.radios.delete(self._station_id(name))
 
-    def history(self, station: str | None = None, *, last: int | None = None) -> list["Play"]:
+    def history(
+        self, station: str | None = None, *, last: int | None = None, account: int | None = None
+    ) -> list["Play"]:
         """Return the stored plays, or a station's, oldest first; with `last`, only that many."""
         from segue.radio.history import plays_of
 
         radio_id = None if station is None else self._station_id(station)
-        return plays_of(self._store, self._store.plays.all(radio_id, last=last))
+        return plays_of(self._store, self._store.plays.all(radio_id, last=last, account=account))
 
     def export_history(self) -> str:
         """Return all plays, stations and tracks never to play, as JSON for `import_history`."""

@@ -24,7 +24,7 @@ Ranking = Callable[[Mask], Iterator[int]]
 
 
 class Candidates:
-    """With `hold_back`, what any radio played lately comes only when nothing else is left."""
+    """With `hold_back`, what its listener heard lately comes only when nothing else is left."""
 
     def __init__(
         self,
@@ -87,6 +87,7 @@ class Candidates:
         self.selector.ban(list(banned - self._banned))
         self._banned = banned
         if time.time() > self._held_until:
-            heard = self._store.plays.heard_since(time.time() - HOLD_BACK_SECONDS)
+            since = time.time() - HOLD_BACK_SECONDS
+            heard = self._store.plays.heard_since(since, self._history.account)
             self._held = self._index.rows(heard)
             self._held_until = time.time() + _RECHECK_SECONDS

@@ -63,6 +63,7 @@ class SessionHistory:
 
     def __init__(self, store: Store | None = None, radio_id: int | None = None) -> None:
         self._store, self._radio_id = store, radio_id
+        self.account: int | None = None
         self._plays: dict[tuple[int | Path, float], Play] = {}
         self._spent: dict[int | Path, Play] = {}
         self._rewound = self._clock = 0.0
@@ -84,7 +85,7 @@ class SessionHistory:
         if store and self._radio_id and (radio := store.radios.by_id(self._radio_id)):
             outside = [play for play in self if not play.track.id]
             self._plays, self._spent, self._rewound = {}, {}, radio.rewound
-            self._clock = max(self._clock, radio.rewound)
+            self._clock, self.account = max(self._clock, radio.rewound), radio.account
             self._load([*outside, *plays_of(store, store.plays.all(radio.id))])
 
     def __iter__(self) -> Iterator[Play]:
@@ -195,7 +196,9 @@ class SessionHistory:
     def _put(self, play: Play) -> None:
         if self._store:
             values = play.time, play.verdict, play.judged, play.heard
-            self._store.plays.save([StoredPlay(play.track.id, *values, self._radio_id)])
+            self._store.plays.save(
+                [StoredPlay(play.track.id, *values, self._radio_id)], self.account
+            )
         self._load([play])
 
     def _load(self, plays: Iterable[Play]) -> None:

@@ -50,7 +50,7 @@ class Radio:
         self._lock = threading.RLock()
         self._passed_over: set[int] = set()
         own = {play.track.id for play in history}  # What it learns itself is not counted twice.
-        opinions = self._store.ratings.opinions() if hold_back else {}
+        opinions = self._store.ratings.opinions(history.account) if hold_back else {}
         self._past = {i: each.liking for i, each in opinions.items() if i not in own}
         self._enter(index)
 

@@ -69,15 +69,19 @@ class Tuner:
             played = self._history(radio_id, seeds) if store else _pinned(SessionHistory(), seeds)
             return Radio(self._indexes, index, request, played, hold_back=history)
 
-    def start(self, request: Request, station: str | None) -> Session:
+    def start(
+        self, request: Request, station: str | None, player: str | None, account: int | None
+    ) -> Session:
+        if account and station is not None:
+            raise InputError("Only the owner has stations.")
         index, seeds = self._prepare(request, station)
         store, now = self._store, time.time()
         with store.transaction():
             store.sessions.remove_unused(since=now - SESSION_DAYS * 24 * 3600)
             store.radios.prune()
-            radio_id = self._save(request, station, seeds)
+            radio_id = self._save(request, station, seeds, account)
             history = self._history(radio_id, seeds)
-            stored = store.sessions.add(secrets.token_urlsafe(12), radio_id, now)
+            stored = store.sessions.add(secrets.token_urlsafe(12), radio_id, now, player)
             session = Session(self._indexes, index, request, history, stored)
         with self._lock:
             return self._keep(session)
@@ -126,11 +130,13 @@ class Tuner:
             point_of(store, index, track)
         return index, seeds
 
-    def _save(self, request: Request, station: str | None, seeds: _Seeds) -> int:
+    def _save(
+        self, request: Request, station: str | None, seeds: _Seeds, account: int | None = None
+    ) -> int:
         """Seeds are stored as plays, so the request keeps only those from outside the library."""
         unlike, wanted = ([track for track in tracks if not track.id] for tracks in seeds)
         stored = replace(request, seeds=wanted, unlike=unlike).stored(self._store.files.roots())
-        return self._store.radios.save(station, stored)
+        return self._store.radios.save(station, stored, account)
 
     def _history(self, radio_id: int | None, seeds: _Seeds) -> SessionHistory:
         return _pinned(SessionHistory(self._store, radio_id), seeds)

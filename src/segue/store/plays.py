@@ -1,4 +1,4 @@
-"""What the listener did: plays with their verdicts, and bans."""
+"""What listeners did: plays with their verdicts, and bans. An `account` of None is the owner."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
@@ -28,38 +28,40 @@ class Plays:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def save(self, plays: Iterable[StoredPlay]) -> None:
+    def save(self, plays: Iterable[StoredPlay], account: int | None = None) -> None:
         """Add or update plays. Their track or radio may have been removed meanwhile."""
         self._database.repeat(
-            """INSERT INTO plays (track_id, time, verdict, judged, heard, radio_id)
-            SELECT id, ?2, ?3, ?4, ?5, (SELECT id FROM radios WHERE id = ?6)
+            """INSERT INTO plays (track_id, time, verdict, judged, heard, radio_id, account_id)
+            SELECT id, ?2, ?3, ?4, ?5, (SELECT id FROM radios WHERE id = ?6), ?7
             FROM tracks WHERE id = ?1
             ON CONFLICT DO UPDATE SET verdict = ?3, judged = ?4, heard = ?5,
                 radio_id = excluded.radio_id""",
-            plays,
+            ((*play, account) for play in plays),
         )
 
     def remove(self, track_id: int, time: float) -> None:
         self._database.rows("DELETE FROM plays WHERE track_id = ? AND time = ?", [track_id, time])
 
-    def all(self, radio_id: int | None = None, *, last: int | None = None) -> list[StoredPlay]:
-        """Return all plays or a radio's, oldest first; with `last`, only that many."""
-        where = "?1 IS NULL" if radio_id is None else "radio_id = ?1"
+    def all(
+        self, radio_id: int | None = None, *, last: int | None = None, account: int | None = None
+    ) -> list[StoredPlay]:
+        """Return a radio's plays, or else an account's, oldest first; with `last`, that many."""
+        where = "account_id IS ?1" if radio_id is None else "radio_id = ?1"
         rows = self._database.rows(
             f"{_PLAYS} WHERE {where} ORDER BY time DESC LIMIT ?2",
-            [radio_id, -1 if last is None else last],
+            [radio_id or account, -1 if last is None else last],
         )
         return [StoredPlay._make(row) for row in reversed(rows)]
 
     def of_recording(self, track_id: int) -> list[StoredPlay]:
-        rows = self._database.rows(f"{_PLAYS} WHERE track_id IN ({_COPIES})", [track_id])
-        return [StoredPlay._make(row) for row in rows]
+        sql = f"{_PLAYS} WHERE track_id IN ({_COPIES}) AND account_id IS NULL"
+        return [StoredPlay._make(row) for row in self._database.rows(sql, [track_id])]
 
-    def heard_since(self, time: float) -> list[int]:
+    def heard_since(self, time: float, account: int | None) -> list[int]:
         """Return the tracks that have played since, and their copies."""
-        sql = """SELECT track_id FROM plays WHERE time >= ?
+        sql = """SELECT track_id FROM plays WHERE time >= ? AND account_id IS ?
             AND (heard NOT NULL OR coalesce(verdict, '') NOT IN ('seed', 'unlike'))"""
-        return self._database.column(with_copies(sql), [time])
+        return self._database.column(with_copies(sql), [time, account])
 
     def bans(self) -> list[int]:
         """Return the tracks that the listener named."""

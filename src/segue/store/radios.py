@@ -15,6 +15,8 @@ class StoredRadio(NamedTuple):
     rewound: float
     """When it was last allowed to play its tracks again."""
 
+    account: int | None
+
 
 class Station(NamedTuple):
     id: int
@@ -59,13 +61,13 @@ class Radios:
             return station
         raise InputError(f'There is no station "{name}". See what there is: segue stations')
 
-    def save(self, name: str | None, request: dict[str, Any]) -> int:
+    def save(self, name: str | None, request: dict[str, Any], account: int | None = None) -> int:
         """Create a radio, or change the request of the station with this name. Return its id."""
         names = [None, None] if name is None else [checked(name, "station"), folded(name)]
         radio_id: int = self._database.value(
-            """INSERT INTO radios (name, folded, request) VALUES (?, ?, ?)
+            """INSERT INTO radios (name, folded, request, account_id) VALUES (?, ?, ?, ?)
             ON CONFLICT (folded) DO UPDATE SET request = excluded.request RETURNING id""",
-            [*names, json.dumps(request)],
+            [*names, json.dumps(request), account],
         )
         return radio_id
 
@@ -96,8 +98,23 @@ class Radios:
             AND id NOT IN (SELECT radio_id FROM sessions WHERE radio_id NOT NULL)"""
         )
 
+    def account(self, server_id: int, name: str) -> int | None:
+        """Return the account of a server's user. The one who connected it is the owner: None."""
+        database = self._database
+        for url, owner in database.rows("SELECT url, user FROM servers WHERE id = ?", [server_id]):
+            if name.casefold() == owner.casefold():
+                return None
+            find = "SELECT id FROM accounts WHERE url = ? AND name = ?"
+            if not database.value(find, [url, name]):
+                database.rows(
+                    "INSERT OR IGNORE INTO accounts (url, name) VALUES (?, ?)", [url, name]
+                )
+            account: int = database.value(find, [url, name])
+            return account
+        raise InputError("That server is no longer connected.")
+
     def _select(self, column: str, value: int | str) -> StoredRadio | None:
-        sql = f"SELECT id, name, request, rewound FROM radios WHERE {column} = ?"
-        for radio_id, name, request, rewound in self._database.rows(sql, [value]):
-            return StoredRadio(radio_id, name, json.loads(request), rewound)
+        sql = f"SELECT id, name, request, rewound, account_id FROM radios WHERE {column} = ?"
+        for radio_id, name, request, *rest in self._database.rows(sql, [value]):
+            return StoredRadio(radio_id, name, json.loads(request), *rest)
         return None

@@ -80,19 +80,25 @@ class Ratings:
             ) WHERE verdict = 'skipped'"""
         return self._database.column(with_copies(f"{low} UNION {skipped}"), [skipped_since])
 
-    def opinions(self) -> dict[int, Opinion]:
-        """Return those of all tracks that have any, or whose copies do."""
+    def opinions(self, account: int | None = None) -> dict[int, Opinion]:
+        """Return those of all tracks that have any, or whose copies do.
+
+        Ratings are the owner's. All that is known of another account is its plays.
+        """
         rows = self._database.each(
             f"""WITH facts (track_id, stars, dated, yeses, elsewhere, skips, played) AS (
-                SELECT track_id, stars, 0, 0, 0, 0, NULL FROM locations WHERE stars NOT NULL
+                SELECT track_id, stars, 0, 0, 0, 0, NULL FROM locations
+                WHERE stars NOT NULL AND ?1 IS NULL
                 UNION ALL SELECT track_id, stars, imported, 0, coalesce(play_count, 0), 0,
                     coalesce(last_played, CASE WHEN play_count THEN 0 END) FROM ratings
+                WHERE ?1 IS NULL
                 UNION ALL SELECT track_id, NULL, 0, total(verdict IN ('accepted', 'seed')), 0,
                     total(verdict = 'skipped'), max(time) FILTER (WHERE {_WAS_PLAYED})
-                FROM plays WHERE account_id IS NULL GROUP BY track_id
+                FROM plays WHERE account_id IS ?1 GROUP BY track_id
             ) SELECT coalesce(copy.id, own.id), stars, yeses, elsewhere, skips, played
             FROM facts CROSS JOIN tracks AS own ON own.id = track_id
-            LEFT JOIN tracks AS copy ON copy.recording = own.recording ORDER BY dated"""
+            LEFT JOIN tracks AS copy ON copy.recording = own.recording ORDER BY dated""",
+            [account],
         )
         opinions: dict[int, Opinion] = {}
         elsewhere: dict[int, int] = {}  # Two programs may have counted the same plays.

@@ -22,10 +22,11 @@ class Sessions:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, session_id: str, radio_id: int, now: float) -> StoredSession:
+    def add(self, session_id: str, radio_id: int, now: float, player: str | None) -> StoredSession:
         self._database.rows(
-            "INSERT INTO sessions (id, radio_id, began, used, undo) VALUES (?1, ?2, ?3, ?3, '[]')",
-            [session_id, radio_id, now],
+            """INSERT INTO sessions (id, radio_id, began, used, undo, player)
+            VALUES (?1, ?2, ?3, ?3, '[]', ?4)""",
+            [session_id, radio_id, now, player],
         )
         return StoredSession(session_id, radio_id, now, None, [], self.revision(session_id) or ())
 
@@ -43,6 +44,15 @@ class Sessions:
             state = track_id, json.loads(undo), tuple(revision)
             return StoredSession(session_id, radio_id, began, *state)
         return None
+
+    def latest(self, player: str, account: int | None) -> tuple[str, float] | None:
+        """Return the id of the session that a player used last, and when."""
+        rows = self._database.rows(
+            """SELECT sessions.id, used FROM sessions JOIN radios ON radios.id = radio_id
+            WHERE player = ? AND account_id IS ? ORDER BY used DESC LIMIT 1""",
+            [player, account],
+        )
+        return next(iter(rows), None)
 
     def revision(self, session_id: str) -> tuple[object, ...] | None:
         """Return something that changes with the session and its radio's plays, if it exists."""

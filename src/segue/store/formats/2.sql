@@ -323,9 +323,9 @@ CREATE TABLE servers (
 -- A server's users other than the owner. They and their plays outlast the connection.
 CREATE TABLE accounts (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    server_id INTEGER REFERENCES servers ON DELETE SET NULL,
+    url TEXT NOT NULL,  -- the server's
     name TEXT NOT NULL,
-    UNIQUE (server_id, name)
+    UNIQUE (url, name)
 );
 
 -- A server's ids may change at any time, so each sync writes these anew.

@@ -1,0 +1,56 @@
+import json
+
+import pytest
+
+from segue import Library
+from segue.errors import InputError
+
+
+@pytest.fixture
+def server(library):
+    sql = "INSERT INTO servers (kind, url, user) VALUES ('subsonic', 'http://nas', 'Owner')"
+    return library._store.radios._database.value(f"{sql} RETURNING id")
+
+
+def listen(library, steps, **who):
+    session = library.listen("organ 0", **who)
+    heard = [session.advance()]
+    for step in range(steps):
+        heard.append(session.move_on(heard[-1], None, skipped=step % 3 == 1))
+    return session, heard
+
+
+def test_who_connected_the_server_is_the_owner(library, server):
+    assert library.account(server, "owner") is None
+    assert library.account(server, "a") == library.account(server, "a")
+    assert library.account(server, "a") != library.account(server, "b")
+    with pytest.raises(InputError, match="no longer connected"):
+        library.account(server + 1, "a")
+
+
+def test_each_listener_hears_what_they_would_have_heard_alone(library, server):
+    accounts = [library.account(server, "a"), library.account(server, "b"), None]
+    first, *others = [listen(library, 8, account=account)[1] for account in accounts]
+    assert others == [first, first]
+    assert listen(library, 8, account=accounts[0])[1] != first
+
+
+def test_another_account_leaves_no_trace_in_the_owners_history(library, server):
+    account = library.account(server, "a")
+    before = library.playlist("organ 0", 10)
+    session, heard = listen(library, 5, account=account)
+    library.end_session(session.id)
+    session.move_on(heard[-1], None, skipped=True)
+    assert library.history() == []
+    assert json.loads(library.export_history())["tracks"] == []
+    assert library.playlist("organ 0", 10) == before
+    assert {play.track for play in library.history(account=account)} > set(heard)
+
+
+def test_a_player_finds_its_own_session_after_a_restart(library, server):
+    account = library.account(server, "a")
+    ids = {each: listen(library, 1, player="app", account=each)[0].id for each in (None, account)}
+    with Library(library.folder) as again:
+        assert {each: again.latest_session("app", each).id for each in ids} == ids
+        assert again.latest_session("other") is None
+        assert again.latest_session("app", within=-1) is None
