@@ -7,6 +7,7 @@ from fastapi import Depends, HTTPException, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from segue.library import FILTER_OPTIONS
+from segue.names import album_title, credited, lead_artist
 from segue.text import one_line
 from segue.track import Track
 from segue.web.services import Services
@@ -46,10 +47,23 @@ class TrackView(BaseModel):
     duration: float
     path: str
     missing: bool
+    artists: list[str] = Field(description='Each one that is credited, but none such as "Unknown"')
+    on_album: bool = Field(description="Whether /tracks/{id}/album finds one")
+    composer: str | None
+    track_number: int | None
+    disc_number: int | None
+    tempo: float | None
+    energy: float | None
 
     @classmethod
     def of(cls, track: Track) -> Self:
-        shown = {"title": track.title or one_line(track.path.stem), "path": one_line(track.path)}
+        names = (name for tag in track.artists or [track.artist] for name in credited(tag))
+        shown = {
+            "title": track.title or one_line(track.path.stem),
+            "path": one_line(track.path),
+            "artists": list(dict.fromkeys(filter(lead_artist, names))),
+            "on_album": bool(album_title(track.album)),
+        }
         return cls.model_validate(vars(track) | shown)
 
     @classmethod

@@ -10,6 +10,16 @@ export const byline = (track) => [track.artist, track.album].filter(Boolean).joi
 
 export const fullName = (track) => [track.title, track.artist].filter(Boolean).join(" by ");
 
+/** The address of an artist's page. `artistHref` and `albumHref` give null if a track has none. */
+export const artistPage = (name) => `#artist/${encodeURIComponent(name)}`;
+
+export const artistHref = (track) => (track.artists?.length ? artistPage(track.artists[0]) : null);
+
+export const albumHref = (track) => (track.on_album ? `#album/with/${track.id}` : null);
+
+/** Open the sheet with a track's whole title, its links and what can be done with it. */
+export const showDetails = (track) => dispatchEvent(new CustomEvent("details", { detail: track }));
+
 function hash(text) {
   let value = 2166136261;
   for (const letter of text) value = Math.imul(value ^ letter.codePointAt(0), 16777619);
