@@ -34,6 +34,22 @@ class NoModelError(ModelError):
         super().__init__(message)  # As an argument, so that a worker can pickle the error.
 
 
+class ServerError(SegueError):
+    """A media server cannot be reached, or did not do what it was asked."""
+
+
+class RefusedError(ServerError):
+    """The server was reached, and said no. `code` is Subsonic's, or else the HTTP status."""
+
+    def __init__(self, message: str, code: int = 0) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class LoginError(ServerError):
+    """The server does not take this user's password or token."""
+
+
 class NotAnalysedError(SegueError):
     """The library holds too little for this query."""
 

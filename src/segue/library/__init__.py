@@ -10,9 +10,9 @@ from segue.library.collection import TIMEOUT, PathLike
 from segue.library.exporting import Exporting
 from segue.library.forgetting import Forgetting
 from segue.library.listening import Listening
-from segue.library.mixes import Mixes
 from segue.library.model import Model
 from segue.library.ratings import Ratings
+from segue.library.servers import Servers
 from segue.library.watching import Watching
 from segue.methods import METHODS, MODEL_METHOD, method_named
 from segue.playlist_files.export import Export
@@ -40,7 +40,7 @@ __all__ = [
 ]
 
 
-class Library(Mixes, Listening, Model, Ratings, Exporting, Watching):
+class Library(Servers, Listening, Model, Ratings, Exporting, Watching):
     """A collection's analysis, stored in one folder. Safe to share between threads."""
 
     def playlist(

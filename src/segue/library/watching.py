@@ -1,13 +1,10 @@
 """Keeping up with the music folders."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from segue.errors import LibraryError
 from segue.library.collection import TIMEOUT, Collection, PathLike
-from segue.store.lock import Lock
 
 if TYPE_CHECKING:
     from segue.scan.recorder import Report
@@ -33,20 +30,7 @@ class Watching(Collection):
         from segue.scan import Scan
         from segue.scan.roots import within_roots
 
-        with _when_free(self._store.scan_lock):
+        with self._store.scan_lock.when_free():
             roots = within_roots(self._store, paths)
             scan = Scan(self._store, roots, None, None, False, TIMEOUT, progress)
             return scan_with_the_best(self._indexes, scan, finish=True, tell=lambda news: None)
-
-
-def _when_free(lock: Lock) -> ExitStack:
-    stack, failures = ExitStack(), 0
-    while True:
-        try:
-            stack.enter_context(lock.hold())
-        except LibraryError:
-            # It may have been let go just now. If it fails while free, it cannot be had at all.
-            if (failures := 0 if lock.is_held() else failures + 1) > 1:
-                raise
-        else:
-            return stack

@@ -6,7 +6,7 @@ Playlists from other computers, MPD and people all name a file by a path that on
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -39,6 +39,13 @@ class PathMatcher:
         self._store, self._typed, self._missing = store, typed, missing
         self._files: dict[Ending, list[Path]] = defaultdict(list)
         self._names: set[str] = set()
+        self._knows_all = False
+
+    def learn(self, files: Iterable[str]) -> None:
+        """Match against just these. For a whole collection, that is quicker than name by name."""
+        self._knows_all = True
+        for file in files:
+            self._add(file, self._ending(file))
 
     def match(self, foreign: str) -> PathMatch:
         """Find the files that end in all of a path, or else in enough of it."""
@@ -94,14 +101,17 @@ class PathMatcher:
         return {root[start:] for root in roots for start in range(len(root))}
 
     def _read(self, name: str) -> None:
-        if name in self._names:
+        if self._knows_all or name in self._names:
             return
         self._names.add(name)
         for file in self._store.search.files(name, missing=self._missing):
             if (ending := self._ending(file))[0] == name:
-                path = Path(file)
-                for parts in range(1, len(ending) + 1):
-                    self._files[ending[:parts]].append(path)
+                self._add(file, ending)
+
+    def _add(self, file: str, ending: Ending) -> None:
+        path = Path(file)
+        for parts in range(1, len(ending) + 1):
+            self._files[ending[:parts]].append(path)
 
     def _ending(self, path: str) -> Ending:
         parts = re.split(r"[\\/]", unicodedata.normalize("NFC", path).casefold())

@@ -55,7 +55,7 @@ def import_ratings(store: Store, path: Path, scale: float | None) -> ImportedRat
                 result.unmatched.append(
                     row.get("path") or f"{row.get('artist')} - {row.get('title')}"
                 )
-            found |= {each: _merged(found.get(each), rating) for each in track_ids}
+            found |= {each: rating.merged(found.get(each)) for each in track_ids}
     if not found:
         example = f" The first row is {result.unmatched[0]}" if result.unmatched else ""
         raise InputError(f"{path} has no rating or play of a track in the library.{example}")
@@ -99,12 +99,3 @@ def _objects(text: str) -> Iterable[object]:
 def _row(record: object) -> Row:
     items = record.items() if isinstance(record, dict) else ()
     return {column(key, _COLUMNS): str(value).strip() for key, value in items if value is not None}
-
-
-def _merged(old: Rating | None, new: Rating) -> Rating:
-    """Two rows may be files of one track."""
-    if not old:
-        return new
-    plays = (old.play_count or 0) + (new.play_count or 0)
-    latest = max(old.last_played or 0, new.last_played or 0)
-    return Rating(max(old.stars or 0, new.stars or 0) or None, plays or None, latest or None)

@@ -23,9 +23,12 @@ from segue.store.radios import Radios
 from segue.store.ratings import Ratings
 from segue.store.recordings import Recordings
 from segue.store.search import Search
+from segue.store.server_songs import ServerSongs
+from segue.store.servers import Servers
 from segue.store.sessions import Sessions
 from segue.store.settings import Settings
 from segue.store.tracks import Tracks
+from segue.store.uploads import Uploads
 
 
 class Store:
@@ -58,6 +61,9 @@ class Store:
         self.playlists = Playlists(database)
         self.mixes = Mixes(database)
         self.exports = Exports(database)
+        self.servers = Servers(database)
+        self.server_songs = ServerSongs(database)
+        self.uploads = Uploads(database)
         self.settings = Settings(database)
         self.scan_lock = self.lock("scan")
 

@@ -29,6 +29,19 @@ class Lock:
                 raise LibraryError(f"The library {self._path.parent} {problem}.") from error
             yield
 
+    def when_free(self) -> ExitStack:
+        """Like `hold`, but wait for whoever has it."""
+        stack, failures = ExitStack(), 0
+        while True:
+            try:
+                stack.enter_context(self.hold())
+            except LibraryError:
+                # It may have been let go just now. If it fails while free, it cannot be had at all.
+                if (failures := 0 if self.is_held() else failures + 1) > 1:
+                    raise
+            else:
+                return stack
+
     def is_held(self) -> bool:
         try:
             uri = sqlite_uri(self._path, "mode=ro")

@@ -25,6 +25,14 @@ class Rating(NamedTuple):
     play_count: int | None = None
     last_played: float | None = None
 
+    def merged(self, other: "Rating | None") -> "Rating":
+        """Add what is known of another file of the same track."""
+        if not other:
+            return self
+        plays = (self.play_count or 0) + (other.play_count or 0)
+        latest = max(self.last_played or 0, other.last_played or 0)
+        return Rating(max(self.stars or 0, other.stars or 0) or None, plays or None, latest or None)
+
 
 class Opinion(NamedTuple):
     """All that is known of how the owner likes a recording."""
@@ -57,6 +65,22 @@ class Ratings:
                 """INSERT INTO ratings (track_id, source, imported, stars, play_count, last_played)
                 SELECT id, ?2, ?3, ?4, ?5, ?6 FROM tracks WHERE id = ?1""",
                 ([track_id, source, now, *rating] for track_id, rating in ratings.items()),
+            )
+
+    def update(self, source: str, ratings: Mapping[int, Rating]) -> None:
+        """Like `replace`, for these tracks only. A rating that is as it was keeps its date."""
+        now = time.time()
+        with self._database.transaction():
+            self._database.repeat(
+                "DELETE FROM ratings WHERE track_id = ? AND source = ?",
+                ([track_id, source] for track_id, rating in ratings.items() if not any(rating)),
+            )
+            self._database.repeat(
+                """INSERT INTO ratings (track_id, source, imported, stars, play_count, last_played)
+                SELECT id, ?2, ?3, ?4, ?5, ?6 FROM tracks WHERE id = ?1
+                ON CONFLICT DO UPDATE SET imported = iif(stars IS ?4, imported, ?3),
+                    stars = ?4, play_count = ?5, last_played = ?6""",
+                ([id, source, now, *rating] for id, rating in ratings.items() if any(rating)),
             )
 
     def sources(self) -> dict[str, int]:

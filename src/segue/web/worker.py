@@ -40,6 +40,10 @@ def draw(library: Library, afresh: bool) -> None:
     library.draw_map(afresh=afresh)
 
 
+def mix(library: Library) -> None:
+    library.mixes()
+
+
 def watch(library: Library) -> None:
     for paths in library.changes():
         _report(changed=list(map(str, paths)))
@@ -85,6 +89,7 @@ def _main() -> None:
     jobs: dict[str, Callable[..., None]] = {
         "scan": scan,
         "draw": draw,
+        "mix": mix,
         "watch": watch,
         "refresh": refresh,
     }

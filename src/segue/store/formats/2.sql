@@ -317,7 +317,9 @@ CREATE TABLE servers (
     kind TEXT NOT NULL,  -- subsonic or jellyfin
     url TEXT NOT NULL UNIQUE,
     user TEXT NOT NULL,
-    synced REAL
+    playlists INTEGER NOT NULL DEFAULT 1,  -- whether all mixes and saved playlists go up to it
+    synced REAL,
+    refreshed REAL  -- when its daily sync and uploads last ended
 );
 
 -- A server's users other than the owner. They and their plays outlast the connection.
@@ -328,22 +330,32 @@ CREATE TABLE accounts (
     UNIQUE (url, name)
 );
 
--- A server's ids may change at any time, so each sync writes these anew.
+-- Which track each of a server's songs is. Its ids may change at any time.
 CREATE TABLE server_songs (
     server_id INTEGER NOT NULL REFERENCES servers ON DELETE CASCADE,
     song TEXT NOT NULL,
     album TEXT,
     artist TEXT,
+    album_artist TEXT,
+    mark INTEGER NOT NULL,  -- a hash of its path and title, which shows when an id is used again
     track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
+    same_file INTEGER NOT NULL,  -- as opposed to another encoding
+    absent REAL,  -- since when the server has not listed it
     PRIMARY KEY (server_id, song)
 ) WITHOUT ROWID;
 CREATE INDEX server_songs_by_track ON server_songs (track_id);
+CREATE INDEX server_songs_by_album ON server_songs (album);
+CREATE INDEX server_songs_by_artist ON server_songs (artist);
+CREATE INDEX server_songs_by_album_artist ON server_songs (album_artist);
 
--- The playlists that Segue made on a server, which are the only ones that it may change.
-CREATE TABLE server_playlists (
-    server_id INTEGER NOT NULL REFERENCES servers ON DELETE CASCADE,
-    playlist TEXT NOT NULL,
-    name TEXT NOT NULL,
-    playlist_id INTEGER REFERENCES playlists ON DELETE SET NULL,
-    PRIMARY KEY (server_id, playlist)
-) WITHOUT ROWID;
+-- The playlists that Segue made on a server, which are the only ones that it may change. They
+-- outlast the connection, so that a new one to the same server knows them again.
+CREATE TABLE uploads (
+    id INTEGER PRIMARY KEY,
+    server_id INTEGER REFERENCES servers ON DELETE SET NULL,
+    remote_id TEXT,  -- NULL until the server has told it
+    playlist_id INTEGER REFERENCES playlists ON DELETE SET NULL,  -- the saved list that it follows
+    mix INTEGER,  -- or the number of the daily mix
+    name TEXT,  -- if the owner chose another than that list's own
+    versions TEXT NOT NULL  -- JSON: what it holds; or all that it may hold, if a write was cut off
+);

@@ -1,0 +1,137 @@
+"""HTTP to a media server, with each failure put into words.
+
+Secrets travel in bodies and headers only, since httpx, proxies and servers all log addresses.
+"""
+
+import errno
+import json
+import socket
+import ssl
+import time
+from typing import Any, NamedTuple
+
+import httpx
+
+from segue.errors import InputError, ServerError
+
+CLIENT_NAME = "Segue"
+"""Without a version: Navidrome takes each User-Agent for another player."""
+
+TIMEOUT = httpx.Timeout(60, connect=10)
+LONGEST_ANSWER_SECONDS = 300
+LARGEST_ANSWER_MEGABYTES = 256
+
+_EXPIRED, _NOT_YET_VALID, _OTHER_HOST, _OTHER_IP = 10, 9, 62, 64  # OpenSSL's numbers
+
+
+class CertificateError(ServerError):
+    """Something answers by HTTPS, but cannot show that it is the server."""
+
+
+class Answer(NamedTuple):
+    status: int
+    json: Any
+    """None if it is something else."""
+
+    redirect: httpx.URL | None
+
+
+def tls_context(certificate: str | None) -> ssl.SSLContext:
+    """Trust what the system and httpx do, and a certificate that the owner gave."""
+    context = httpx.create_ssl_context(trust_env=False)
+    context.load_default_certs()
+    if certificate:
+        try:
+            context.load_verify_locations(cadata=certificate)
+        except (ssl.SSLError, ValueError, TypeError):
+            raise InputError("The certificate is not in PEM form, as a .pem file is.") from None
+        # A home-made certificate is seldom up to the letter of the standard.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    return context
+
+
+class Transport:
+    """It follows no redirect and uses no proxy, either of which would show a login to others."""
+
+    def __init__(self, certificate: str | None = None) -> None:
+        self.tls = tls_context(certificate)
+        headers = {"User-Agent": CLIENT_NAME}
+        self._http = httpx.Client(
+            verify=self.tls, trust_env=False, timeout=TIMEOUT, headers=headers
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def ask(self, method: str, server: str, path: str, **request: Any) -> Answer:
+        try:
+            with self._http.stream(method, server + path, **request) as response:
+                body = _body(server, response)
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise _explained(server, error) from None  # Its request holds the login.
+        try:
+            content = json.loads(body)
+        except (ValueError, RecursionError):
+            content = None
+        redirect = response.next_request.url if response.next_request else None
+        return Answer(response.status_code, content, redirect)
+
+
+def unexpected(server: str, answer: Answer) -> ServerError:
+    """Return the error for an answer that is not the protocol's."""
+    if answer.redirect:
+        target = f"{answer.redirect.scheme}://{answer.redirect.netloc.decode()}"
+        return ServerError(
+            f"{server} redirects to {target}, and a login never follows a redirect."
+            " If your server is there, connect to that address."
+        )
+    if answer.status in (401, 403, 407):
+        return ServerError(
+            f"Something in front of {server} wants a login of its own (HTTP {answer.status})."
+            " Use an address that leads straight to the server."
+        )
+    if answer.status >= 500:
+        return ServerError(f"{server} is not working now (HTTP {answer.status}). Try again later.")
+    return ServerError(f"{server} gave an answer that Segue cannot read (HTTP {answer.status}).")
+
+
+def _body(server: str, response: httpx.Response) -> bytearray:
+    body, deadline = bytearray(), time.monotonic() + LONGEST_ANSWER_SECONDS
+    for chunk in response.iter_bytes():
+        body += chunk
+        if len(body) > LARGEST_ANSWER_MEGABYTES * 1_000_000 or time.monotonic() > deadline:
+            raise ServerError(f"{server} gave an answer that does not end.")
+    return body
+
+
+def _explained(server: str, error: Exception) -> ServerError:
+    cause: BaseException = error
+    while not isinstance(cause, OSError) and (earlier := cause.__cause__ or cause.__context__):
+        cause = earlier
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return CertificateError(f"The certificate of {server} {_fault_of(cause)}.")
+    if isinstance(error, httpx.TimeoutException):
+        problem = "it does not answer in time"
+    elif isinstance(cause, socket.gaierror):
+        problem = "no host has that name"
+    elif isinstance(cause, ConnectionRefusedError):
+        problem = "nothing listens on that port"
+    elif isinstance(cause, ssl.SSLError) and isinstance(error, httpx.ConnectError):
+        problem = "it does not speak HTTPS on that port"
+    elif getattr(cause, "errno", None) in (errno.EHOSTUNREACH, errno.ENETUNREACH):
+        problem = "there is no route to that host"
+    else:
+        problem = "it broke off, or does not speak HTTP"
+    return ServerError(f"Cannot reach {server}: {problem}. Check the address, and that it runs.")
+
+
+def _fault_of(error: ssl.SSLCertVerificationError) -> str:
+    if error.verify_code in (_EXPIRED, _NOT_YET_VALID):
+        return "has expired or is not valid yet. Renew it, or check this machine's clock"
+    if error.verify_code in (_OTHER_HOST, _OTHER_IP):
+        return "is for another name. Use the name that it was made for"
+    return (
+        f"is not trusted ({error.verify_message})."
+        " If you made it yourself, give its file when you connect"
+    )
