@@ -219,6 +219,16 @@ def speed(folder, scratch):
         "playlist SEED --stay-in-genre": ["playlist", seed.path, "--stay-in-genre"],
         "playlist SEED --artist OTHER": ["playlist", seed.path, "--artist", other.artist],
         "playlist FOLDER": ["playlist", seed.path.parent],
+        "playlist --genre GENRE --minutes 45": [
+            "playlist",
+            "--genre",
+            seed.genre,
+            "--minutes",
+            "45",
+        ],
+        "playlist --energy 0-0.4": ["playlist", "--energy", "0-0.4"],
+        "similar artist:NAME": ["similar", f"artist:{seed.artist}"],
+        "similar album:NAME": ["similar", f"album:{seed.album}"],
         "path FROM TO": ["path", seed.path, other.path],
         "sort, 1,000 tracks": ["sort", scratch / "thousand.m3u"],
     }
