@@ -21,6 +21,10 @@ class EditedError(InputError):
     """Going on would lose changes that were made to a playlist by hand."""
 
 
+class StaleError(InputError):
+    """A playlist has changed or gone since the caller read it."""
+
+
 class LibraryError(SegueError):
     """The stored library cannot be read or written."""
 

@@ -37,7 +37,8 @@ def test_renaming_and_deleting(shelf):
 
 def test_a_request_follows_the_playlist_that_it_names(shelf):
     shelf.save_playlist("old", [])
-    shelf._store.playlists.save("other", {"seeds": ["playlist:OLD", "old"]}, {})
+    stored = shelf._store.playlists
+    stored.set_request(stored.create("saved", "other"), {"seeds": ["playlist:OLD", "old"]})
     shelf.rename_playlist("old", "new")
     assert shelf.saved_playlist("other").request.seeds == ["playlist:new", "old"]
 

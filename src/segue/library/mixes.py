@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from segue.errors import InputError, SegueError
 from segue.library.collection import PathLike
-from segue.library.saved import Saved
+from segue.library.drafts import Drafts
 
 if TYPE_CHECKING:
     from segue.mixes import Mix
 
 
-class Mixes(Saved):
+class Mixes(Drafts):
     def mixes(self, n: int | None = None, day: date | str | None = None) -> "list[Mix]":
         """Return a mix for each of `n` kinds of music, and one for rediscovery if there is any.
 
@@ -24,6 +24,14 @@ class Mixes(Saved):
         if n is None and (folder := MixFolder.remembered(self._store)):
             n = folder.n
         return mixes_of(self._indexes, n, _day(day))
+
+    def stored_mixes(self) -> "list[Mix]":
+        """Return today's mixes as they were stored, if they have been made. This is quick."""
+        from segue.mixes import REDISCOVERY, Mix
+
+        stored = self._store.mixes.of_day(date.today())
+        mixes = [Mix(self.tracks_by_id(m.track_ids), n, m.name, m.id) for n, m in stored.items()]
+        return sorted(mixes, key=lambda mix: (mix.number == REDISCOVERY, mix.number))
 
     def export_mixes(
         self, folder: PathLike, n: int | None = None, day: date | str | None = None, **how: Any
@@ -64,6 +72,8 @@ class Mixes(Saved):
         That is each saved playlist, and the mixes if they were ever asked for. One that fails does
         not stop the others. Return a message on each thing that was left alone.
         """
+        from segue.saved.refreshing import refresh
+
         messages = []
         if self._store.settings.get("mixes found in"):
             try:
@@ -73,7 +83,7 @@ class Mixes(Saved):
         for stored in self._store.playlists.all():
             if date.fromtimestamp(stored.refreshed) != date.today():
                 try:
-                    if notice := self.refresh_playlist(stored.name).notice:
+                    if notice := refresh(self._indexes, stored.id, ask=stored.daily).notice:
                         messages.append(f'"{stored.name}": {notice}')
                 except SegueError as error:
                     messages.append(f'"{stored.name}" was not refreshed. {error}')

@@ -11,15 +11,17 @@ from segue.library.playlists import Playlists
 from segue.playlist_files.source import is_list
 from segue.request import Seeds, listed
 from segue.saved import SavedPlaylist
+from segue.store.playlists import PlaylistKey
 from segue.track import Seed, Track
 
 if TYPE_CHECKING:
-    from segue.saved.draft import Draft
+    from segue.saved.working_copy import WorkingCopy
 
 
 class Saved(Playlists):
     """Names match in any letter case, and positions count from 1.
 
+    In place of a name, the id of any stored list will do, also that of a draft or a daily mix.
     Every change is written to the playlist's files, after what other programs did to them has been
     taken over. The `notice` of the result names any file that was left as it was.
     """
@@ -39,12 +41,12 @@ class Saved(Playlists):
         """Return all of them, in order of name."""
         return [self.saved_playlist(stored.name) for stored in self._store.playlists.all()]
 
-    def saved_playlist(self, name: str) -> SavedPlaylist:
+    def saved_playlist(self, name: PlaylistKey) -> SavedPlaylist:
         """Return its tracks at their best copies, less those that are missing or banned."""
-        return self._draft(name).playlist()
+        return self._working_copy(name).playlist()
 
     def refresh_playlist(
-        self, name: str, *, overwrite: bool = False, forget_edits: bool = False
+        self, name: PlaylistKey, *, overwrite: bool = False, forget_edits: bool = False
     ) -> SavedPlaylist:
         """Ask its request again. Hand edits stay, unless it is to `forget_edits`.
 
@@ -52,28 +54,31 @@ class Saved(Playlists):
         """
         from segue.saved.refreshing import refresh
 
-        return refresh(self._indexes, name, overwrite=overwrite, forget_edits=forget_edits)
+        stored = self._store.playlists.changeable(name)
+        return refresh(self._indexes, stored.id, overwrite=overwrite, forget_edits=forget_edits)
 
-    def add_to_playlist(self, name: str, seeds: Seeds, at: int | None = None) -> SavedPlaylist:
+    def add_to_playlist(
+        self, name: PlaylistKey, seeds: Seeds, at: int | None = None
+    ) -> SavedPlaylist:
         """Put all tracks of some seeds at a position, or else at the end."""
         from segue.saved.editing import add
 
         tracks = self.listed_tracks(seeds)
-        return self._edit(name, lambda draft: add(draft, tracks, at))
+        return self._edit(name, lambda copy: add(copy, tracks, at))
 
-    def remove_from_playlist(self, name: str, positions: Iterable[int]) -> SavedPlaylist:
+    def remove_from_playlist(self, name: PlaylistKey, positions: Iterable[int]) -> SavedPlaylist:
         """Take tracks out. A refresh does not bring them back."""
         from segue.saved.editing import remove
 
-        return self._edit(name, lambda draft: remove(draft, positions))
+        return self._edit(name, lambda copy: remove(copy, positions))
 
-    def move_in_playlist(self, name: str, position: int, to: int) -> SavedPlaylist:
+    def move_in_playlist(self, name: PlaylistKey, position: int, to: int) -> SavedPlaylist:
         """Move a track. It stays there at a refresh."""
         from segue.saved.editing import move
 
-        return self._edit(name, lambda draft: move(draft, position, to))
+        return self._edit(name, lambda copy: move(copy, position, to))
 
-    def positions_in_playlist(self, name: str, seed: Seed) -> list[int]:
+    def positions_in_playlist(self, name: PlaylistKey, seed: Seed) -> list[int]:
         """Return where a seed's tracks, or their copies, are. Raise InputError if nowhere."""
         playlist = self.saved_playlist(name)
         ids = set(self._store.recordings.with_copies(track.id for track in self.tracks_of(seed)))
@@ -81,27 +86,29 @@ class Saved(Playlists):
             return found
         raise InputError(f'"{playlist.name}" does not hold {seed}.')
 
-    def rename_playlist(self, name: str, new_name: str) -> None:
-        """Its files keep their names."""
+    def rename_playlist(self, name: PlaylistKey, new_name: str) -> None:
+        """Its files keep their names. A draft becomes a saved playlist."""
         from segue.saved.requests import follow_renaming
 
         with self._store.transaction():
-            self._store.playlists.set_name(self._store.playlists.named(name).id, new_name)
-            follow_renaming(self._store, name, new_name)
+            stored = self._store.playlists.changeable(name)
+            self._store.playlists.keep_as(stored.id, new_name)
+            if stored.kind == "saved":
+                follow_renaming(self._store, stored.name, new_name)
 
-    def delete_playlist(self, name: str) -> None:
+    def delete_playlist(self, name: PlaylistKey) -> None:
         """Its files stay."""
-        self._store.playlists.delete(self._store.playlists.named(name).id)
+        self._store.playlists.delete(self._store.playlists.changeable(name).id)
 
-    def detach_playlist(self, name: str, file: PathLike) -> None:
+    def detach_playlist(self, name: PlaylistKey, file: PathLike) -> None:
         """Leave a file that it was exported to alone from now on."""
         from segue.saved.files import lasting_path
 
-        stored, path = self._store.playlists.named(name), lasting_path(file)
+        stored, path = self._store.playlists.get(name), lasting_path(file)
         if path not in (each.path for each in self._store.exports.of(stored.id)):
             raise InputError(f'"{stored.name}" is not exported to {path}.')
         with self._store.transaction():
-            self._draft(name).commit()  # It may hold edits that are nowhere else yet.
+            self._working_copy(name).commit()  # It may hold edits that are nowhere else yet.
             self._store.exports.forget(path)
 
     def listed_tracks(self, seeds: Seeds) -> list[Track]:
@@ -134,13 +141,15 @@ class Saved(Playlists):
             return write()
         return export(self._store, tracks.details.id, path, how, write)
 
-    def _draft(self, name: str) -> "Draft":
-        from segue.saved.draft import Draft
+    def _working_copy(self, name: PlaylistKey) -> "WorkingCopy":
+        from segue.saved.working_copy import WorkingCopy
 
-        return Draft(self._store, self._store.playlists.named(name))
+        return WorkingCopy(self._store, name)
 
-    def _edit(self, name: str, change: "Callable[[Draft], None]") -> SavedPlaylist:
+    def _edit(
+        self, name: PlaylistKey, change: "Callable[[WorkingCopy], str | None]"
+    ) -> SavedPlaylist:
         with self._store.transaction():
-            (draft := self._draft(name)).refuse_conflicts()
-            change(draft)
-            return draft.commit()
+            copy = self._working_copy(self._store.playlists.changeable(name).id)
+            copy.refuse_conflicts()
+            return copy.commit(change(copy))

@@ -10,6 +10,7 @@ from segue.radio.history import Play
 from segue.radio.session import Session
 from segue.radio.strategies import STRATEGIES, strategy_named
 from segue.saved import SavedPlaylist
+from segue.store.drafts import Summary
 from segue.store.plays import Verdict
 from segue.store.radios import Station
 from segue.store.ratings import Rating
@@ -28,6 +29,7 @@ __all__ = [
     "Session",
     "Skips",
     "Station",
+    "Summary",
     "Verdict",
     "strategy_named",
 ]

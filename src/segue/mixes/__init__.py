@@ -13,6 +13,10 @@ REDISCOVERY = 0
 class Mix(Playlist):
     """Its `number` stays with its kind of music from day to day."""
 
-    def __init__(self, tracks: Iterable[Track], number: int, name: str) -> None:
+    def __init__(
+        self, tracks: Iterable[Track], number: int, name: str, id: int | None = None
+    ) -> None:
         super().__init__(tracks)
         self.number, self.name = number, name
+        self.id = id
+        """As a stored playlist. None in a library that cannot be written."""

@@ -29,6 +29,9 @@ def mixes_of(indexes: IndexCache, n: int | None, day: date) -> list[Mix]:
     if new:
         with suppress(LibraryError):  # A library that cannot be written still answers.
             store.mixes.save(day, {m.number: StoredMix(m.name, [t.id for t in m]) for m in new})
+            saved = store.mixes.of_day(day)
+            for mix in new:
+                mix.id = saved[mix.number].id
     mixes |= {mix.number: mix for mix in new}
     kinds = sorted(mixes.keys() - {REDISCOVERY})[:n]
     return [mixes[number] for number in [*kinds, REDISCOVERY] if number in mixes]
@@ -36,7 +39,7 @@ def mixes_of(indexes: IndexCache, n: int | None, day: date) -> list[Mix]:
 
 def _playable(stock: Stock, number: int, mix: StoredMix) -> Mix:
     tracks = map(stock.selector.best_copy, stock.store.tracks.best_copies(mix.track_ids))
-    return Mix(filter(None, tracks), number, mix.name)
+    return Mix(filter(None, tracks), number, mix.name, mix.id)
 
 
 def _made(stock: Stock, n: int, day: date, made: dict[int, Mix]) -> list[Mix]:

@@ -1,7 +1,7 @@
 """A playlist that travels from one track to another."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, partial, reduce
 from itertools import pairwise
 
 import numpy as np
@@ -15,7 +15,7 @@ from segue.index.ranking import Rows, ranking
 from segue.methods.contract import Floats
 from segue.recordings.confirming import sure_copies
 from segue.request import USUAL_LENGTH, Request
-from segue.seeds import SeedTracks, playable, resolve
+from segue.seeds import SeedTracks, anchors_of, resolve_request
 from segue.selection.filters import Filters
 from segue.selection.selector import Selector
 from segue.selection.separation import clashes, separation_keys
@@ -44,15 +44,15 @@ _CLASH = 1e3
 def make_path(indexes: IndexCache, request: Request) -> Playlist:
     """Travel from the request's first seed to its last, by way of the others."""
     store, index = indexes.store, indexes.get(request.method).weighted(request.weights)
-    seeds = (playable(store, resolve(store, seed)) for seed in request.seeds)
+    seeds, unlike = resolve_request(store, request.seeds, request.unlike)
     stops = [_medoid(store, index, seed) for seed in seeds]
     if len(stops) < 2 or any(a == b or (a.id and a.id == b.id) for a, b in pairwise(stops)):
-        raise InputError("A path needs two different tracks. For one, use: segue playlist")
+        raise InputError("A path needs two different tracks.")
     if request.n is not None and request.n < len(stops):
         raise InputError(f"The number of tracks must be at least {len(stops)}.")
     if min(request.n or 0, len(index)) > MOST_TRACKS:
         raise InputError(f"The limit is {MOST_TRACKS:,} tracks. Ask for fewer.")
-    travel = cache(partial(_journey, store, index, request.filters, stops))
+    travel = cache(partial(_journey, store, index, request.filters, stops, unlike))
     if request.minutes is None:
         return travel(request.n or max(USUAL_LENGTH, len(stops)))
     # How long the tracks on the way are is known only once it has been travelled.
@@ -65,7 +65,12 @@ def make_path(indexes: IndexCache, request: Request) -> Playlist:
 
 
 def _journey(
-    store: Store, index: EmbeddingIndex, filters: Filters, stops: list[Track], n: int
+    store: Store,
+    index: EmbeddingIndex,
+    filters: Filters,
+    stops: list[Track],
+    unlike: list[SeedTracks],
+    n: int,
 ) -> Playlist:
     """Each leg gets tracks in proportion to its length."""
     points = np.array([point_of(store, index, stop) for stop in stops])
@@ -73,18 +78,33 @@ def _journey(
     between = n - sum(not stop.missing for stop in stops)
     counts = np.diff(np.round(between * np.cumsum([0, *lengths]) / lengths.sum())).astype(int)
     unwelcome, tracks = unwelcome_rows(store, index, filters), stops[:1]
+    if unlike:
+        unwelcome = np.union1d(unwelcome, _surroundings(store, index, unlike, points))
     for number, ends in enumerate(pairwise(stops)):
         selector = Selector(store, index, filters, stops)
         for stop in stops:  # It cannot move, so its fellows might come on the wrong side of it.
             selector.works.close(stop)
         for track in (*tracks, *stops):
             selector.exclude(track)
+        selector.excluded[selector.rows_with_copies(i for each in unlike for i in each.ids)] = True
         tracks += _leg(selector, ends, points[number : number + 2], int(counts[number]), unwelcome)
     path = Playlist(track for track in _with_works_in_order(tracks, stops) if not track.missing)
     if len(path) < n:
         path.notice = f"Found only {count(len(path), 'track')}. {selector.shortage()}"
     path.tell(*selector.notices)
     return path
+
+
+def _surroundings(
+    store: Store, index: EmbeddingIndex, unlike: list[SeedTracks], stops: Floats
+) -> Rows:
+    """Return the nearer half of the tracks that are more like these than like any stop."""
+    avoided = (point_of(store, index, track) for track in anchors_of(unlike))
+    to_unlike, to_stops = (
+        reduce(np.minimum, map(index.distances, each)) for each in (avoided, stops)
+    )
+    rows = np.flatnonzero(to_unlike < to_stops)
+    return rows[np.argsort(to_unlike[rows])[: (len(rows) + 1) // 2]]
 
 
 def _with_works_in_order(tracks: list[Track], stops: list[Track]) -> list[Track]:

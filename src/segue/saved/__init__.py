@@ -3,10 +3,22 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
-from segue.store.playlists import Edit
+from segue.store.playlist_changes import Change
+from segue.store.playlists import Edit, Kind
 from segue.track import Playlist, Track
+
+
+class Row(NamedTuple):
+    """An entry of a playlist, whether it plays or not."""
+
+    entry: int | None
+    """An id that stays through all edits. None while it is only in an exported file."""
+
+    track: Track
+    edit: Edit | None
+    left_out: Literal["missing", "banned"] | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,13 +26,24 @@ class Details:
     """What there is to say of a saved playlist, beyond its tracks."""
 
     id: int
+    kind: Kind
     name: str
     request: dict[str, Any] | None
     """As it is stored. None for a list that was made by hand."""
 
     refreshed: float
+    daily: bool
+    """Whether the daily refresh gives it other tracks."""
+
     files: list[Path]
     """Those that a refresh writes again."""
+
+    conflicts: list[str]
+    """A sentence on each of those whose changes cannot be taken over."""
+
+    rows: list[Row]
+    last_change: Change | None
+    """The one that can be undone."""
 
     edits: list[Edit | None]
     """For each track that plays, whether it was added or moved by hand."""

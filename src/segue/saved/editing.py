@@ -1,9 +1,12 @@
-"""Hand edits. Positions count the tracks that play, from 1."""
+"""Hand edits, by position or by an entry's id. Each returns a label for what it did.
+
+Positions count the tracks that play, from 1.
+"""
 
 from collections.abc import Iterable, Sequence
 
-from segue.errors import InputError
-from segue.saved.draft import Draft
+from segue.errors import InputError, StaleError
+from segue.saved.working_copy import WorkingCopy
 from segue.store.playlists import StoredEntry
 from segue.text import count
 from segue.track import Track
@@ -11,26 +14,36 @@ from segue.track import Track
 MOST_ENTRIES = 50_000
 
 
-def add(draft: Draft, tracks: Sequence[Track], position: int | None) -> None:
-    check_storable(tracks, len(draft.entries))
-    entries, indexes = list(draft.entries), [*draft.playing(), len(draft.entries)]
-    at = indexes[-1] if position is None else _index(draft, indexes, position)
+def add(copy: WorkingCopy, tracks: Sequence[Track], position: int | None) -> str:
+    check_storable(tracks, len(copy.entries))
+    entries, indexes = list(copy.entries), [*copy.playing(), len(copy.entries)]
+    at = indexes[-1] if position is None else _index(copy, indexes, position)
     entries[at:at] = [StoredEntry(track.id, "added") for track in tracks]
-    draft.set_entries(entries)
+    copy.set_entries(entries)
+    return f"adding {copy.describe(entries[at : at + len(tracks)])}"
 
 
-def remove(draft: Draft, positions: Iterable[int]) -> None:
-    indexes = list(draft.playing())
-    gone = {_index(draft, indexes, position) for position in positions}
-    draft.set_entries([entry for index, entry in enumerate(draft.entries) if index not in gone])
+def remove(copy: WorkingCopy, positions: Iterable[int]) -> str:
+    indexes = list(copy.playing())
+    return _remove(copy, {_index(copy, indexes, position) for position in positions})
 
 
-def move(draft: Draft, position: int, new_position: int) -> None:
-    entries, indexes = list(draft.entries), list(draft.playing())
-    source, target = _index(draft, indexes, position), _index(draft, indexes, new_position)
-    entry = entries.pop(source)
-    entries.insert(target, entry._replace(edit=entry.edit or "moved"))
-    draft.set_entries(entries)
+def remove_entry(copy: WorkingCopy, entry: int) -> str:
+    """One that is gone already is no error."""
+    return _remove(copy, {index for index, each in enumerate(copy.entries) if each.id == entry})
+
+
+def move(copy: WorkingCopy, position: int, new_position: int) -> str:
+    indexes = list(copy.playing())
+    return _move(copy, _index(copy, indexes, position), _index(copy, indexes, new_position))
+
+
+def move_entry(copy: WorkingCopy, entry: int, beside: int, *, after: bool) -> str:
+    indexes = {each.id: index for index, each in enumerate(copy.entries)}
+    if not indexes.keys() >= {entry, beside}:
+        raise StaleError("The playlist was changed elsewhere, so nothing was moved.")
+    source, gap = indexes[entry], indexes[beside] + after
+    return _move(copy, source, gap - (source < gap))
 
 
 def check_storable(tracks: Sequence[Track], beside: int = 0) -> None:
@@ -40,8 +53,22 @@ def check_storable(tracks: Sequence[Track], beside: int = 0) -> None:
         raise InputError(f"{stranger.path} is not in the library. Add it first, with: segue add")
 
 
-def _index(draft: Draft, indexes: Sequence[int], position: int) -> int:
+def _remove(copy: WorkingCopy, gone: set[int]) -> str:
+    label = f"removing {copy.describe([copy.entries[index] for index in gone])}"
+    copy.set_entries([entry for index, entry in enumerate(copy.entries) if index not in gone])
+    return label
+
+
+def _move(copy: WorkingCopy, source: int, target: int) -> str:
+    entries = list(copy.entries)
+    entry = entries.pop(source)
+    entries.insert(target, entry._replace(edit=entry.edit or "moved"))
+    copy.set_entries(entries)
+    return f"moving {copy.describe([entry])}"
+
+
+def _index(copy: WorkingCopy, indexes: Sequence[int], position: int) -> int:
     if not 1 <= position <= len(indexes):
-        has = count(len(draft.playing()), "track")
-        raise InputError(f'There is no position {position}: "{draft.stored.name}" has {has}.')
+        has = count(len(copy.playing()), "track")
+        raise InputError(f'There is no position {position}: "{copy.stored.name}" has {has}.')
     return indexes[position - 1]

@@ -10,7 +10,6 @@ from segue.request import Request
 from segue.seeds import resolve
 from segue.store import Store
 from segue.store.naming import folded
-from segue.store.playlists import StoredPlaylist
 
 _IDS = re.compile(r"id:(?:\d{1,18},)+\d{0,18}")
 """What a list from a pipe is stored as."""
@@ -30,11 +29,11 @@ def single_seeds(store: Store, stored: dict[str, Any]) -> dict[str, int]:
     return ids
 
 
-def request_of(store: Store, playlist: StoredPlaylist) -> Request | None:
+def request_from(stored: dict[str, Any] | None, ids: dict[str, int]) -> Request | None:
     """Return the request, with each seed that named one track pointing at that track's heir."""
-    if playlist.request is None:
+    if stored is None:
         return None
-    stored, ids = deepcopy(playlist.request), store.playlists.seeds(playlist.id)
+    stored = deepcopy(stored)
 
     def current(seed: str) -> str:
         if _IDS.fullmatch(seed):
@@ -58,7 +57,7 @@ def follow_renaming(store: Store, old: str, new: str) -> None:
                     seeds[place] = f"playlist:{new}"
         return request != before
 
-    for playlist in store.playlists.all():
+    for playlist in [*store.playlists.all(), *store.playlists.all("draft")]:
         if is_renamed_in(request := playlist.request or {}):
             store.playlists.set_request(playlist.id, request)
     for station in store.radios.stations():

@@ -7,11 +7,11 @@ from typing import Any
 from segue.errors import EditedError
 from segue.index.cache import IndexCache
 from segue.saved import SavedPlaylist
-from segue.saved.draft import Draft
 from segue.saved.editing import check_storable
 from segue.saved.files import lasting_options
 from segue.saved.refreshing import around_edits, weave
 from segue.saved.requests import single_seeds
+from segue.saved.working_copy import WorkingCopy
 from segue.store import Store
 from segue.store.exports import ExportedFile
 from segue.track import Playlist, Track
@@ -31,24 +31,25 @@ def save(
     seeds = single_seeds(store, request or {})
     old = store.playlists.find(name)
     is_refresh = bool(old and request and old.request == request and not replace)
-    if old and is_refresh and (draft := Draft(store, old)).by_hand:
-        made = around_edits(indexes, draft, made.request)
+    if old and is_refresh and (copy := WorkingCopy(store, old.id)).by_hand:
+        made = around_edits(indexes, copy, made.request)
         notices = [made.notice or "", "Your edits to it were kept."]
     with store.transaction():
         if (old := store.playlists.find(name)) and not replace:
-            (draft := Draft(store, old)).refuse_conflicts()
-            is_same = [entry.track_id for entry in draft.entries] == [track.id for track in made]
-            if draft.by_hand and not is_refresh and not (is_same and old.request is None):
+            (copy := WorkingCopy(store, old.id)).refuse_conflicts()
+            is_same = [entry.track_id for entry in copy.entries] == [track.id for track in made]
+            if copy.by_hand and not is_refresh and not (is_same and old.request is None):
                 raise EditedError(
                     f'"{old.name}" was made or edited by hand. Choose another name, or first run:'
                     f' segue playlists delete "{old.name}"'
                 )
-        store.playlists.save(name, request, seeds)
-        draft = Draft(store, store.playlists.named(name))
+        copy = WorkingCopy(store, old.id if old else store.playlists.create("saved", name))
+        store.playlists.set_refreshed(copy.stored.id)
+        copy.request, copy.seeds = request, seeds
         if not is_refresh:
-            draft.entries, draft.removals = [], set()
-        weave(store, draft, made)
-        playlist = draft.commit(overwrite=replace)
+            copy.entries, copy.removals = [], set()
+        weave(store, copy, made)
+        playlist = copy.commit("saving over it" if old else None, overwrite=replace)
     playlist.tell(*notices)
     playlist.random_seed = made.random_seed
     return playlist
@@ -59,14 +60,14 @@ def export(
 ) -> bytes:
     """Call `write`, once any edits in the file are safe, and remember what it wrote."""
     with store.transaction():
-        if not (stored := store.playlists.by_id(playlist_id)):
+        if not (stored := store.playlists.by_id(playlist_id)) or stored.kind != "saved":
             return write()
-        draft = Draft(store, stored)
-        if path in draft.conflicts:
-            draft.refuse_conflicts()
+        copy = WorkingCopy(store, playlist_id)
+        if path in copy.conflicts:
+            copy.refuse_conflicts()
         content = write()
-        draft.files = [file for file in draft.files if file.path != path]
-        ids = [track.id for track in draft.playing().values()]
+        copy.files = [file for file in copy.files if file.path != path]
+        ids = [track.id for track in copy.playing().values()]
         store.exports.save(playlist_id, ExportedFile(path, lasting_options(how), content, (ids,)))
-        draft.commit()
+        copy.commit()
     return content

@@ -159,7 +159,7 @@ class Selector:
             subject = "The rest" if rest else "All"
             return f"{subject} are left out by {' and '.join(causes or ['your bans'])}."
         if self._copies:
-            return "The rest are copies of these: --keep-copies allows them."
+            return "The rest are copies of these, unless you ask to keep copies."
         return "The library holds no more to play."
 
     def _recording(self, track: Track) -> Collection[int]:

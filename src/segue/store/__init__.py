@@ -9,6 +9,7 @@ from segue.store.albums import Albums
 from segue.store.artists import Artists
 from segue.store.database import Database, NoRoomError
 from segue.store.descriptions import Descriptions
+from segue.store.drafts import Drafts
 from segue.store.exports import Exports
 from segue.store.files import Files
 from segue.store.genres import Genres
@@ -27,6 +28,7 @@ from segue.store.server_songs import ServerSongs
 from segue.store.servers import Servers
 from segue.store.sessions import Sessions
 from segue.store.settings import Settings
+from segue.store.suggestions import Suggestions
 from segue.store.tracks import Tracks
 from segue.store.uploads import Uploads
 
@@ -59,6 +61,8 @@ class Store:
         self.radios = Radios(database)
         self.sessions = Sessions(database)
         self.playlists = Playlists(database)
+        self.drafts = Drafts(database)
+        self.suggestions = Suggestions(database)
         self.mixes = Mixes(database)
         self.exports = Exports(database)
         self.servers = Servers(database)

@@ -7,9 +7,10 @@ from segue.store.database import Database, json_array
 _KEPT = "plays", "bans", "ratings", "playlist_entries", "playlist_removals"
 _POINTING = "sessions", "server_songs", "playlist_seeds", "mix_seeds"
 _BY_CHOICE = {
-    "playlist_entries": "AND playlist_id NOT IN (SELECT id FROM playlists WHERE kind = 'mix')"
+    "playlist_entries": """AND (edit NOT NULL
+        OR playlist_id IN (SELECT id FROM playlists WHERE kind = 'saved'))"""
 }
-"""To be in a daily mix is nothing that the listener did."""
+"""To be put in a daily mix or a draft by Segue is nothing that the listener did."""
 
 
 class History:

@@ -14,6 +14,7 @@ DAYS_KEPT = 31
 class StoredMix(NamedTuple):
     name: str
     track_ids: list[int]
+    id: int | None = None
 
 
 class Mixes:
@@ -46,7 +47,7 @@ class Mixes:
         sql = "SELECT id, number, name FROM playlists WHERE day = ?"
         with self._database.transaction(write=False):
             return {
-                number: StoredMix(name, [entry.track_id for entry in self._playlists.entries(id)])
+                number: StoredMix(name, [each.track_id for each in self._playlists.entries(id)], id)
                 for id, number, name in self._database.rows(sql, [day.isoformat()])
             }
 
@@ -55,15 +56,17 @@ class Mixes:
         with self._database.transaction():
             for number, mix in mixes.items():
                 playlist_id = self._database.value(
-                    """REPLACE INTO playlists (kind, name, day, number, refreshed)
-                    VALUES ('mix', ?, ?, ?, ?) RETURNING id""",
+                    """INSERT INTO playlists (kind, name, day, number, refreshed)
+                    VALUES ('mix', ?1, ?2, ?3, ?4)
+                    ON CONFLICT (day, number) DO UPDATE SET name = ?1, refreshed = ?4
+                    RETURNING id""",
                     [mix.name, day.isoformat(), number, time.time()],
                 )
                 self._playlists.set_tracks(playlist_id, map(StoredEntry, mix.track_ids))
             self._database.rows(
                 """DELETE FROM playlists WHERE day != ? AND day NOT IN (
                     SELECT day FROM playlists WHERE day NOT NULL
-                    GROUP BY day ORDER BY max(id) DESC LIMIT ?
+                    GROUP BY day ORDER BY max(refreshed) DESC LIMIT ?
                 )""",
                 [date.today().isoformat(), DAYS_KEPT],
             )

@@ -1,126 +1,181 @@
-"""Saved playlists: their requests, their entries, and what the listener took out."""
+"""Stored playlists: their requests, their entries, and what the listener took out."""
 
 import json
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
-from segue.errors import InputError
+from segue.errors import InputError, StaleError
 from segue.store.database import Database
 from segue.store.naming import checked, folded
+from segue.store.playlist_changes import Changes
 
+Kind = Literal["saved", "draft", "mix"]
 Edit = Literal["added", "moved"]
 
-_SAVED = "SELECT id, name, request, refreshed FROM playlists WHERE kind = 'saved'"
+PlaylistKey = str | int
+"""The name of a saved playlist, or the id of a list of any kind."""
 
 
 class StoredPlaylist(NamedTuple):
     id: int
+    kind: Kind
     name: str
     request: dict[str, Any] | None
     refreshed: float
+    daily: bool
 
 
 class StoredEntry(NamedTuple):
     track_id: int
     edit: Edit | None = None
+    id: int | None = None
+    """It is given when the entry is stored, and never used again."""
+
+
+class Contents(NamedTuple):
+    """All that a change may touch."""
+
+    request: dict[str, Any] | None
+    seeds: dict[str, int]
+    """Those of the request's seeds that name one track."""
+
+    entries: list[StoredEntry]
+    removals: list[int]
 
 
 class Playlists:
     """A track may be forgotten at any time, so rows for one that is gone are passed over."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database, self.changes = database, Changes(database)
 
-    def all(self) -> list[StoredPlaylist]:
-        return self._select("ORDER BY folded")
+    def all(self, kind: Kind = "saved") -> list[StoredPlaylist]:
+        return self._select("kind = ? ORDER BY folded", kind)
 
     def by_id(self, playlist_id: int) -> StoredPlaylist | None:
-        return next(iter(self._select("AND id = ?", playlist_id)), None)
+        return next(iter(self._select("id = ?", playlist_id)), None)
 
     def find(self, name: str) -> StoredPlaylist | None:
-        return next(iter(self._select("AND folded = ?", folded(name))), None)
+        return next(iter(self._select("kind = 'saved' AND folded = ?", folded(name))), None)
 
-    def named(self, name: str) -> StoredPlaylist:
-        if playlist := self.find(name):
+    def get(self, key: PlaylistKey) -> StoredPlaylist:
+        if playlist := self.by_id(key) if isinstance(key, int) else self.find(key):
             return playlist
-        raise InputError(f'There is no playlist "{name}". See what there is: segue playlists')
+        if isinstance(key, int):
+            raise StaleError("That playlist is no longer there.")
+        raise InputError(f'There is no playlist "{key}". See what there is: segue playlists')
+
+    def changeable(self, key: PlaylistKey) -> StoredPlaylist:
+        if (playlist := self.get(key)).kind == "mix":
+            raise InputError("A daily mix cannot be changed. Keep a copy of it, and change that.")
+        return playlist
 
     def track_ids(self, name: str) -> list[int]:
         """Return a playlist's tracks in order, as they were stored: missing and banned ones too."""
-        return [entry.track_id for entry in self.entries(self.named(name).id)]
+        return [entry.track_id for entry in self.entries(self.get(name).id)]
 
-    def save(self, name: str, request: Mapping[str, Any] | None, seeds: Mapping[str, int]) -> None:
-        """Create a playlist, or change its request. `seeds` are those that name one track."""
-        with self._database.transaction():
-            playlist_id = self._database.value(
-                """INSERT INTO playlists (kind, name, folded, request, refreshed)
-                VALUES ('saved', ?1, ?2, ?3, ?4)
-                ON CONFLICT (kind, folded) DO UPDATE SET request = ?3, refreshed = ?4
-                RETURNING id""",
-                [checked(name, "playlist"), folded(name), _json(request), time.time()],
-            )
-            self._database.rows("DELETE FROM playlist_seeds WHERE playlist_id = ?", [playlist_id])
-            self._database.repeat(
-                "INSERT INTO playlist_seeds SELECT ?, ?, id FROM tracks WHERE id = ?",
-                ([playlist_id, json.dumps(seed), track_id] for seed, track_id in seeds.items()),
-            )
-
-    def seeds(self, playlist_id: int) -> dict[str, int]:
-        sql = "SELECT seed, track_id FROM playlist_seeds WHERE playlist_id = ?"
-        return {json.loads(seed): id for seed, id in self._database.rows(sql, [playlist_id])}
+    def create(self, kind: Literal["saved", "draft"], name: str) -> int:
+        is_saved = kind == "saved"
+        playlist_id: int = self._database.value(
+            """INSERT INTO playlists (kind, name, folded, refreshed, daily)
+            VALUES (?, ?, ?, ?, ?) RETURNING id""",
+            [
+                kind,
+                checked(name, "playlist"),
+                folded(name) if is_saved else None,
+                time.time(),
+                is_saved,
+            ],
+        )
+        return playlist_id
 
     def entries(self, playlist_id: int) -> list[StoredEntry]:
-        sql = "SELECT track_id, edit FROM playlist_entries WHERE playlist_id = ? ORDER BY position"
+        sql = """SELECT track_id, edit, id FROM playlist_entries
+            WHERE playlist_id = ? ORDER BY position"""
         return list(map(StoredEntry._make, self._database.rows(sql, [playlist_id])))
 
-    def removals(self, playlist_id: int) -> list[int]:
-        sql = "SELECT track_id FROM playlist_removals WHERE playlist_id = ?"
-        return self._database.column(sql, [playlist_id])
+    def contents(self, playlist_id: int) -> Contents:
+        seeds = "SELECT seed, track_id FROM playlist_seeds WHERE playlist_id = ?"
+        removals = "SELECT track_id FROM playlist_removals WHERE playlist_id = ? ORDER BY 1"
+        return Contents(
+            self.get(playlist_id).request,
+            {json.loads(seed): id for seed, id in self._database.rows(seeds, [playlist_id])},
+            self.entries(playlist_id),
+            self._database.column(removals, [playlist_id]),
+        )
 
-    def set_tracks(
-        self, playlist_id: int, entries: Iterable[StoredEntry], removals: Iterable[int] = ()
-    ) -> None:
+    def set_contents(self, playlist_id: int, contents: Contents) -> None:
         with self._database.transaction():
-            for table in ("playlist_entries", "playlist_removals"):
+            self.set_request(playlist_id, contents.request)
+            self.set_tracks(playlist_id, contents.entries)
+            for table in ("playlist_seeds", "playlist_removals"):
                 self._database.rows(f"DELETE FROM {table} WHERE playlist_id = ?", [playlist_id])
             self._database.repeat(
-                "INSERT INTO playlist_entries SELECT ?1, ?2, id, ?4 FROM tracks WHERE id = ?3",
-                ([playlist_id, position, *entry] for position, entry in enumerate(entries)),
+                "INSERT INTO playlist_seeds SELECT ?, ?, id FROM tracks WHERE id = ?",
+                ([playlist_id, json.dumps(seed), id] for seed, id in contents.seeds.items()),
             )
             self._database.repeat(
                 "INSERT INTO playlist_removals SELECT id, ? FROM tracks WHERE id = ?",
-                ([playlist_id, track_id] for track_id in set(removals)),
+                ([playlist_id, track_id] for track_id in contents.removals),
+            )
+
+    def set_tracks(self, playlist_id: int, entries: Iterable[StoredEntry]) -> None:
+        with self._database.transaction():
+            entries = _identified(list(entries), self.entries(playlist_id))
+            self._database.rows("DELETE FROM playlist_entries WHERE playlist_id = ?", [playlist_id])
+            self._database.repeat(
+                "INSERT INTO playlist_entries SELECT ?5, ?1, ?2, id, ?4 FROM tracks WHERE id = ?3",
+                ([playlist_id, position, *entry] for position, entry in enumerate(entries)),
             )
 
     def set_refreshed(self, playlist_id: int) -> None:
-        sql = "UPDATE playlists SET refreshed = ? WHERE id = ?"
-        self._database.rows(sql, [time.time(), playlist_id])
+        self._set(playlist_id, refreshed=time.time())
 
-    def set_request(self, playlist_id: int, request: Mapping[str, Any]) -> None:
-        sql = "UPDATE playlists SET request = ? WHERE id = ?"
-        self._database.rows(sql, [_json(request), playlist_id])
+    def set_request(self, playlist_id: int, request: Mapping[str, Any] | None) -> None:
+        self._set(playlist_id, request=None if request is None else json.dumps(request))
 
-    def set_name(self, playlist_id: int, name: str) -> None:
+    def set_daily(self, playlist_id: int, daily: bool) -> None:
+        self._set(playlist_id, daily=daily)
+
+    def set_draft_name(self, playlist_id: int, name: str) -> None:
+        self._set(playlist_id, name=checked(name, "playlist"))
+
+    def keep_as(self, playlist_id: int, name: str) -> None:
+        """Make it the saved playlist of that name."""
         with self._database.transaction():
             if (taken := self.find(name)) and taken.id != playlist_id:
                 raise InputError(
                     f'There is already a playlist "{taken.name}". Choose another name.'
                 )
-            self._database.rows(
-                "UPDATE playlists SET name = ?, folded = ? WHERE id = ?",
-                [checked(name, "playlist"), folded(name), playlist_id],
+            self._set(
+                playlist_id, kind="saved", name=checked(name, "playlist"), folded=folded(name)
             )
 
     def delete(self, playlist_id: int) -> None:
         self._database.rows("DELETE FROM playlists WHERE id = ?", [playlist_id])
 
-    def _select(self, clause: str, *values: int | str) -> list[StoredPlaylist]:
+    def _set(self, playlist_id: int, **values: Any) -> None:
+        columns = ", ".join(f"{column} = :{column}" for column in values)
+        sql = f"UPDATE playlists SET {columns} WHERE id = :id"
+        self._database.rows(sql, values | {"id": playlist_id})
+
+    def _select(self, condition: str, *values: int | str) -> list[StoredPlaylist]:
+        sql = f"SELECT id, kind, name, request, refreshed, daily FROM playlists WHERE {condition}"
         return [
-            StoredPlaylist(id, name, request and json.loads(request), refreshed)
-            for id, name, request, refreshed in self._database.rows(f"{_SAVED} {clause}", values)
+            StoredPlaylist(id, kind, name, request and json.loads(request), refreshed, bool(daily))
+            for id, kind, name, request, refreshed, daily in self._database.rows(sql, values)
         ]
 
 
-def _json(request: Mapping[str, Any] | None) -> str | None:
-    return None if request is None else json.dumps(request)
+def _identified(entries: list[StoredEntry], before: list[StoredEntry]) -> list[StoredEntry]:
+    """A track that stays in a list keeps its entry's id, even if it was chosen anew."""
+    taken, free = {entry.id for entry in entries}, defaultdict(list)
+    for entry in reversed(before):
+        if entry.id not in taken:
+            free[entry.track_id].append(entry.id)
+    return [
+        entry._replace(id=ids.pop()) if not entry.id and (ids := free[entry.track_id]) else entry
+        for entry in entries
+    ]

@@ -4,6 +4,7 @@ import fnmatch
 import os
 import re
 import unicodedata
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -11,6 +12,8 @@ from segue.lookup.folders import folders_named, near_folders, spellings
 from segue.selection.criteria.kinds import Criterion, Roots
 from segue.store import Store
 from segue.track import Track
+
+_MOST_FILES_TRIED = 5000
 
 
 class Folder(Criterion):
@@ -40,6 +43,22 @@ class Folder(Criterion):
 
     def stored(self) -> list[str]:
         return sorted({each for text in self.texts for each in folders_named(text, self._roots)})
+
+    @staticmethod
+    def suggestions(store: Store, text: str, limit: int) -> list[str]:
+        """Each ends with the name in which the text ends."""
+        typed, folders = _folded(os.path.expanduser(text)), dict[str, None]()
+        if not typed:
+            return [str(root) for root in store.files.roots() if root.is_dir()][:limit]
+        for _, path in islice(store.tracks.paths(os.path.expanduser(text)), _MOST_FILES_TRIED):
+            folder = os.path.dirname(path)
+            if typed in _folded(folder):
+                while typed in _folded(above := os.path.dirname(folder)) and above != folder:
+                    folder = above
+                folders[folder] = None
+            if len(folders) == limit:
+                break
+        return list(folders)
 
 
 class Pattern(Criterion):

@@ -5,14 +5,14 @@ from typing import Self
 
 from segue.names import genre_words, has_phrase, near_names, performers, plain
 from segue.selection.criteria import ranges
-from segue.selection.criteria.kinds import Criterion, Range, Roots, texts_of
+from segue.selection.criteria.kinds import Named, Range, Roots, texts_of
 from segue.store import Store
 from segue.tags import values_in
 from segue.track import Track
 
 
-class Genre(Criterion):
-    metavar, about = "NAME", "this genre; rock also means Hard Rock"
+class Genre(Named):
+    about = "this genre; rock also means Hard Rock"
 
     def __init__(self, texts: list[str], roots: Roots) -> None:
         super().__init__(texts, roots)
@@ -37,12 +37,21 @@ class Genre(Criterion):
             if not any(has_phrase(key, genre) for key in known)
         }
 
+    @staticmethod
+    def suggestions(store: Store, text: str, limit: int) -> list[str]:
+        # A comma always parts genres, so "rock, pop" is never "Pop Rock".
+        return [] if "," in text else store.suggestions.names("genres", genre_words(text), limit)
+
+    @staticmethod
+    def is_known(store: Store, name: str) -> bool:
+        return any(has_phrase(key, genre_words(name)) for key in store.genres.names())
+
     def _has(self, name: str) -> bool:
         return any(has_phrase(genre_words(name), genre) for genre in self._genres)
 
 
-class Artist(Criterion):
-    metavar, about = "NAME", "this artist or composer"
+class Artist(Named):
+    about = "this artist or composer"
 
     def __init__(self, texts: list[str], roots: Roots) -> None:
         super().__init__(texts, roots)
@@ -64,6 +73,14 @@ class Artist(Criterion):
         unknown = [text for text in self.texts if not found[text]]
         known = store.artists.names() if unknown else {}
         return {text: near_names(plain(text), known) for text in unknown}
+
+    @staticmethod
+    def suggestions(store: Store, text: str, limit: int) -> list[str]:
+        return store.suggestions.names("artists", plain(text), limit)
+
+    @staticmethod
+    def is_known(store: Store, name: str) -> bool:
+        return bool(store.artists.keys(name))
 
 
 class Year(Range):

@@ -55,6 +55,21 @@ class Criterion(ABC):
         """Return values that mean the same from any working folder."""
         return self.texts
 
+    @staticmethod
+    def suggestions(store: Store, text: str, limit: int) -> list[str]:
+        """Return values that fit what someone has begun to type."""
+        return []
+
+
+class Named(Criterion):
+    """Names from the tags, of which someone may type a part, or several in a row."""
+
+    metavar = "NAME"
+
+    @staticmethod
+    @abstractmethod
+    def is_known(store: Store, name: str) -> bool: ...
+
 
 class Range(Criterion):
     """Ranges of one of a track's numbers. A track that lacks the number is in none."""

@@ -256,7 +256,7 @@ CREATE TABLE ratings (
     PRIMARY KEY (track_id, source)
 ) WITHOUT ROWID;
 
--- Saved playlists, daily mixes and drafts. A draft has no name.
+-- Saved playlists, daily mixes and drafts. A draft is a list that its owner has not named.
 CREATE TABLE playlists (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL,  -- saved, mix or draft
@@ -266,17 +266,28 @@ CREATE TABLE playlists (
     day TEXT,  -- of a mix, as 2027-01-31
     number INTEGER,  -- what a mix is known by from day to day; 0 for rediscovery
     refreshed REAL NOT NULL,
+    daily INTEGER NOT NULL DEFAULT 1,  -- whether the daily refresh gives a saved list other tracks
     UNIQUE (kind, folded),
     UNIQUE (day, number)
 );
 CREATE TABLE playlist_entries (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- stays through edits, so one never hits another entry
     playlist_id INTEGER NOT NULL REFERENCES playlists ON DELETE CASCADE,
     position INTEGER NOT NULL,
     track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
     edit TEXT,  -- added or moved, if the listener did that. A refresh keeps such an entry
-    PRIMARY KEY (playlist_id, position)
-) WITHOUT ROWID;
+    UNIQUE (playlist_id, position)
+);
 CREATE INDEX playlist_entries_by_track ON playlist_entries (track_id);
+
+-- The last few changes to each playlist, which can be taken back.
+CREATE TABLE playlist_changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    playlist_id INTEGER NOT NULL REFERENCES playlists ON DELETE CASCADE,
+    label TEXT NOT NULL,  -- what follows "Undo"
+    earlier TEXT NOT NULL  -- a JSON array of the request, seeds, entries and removals before it
+);
+CREATE INDEX playlist_changes_by_playlist ON playlist_changes (playlist_id);
 
 -- The track that a seed of the request named, since its file, its words and its id may all change.
 CREATE TABLE playlist_seeds (

@@ -1,4 +1,4 @@
-"""Making playlists. The server keeps none: the page holds the list while it is edited."""
+"""Making playlists and downloading them, with nothing stored."""
 
 from typing import Annotated, Literal, Self
 
@@ -6,30 +6,24 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from segue.track import Playlist
+from segue.web.api import recipes, stored_playlists
 from segue.web.api.common import (
-    Body,
     FilterOptions,
-    Format,
     Id,
     Served,
-    Text,
     TrackView,
-    Weights,
     download,
     find_track,
     find_tracks,
     given,
 )
+from segue.web.api.recipes import MOST_TRACKS, Measure
 
-router = APIRouter(prefix="/playlists", tags=["playlists"])
+router = APIRouter(tags=["playlists"])
+router.include_router(stored_playlists.router)
+router.include_router(recipes.router)
 
-MOST_TRACKS = 1000
 Ids = Annotated[list[Id], Field(max_length=MOST_TRACKS)]
-
-
-class Measure(Body):
-    method: Text | None = None
-    weights: Weights = Field(default={})
 
 
 class Similar(Measure):
@@ -54,12 +48,8 @@ class Chosen(Measure):
     tracks: Ids
 
 
-class Export(Body):
+class Export(stored_playlists.FileOptions):
     tracks: list[Id] = Field(max_length=10 * MOST_TRACKS)
-    format: Format = "m3u"
-    player: Literal["vlc", "mpv", "mpd"] | None = None
-    relative_to: Text | None = None
-    prefix: Text | None = None
 
 
 class PlaylistView(BaseModel):
@@ -71,7 +61,7 @@ class PlaylistView(BaseModel):
         return cls(tracks=TrackView.each(playlist), notice=playlist.notice)
 
 
-@router.post("/similar")
+@router.post("/playlists/similar")
 def similar(services: Served, body: Similar) -> PlaylistView:
     """Make what `segue playlist` would."""
     options = body.model_dump(exclude={"seeds", "unlike", "filters"}) | given(body.filters)
@@ -79,7 +69,7 @@ def similar(services: Served, body: Similar) -> PlaylistView:
     return PlaylistView.of(services.library.playlist(seeds, unlike=unlike, **options))
 
 
-@router.post("/path")
+@router.post("/playlists/path")
 def path(services: Served, body: Journey) -> PlaylistView:
     """Make what `segue path` would."""
     options = body.model_dump(exclude={"first", "last", "filters"}) | given(body.filters)
@@ -87,15 +77,16 @@ def path(services: Served, body: Journey) -> PlaylistView:
     return PlaylistView.of(services.library.path(first, last, **options))
 
 
-@router.post("/sort")
+@router.post("/playlists/sort")
 def sort(services: Served, body: Chosen) -> PlaylistView:
     """Put tracks in an order that flows, less those never to play."""
     tracks = [t for t in find_tracks(services, body.tracks) if not services.library.is_banned(t)]
     return PlaylistView.of(services.library.sort(tracks, body.method, weights=body.weights))
 
 
-@router.post("/export", response_class=Response)
+@router.post("/playlists/export", response_class=Response)
 def export(services: Served, body: Export) -> Response:
-    """Download tracks as a playlist file."""
-    tracks, how = find_tracks(services, body.tracks), body.model_dump(exclude={"tracks"})
+    """Download tracks as a playlist file, less any that have left the library."""
+    tracks = services.library.tracks_by_id(body.tracks) or find_tracks(services, body.tracks)
+    how = body.model_dump(exclude={"tracks"})
     return download(services.library.export(tracks, **how), body.format)

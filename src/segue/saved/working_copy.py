@@ -1,41 +1,56 @@
-"""A saved playlist while it is read or changed."""
+"""A stored playlist while it is read or changed."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from segue.errors import EditedError, InputError, SegueError
-from segue.saved import Details, SavedPlaylist
+from segue.saved import Details, Row, SavedPlaylist
 from segue.saved.files import change_in, rewritten
 from segue.saved.merging import merged
-from segue.saved.requests import request_of
+from segue.saved.naming import title_of
+from segue.saved.requests import request_from
 from segue.store import Store
 from segue.store.best_copy import completed
 from segue.store.exports import ExportedFile
-from segue.store.playlists import StoredEntry, StoredPlaylist
+from segue.store.playlists import Contents, PlaylistKey, StoredEntry
+from segue.text import count
 from segue.track import Track
 
 _FEW_EDITS = 3
 """So few may undo earlier edits on purpose."""
 
 
-class Draft:
+class WorkingCopy:
     """It holds the edits that other programs made to its files. Nothing is stored until `commit`.
 
     To change one, open it and commit it within one transaction.
     """
 
-    def __init__(self, store: Store, stored: StoredPlaylist) -> None:
-        self._store, self.stored = store, stored
-        self.entries = store.playlists.entries(stored.id)
-        self.removals = set(store.playlists.removals(stored.id))
+    def __init__(self, store: Store, key: PlaylistKey) -> None:
+        self._store, self.stored = store, store.playlists.get(key)
+        self._read = store.playlists.contents(self.stored.id)
+        self.contents = self._read
         self.conflicts: dict[Path, str] = {}
         """The files with changes that could not be taken over, and a sentence on each."""
 
-        self.files = [self._take_edits(file) for file in store.exports.of(stored.id)]
+        self.files = [self._take_edits(file) for file in store.exports.of(self.stored.id)]
+
+    @property
+    def contents(self) -> Contents:
+        return Contents(self.request, self.seeds, self.entries, sorted(self.removals))
+
+    @contents.setter
+    def contents(self, contents: Contents) -> None:
+        self.request, self.seeds = contents.request, contents.seeds
+        self.entries, self.removals = list(contents.entries), set(contents.removals)
+
+    @property
+    def is_changed(self) -> bool:
+        return self.contents != self._read
 
     @property
     def by_hand(self) -> bool:
-        if self.stored.request is None:
+        if self.request is None:
             return bool(self.entries)
         return bool(self.removals) or any(entry.edit for entry in self.entries)
 
@@ -44,9 +59,9 @@ class Draft:
         copies = self._store.tracks.copies_of_each(entry.track_id for entry in self.entries)
         banned = set(self._store.plays.banned_ids())
         # A filter, such as for a folder, may have chosen a copy that is not the best.
-        as_chosen = bool((self.stored.request or {}).get("filters"))
+        as_chosen = bool((self.request or {}).get("filters"))
         playing = {}
-        for index, (track_id, _) in enumerate(self.entries):
+        for index, (track_id, *_) in enumerate(self.entries):
             if (files := copies.get(track_id)) and track_id not in banned:
                 own = (file for file in files if as_chosen and file.id == track_id)
                 playing[index] = completed(next(own, files[0]), files)
@@ -58,15 +73,32 @@ class Draft:
         listed = self._store.recordings.with_copies(entry.track_id for entry in entries)
         self.removals = self.removals.union(entry.track_id for entry in before).difference(listed)
 
+    def describe(self, entries: Sequence[StoredEntry]) -> str:
+        """Return the title of one, or the number of several."""
+        if len(entries) != 1:
+            return count(len(entries), "track")
+        return f"“{title_of(self._store.tracks.by_ids([entries[0].track_id])[0])}”"
+
     def refuse_conflicts(self) -> None:
         if self.conflicts:
             advice = f'To write over it, run: segue playlists refresh "{self.stored.name}" --yes'
             raise EditedError(" ".join([*self.conflicts.values(), advice]))
 
-    def commit(self, *, overwrite: bool = False) -> SavedPlaylist:
-        """Store it and write its files. Those with conflicts are left, unless to `overwrite`."""
+    def commit(
+        self, label: str | None = "the edits in its file", *, overwrite: bool = False
+    ) -> SavedPlaylist:
+        """Store it and write its files. Those with conflicts are left, unless to `overwrite`.
+
+        The `label` names the change. One that has none cannot be undone.
+        """
         store, notices = self._store, list[str]()
-        store.playlists.set_tracks(self.stored.id, self.entries, self.removals)
+        if self.is_changed:
+            store.playlists.set_contents(self.stored.id, self.contents)
+            before, self._read = self._read, store.playlists.contents(self.stored.id)
+            self.contents = self._read
+            if label and self._read != before:
+                store.playlists.changes.add(self.stored.id, label, before)
+        self.stored = store.playlists.get(self.stored.id)
         if overwrite:
             self.files = [
                 f._replace(content=b"") if f.path in self.conflicts else f for f in self.files
@@ -89,15 +121,29 @@ class Draft:
         details = Details(
             **self.stored._asdict(),
             files=[file.path for file in self.files],
+            conflicts=list(self.conflicts.values()),
+            rows=self._rows(playing),
+            last_change=self._store.playlists.changes.last(self.stored.id),
             edits=[self.entries[index].edit for index in playing],
             removed=len(self.removals),
             left_out=len(self.entries) - len(playing),
             by_hand=self.by_hand,
         )
         playlist = SavedPlaylist(playing.values(), details)
-        playlist.request = request_of(self._store, self.stored)
+        playlist.request = request_from(self.request, self.seeds)
         playlist.tell(*self.conflicts.values())
         return playlist
+
+    def _rows(self, playing: dict[int, Track]) -> list[Row]:
+        ids = (entry.track_id for i, entry in enumerate(self.entries) if i not in playing)
+        others = {track.id: track for track in self._store.tracks.by_ids(ids)}
+        rows = []
+        for index, (track_id, edit, id) in enumerate(self.entries):
+            if index in playing:
+                rows.append(Row(id, playing[index], edit, None))
+            elif track := others.get(track_id):
+                rows.append(Row(id, track, edit, "missing" if track.missing else "banned"))
+        return rows
 
     def _take_edits(self, file: ExportedFile) -> ExportedFile:
         """Merge them into the entries, and return the file as it is known from then on."""
