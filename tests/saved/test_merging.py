@@ -32,4 +32,10 @@ def test_as_few_as_possible_count_as_moved(after):
 
 def test_what_the_file_never_held_stays():
     result = merged(entries([1, 2, 9, 3, 4]), [1, 2, 3, 4], [4, 1, 7, 2])
-    assert result == [(4, "moved"), (1, None), (7, "added"), (2, None), (9, None)]
+    assert [entry[:2] for entry in result] == [
+        (4, "moved"),
+        (1, None),
+        (7, "added"),
+        (2, None),
+        (9, None),
+    ]

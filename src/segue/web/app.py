@@ -10,7 +10,7 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from segue.errors import LibraryError, NotAnalysedError, SegueError
+from segue.errors import LibraryError, NotAnalysedError, SegueError, StaleError
 from segue.text import one_line
 from segue.web.api import library, maps, playlists, radios, stations, tracks
 from segue.web.api.common import Problem
@@ -43,7 +43,7 @@ def create_app(services: Services, host: str) -> ASGIApp:
 
 
 async def _refused(_: Request, error: SegueError) -> JSONResponse:
-    status = 409 if isinstance(error, LibraryError | NotAnalysedError) else 400
+    status = 409 if isinstance(error, LibraryError | NotAnalysedError | StaleError) else 400
     return JSONResponse({"detail": one_line(error)}, status)
 
 

@@ -103,6 +103,14 @@ class Sounds(Criterion):
     def consult(self, store: Store) -> dict[str, list[str]]:
         return _require_model(store)
 
+    @staticmethod
+    def suggestions(store: Store, text: str, limit: int) -> list[str]:
+        return [
+            name
+            for name, word in WORDS.items()
+            if any(f" {text.lower()}" in f" {each}" for each in (name, *word.synonyms))
+        ][:limit]
+
 
 def _require_scan(store: Store) -> dict[str, list[str]]:
     if not store.tracks.has_trait("energy"):

@@ -132,6 +132,13 @@ def names(
     return list(map(one_line, services.library.filter_names(name, q, limit)))
 
 
+@router.post("/complete")
+def complete(services: Served, body: FilterOptions) -> dict[str, Any]:
+    """Complete parts of names, and take lists of names apart, as is done for a playlist."""
+    filters: dict[str, Any] = _printable(services.library.complete_filters(**given(body)))
+    return filters
+
+
 def _lacking(library: Library, **filters: Any) -> Literal["model", "scan"] | None:
     try:
         library.check_filters(**filters)
