@@ -29,15 +29,16 @@ def opened(tmp_path, monkeypatch):
 
 @contextmanager
 def started(library, *arguments):
-    """Yield a server's process, its link, and a client that has followed the link."""
+    """Yield a server's process, its link, and a client that has its token."""
     command = [*SEGUE, "--library", library, *arguments, "--port", "0"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, text=True, **AS_IN_A_TERMINAL, **pipes) as process:
         try:
             link = process.stdout.readline().strip()
-            address = link.partition("?")[0]
-            with httpx.Client(base_url=f"{address}api", timeout=60, trust_env=False) as api:
-                api.get(link).raise_for_status()
+            address, _, token = link.partition("#")[0].partition("?token=")
+            options = {"headers": {"authorization": f"Bearer {token}"}, "trust_env": False}
+            with httpx.Client(base_url=f"{address}api", timeout=60, **options) as api:
+                api.get("ping").raise_for_status()
                 yield process, link, api
         finally:
             process.kill()

@@ -35,7 +35,11 @@ class Site:
         self._server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=single)
         self.link = self._server.stdout.readline().strip()
         self.address, _, self.token = self.link.partition("?token=")
-        self._addresses.append(self.address)
+        self.allow(self.address)
+
+    def allow(self, address):
+        """Let pages ask things of one more address."""
+        self._addresses.append(address)
 
     def stop(self):
         self._server.terminate()
@@ -51,14 +55,14 @@ class Site:
         answer = httpx.request(method, f"{self.address}api/{path}", headers=headers, **options)
         return answer.raise_for_status().json() if answer.content else None
 
-    def open(self, device=DESKTOP, **options):
-        """Follow the link in a browser that has never been here."""
+    def open(self, device=DESKTOP, at=None, **options):
+        """Follow the link, or go to another address, in a browser that has never been here."""
         context = self.browser.new_context(reduced_motion="reduce", **device | options)
         context.set_default_timeout(1000 * SECONDS)
         context.on("page", self._watch)
         self._contexts.append(context)
         page = context.new_page()
-        page.goto(self.link)
+        page.goto(at or self.link)
         return page
 
     def second_tab(self, page):

@@ -28,24 +28,56 @@ def test_nothing_answers_without_the_token(api):
     requests = [(method, re.sub(r"{\w+}", "1", path)) for method, path, _ in operations(api)]
     assert len(requests) > 25
     token = take_token(api)
-    for method, path in [*requests, ("get", "openapi.json"), ("get", api.base_url.join("/"))]:
+    for method, path in [*requests, ("get", "openapi.json")]:
         assert api.request(method, path).status_code == 401, path
     for wrong in ("", "é", token[:-1], token.upper()):
         assert api.get("status", params={"token": wrong}).status_code == 401
 
 
-def test_the_link_leaves_a_cookie_that_scripts_and_other_sites_cannot_use(api):
-    page = api.get(api.base_url.join(f"/?token={take_token(api)}"))
-    assert {"HttpOnly", "SameSite=Strict"} <= set(page.headers["set-cookie"].split("; "))
-    assert "default-src 'none'" in page.headers["content-security-policy"]
-    assert api.get("tracks").status_code == 200
+def test_only_a_link_that_works_is_given_the_token_and_never_in_a_cookie(api):
+    ticket, front = api.post("tickets").json()["ticket"], api.base_url.join("/")
+    token = take_token(api)
+    for linked in (token, ticket):
+        page = api.get(front, params={"token": linked})
+        assert token in page.text
+        assert "set-cookie" not in page.headers
+        assert page.headers["cache-control"] == "no-store"
+        assert "default-src 'none'" in page.headers["content-security-policy"]
+    assert token not in api.get(front).text
+    for stale in (ticket, "", token[:-1]):
+        page = api.get(front, params={"token": stale}, headers={"accept": "text/html"})
+        assert (page.status_code, token in page.text) == (401, False)
+        assert "Sign in to Segue" in page.text
+
+
+def test_the_first_releases_cookies_open_nothing_and_are_cleared(api):
+    own, token = f"segue-{api.base_url.port}", take_token(api)
+    answer = api.get("status", headers={"cookie": f"{own}={token}; segue-1={token}; other=1"})
+    assert answer.status_code == 401
+    assert answer.headers.get_list("set-cookie") == [
+        f"{name}=; Max-Age=0; Path=/" for name in (own, "segue-1")
+    ]
+
+
+def test_the_key_in_a_sounds_address_opens_only_sounds_and_pictures(api, filled):
+    requests = [(method, re.sub(r"{\w+}", "1", path)) for method, path, _ in operations(api)]
+    key = Access(take_token(api)).media_key
+    opened = {
+        (method, path.rpartition("/")[2])
+        for method, path in requests
+        if api.request(method, path, params={"key": key}).status_code != 401
+    }
+    assert opened == {("get", "audio"), ("get", "cover")}
+    assert api.get("tracks/1/audio", params={"key": key}).status_code == 200
+    assert api.get("tracks/1/audio", params={"key": key[:-1]}).status_code == 401
+    assert api.get("status", params={"token": key}).status_code == 401
+    assert api.get("status", headers={"authorization": f"Bearer {key}"}).status_code == 401
 
 
 def test_a_ticket_works_once(api):
     ticket = api.post("tickets").json()["ticket"]
     take_token(api)
     assert api.get("status", params={"token": ticket}).status_code == 200
-    api.cookies.clear()
     assert api.get("status", params={"token": ticket}).status_code == 401
 
 
@@ -94,8 +126,9 @@ def test_the_token_is_private_and_is_replaced_if_it_was_not(tmp_path):
 
 
 def test_no_file_is_served_by_name(api):
+    take_token(api)
     assert api.get(api.base_url.join("/static/main.js")).status_code == 200
-    for path in ("..%2fapp.py", "%2e%2e/app.py", "%00", "x" * 5000):
+    for path in ("..%2fapp.py", "%2e%2e/app.py", "%2e%2e/api/status", "%00", "x" * 5000):
         assert api.get(api.base_url.join(f"/static/{path}")).status_code == 404
 
 

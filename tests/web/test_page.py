@@ -195,7 +195,7 @@ def test_a_playback_error_is_not_a_skip(page, music):
     (music / "doomed.flac").unlink()
     page.evaluate(
         """async () => {
-            const { tracks } = await (await fetch("/api/tracks?q=doomed")).json();
+            const { tracks } = await (await import("/static/api.js")).get("tracks?q=doomed");
             (await import("/static/player/player.js")).player.jumpTo(tracks[0]);
         }"""
     )
@@ -219,7 +219,7 @@ def test_a_track_that_was_loaded_ahead_and_then_fails_is_passed_over(page):
 
 def test_a_library_whose_music_is_all_missing_says_so(page):
     with page.context.new_page() as other:
-        status = other.request.get(urljoin(page.url, "/api/status")).json()
+        status = page.evaluate("import('/static/api.js').then((m) => m.get('status'))")
         other.route("**/status", lambda r: r.fulfill(json=status | {"tracks": 0, "missing": 15}))
         other.goto(urljoin(page.url, "/"))
         expect(other.get_by_text("All your music was missing")).to_be_visible()

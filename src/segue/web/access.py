@@ -1,5 +1,6 @@
 """Who may use the server: whoever has its token."""
 
+import hmac
 import os
 import secrets
 import time
@@ -32,10 +33,16 @@ class Access:
 
     def __init__(self, token: str) -> None:
         self.token = token
+        self.media_key = hmac.new(token.encode(), b"media", "sha256").hexdigest()[:32]
+        """Opens pictures and sound alone: a browser sends no header for them, only an address."""
+
         self._tickets: dict[str, float] = {}
 
     def is_token(self, text: str) -> bool:
-        return text.isascii() and secrets.compare_digest(text, self.token)
+        return _same(text, self.token)
+
+    def is_media_key(self, text: str) -> bool:
+        return _same(text, self.media_key)
 
     def new_ticket(self) -> str:
         """Return something that stands for the token once, and only for a short time."""
@@ -46,3 +53,7 @@ class Access:
 
     def redeem(self, ticket: str) -> bool:
         return self._tickets.pop(ticket, 0) > time.monotonic()
+
+
+def _same(text: str, secret: str) -> bool:
+    return text.isascii() and secrets.compare_digest(text, secret)

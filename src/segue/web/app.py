@@ -12,8 +12,8 @@ from starlette.types import ASGIApp
 
 from segue.errors import LibraryError, NotAnalysedError, SegueError, StaleError
 from segue.text import one_line
-from segue.web.api import library, maps, playlists, radios, stations, tracks
-from segue.web.api.common import Problem
+from segue.web.api import library, maps, playlists, radios, server, stations, tracks
+from segue.web.api.common import Problem, Served
 from segue.web.guard import LARGEST_BODY, Guard
 from segue.web.page import STATIC, page
 from segue.web.services import Services
@@ -34,12 +34,22 @@ def create_app(services: Services, host: str) -> ASGIApp:
         responses={"4XX": {"model": Problem, "description": "Refused, with the reason"}},
     )
     app.state.services = services
-    for module in (tracks, radios, stations, playlists, maps, library):
+    for module in (tracks, radios, stations, playlists, maps, library, server):
         app.include_router(module.router, prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say text/plain.
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.get("/", include_in_schema=False)(lambda: HTMLResponse(page()))
+    app.get("/", include_in_schema=False)(_front_page)
     return Guard(app, services.access, host)
+
+
+def _front_page(request: Request, services: Served) -> HTMLResponse:
+    """Whoever comes by a link is given the keys, which the page then keeps for itself."""
+    if not request.state.has_token:
+        return HTMLResponse(page())
+    access = services.access
+    keys = f'<meta name="keys" data-token="{access.token}" data-media="{access.media_key}">'
+    signed_in = page().replace("</head>", f"{keys}</head>", 1)
+    return HTMLResponse(signed_in, headers={"cache-control": "no-store"})
 
 
 async def _refused(_: Request, error: SegueError) -> JSONResponse:

@@ -5,13 +5,18 @@ import re
 import socket
 
 from fastapi import Request
-from fastapi.responses import JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from segue.web.access import Access
+from segue.web.page import page
 
 LARGEST_BODY = 1_000_000
-_COOKIE_SECONDS = 365 * 24 * 3600
+_NEEDS_TOKEN = "This needs the token, which is in the link that Segue prints as it starts."
+_PUBLIC = re.compile(r"/|/static/.*")  # The page's files, which are the same for everyone.
+_MEDIA = re.compile(r"/api/\w+/\d+/(audio|cover)")
+_LEAKY_COOKIE = re.compile(r"segue-\d+")  # Release 0.1.0 kept the token in it.
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?")
 _HEADERS = {
     "content-security-policy": (
@@ -36,36 +41,49 @@ class Guard:
             self._names |= {machine, f"{machine}.local"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request, headers = Request(scope), dict(_HEADERS)
-        answer: ASGIApp = self._app
-        # Browsers share cookies between ports, so each server names its own.
-        cookie = f"segue-{scope['server'][1]}"
-        linked = request.query_params.get("token", "")
-        if refusal := self._refusal(request):
-            answer = JSONResponse({"detail": refusal}, 403)
-        elif linked and (self._access.is_token(linked) or self._access.redeem(linked)):
-            headers["set-cookie"] = (
-                f"{cookie}={self._access.token}; Max-Age={_COOKIE_SECONDS}; Path=/; "
-                "HttpOnly; SameSite=Strict"
-            )
-        elif not (
-            self._access.is_token(request.cookies.get(cookie, ""))
-            or self._access.is_token(request.headers.get("authorization", "").partition(" ")[2])
-        ):
-            detail = "This needs the token. Run segue play, or open the link that it printed."
-            answer = JSONResponse({"detail": detail}, 401, {"www-authenticate": "Bearer"})
-        # The application has this limit too, but would refuse a declared length in plain text.
-        if answer is self._app and int(request.headers.get("content-length", 0)) > LARGEST_BODY:
-            answer = JSONResponse({"detail": "A request may have at most 1 MB."}, 413)
+        request = Request(scope)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                given = dict(message["headers"])
-                usual = {name.encode(): value.encode() for name, value in headers.items()}
-                message["headers"] = list((usual | given).items())
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+                for name in filter(_LEAKY_COOKIE.fullmatch, request.cookies):
+                    headers.append("set-cookie", f"{name}=; Max-Age=0; Path=/")
             await send(message)
 
-        await answer(scope, receive, send_with_headers)
+        await self._answerer(request)(scope, receive, send_with_headers)
+
+    def _answerer(self, request: Request) -> ASGIApp:
+        is_visit = "text/html" in request.headers.get("accept", "")
+        if refusal := self._refusal(request):
+            return JSONResponse({"detail": refusal}, 403)
+        if is_visit and request.scope["path"] == "/" and (address := _by_number(request)):
+            return RedirectResponse(address)
+        request.state.has_token = self._has_token(request)
+        if not (request.state.has_token or self._needs_no_token(request)):
+            challenge = {"www-authenticate": "Bearer"}
+            if is_visit:
+                return HTMLResponse(page(), 401, challenge)
+            return JSONResponse({"detail": _NEEDS_TOKEN}, 401, challenge)
+        # The application has this limit too, but would refuse a declared length in plain text.
+        if int(request.headers.get("content-length", 0)) > LARGEST_BODY:
+            return JSONResponse({"detail": "A request may have at most 1 MB."}, 413)
+        return self._app
+
+    def _has_token(self, request: Request) -> bool:
+        """No cookie counts, since a browser sends its cookies to every port of a host."""
+        access, linked = self._access, request.query_params.get("token", "")
+        bearer = request.headers.get("authorization", "").partition(" ")[2]
+        return access.is_token(bearer) or access.is_token(linked) or access.redeem(linked)
+
+    def _needs_no_token(self, request: Request) -> bool:
+        path, query = request.scope["path"], request.query_params
+        if request.method not in ("GET", "HEAD") or "token" in query:
+            return False
+        if _MEDIA.fullmatch(path):
+            return self._access.is_media_key(query.get("key", ""))
+        return bool(_PUBLIC.fullmatch(path))
 
     def _refusal(self, request: Request) -> str | None:
         host = request.headers.get("host", "").lower()
@@ -86,6 +104,16 @@ class Guard:
             return ipaddress.ip_address(name).is_loopback or self._shared
         except ValueError:
             return name in self._names
+
+
+def _by_number(request: Request) -> str | None:
+    """Return the address that `localhost` stands for: a browser signs in at one of them only."""
+    name, colon, port = request.headers["host"].lower().partition(":")
+    if name != "localhost":
+        return None
+    number = "[::1]" if ":" in request.scope["server"][0] else "127.0.0.1"
+    query = request.scope["query_string"].decode("latin-1")
+    return f"//{number}{colon}{port}/{'?' if query else ''}{query}"
 
 
 def is_loopback(host: str) -> bool:

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from segue.errors import InputError
 
@@ -22,7 +22,7 @@ class Jobs:
 
     def __init__(
         self,
-        kind: Literal["scan", "draw", "watch", "refresh"],
+        kind: str,
         folder: Path,
         listener: Callable[[dict[str, Any]], None] = lambda news: None,
     ) -> None:

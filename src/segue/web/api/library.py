@@ -1,4 +1,4 @@
-"""The library as a whole, its scans, and the server itself."""
+"""The library as a whole, and its scans."""
 
 import hashlib
 import os
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 from urllib.parse import unquote_to_bytes
 
-from fastapi import APIRouter, BackgroundTasks
+from fastapi import APIRouter
 from platformdirs import user_music_path
 from pydantic import BaseModel, Field
 
@@ -60,15 +60,6 @@ class Scan(Body):
     retry: bool = False
 
 
-class Ticket(BaseModel):
-    ticket: str
-
-
-@router.get("/ping", status_code=204)
-async def ping() -> None:
-    """Do nothing."""
-
-
 @router.get("/status")
 def status(services: Served) -> Status:
     scans = services.scans
@@ -117,17 +108,6 @@ def scan(services: Served, body: Scan) -> Status:
 def stop_scan(services: Served) -> None:
     """Stop scanning, and keep what has been analysed."""
     services.scans.stop()
-
-
-@router.post("/tickets", status_code=201)
-async def ticket(services: Served) -> Ticket:
-    """Return something that stands for the token in one link, for two minutes."""
-    return Ticket(ticket=services.access.new_ticket())
-
-
-@router.post("/quit", status_code=204)
-def quit(services: Served, afterwards: BackgroundTasks) -> None:
-    afterwards.add_task(services.quit)  # Stopping cuts every connection, so answer first.
 
 
 def _existing(text: str) -> Path:

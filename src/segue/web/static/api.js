@@ -1,21 +1,25 @@
 // Calls to the server. A refusal is thrown with the server's message and its status.
 
+import { keys, signedOut } from "./signing-in.js";
+
 export async function request(method, path, body) {
-  const options = { method };
+  const options = { method, headers: { authorization: `Bearer ${keys.token}` } };
   if (body) {
-    options.headers = { "content-type": "application/json" };
+    options.headers["content-type"] = "application/json";
     options.body = JSON.stringify(body);
   }
   const response = await fetch(`/api/${path}`, options).catch(() => {
     throw new Error("Segue is not running. Start it again with: segue play");
   });
   if (response.ok) return response;
+  if (response.status === 401) return signedOut();
   const { detail = response.statusText } = await response.json().catch(() => ({}));
   throw Object.assign(new Error(detail), { status: response.status });
 }
 
 /** The address by which a picture or a sound is loaded. */
-export const mediaUrl = (path) => `/api/${path}`;
+export const mediaUrl = (path) =>
+  `/api/${path}${path.includes("?") ? "&" : "?"}key=${keys.media}`;
 
 export async function call(method, path, body) {
   const response = await request(method, path, body);

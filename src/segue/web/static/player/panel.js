@@ -33,7 +33,7 @@ function showSource({ source, track, isRadio }) {
     const chosen = await ask(
       "Name this station",
       "Keep",
-      (seed.artist ?? seed.title).slice(0, 100),
+      { text: (seed.artist ?? seed.title).slice(0, 100) },
     );
     if (chosen) player.keepAs(chosen);
   };

@@ -19,7 +19,7 @@ export async function show() {
 function row({ id, name, accepted, skipped, last_played: played }) {
   const path = `stations/${id}`;
   const rename = async () => {
-    const chosen = await ask("Rename the station", "Rename", name);
+    const chosen = await ask("Rename the station", "Rename", { text: name });
     if (chosen) await changed(call("PATCH", path, { name: chosen }));
   };
   const remove = async () => {
