@@ -1,8 +1,29 @@
 """Errors that a user can act on. Each message is one line that says what to do."""
 
 from collections.abc import Sequence
+from contextvars import ContextVar
 
 from segue.track import Track
+
+on_page = ContextVar("on_page", default=False)
+"""Whether messages will be read in the player's page, which has buttons and no command line."""
+
+
+def advised(problem: str, in_terminal: str, in_page: str = "") -> str:
+    """Follow a problem with what to do about it, in the way that its reader can do it."""
+    return f"{problem} {in_page if on_page.get() else in_terminal}".strip()
+
+
+def needs_scan(problem: str, options: str = "") -> str:
+    return advised(problem, f"Run: segue add {options}", "Press Rescan under Library.")
+
+
+def needs_model(problem: str) -> str:
+    return advised(problem, "Run: segue model install", "Install it under Library.")
+
+
+def needs_music(problem: str) -> str:
+    return advised(problem, "Add your music with: segue add FOLDER", "Add a folder under Library.")
 
 
 class SegueError(Exception):
@@ -34,8 +55,8 @@ class ModelError(SegueError):
 
 
 class NoModelError(ModelError):
-    def __init__(self, message: str = "This needs the model. Run: segue model install") -> None:
-        super().__init__(message)  # As an argument, so that a worker can pickle the error.
+    def __init__(self, message: str = "") -> None:  # An argument lets a worker pickle the error.
+        super().__init__(message or needs_model("This needs the model."))
 
 
 class ServerError(SegueError):
@@ -60,12 +81,12 @@ class NotAnalysedError(SegueError):
 
 class EmptyLibraryError(NotAnalysedError):
     def __init__(self) -> None:
-        super().__init__("The library is empty. Add your music with: segue add FOLDER")
+        super().__init__(needs_music("The library is empty."))
 
 
 class OutOfDateError(NotAnalysedError):
     def __init__(self, method: str) -> None:
-        super().__init__(f"The library's analysis is out of date. Run: segue add --method {method}")
+        super().__init__(needs_scan("The library's analysis is out of date.", f"--method {method}"))
 
 
 class SeedError(SegueError, LookupError):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from segue.errors import InputError
+from segue.errors import InputError, advised
 from segue.text import one_line, words
 from segue.vocabulary import WORDS
 
@@ -14,7 +14,7 @@ _MEANINGS = {
     for spelling in (name, *word.synonyms)
 }
 _LONGEST_PHRASE = 3
-_OPTIONS = {"instrumental": "--instrumental", "vocal": "--vocals", "vocals": "--vocals"}
+_OPTIONS = {"instrumental": "instrumental", "vocal": "vocals", "vocals": "vocals"}
 
 
 def parse_sounds(asked: str | Iterable[str]) -> tuple[str, ...]:
@@ -46,7 +46,7 @@ def _unknown(typed: str) -> InputError:
     typed = one_line(typed[:40])
     nearest = dict.fromkeys(_MEANINGS[key] for key in get_close_matches(typed, _MEANINGS))
     if typed in _OPTIONS:
-        advice = f"Use {_OPTIONS[typed]}."
+        advice = advised("", f"Use --{_OPTIONS[typed]}.", "Choose it under Voice.")
     elif nearest:
         advice = f"Did you mean {' or '.join(nearest)}?"
     else:

@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.errors import EmptyLibraryError, LibraryError, NotAnalysedError
+from segue.errors import EmptyLibraryError, LibraryError, NotAnalysedError, needs_scan
 from segue.methods.contract import Floats, Method
 from segue.methods.describing import unpack_summaries
 from segue.store import Store
@@ -57,7 +57,7 @@ def nothing_analysed(store: Store, method: Method) -> NotAnalysedError:
     if not store.tracks.count():
         return EmptyLibraryError()
     return NotAnalysedError(
-        f"No track has been analysed with {method.name} yet. Run: segue add --method {method.name}"
+        needs_scan(f"No track has been analysed with {method.name} yet.", f"--method {method.name}")
     )
 
 

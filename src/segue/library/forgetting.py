@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from segue.errors import InputError, SeedError
+from segue.errors import InputError, SeedError, advised
 from segue.lookup.folders import spellings
 from segue.paths import absolute
 from segue.seeds import resolve
@@ -84,8 +84,12 @@ def added_folder(store: Store, named: str | os.PathLike[str]) -> Path:
     if named != "" and meant:
         return min(meant)
     if outer := next((root for root in path.parents if root in roots), None):
-        raise InputError(f"{path} is part of {outer}. To leave it out, add that with --exclude.")
-    raise InputError(f"{path} is not one of the library's folders. See them: segue folders")
+        raise InputError(
+            advised(f"{path} is part of {outer}.", "To leave it out, add that with --exclude.")
+        )
+    raise InputError(
+        advised(f"{path} is not one of the library's folders.", "See them: segue folders")
+    )
 
 
 def _uncovered(store: Store, folder: Path) -> list[Path]:

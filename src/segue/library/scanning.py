@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from segue.errors import advised
 from segue.index.cache import IndexCache
 from segue.index.fitting import is_up_to_date
 from segue.methods import MODEL_METHOD, QUICK_METHOD, method_named
@@ -53,7 +54,8 @@ def scan_with_the_best(
     del plan
     first = scan_with(indexes, scan, QUICK_METHOD)
     if not finish:
-        tell("The model has yet to hear much of this music. For better matches, run: segue add")
+        news = "The model has yet to hear much of this music."
+        tell(advised(news, "For better matches, run: segue add"))
         return first
     tell("The music is ready to play. The model goes on listening, for better matches.")
     second = scan_with(indexes, scan, MODEL_METHOD)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from segue.errors import ModelError
+from segue.errors import ModelError, advised
 from segue.musicnn import release
 from segue.text import one_line
 
@@ -84,7 +84,11 @@ def _cause(log: str) -> str:
 
 
 def _failure(cause: str) -> ModelError:
+    other_way = f"Try again, or get {release.WHEEL} in another way"
     return ModelError(
-        f"Cannot download the model: {cause}. Try again, or get {release.WHEEL} "
-        "in another way and run: segue model install --from FILE"
+        advised(
+            f"Cannot download the model: {cause}.",
+            f"{other_way} and run: segue model install --from FILE",
+            f"{other_way} and choose Install from a file.",
+        )
     )

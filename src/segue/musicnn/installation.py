@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from segue.atomic import remove_abandoned, replacing
-from segue.errors import ModelError, NoModelError, reason
+from segue.errors import ModelError, NoModelError, needs_model, reason
 from segue.musicnn import release
 from segue.musicnn.weights import is_whole, pack
 
@@ -67,7 +67,7 @@ def read_weights(folder: Path) -> bytes:
     if (weights := _stored(folder / FILE)) is None:
         raise NoModelError
     if not is_whole(weights):
-        raise ModelError(f"The model in {folder / FILE} is damaged. Run: segue model install")
+        raise ModelError(needs_model(f"The model in {folder / FILE} is damaged."))
     return weights
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from segue.atomic import replacing
 from segue.audio.kinds import AUDIO, SHEET, extension
-from segue.errors import InputError, reason
+from segue.errors import InputError, advised, reason
 from segue.playlist_files.carrying import Carried
 from segue.playlist_files.cues import MPD_NAME, UnplayableError
 from segue.playlist_files.entry import Entry, Located
@@ -51,7 +51,10 @@ class Export:
         self.format = (format or ("m3u" if suffix in ("", ".txt") else suffix[1:])).lower()
         if self.format not in FORMATS:
             choices = ", ".join(FORMATS)
-            raise InputError(f'There is no format "{self.format}". Choose a --format: {choices}.')
+            problem = f'There is no format "{self.format}".'
+            raise InputError(
+                advised(problem, f"Choose a --format: {choices}.", f"Choose from: {choices}.")
+            )
         self.player = player and player.lower()
         if self.player and self.player not in PLAYERS:
             raise InputError(f'There is no player "{player}". Choose from: {", ".join(PLAYERS)}.')
@@ -75,7 +78,9 @@ class Export:
         if self._tell and locator.doubts:
             self._tell(" ".join(sorted(locator.doubts)))
         if tracks and not items:
-            raise InputError("MPD can play none of these from a playlist. Try: segue radio --mpd")
+            raise InputError(
+                advised("MPD can play none of these from a playlist.", "Try: segue radio --mpd")
+            )
         self._style.check([item.track.path for item in items])
         format = "m3u" if carried.in_code_page and self.format == "m3u8" else self.format
         return FORMATS[format](items, carried.rest())

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from urllib.parse import quote
 
-from segue.errors import InputError
+from segue.errors import InputError, advised
 from segue.paths import absolute
 
 
@@ -47,7 +47,12 @@ class PathStyle:
 
     def __post_init__(self) -> None:
         if sum(choice is not None for choice in vars(self).values()) > 1:
-            raise InputError("Choose one of --relative, --relative-to and --prefix.")
+            raise InputError(
+                advised(
+                    "Paths can be written in only one way.",
+                    "Choose one of --relative, --relative-to and --prefix.",
+                )
+            )
         if self.prefix is not None and not re.fullmatch(r"[^=]+=[^\r\n]*", self.prefix):
             raise InputError("Give the prefix as OLD=NEW, such as /srv/music=/sdcard/Music.")
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from segue.errors import InputError
+from segue.errors import InputError, advised
 from segue.playlist_files.entry import Item, Located
 from segue.playlist_files.m3u import extent, lines, location_line
 
@@ -36,8 +36,11 @@ def write(items: Sequence[Located], rest: Sequence[bytes] = ()) -> bytes:
     for number, item in enumerate(items, 1):
         if item.whole_file and (item.track.start, item.track.end) != (None, None):
             raise InputError(
-                f"{item.track.name} is part of a file, which PLS cannot say."
-                " Choose m3u or xspf, or a --player."
+                advised(
+                    f"{item.track.name} is part of a file, which PLS cannot say.",
+                    "Choose m3u or xspf, or a --player.",
+                    "Choose M3U or XSPF.",
+                )
             )
         fields = list(item.notes)
         if not fields and (info := extent(item)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from segue.errors import NotAnalysedError
+from segue.errors import NotAnalysedError, needs_scan
 from segue.selection.separation import ArtistSeparation, separation_keys
 from segue.track import Track
 
@@ -17,7 +17,7 @@ def shaped(tracks: Sequence[Track], shape: str, gap: int) -> list[Track]:
     """A track whose energy is not known counts as middling."""
     known = sorted(track.energy for track in tracks if track.energy is not None)
     if tracks and not known:
-        raise NotAnalysedError("These tracks have no energy to order them by yet. Run: segue add")
+        raise NotAnalysedError(needs_scan("These tracks have no energy to order them by yet."))
     rising = sorted(tracks, key=lambda t: known[len(known) // 2] if t.energy is None else t.energy)
     if shape == "arc":
         ascent = [track for place, track in enumerate(rising) if place % _PEAK != 1]

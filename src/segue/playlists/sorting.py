@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from segue.errors import InputError, SeedError
+from segue.errors import InputError, SeedError, advised
 from segue.index.embedding import EmbeddingIndex
 from segue.index.points import point_of
 from segue.playlist_files.entry import Entry
@@ -60,7 +60,7 @@ def sort_tracks(
 def _none_found(tracks: Sequence[Track]) -> str:
     first = tracks[0].written if isinstance(tracks[0], Entry) else str(tracks[0].path)
     advice = "" if first.isascii() else " If that name looks wrong, set SEGUE_ENCODING."
-    return (
-        f"Nothing was sorted: no entry is music that Segue can find. The first is {first}."
-        f" Add the music with: segue add FOLDER.{advice}"
+    return advised(
+        f"Nothing was sorted: no entry is music that Segue can find. The first is {first}.",
+        f"Add the music with: segue add FOLDER.{advice}",
     )

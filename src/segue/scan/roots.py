@@ -9,7 +9,7 @@ from pathlib import Path
 
 from segue.audio.cue import read_sheet
 from segue.audio.listings import Listings
-from segue.errors import InputError
+from segue.errors import InputError, needs_music
 from segue.paths import absolute
 from segue.store import Store
 
@@ -25,7 +25,7 @@ def choose_roots(
         if not os.path.lexists(root) and not store.files.holds(root):
             raise InputError(f"There is no file or folder {root}.")
     if not (roots or known):
-        raise InputError("No music has been added yet. Name a folder: segue add FOLDER")
+        raise InputError(needs_music("No music has been added yet."))
     with store.transaction():
         for root in roots or known:
             patterns = [*([] if reset else known.get(root, [])), *filter(None, exclude)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.errors import InputError
+from segue.errors import InputError, advised
 from segue.index.embedding import EmbeddingIndex
 from segue.index.points import point_of
 from segue.index.ranking import nearest
@@ -76,7 +76,11 @@ class GenreGuesser:
             if track.vocals is not None:
                 return Guess("Unknown", 0)
             raise InputError(
-                "No other track has a genre tag to guess from. Tag some, or: segue model install"
+                advised(
+                    "No other track has a genre tag to guess from.",
+                    "Tag some, or: segue model install",
+                    "Tag some, or install the model under Library.",
+                )
             )
         return vote(voters, heard_genre(track), self._families)
 

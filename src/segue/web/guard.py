@@ -9,6 +9,7 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from segue.errors import on_page
 from segue.web.access import Access
 from segue.web.page import page
 
@@ -42,6 +43,7 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
+        on_page.set(True)  # For this request, whose threads inherit it.
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Iterable
 from typing import Self
 
-from segue.errors import NotAnalysedError
+from segue.errors import NotAnalysedError, needs_scan
 from segue.paths import absolute
 from segue.seeds import ids_in
 from segue.selection.criteria import ranges
@@ -71,7 +71,7 @@ class Added(Listed):
 
     def find(self, store: Store) -> Iterable[int]:
         if not store.tracks.has_dates():
-            raise NotAnalysedError("No track has the date when it was added yet. Run: segue add")
+            raise NotAnalysedError(needs_scan("No track has the date when it was added yet."))
         now = time.time()
         for low, high in self._ages:
             yield from store.recordings.added_between(now - high, now - low if low else math.inf)

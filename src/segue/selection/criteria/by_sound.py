@@ -3,7 +3,7 @@
 import re
 from typing import ClassVar, Self
 
-from segue.errors import NoModelError, NotAnalysedError
+from segue.errors import NoModelError, NotAnalysedError, needs_scan
 from segue.selection.criteria import ranges
 from segue.selection.criteria.kinds import Criterion, Range, Roots, Switch
 from segue.selection.families import is_music
@@ -115,7 +115,7 @@ class Sounds(Criterion):
 def _require_scan(store: Store) -> dict[str, list[str]]:
     if not store.tracks.has_trait("energy"):
         raise NotAnalysedError(
-            "No track has been heard for tempo, energy and speech yet. Run: segue add"
+            needs_scan("No track has been heard for tempo, energy and speech yet.")
         )
     return {}
 
@@ -126,5 +126,5 @@ def _require_model(store: Store) -> dict[str, list[str]]:
     from segue.musicnn.installation import is_installed
 
     if is_installed(store.folder):
-        raise NotAnalysedError("The model has not heard your music yet. Run: segue add")
+        raise NotAnalysedError(needs_scan("The model has not heard your music yet."))
     raise NoModelError
