@@ -183,6 +183,8 @@ def _prefixed(store: Store, text: str) -> SeedTracks | None:
         if not (found := _set_of_ids(store, store.playlists.track_ids(rest))):
             raise SeedError(f'The playlist "{rest.strip()}" is empty.')
         return found
+    if kind == "server":
+        return _set_of_ids(store, store.servers.playlist_reader(rest.strip()))
     if kind not in ("album", "artist"):
         return None
     if kind == "album":

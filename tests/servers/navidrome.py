@@ -81,10 +81,20 @@ class Navidrome(StandIn, SubsonicCalls):
             "played": opinion.get("played"),
         }
         return {
-            "id": file.id, "parent": file.album_id, "isDir": False, "title": file.title,
-            "album": file.album, "artist": file.artist, "suffix": suffix, "created": DATE,
-            "albumId": file.album_id, "artistId": file.artist_id, "type": "music",
-            "artists": credit, "albumArtists": credit, "musicBrainzId": file.musicbrainz,
+            "id": file.id,
+            "parent": file.album_id,
+            "isDir": False,
+            "title": file.title,
+            "album": file.album,
+            "artist": file.artist,
+            "suffix": suffix,
+            "created": DATE,
+            "albumId": file.album_id,
+            "artistId": file.artist_id,
+            "type": "music",
+            "artists": credit,
+            "albumArtists": credit,
+            "musicBrainzId": file.musicbrainz,
             "path": file.path if self.real_paths else made_up,
             **{name: value for name, value in unless_empty.items() if value},
         }
@@ -217,9 +227,14 @@ class Navidrome(StandIn, SubsonicCalls):
     def _summary(self, playlist, asked):
         files = self.entries(playlist, asked.user)
         return {
-            "id": playlist.id, "name": playlist.name, "owner": playlist.owner,
-            "public": playlist.public, "created": DATE, "changed": DATE,
-            "songCount": len(files), "duration": int(sum(file.duration for file in files)),
+            "id": playlist.id,
+            "name": playlist.name,
+            "owner": playlist.owner,
+            "public": playlist.public,
+            "created": DATE,
+            "changed": DATE,
+            "songCount": len(files),
+            "duration": int(sum(file.duration for file in files)),
         }
 
 
@@ -261,7 +276,11 @@ def _element(name, content):
 def _album(files):
     one = files[0]
     return {
-        "id": one.album_id, "name": one.album, "artist": one.artist, "artistId": one.artist_id,
-        "songCount": len(files), "duration": int(sum(file.duration for file in files)),
+        "id": one.album_id,
+        "name": one.album,
+        "artist": one.artist,
+        "artistId": one.artist_id,
+        "songCount": len(files),
+        "duration": int(sum(file.duration for file in files)),
         "created": DATE,
     }

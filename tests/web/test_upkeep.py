@@ -16,9 +16,9 @@ def days(monkeypatch):
     return days
 
 
-def test_lists_are_refreshed_after_a_start_and_each_day_but_not_during_a_scan(tmp_path, days):
-    scans = Jobs("scan", tmp_path)
-    keeper = upkeep.Upkeep(tmp_path, scans)
+def test_lists_are_refreshed_after_a_start_and_each_day_but_not_during_a_scan(empty_library, days):
+    scans = Jobs("scan", empty_library.folder)
+    keeper = upkeep.Upkeep(empty_library, scans)
     refreshes = keeper._refresher
     keeper.start(watch=False)
     try:

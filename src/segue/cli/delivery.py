@@ -13,6 +13,8 @@ from segue.library import Export, Library
 from segue.library.exporting import check_copy
 from segue.track import Playlist
 
+_MOST_NAMED = 10
+
 
 class Delivery:
     def __init__(
@@ -26,6 +28,8 @@ class Delivery:
         music_dir: Path | None = None,
         copy_to: str | None = None,
         copy_formats: str = "",
+        upload: str | None = None,
+        server: str | None = None,
         **how: Any,
     ) -> None:
         self._file = None if str(output) in ("-", "/dev/stdout") else output
@@ -41,14 +45,25 @@ class Delivery:
             raise InputError("--copy-formats needs --copy-to.")
         if music_dir and not mpd and mpd_playlist is None:
             raise InputError("--music-dir needs --mpd or --mpd-playlist.")
-        is_for_a_player = mpd or mpd_playlist is not None or copy_to is not None
+        self._upload, self._server = upload, server
+        if server is not None and upload is None:
+            raise InputError("--server needs --upload.")
+        is_for_a_player = mpd or any(each is not None for each in (mpd_playlist, copy_to, upload))
         self._writes = bool(output or open or "format" in how) or not is_for_a_player
         if not self._writes and (unused := [name for name, value in how.items() if value]):
             name = unused[0].replace("_", "-")
             raise InputError(f"--{name} is for a playlist file. Add -o FILE, or leave it out.")
 
+    def check(self, library: Library) -> None:
+        """Refuse now, before any long work or saving, an upload that has nowhere to go."""
+        if self._upload is not None:
+            if not library.connections():
+                raise InputError("--upload needs a server. Run: segue connect URL --user NAME")
+            library.check_upload(self._upload, self._server)
+
     def deliver(self, library: Library, playlist: Playlist, source: Path | None = None) -> None:
         """Nothing is left out of a list that replaces its own `source`."""
+        self.check(library)
         if self._writes:
             self._write(library, playlist, source)
         elif playlist.notice:
@@ -61,6 +76,20 @@ class Delivery:
             tell(f"Queued {_tracks(len(places))} in MPD. To go to the first: mpc play {places[0]}")
         if self._copy_to is not None:
             self._copy(library, playlist, self._copy_to)
+        if self._upload is not None:
+            self._send(library, playlist, self._upload)
+
+    def _send(self, library: Library, playlist: Playlist, name: str) -> None:
+        from segue.cli.progress import progress_bar
+
+        with progress_bar("Syncing") as progress:
+            done = library.upload(playlist, name, self._server, progress=progress)
+        for each in done:
+            for track in each.left_out[:_MOST_NAMED]:
+                tell(f"Left out, since the server does not have it: {track.name}")
+            if more := len(each.left_out[_MOST_NAMED:]):
+                tell(f"And {_tracks(more)} more. To see why, run: segue sync")
+            tell(f'Uploaded {_tracks(each.tracks)} to {each.url} as "{each.name}".')
 
     def _copy(self, library: Library, playlist: Playlist, folder: str) -> None:
         from segue.cli.progress import progress_bar
@@ -111,5 +140,9 @@ with_delivery = option_group(
         option("music_dir", Path, metavar="FOLDER", help="MPD's music folder, if it is not found."),
         option("copy_to", str, metavar="FOLDER", help="Copy them to a stick, numbered."),
         option("copy_formats", str, metavar="LIST", help="Copy these as they are, not as MP3."),
+        option(
+            "upload", str, metavar="NAME", help="Put them on the media server as this playlist."
+        ),
+        option("server", str, metavar="URL", help="Upload to this server, rather than to all."),
     ],
 )

@@ -8,7 +8,10 @@ import typer
 from segue.errors import InputError
 from segue.library import METHODS, Library
 
-SEED_HELP = "A file or folder, words from the tags, id:N, album:WORDS, artist:NAME, playlist:NAME."
+SEED_HELP = (
+    "A file or folder, words from the tags, id:N, album:WORDS, artist:NAME, playlist:NAME,"
+    " server:PLAYLIST."
+)
 
 SeedArgument = Annotated[str, typer.Argument(metavar="SEED", help=SEED_HELP)]
 MethodOption = Annotated[

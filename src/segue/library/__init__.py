@@ -12,12 +12,13 @@ from segue.library.forgetting import Forgetting
 from segue.library.listening import Listening
 from segue.library.model import Model
 from segue.library.ratings import Ratings
-from segue.library.servers import Servers
+from segue.library.servers import Uploads
 from segue.library.watching import Watching
 from segue.methods import METHODS, MODEL_METHOD, method_named
 from segue.playlist_files.export import Export
 from segue.request import DEFAULT_STRATEGY
 from segue.selection.filters import CRITERION_OPTIONS, FILTER_OPTIONS, LOCAL_FILTER_OPTIONS, Filters
+from segue.text import count
 from segue.track import Playlist
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ __all__ = [
 ]
 
 
-class Library(Servers, Listening, Model, Ratings, Exporting, Watching):
+class Library(Uploads, Listening, Model, Ratings, Exporting, Watching):
     """A collection's analysis, stored in one folder. Safe to share between threads."""
 
     def playlist(
@@ -49,9 +50,12 @@ class Library(Servers, Listening, Model, Ratings, Exporting, Watching):
         save: str | None = None,
         copy_to: PathLike | None = None,
         mpd: bool = False,
+        upload: str | None = None,
         **options: Any,
     ) -> Playlist:
-        """Make a playlist, and then `save` it by that name, copy it to a folder or queue it."""
+        """Make a playlist, and then `save` or `upload` it by a name, copy it or queue it."""
+        if upload is not None:
+            self.check_upload(upload)
         tracks = super().playlist(*request, **options)
         if save is not None:
             tracks = self.save_playlist(save, tracks)
@@ -59,7 +63,11 @@ class Library(Servers, Listening, Model, Ratings, Exporting, Watching):
             self.copy_to(tracks, copy_to)
         if mpd:
             self.queue_in_mpd(tracks)
-        return tracks
+        return self._uploaded(tracks, upload)
+
+    def sort(self, *request: Any, upload: str | None = None, **options: Any) -> Playlist:
+        """Sort a playlist, and then `upload` it by a name."""
+        return self._uploaded(super().sort(*request, **options), upload)
 
     def map(self) -> "Map | None":
         """Return the map as it was last drawn."""
@@ -78,3 +86,9 @@ class Library(Servers, Listening, Model, Ratings, Exporting, Watching):
         from segue.evaluation import Evaluation
 
         return Evaluation(self._indexes, labels)
+
+    def _uploaded(self, tracks: Playlist, name: str | None) -> Playlist:
+        for each in self.upload(tracks, name) if name is not None else ():
+            if each.left_out:
+                tracks.tell(f"Not on {each.url}: {count(len(each.left_out), 'track')}.")
+        return tracks

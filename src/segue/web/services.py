@@ -14,7 +14,7 @@ class Services:
         self.library, self.access, self.quit = library, access, quit
         self.scans = Jobs("scan", library.folder)
         self.mapper = Mapper(library, self.scans)
-        self.upkeep = Upkeep(library.folder, self.scans)
+        self.upkeep = Upkeep(library, self.scans)
 
     def close(self) -> None:
         self.upkeep.stop()

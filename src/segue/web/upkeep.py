@@ -1,11 +1,12 @@
-"""What a server does unasked: following the music folders, and the daily refresh."""
+"""What a server does unasked: following the music folders, and the daily refresh and uploads."""
 
 import sys
 import threading
 from datetime import date
-from pathlib import Path
 from typing import Any
 
+from segue.errors import LibraryError
+from segue.library import Library
 from segue.text import one_line
 from segue.web.jobs import Jobs
 
@@ -14,8 +15,8 @@ _CHECKS_BEFORE_RESTART = 12
 
 
 class Upkeep:
-    def __init__(self, folder: Path, scans: Jobs) -> None:
-        self._scans = scans
+    def __init__(self, library: Library, scans: Jobs) -> None:
+        self._library, self._scans, folder = library, scans, library.folder
         # In a process, since a large or slow folder takes long to watch, and holds up all threads.
         self._watcher = Jobs("watch", folder, self._heard)
         self._refresher = Jobs("refresh", folder, self._heard)
@@ -36,14 +37,17 @@ class Upkeep:
 
     def _run(self, watch: bool) -> None:
         """It keeps looking at the date, since a timer stands still while a laptop sleeps."""
-        refreshed, checks = None, 0
+        refreshed, checks, retries = None, 0, _Retries()
         while not self._stopping.is_set():
             if watch and not self._watcher.busy and checks % _CHECKS_BEFORE_RESTART == 0:
                 self._watcher.submit()
             is_looking = self._watcher.busy and not self._has_looked
-            if refreshed != date.today() and not (is_looking or self._scans.busy):
-                refreshed = date.today()
-                self._refresher.submit()
+            if not (is_looking or self._scans.busy or self._refresher.busy):
+                if refreshed != date.today():
+                    retries = _Retries()
+                if retries.is_time(_servers_due(self._library)) or refreshed != date.today():
+                    refreshed = date.today()
+                    self._refresher.submit()
             checks += 1
             self._stopping.wait(CHECK_SECONDS)
 
@@ -54,3 +58,27 @@ class Upkeep:
             if news["changed"]:
                 self._scans.gather("changed", news["changed"])
             self._has_looked = True
+
+
+class _Retries:
+    """A media server that is down, as when both start at once, is tried ever more seldom."""
+
+    def __init__(self) -> None:
+        self._tried: set[int] = set()
+        self._waited, self._wait = 0, _CHECKS_BEFORE_RESTART
+
+    def is_time(self, due: set[int]) -> bool:
+        """Call it at each check. One that is newly due does not wait."""
+        self._waited += 1
+        is_new, self._tried = bool(due - self._tried), due
+        if not (is_new or (due and self._waited >= self._wait)):
+            return False
+        self._waited, self._wait = 0, _CHECKS_BEFORE_RESTART if is_new else 2 * self._wait
+        return True
+
+
+def _servers_due(library: Library) -> set[int]:
+    try:
+        return {each.id for each in library.servers_due() if library.count()}
+    except LibraryError:
+        return set()

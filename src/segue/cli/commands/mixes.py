@@ -47,15 +47,20 @@ def mixes(
     player: Annotated[
         str | None, typer.Option(metavar="NAME", help="Name cue tracks for vlc, mpv or mpd.")
     ] = None,
+    upload: Annotated[
+        bool, typer.Option("--upload", help="Put them on the media server, and keep them fresh.")
+    ] = False,
 ) -> None:
     """Make today's mixes: one for each kind of music that you have, and one for rediscovery."""
     how = {"format": format, "relative_to": relative_to, "prefix": prefix, "player": player}
     if context.invoked_subcommand:
-        if any([n, day, output, json, relative, *how.values()]):
+        if any([n, day, output, json, relative, upload, *how.values()]):
             raise InputError(f"Give the options after: segue mixes {context.invoked_subcommand}")
         return
     if not output and (relative or any(how.values())):
         raise InputError("Those options are for files. Name their folder with -o DIR.")
+    if upload and (day or (n and not output)):
+        raise InputError("Only today's usual mixes go up. For another, use: segue mixes export")
     library = open_library(context)
     if output:
         notices = library.export_mixes(output, n, day, relative=relative, **how)
@@ -66,6 +71,12 @@ def mixes(
     _show(library.mixes(n, day), json=json)
     for notice in notices:
         tell(notice)
+    if upload:
+        for notice in (failures := library.upload_mixes()):
+            tell(notice)
+        if failures:
+            raise typer.Exit(1)
+        tell("The mixes are on the server.")
 
 
 @app.command()
@@ -81,7 +92,7 @@ def export(
     delivery: Delivery,
 ) -> None:
     """Write one mix as a playlist."""
-    library = open_library(context)
+    delivery.check(library := open_library(context))
     if not (
         mix := next((m for m in library.mixes(number or None, day) if m.number == number), None)
     ):

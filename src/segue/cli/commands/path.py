@@ -45,6 +45,7 @@ def path(
 ) -> None:
     """Make a playlist that travels from one track to another."""
     library, weights = open_library(context), weights_in(weight)
+    delivery.check(library)
     if music:
         add_music(library, music, method)
     library.check_filters(**filters)

@@ -60,6 +60,7 @@ def playlist(
 ) -> None:
     """Make a playlist that starts at the seed, sounds like it, and flows."""
     library, weights = open_library(context), weights_in(weight)
+    delivery.check(library)
     if music:
         add_music(library, music, method)
     library.check_filters(**filters)

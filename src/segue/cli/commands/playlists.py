@@ -103,6 +103,8 @@ def refresh(
             typer.confirm("Write over it?", abort=True, err=True)
             playlist = library.refresh_playlist(name, overwrite=True, forget_edits=forget_edits)
         _report(playlist)
+        for notice in library.refresh_uploads(playlist):
+            tell(notice)
 
 
 @app.command()

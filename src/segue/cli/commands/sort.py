@@ -43,6 +43,7 @@ def sort(
 ) -> None:
     """Order a playlist so that each track leads into the next. Every entry is kept."""
     library, weights = open_library(context), weights_in(weight)
+    delivery.check(library)
     if music:
         add_music(library, music, method)
     tracks = library.sort(playlist, method, weights=weights, spacing=spacing, order=order)
