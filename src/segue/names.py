@@ -83,6 +83,12 @@ def without_disc(name: str) -> str:
     return re.sub(_DISC_ENDING, "", name)
 
 
+def disc_in(name: str) -> int | None:
+    """Return the number in such an ending."""
+    number = re.search(r"\d+", name[len(without_disc(name)) :])
+    return int(number[0]) if number else None
+
+
 def album_title(tag: str | None) -> str | None:
     """Return what all discs and spellings of a title share, unless it is a placeholder."""
     title = plain(without_disc(tag or "") or tag or "")

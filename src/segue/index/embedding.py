@@ -76,10 +76,16 @@ class EmbeddingIndex:
         """Like `distances`, with one row for each of the method's features."""
         return self.method.compare(self.fit, point, self.points if points is None else points)
 
+    def between(self, few: Floats, points: Floats) -> Floats:
+        """Like `distances`, with one row for each of a few points."""
+        if self.method.has_vectors and self.weights is None:
+            return np.maximum(0.5 - few @ points.T / 2, 0)
+        return np.array([self.distances(point, points) for point in few])
+
     def pairwise(self, points: Floats) -> Floats:
         """Return the distances between all of a few points."""
         if self.method.has_vectors and self.weights is None:
-            return np.maximum(0.5 - points @ points.T / 2, 0)
+            return self.between(points, points)
         matrix = np.zeros((len(points), len(points)), np.float32)
         for row in range(1, len(points)):
             matrix[row, :row] = self.distances(points[row], points[:row])

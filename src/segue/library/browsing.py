@@ -7,7 +7,8 @@ from typing import Any, get_args
 from segue.errors import InputError
 from segue.index.fitting import descriptors_in_use
 from segue.index.points import summary_of
-from segue.library.collection import Collection, PathLike
+from segue.library.collection import PathLike
+from segue.library.discography import Discography
 from segue.lookup.foreign import PathMatch, PathMatcher
 from segue.methods import METHODS, method_named
 from segue.paths import absolute
@@ -19,7 +20,7 @@ from segue.store.search import Field
 from segue.track import Seed, Track
 
 
-class Browsing(Collection):
+class Browsing(Discography):
     def tracks(self, *, missing: bool | None = False, **filters: Any) -> list[Track]:
         """Return tracks in order of path: those present, those `missing`, or with None, all."""
         from segue.selection.track_filter import passing

@@ -10,6 +10,8 @@ from segue.radio.history import Play
 from segue.radio.session import Session
 from segue.radio.strategies import STRATEGIES, strategy_named
 from segue.saved import SavedPlaylist
+from segue.store.albums import AlbumSummary
+from segue.store.artists import ArtistSummary
 from segue.store.drafts import Summary
 from segue.store.plays import Verdict
 from segue.store.radios import Station
@@ -19,6 +21,8 @@ __all__ = [
     "PLAYLIST",
     "STRATEGIES",
     "TOO_FEW",
+    "AlbumSummary",
+    "ArtistSummary",
     "Evaluation",
     "Map",
     "Mix",

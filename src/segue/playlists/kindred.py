@@ -26,6 +26,9 @@ WIDTH = 0.1
 _SHORTLIST = 1000
 """Only the artists of so many of the nearest tracks are scored."""
 
+_BLOCK = 2048
+"""So many tracks are compared with all anchors at once, so the index is read only once."""
+
 
 @dataclass(frozen=True)
 class Kindred:
@@ -34,6 +37,7 @@ class Kindred:
     artist: str | None
     album: str | None
     similarity: float
+    id: int
 
 
 def most_kindred(
@@ -47,21 +51,23 @@ def most_kindred(
     """With filters, only those that have a track that passes."""
     if n < 0:
         raise InputError(f"The number of {kind}s cannot be negative.")
-    kernel = sum(_kernel(index, point_of(store, index, anchor)) for anchor in seed.anchors)
-    kernel = np.asarray(kernel / len(seed.anchors), np.float32)
+    anchors = np.array([point_of(store, index, anchor) for anchor in seed.anchors])
+    blocks = np.split(index.points, range(_BLOCK, len(index), _BLOCK))
+    kernel = np.concatenate([_mean_kernel(index, anchors, block) for block in blocks])
     # Its own tracks, which may be on compilations or credit guests too, say nothing of others.
     kernel[index.missing] = kernel[index.rows(store.recordings.with_copies(seed.ids))] = np.nan
     costs = np.nan_to_num(-kernel, nan=np.inf)
     near = index.ids[allowed_rows(store, index, costs, max(_SHORTLIST, 20 * n), filters)]
     groups = (store.artists if kind == "artist" else store.albums).groups(near)
     found = [
-        Kindred(artist, album, float(1 + WIDTH * np.log(np.nanmean(values))))
-        for artist, album, track_ids in groups
+        Kindred(artist, album, float(1 + WIDTH * np.log(np.nanmean(values))), id)
+        for id, artist, album, track_ids in groups
         if not np.isnan(values := kernel[index.rows(track_ids)]).all()
     ]
     return sorted(found, key=lambda each: -each.similarity)[:n]
 
 
-def _kernel(index: EmbeddingIndex, point: Floats) -> Floats:
-    kernel: Floats = np.exp((index.method.similarity(index.distances(point)) - 1) / WIDTH)
+def _mean_kernel(index: EmbeddingIndex, anchors: Floats, points: Floats) -> Floats:
+    similarities = index.method.similarity(index.between(anchors, points))
+    kernel: Floats = np.exp((similarities - 1) / WIDTH).mean(0, np.float32)
     return kernel

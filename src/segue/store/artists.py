@@ -4,9 +4,13 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 from enum import IntFlag
+from itertools import islice
+from typing import NamedTuple
 
 from segue.names import credited, is_composer, lead_artist, plain
+from segue.store.albums import COVER
 from segue.store.database import Database, json_array
+from segue.store.search import FIRST_MATCHES, begins, query
 from segue.tags import FileTags
 
 
@@ -18,7 +22,20 @@ class Role(IntFlag):
     """A whole tag that names several, such as "A feat. B". Each of them has a credit too."""
 
 
+class ArtistSummary(NamedTuple):
+    id: int
+    name: str
+    length: int
+    """How many recordings credit them."""
+
+    cover: int
+    """The id of the track whose picture stands for them."""
+
+
 _KEYS = "SELECT key FROM artists WHERE"
+_CREDITED = """credits CROSS JOIN locations ON locations.id = credits.location_id
+    CROSS JOIN tracks ON tracks.id = track_id"""
+_RECORDING = "coalesce(recording, -track_id)"
 
 
 def _has(roles: Role) -> str:
@@ -71,6 +88,49 @@ class Artists:
         roles = _has(Role.ARTIST | Role.ALBUM_ARTIST | Role.COMPOSER)
         return dict(self._database.each(f"SELECT key, name FROM artists WHERE {roles}"))
 
+    def named(self, name: str) -> ArtistSummary | None:
+        ids = self._database.column("SELECT id FROM artists WHERE key = ?", [plain(name)])
+        return next(iter(self.summaries(ids)), None)
+
+    def search(self, text: str, *, limit: int) -> list[int]:
+        """Return artists whose names have words that begin with all of these."""
+        rows = self._database.rows(
+            f"""SELECT id, name FROM artists WHERE id IN (
+                SELECT artist_id FROM {FIRST_MATCHES}
+                CROSS JOIN credits ON location_id = found.rowid
+                UNION SELECT id FROM artists WHERE key = :key
+            ) AND {_has(~Role.JOINT)} ORDER BY instr(key, :key) != 1, key""",
+            {"query": query(text, ["name", "credits"], prefixes=True), "key": plain(text)},
+        )
+        found = (id for id, name in rows if begins(text, name) and lead_artist(name))
+        return list(islice(found, limit))
+
+    def summaries(self, artist_ids: Iterable[int]) -> list[ArtistSummary]:
+        """Return the artists that exist, in the order given."""
+        rows = self._database.rows(
+            f"""SELECT artists.id, name, count(DISTINCT {_RECORDING}), {COVER}
+            FROM json_each(?) AS wanted CROSS JOIN artists ON artists.id = wanted.value
+            CROSS JOIN {_CREDITED} WHERE artist_id = artists.id
+            GROUP BY wanted.key ORDER BY wanted.key""",
+            [json_array(artist_ids)],
+        )
+        return list(map(ArtistSummary._make, rows))
+
+    def page(self, artist_id: int, limit: int = -1, offset: int = 0) -> list[int]:
+        """Return a track for each recording that credits an artist, album by album."""
+        return self._database.column(
+            f"""SELECT track_id FROM (
+                SELECT track_id, album_id, disc_number, track_number, min(tracks.missing)
+                FROM {_CREDITED} WHERE artist_id = ? GROUP BY {_RECORDING}
+            ) ORDER BY album_id NULLS LAST, coalesce(disc_number, 1), track_number NULLS LAST,
+                track_id LIMIT ? OFFSET ?""",
+            [artist_id, limit, offset],
+        )
+
+    def album_ids(self, artist_id: int) -> list[int]:
+        sql = f"SELECT DISTINCT album_id FROM {_CREDITED} WHERE artist_id = ? AND album_id NOT NULL"
+        return self._database.column(sql, [artist_id])
+
     def track_ids(self, keys: Iterable[str]) -> list[int]:
         """Return the tracks that credit any of these artists, in order of path."""
         return self._database.column(
@@ -81,11 +141,11 @@ class Artists:
             [json.dumps(list(keys))],
         )
 
-    def groups(self, track_ids: Iterable[int]) -> list[tuple[str, None, list[int]]]:
-        """Return the name and all the tracks of each artist who plays one of these."""
+    def groups(self, track_ids: Iterable[int]) -> list[tuple[int, str, None, list[int]]]:
+        """Return the id, the name and all the tracks of each artist who plays one of these."""
         plays = f"roles & {Role.ARTIST.value}"
         rows = self._database.rows(
-            f"""SELECT name, (
+            f"""SELECT id, name, (
                 SELECT json_group_array(DISTINCT track_id) FROM credits
                 CROSS JOIN locations ON locations.id = location_id
                 WHERE artist_id = artists.id AND {plays}
@@ -95,7 +155,7 @@ class Artists:
             ) ORDER BY key""",
             [json_array(track_ids)],
         )
-        return [(name, None, json.loads(ids)) for name, ids in rows if lead_artist(name)]
+        return [(id, name, None, json.loads(ids)) for id, name, ids in rows if lead_artist(name)]
 
     def prune(self) -> None:
         """Remove the artists that have no track left."""

@@ -15,12 +15,21 @@ Field = Literal["name", "album", "file", "credits"]
 
 _MOST_WORDS = 64
 
+FIRST_MATCHES = "(SELECT rowid FROM search WHERE search MATCH :query LIMIT 1000) AS found"
+"""The locations among which artists and albums are looked for. One letter may match them all."""
+
 
 def query(text: str, fields: Sequence[Field], *, prefixes: bool = False) -> str:
     """Return the FTS5 query for all the words of a text. With no word, it matches nothing."""
     # Words hold only letters and digits, so nothing in them can be taken for query syntax.
     terms = [f'"{word}"{"*" * prefixes}' for word in words(text)[:_MOST_WORDS]] or ['""']
     return f"{{{' '.join(fields)}}}: ({' '.join(terms)})"
+
+
+def begins(text: str, name: str) -> bool:
+    """Whether each word of a text begins a word of a name, as in a query with prefixes."""
+    own = words(name)
+    return all(any(word.startswith(wanted) for word in own) for wanted in words(text))
 
 
 class Search:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from fastapi import Depends, HTTPException, Request, Response
+from fastapi import Depends, HTTPException, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from segue.library import FILTER_OPTIONS
@@ -17,6 +17,8 @@ Text = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
 Texts = Annotated[list[Text], Field(max_length=100)]
 Number = Annotated[int, Field(ge=0, lt=2**53)]
 Weights = Annotated[dict[Text, float], Field(max_length=20)]
+Limit = Annotated[int, Query(ge=1, le=500)]
+Offset = Annotated[int, Query(ge=0, lt=2**31)]
 Format = Literal["m3u", "m3u8", "xspf", "json"]
 
 _MEDIA_TYPES = {"xspf": "application/xspf+xml", "json": "application/json"}
@@ -69,6 +71,16 @@ class TrackView(BaseModel):
     @classmethod
     def each(cls, tracks: Iterable[Track]) -> list[Self]:
         return [cls.of(track) for track in tracks]
+
+
+class Page(BaseModel):
+    tracks: list[TrackView]
+    more: bool
+
+    @classmethod
+    def of(cls, tracks: list[Track], limit: int) -> Self:
+        """Ask for one track beyond the limit, to learn whether there are more."""
+        return cls(tracks=TrackView.each(tracks[:limit]), more=len(tracks) > limit)
 
 
 def _filter_fields() -> dict[str, Any]:
