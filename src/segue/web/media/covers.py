@@ -1,57 +1,26 @@
 """Cover art, from inside a file or from beside it. It is always encoded anew, as a small JPEG."""
 
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
 from typing import cast
 
 import av
-from av.stream import Disposition
 
-from segue.audio.files import open_paged
-from segue.audio.packets import Packets
-from segue.errors import AudioError
+from segue.web.media.pictures import pictures
 
-_NAMES = ("cover", "folder", "front", "album", "albumart")
-_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
 _CODECS = {b"\xff\xd8": "mjpeg", b"\x89P": "png", b"RI": "webp", b"BM": "bmp"}
-_LARGEST_BYTES = _MOST_PIXELS = 50_000_000
+_MOST_PIXELS = 50_000_000
 
 
 def cover(path: Path, side: int) -> bytes | None:
     """Return a JPEG that fits in a square of `side` pixels, or None if there is no picture."""
-    for picture in _pictures(path):
+    for picture in pictures(path):
         with suppress(av.FFmpegError):
             if jpeg := _shrunk(picture, side):
                 return jpeg
     return None
-
-
-def _pictures(path: Path) -> Iterator[bytes]:
-    if path.is_file():
-        with suppress(AudioError, av.FFmpegError):
-            yield from _embedded(path)
-    with suppress(OSError):
-        beside = {file.name.lower(): file for file in path.parent.iterdir()}
-        for name in (name + suffix for name in _NAMES for suffix in _SUFFIXES):
-            file = beside.get(name)
-            if file and file.is_file() and file.stat().st_size <= _LARGEST_BYTES:
-                yield file.read_bytes()
-
-
-def _embedded(path: Path) -> list[bytes]:
-    with (
-        open_paged(path) as source,
-        closing(Packets(source, exact=False).container) as container,
-    ):
-        streams = [s for s in container.streams.video if s.disposition & Disposition.attached_pic]
-        for stream in streams:
-            stream.discard = av.stream.Discard.default
-        # FFmpeg hands out attached pictures before any audio.
-        packets = zip(streams, container.demux(), strict=False)
-        return [bytes(packet) for _, packet in packets]
 
 
 @lru_cache(maxsize=4)  # The tracks of an album come together, and share a picture.
