@@ -13,8 +13,8 @@ def test_a_new_track_is_placed_by_its_kind_and_no_other_moves(scanned, songs):
     after = scanned.draw_map()
     assert np.array_equal(after.positions[:12], before.positions)
     nearest = np.linalg.norm(after.positions[:12] - after.positions[12], axis=1).argmin()
-    assert after.genre_names[after.genres[nearest]] == "organ"
-    assert after.genres[12] == len(after.genre_names)
+    codes, legend = after.colourings["genre"]
+    assert [legend[codes[row]]["name"] for row in (nearest, 12)] == ["organ", "Other"]
 
 
 def test_missing_tracks_keep_their_places(scanned, songs):

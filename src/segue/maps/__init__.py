@@ -3,7 +3,7 @@
 import numpy as np
 
 from segue.index.cache import IndexCache
-from segue.maps.genres import colour_by_genre
+from segue.maps.colouring import colourings
 from segue.maps.layout import lay_out, place
 from segue.maps.stored import Map, read_map, write_map
 
@@ -32,7 +32,7 @@ def update_map(indexes: IndexCache, *, afresh: bool = False) -> Map:
         positions, laid_out, provisional = lay_out(index.points), len(index), scanning
     present = np.ones(len(index), bool)
     present[index.missing] = False
-    genres, names = colour_by_genre(store, index.ids.tolist())
-    drawn = Map(index.ids, positions, present, genres, names, laid_out, provisional)
+    colours = colourings(store, index.ids.tolist())
+    drawn = Map(index.ids, positions, present, colours, laid_out, provisional)
     write_map(store.folder, drawn)
     return drawn

@@ -1,5 +1,6 @@
 """The map as a file in the library's folder. It can always be drawn again."""
 
+import json
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import BadZipFile
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.atomic import replacing
+from segue.maps.colouring import Colouring
 from segue.methods.contract import Floats
 
 FILE_NAME = "map.npz"
@@ -19,10 +21,9 @@ class Map(NamedTuple):
     present: NDArray[np.bool_]
     """Missing tracks keep their places, for when they come back."""
 
-    genres: NDArray[np.uint8]
-    """For each track an index into `genre_names`, or its length for any other genre or none."""
+    colourings: dict[str, Colouring]
+    """By "genre", "energy" and "tempo"."""
 
-    genre_names: list[str]
     laid_out: int
     """How many tracks there were when all of them were last laid out."""
 
@@ -34,13 +35,23 @@ def read_map(folder: Path) -> Map | None:
     """Return the map, or None if the file is absent or damaged."""
     try:
         with (folder / FILE_NAME).open("rb") as file, np.load(file) as arrays:
-            values = [arrays[name] for name in Map._fields]
+            legends = json.loads(arrays["legends"].item())
+            return Map(
+                arrays["ids"],
+                arrays["positions"],
+                arrays["present"],
+                {name: Colouring(arrays[name], legend) for name, legend in legends.items()},
+                arrays["laid_out"].item(),
+                arrays["provisional"].item(),
+            )
     except (OSError, ValueError, KeyError, EOFError, BadZipFile):
         return None
-    return Map._make([*values[:4], *(value.tolist() for value in values[4:])])
 
 
 def write_map(folder: Path, drawn: Map) -> None:
     arrays: dict[str, Any] = drawn._asdict()
+    colourings = arrays.pop("colourings").items()
+    arrays |= {name: colouring.codes for name, colouring in colourings}
+    arrays["legends"] = json.dumps({name: colouring.legend for name, colouring in colourings})
     with replacing(folder / FILE_NAME) as file:
         np.savez(file, **arrays)

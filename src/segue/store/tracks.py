@@ -137,6 +137,12 @@ class Tracks:
             [least, most],
         )
 
+    def numbers(self, field: str) -> dict[int, float]:
+        """Return a number, named as in `Track`, by the id of each track that has it."""
+        number = _AS_STORED[field]
+        sql = f"SELECT tracks.id, {number} FROM tracks {_AS_SHOWN} WHERE {number} NOT NULL"
+        return dict(self._database.each(sql))
+
     def ids_with_word(self, word: str) -> list[int]:
         sql = "SELECT track_id FROM traits WHERE substr(words, ?, 1) >= ?"
         return self._database.column(sql, [position(word) + 1, bytes([THRESHOLD])])

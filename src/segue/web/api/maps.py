@@ -31,20 +31,26 @@ def state(services: Served) -> MapState:
 
 
 @router.get("/points", response_class=Response)
-def points(services: Served) -> Response:
+def points(services: Served, legends: bool = False) -> Response:
     """Return, little-endian: a uint32 n, n uint32 ids, n pairs of float32, n uint8 genres.
 
     A JSON array of the genres' names follows. A track of any other genre has its length.
+
+    With `legends`, the genres are followed by n uint8 for energy and n for tempo, and then by a
+    JSON object. For each of the three it lists the `name` and the `filters` of every value.
     """
     if not (drawn := services.mapper.current()):
         raise HTTPException(404, "The map has not been drawn yet.")
-    shown = drawn.present
+    shown, genres = drawn.present, drawn.colourings["genre"]
+    key: object = [kind["name"] for kind in genres.legend[:-1]]
+    if legends:
+        key = {name: colouring.legend for name, colouring in drawn.colourings.items()}
     parts = [
         struct.pack("<I", shown.sum()),
         drawn.ids[shown].astype("<u4").tobytes(),
         drawn.positions[shown].astype("<f4").tobytes(),
-        drawn.genres[shown].tobytes(),
-        json.dumps(drawn.genre_names).encode(),
+        *(c.codes[shown].tobytes() for c in (drawn.colourings.values() if legends else [genres])),
+        json.dumps(key).encode(),
     ]
     return Response(b"".join(parts), media_type="application/octet-stream")
 
