@@ -1,155 +1,145 @@
-// The form that asks for a playlist or a path.
+// The Playlist section: all lists at #playlist, the builder at #playlist/new, one at #playlist/ID.
 
-import { get, latestOnly, post } from "../api.js";
-import { $, capitalised, make, setSlider } from "../dom.js";
-import { draft, setDraft } from "./draft.js";
-import { Picker } from "./picker.js";
+import { get, post } from "../api.js";
+import { onChange } from "../changes.js";
+import { $ } from "../dom.js";
+import { tell } from "../messages.js";
+import { player } from "../player/player.js";
+import * as builder from "../playlist/builder.js";
+import { showList } from "../playlist/list.js";
+import { announceChange, inTurn, open, setList, settled } from "../playlist/open.js";
+import { showShelf } from "../playlist/shelf.js";
 
-const FILTERS = {
-  genre: ["genres", "jazz; soul"],
-  artist: ["artists", ""],
-  year: ["years", "1990s; 2010-"],
-  duration: ["lengths", "2:00-8:00"],
-  folder: ["folders", "~/Music/Live"],
-  pattern: ["paths with", "*remix*"],
+const BLANK = { request: {}, titles: {} };
+const PAGES = {
+  shelf: ["shelf"],
+  new: ["all-playlists", "new-heading", "builder", "builder-actions"],
+  list: ["all-playlists", "list-heading", "builder", "drop-change", "built"],
+  gone: ["all-playlists", "list-gone"],
 };
 
-const form = $("builder");
-const fields = form.elements;
-const latest = latestOnly();
-const onchange = () => changed();
-const seeds = new Picker($("pick-seeds"), "Start from", { onchange });
-const last = new Picker($("pick-last"), "Travel to, for a path", { single: true, onchange });
-const unlike = new Picker($("pick-unlike"), "Stay away from", { onchange });
-let methods = {};
-let awaitingEnd = false;
+let page = null;
+/** A list that was just made. Read again, it would lack its notice. */
+let made = null;
+/** The first song of a path, until the second is given. */
+let departure = null;
 
-export function buildFrom(track) {
-  choose([track], []);
-  buildAndShow();
+export function show(argument) {
+  return inTurn(async () => {
+    if (/^\d+$/.test(argument)) return openList(Number(argument));
+    const lists = await get("playlists");
+    showShelf(lists);
+    if (argument === "new" || !lists.length) await openBuilder();
+    else turnTo("shelf");
+    $("all-playlists").hidden ||= !lists.length;
+  });
+}
+
+/** Make a draft that sounds like a track, or like several. */
+export function buildFrom(tracks, name) {
+  const seeds = [tracks].flat().map(({ id }) => id);
+  return create({ request: { seeds }, name });
 }
 
 /** The first track that is given starts a path, and the second ends it. */
-export function travelWith(track) {
-  if (awaitingEnd && seeds.tracks.length && !last.tracks.length) {
-    choose(seeds.tracks, [track]);
-    buildAndShow();
+export async function travelWith(track) {
+  if (departure && departure.id !== track.id) {
+    await create({ request: { seeds: [departure.id, track.id], order: "path" } });
   } else {
-    choose([track], []);
-    awaitingEnd = true;
-    $("builder-problem").textContent = "Now choose the song to travel to.";
-    addEventListener("hashchange", () => last.field.focus(), { once: true });
+    departure = track;
+    location.hash = "playlist/new";
   }
 }
 
-export async function show() {
-  methods = await get("methods");
-  const names = Object.keys(methods);
-  if (String(names) === String([...fields.method.options].map((option) => option.value))) return;
-  fields.method.replaceChildren(...names.map((name) => make("option", {}, name)));
-  fields.method.parentElement.hidden = names.length < 2;
-  showFacets();
+/** Make a draft of just these tracks. With `sort` they are put in an order that flows. */
+export const draftOf = (tracks, { name, sort, notice } = {}) =>
+  create({ tracks, name, sort }, notice);
+
+async function create(body, notice) {
+  made = await post("playlists", body);
+  made.notice = [notice, made.notice].filter(Boolean).join(" ");
+  departure = null;
+  announceChange(made.id);
+  if (location.hash === `#playlist/${made.id}`) show(made.id);
+  else location.hash = `playlist/${made.id}`;
 }
 
-function choose(first, end) {
-  seeds.set(first);
-  last.set(end);
-  awaitingEnd = false;
-  fitFields();
-  location.hash = "playlist";
+function turnTo(name) {
+  if (name !== "list") open.list = null;
+  if (name !== page) $("playlist-view").scrollTop = 0;
+  page = $("playlist-view").dataset.page = name;
+  for (const id of Object.values(PAGES).flat()) $(id).hidden = !PAGES[name].includes(id);
 }
 
-function showFacets() {
-  const facets = methods[fields.method.value] ?? [];
-  const sliders = facets.map((name) => {
-    const slider = make("input", { type: "range", name, min: 0, max: 3, step: 0.25, value: 1 });
-    const amount = make("span.amount", { ariaHidden: true }, "×1");
-    slider.oninput = () => (amount.textContent = `×${slider.value}`);
-    setSlider(slider);
-    return make("label", {}, make("span", {}, capitalised(name), amount), slider);
-  });
-  $("facets").replaceChildren(...(facets.length > 1 ? sliders : []));
-}
-
-function fitFields() {
-  const isPath = last.tracks.length > 0;
-  for (const field of form.querySelectorAll("[data-not-for-paths]")) field.disabled = isPath;
-  if (isPath) fields.unit.value = "n";
-  $("make").textContent = isPath ? "Make path" : "Make playlist";
-}
-
-/** The list follows the form, unless that would throw away the user's own edits. */
-function changed() {
-  fitFields();
-  if (seeds.tracks.length && !draft.edited && form.checkValidity()) build();
-}
-
-function filters() {
-  const chosen = {
-    spacing: fields.spacing.value ? fields.spacing.valueAsNumber : null,
-    stay_in_genre: fields.stay_in_genre.checked,
-    keep_copies: fields.keep_copies.checked,
-    rules: !fields.no_rules.checked,
-  };
-  for (const { name, value } of $("filters").querySelectorAll("input")) {
-    chosen[name] = value
-      .split(";")
-      .map((part) => part.trim())
-      .filter(Boolean);
-  }
-  return chosen;
-}
-
-function order() {
-  const ids = (picker) => picker.tracks.map((track) => track.id);
-  const sliders = [...$("facets").querySelectorAll("input")];
-  const shared = {
-    method: fields.method.value || undefined,
-    weights: Object.fromEntries(sliders.map((each) => [each.name, each.valueAsNumber])),
-    filters: filters(),
-    [fields.unit.value]: fields.amount.valueAsNumber,
-  };
-  if (!seeds.tracks.length) throw new Error("Choose a song to start from.");
-  if (last.tracks.length) {
-    if (seeds.tracks.length > 1) throw new Error("A path starts from one song. Remove the others.");
-    return post("playlists/path", { ...shared, first: ids(seeds)[0], last: ids(last)[0] });
-  }
-  return post("playlists/similar", {
-    ...shared,
-    seeds: ids(seeds),
-    unlike: ids(unlike),
-    order: fields.order.value,
-    variety: fields.variety.valueAsNumber,
-    random_seed: Math.floor(Math.random() * 2 ** 16),
-  });
-}
-
-async function build() {
-  $("builder-problem").textContent = "";
+async function openList(id) {
+  const isOpen = open.list?.id === id;
+  if (!isOpen) turnTo("gone");
+  $("list-gone").textContent = "";
   try {
-    await latest(order(), setDraft);
+    const reading = made?.id === id ? made : get(`playlists/${id}`);
+    const [list] = await Promise.all([reading, builder.prepare()]);
+    if (!isOpen) $("settings").open = false;
+    setList(list, { reset: !isOpen });
   } catch (error) {
-    $("builder-problem").textContent = error.message;
+    turnTo("gone");
+    $("list-gone").textContent = error.message;
+  }
+  made = null;
+}
+
+async function openBuilder() {
+  await builder.prepare();
+  if (page !== "new") {
+    builder.clearTyped();
+    builder.write(BLANK);
+    builder.showProblem("");
+  }
+  turnTo("new");
+  $("settings").open = true;
+  if (departure && !builder.seeds.chips.some(({ value }) => value === departure.id)) {
+    builder.seeds.set([builder.seeds.chipFor(departure)]);
+    builder.last.input.focus();
+    tell("Now choose the song to travel to.");
   }
 }
 
-/** On a phone the form fills the screen, and the list would appear unseen below it. */
-async function buildAndShow() {
-  await Promise.all([build(), show()]); // The sliders that `show` adds move the list down.
-  const problem = $("builder-problem");
-  (problem.textContent ? problem : $("built-tracks").firstChild)?.scrollIntoView({ block: "nearest" });
+/** Do something with the form of a new playlist, and show there why it cannot be done. */
+function withForm(act) {
+  return inTurn(async () => {
+    try {
+      builder.showProblem("");
+      await builder.settle({ interrupt: true });
+      await act(builder.read());
+    } catch (error) {
+      builder.showProblem(error.message);
+      $("builder-problem").scrollIntoView({ block: "nearest" });
+    }
+  });
 }
 
-for (const [name, [plural, placeholder]] of Object.entries(FILTERS)) {
-  $("filters").append(
-    make("label", {}, `Only ${plural}`, make("input", { name, placeholder })),
-    make("label", {}, `No ${plural}`, make("input", { name: `exclude_${name}` })),
-  );
+async function startRadio({ seeds, unlike, method, weights, filters }) {
+  const tracks = (ids) => ids.map((id) => ({ id }));
+  const complete = await post("filters/complete", filters);
+  const options = { unlike: tracks(unlike), method, weights, filters: complete };
+  await player.startRadio({ seeds: tracks(seeds), ...options });
 }
-fields.method.onchange = showFacets;
-form.addEventListener("input", ({ target }) => target.type === "range" && setSlider(target));
-form.addEventListener("change", ({ target }) => target.name && changed());
-form.onsubmit = (event) => {
+
+open.addEventListener("change", () => {
+  turnTo(open.list ? "list" : "gone");
+  $("list-gone").textContent = "That playlist is no longer there.";
+  $("builder").hidden = !open.list?.recipe;
+  if (open.list) showList();
+});
+
+builder.form.onsubmit = (event) => {
   event.preventDefault();
-  buildAndShow();
+  return open.list ? settled() : withForm((request) => made ?? create({ request }));
 };
+builder.form.addEventListener("change", () => {
+  if (!builder.seeds.chips.some(({ value }) => value === departure?.id)) departure = null;
+});
+$("radio-from-form").onclick = () => withForm(startRadio);
+$("new-playlist").onclick = () => (location.hash = "playlist/new");
+onChange("playlist", () => page === "shelf" && location.hash === "#playlist" && show());
+turnTo("shelf");
+$("shelf").hidden = true;

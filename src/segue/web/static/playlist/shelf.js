@@ -1,0 +1,37 @@
+// All saved playlists and drafts.
+
+import { $, clock, count, iconButton, make } from "../dom.js";
+import { setIcon } from "../icons.js";
+import { player } from "../player/player.js";
+import { cover, lines } from "../tracks.js";
+
+let shown;
+
+/** The covers of four tracks in one tile, or of the first if there are fewer. */
+export function mosaic(tracks) {
+  if (!tracks.length) return setIcon(make("span.mosaic.emblem"), "list");
+  return make("span.mosaic", {}, ...tracks.slice(0, tracks.length < 4 ? 1 : 4).map((t) => cover(t)));
+}
+
+export function showShelf(lists) {
+  const summary = JSON.stringify(lists);
+  if (summary === shown) return;
+  shown = summary;
+  for (const kind of ["saved", "draft"]) {
+    const rows = lists.filter((list) => list.kind === kind).map(row);
+    $(`${kind}-lists`).hidden = !rows.length;
+    $(`${kind}-lists`).querySelector("ul").replaceChildren(...rows);
+  }
+}
+
+function row({ id, kind, name, refreshed, edited, length, duration, first }) {
+  const day = new Date(refreshed * 1000).toLocaleDateString([], { dateStyle: "medium" });
+  const facts = [count(length, "track"), clock(duration), kind === "draft" && (edited ? "Edited" : day)];
+  const text = lines(name, facts.filter(Boolean).join(" · "));
+  return make(
+    "li.track",
+    {},
+    make("a.main", { href: `#playlist/${id}` }, mosaic(first), text),
+    iconButton("play", `Play ${name}`, () => player.playList({ playlist: id })),
+  );
+}
