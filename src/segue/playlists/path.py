@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.errors import InputError
+from segue.errors import InputError, advised
 from segue.index.cache import IndexCache
 from segue.index.embedding import EmbeddingIndex
 from segue.index.points import point_of
@@ -47,7 +47,9 @@ def make_path(indexes: IndexCache, request: Request) -> Playlist:
     seeds, unlike = resolve_request(store, request.seeds, request.unlike)
     stops = [_medoid(store, index, seed) for seed in seeds]
     if len(stops) < 2 or any(a == b or (a.id and a.id == b.id) for a, b in pairwise(stops)):
-        raise InputError("A path needs two different tracks.")
+        raise InputError(
+            advised("A path needs two different tracks.", "For one, use: segue playlist")
+        )
     if request.n is not None and request.n < len(stops):
         raise InputError(f"The number of tracks must be at least {len(stops)}.")
     if min(request.n or 0, len(index)) > MOST_TRACKS:

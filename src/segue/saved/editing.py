@@ -5,7 +5,7 @@ Positions count the tracks that play, from 1.
 
 from collections.abc import Iterable, Sequence
 
-from segue.errors import InputError, StaleError
+from segue.errors import InputError, StaleError, advised
 from segue.saved.working_copy import WorkingCopy
 from segue.store.playlists import StoredEntry
 from segue.text import count
@@ -50,7 +50,9 @@ def check_storable(tracks: Sequence[Track], beside: int = 0) -> None:
     if len(tracks) + beside > MOST_ENTRIES:
         raise InputError(f"A saved playlist may hold at most {MOST_ENTRIES:,} tracks.")
     if stranger := next((track for track in tracks if not track.id), None):
-        raise InputError(f"{stranger.path} is not in the library. Add it first, with: segue add")
+        raise InputError(
+            advised(f"{stranger.path} is not in the library.", "Add it first, with: segue add")
+        )
 
 
 def _remove(copy: WorkingCopy, gone: set[int]) -> str:

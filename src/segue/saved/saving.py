@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from segue.errors import EditedError
+from segue.errors import EditedError, advised
 from segue.index.cache import IndexCache
 from segue.saved import SavedPlaylist
 from segue.saved.editing import check_storable
@@ -39,10 +39,9 @@ def save(
             (copy := WorkingCopy(store, old.id)).refuse_conflicts()
             is_same = [entry.track_id for entry in copy.entries] == [track.id for track in made]
             if copy.by_hand and not is_refresh and not (is_same and old.request is None):
-                raise EditedError(
-                    f'"{old.name}" was made or edited by hand. Choose another name, or first run:'
-                    f' segue playlists delete "{old.name}"'
-                )
+                problem = f'"{old.name}" was made or edited by hand. Choose another name, or first'
+                advice = f'run: segue playlists delete "{old.name}"'
+                raise EditedError(advised(problem, advice, "delete it."))
         copy = WorkingCopy(store, old.id if old else store.playlists.create("saved", name))
         store.playlists.set_refreshed(copy.stored.id)
         copy.request, copy.seeds = request, seeds

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from segue.errors import EditedError, InputError, SegueError
+from segue.errors import EditedError, InputError, SegueError, advised
 from segue.saved import Details, Row, SavedPlaylist
 from segue.saved.files import change_in, rewritten
 from segue.saved.merging import merged
@@ -82,7 +82,8 @@ class WorkingCopy:
     def refuse_conflicts(self) -> None:
         if self.conflicts:
             advice = f'To write over it, run: segue playlists refresh "{self.stored.name}" --yes'
-            raise EditedError(" ".join([*self.conflicts.values(), advice]))
+            problem = " ".join(self.conflicts.values())
+            raise EditedError(advised(problem, advice, "Put it right, or write over it."))
 
     def commit(
         self, label: str | None = "the edits in its file", *, overwrite: bool = False

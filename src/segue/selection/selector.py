@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segue.errors import advised
 from segue.index.embedding import EmbeddingIndex
 from segue.index.points import point_of, summary_of
 from segue.index.ranking import Rows, ranking
@@ -159,7 +160,11 @@ class Selector:
             subject = "The rest" if rest else "All"
             return f"{subject} are left out by {' and '.join(causes or ['your bans'])}."
         if self._copies:
-            return "The rest are copies of these, unless you ask to keep copies."
+            return advised(
+                "The rest are copies of these:",
+                "--keep-copies allows them.",
+                "a playlist's fine tuning can keep them.",
+            )
         return "The library holds no more to play."
 
     def _recording(self, track: Track) -> Collection[int]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
-from segue.errors import InputError, StaleError
+from segue.errors import InputError, StaleError, advised
 from segue.store.database import Database
 from segue.store.naming import checked, folded
 from segue.store.playlist_changes import Changes
@@ -65,7 +65,9 @@ class Playlists:
             return playlist
         if isinstance(key, int):
             raise StaleError("That playlist is no longer there.")
-        raise InputError(f'There is no playlist "{key}". See what there is: segue playlists')
+        raise InputError(
+            advised(f'There is no playlist "{key}".', "See what there is: segue playlists")
+        )
 
     def changeable(self, key: PlaylistKey) -> StoredPlaylist:
         if (playlist := self.get(key)).kind == "mix":
