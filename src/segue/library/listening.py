@@ -5,19 +5,22 @@ import time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from segue.errors import SeedError
+from segue.errors import InputError, SeedError
 from segue.library.browsing import Browsing
 from segue.library.collection import PathLike
 from segue.paths import absolute
 from segue.recordings.confirming import confirm
 from segue.request import Seeds, listed
 from segue.seeds import resolve
+from segue.store.plays import Verdict
 from segue.store.radios import Station
 from segue.track import Track
 
 if TYPE_CHECKING:
     from segue.radio.history import Play
+    from segue.radio.list_session import ListSession
     from segue.radio.live import Radio
+    from segue.radio.recent import Listen
     from segue.radio.session import Session
     from segue.radio.transfer import Imported
     from segue.radio.tuner import Tuner
@@ -60,6 +63,48 @@ class Listening(Browsing):
         """
         request = self._tuner.request(station, seed, unlike, **options)
         return self._tuner.start(request, station, player, account)
+
+    def listen_in_order(
+        self,
+        tracks: int | list[Track],
+        position: int = 0,
+        first: Track | None = None,
+        *,
+        name: str | None = None,
+        player: str | None = None,
+    ) -> "ListSession":
+        """Start a session that plays tracks in order, or follows the stored playlist with an id.
+
+        It begins at a `position`, from 0, or on the entry of `first` that is nearest to that.
+        """
+        first = first and self.playable(first)
+        with self._store.transaction():
+            session = self._tuner.start_list(tracks, name, player)
+            if not session.begin(position, first):
+                raise InputError("Nothing in this list can play: it is empty, missing or banned.")
+        return session
+
+    def list_session(self, session_id: str) -> "ListSession | None":
+        from segue.radio.list_session import ListSession
+
+        is_stored = self._store.list_sessions.find(session_id)
+        return ListSession(self._store, session_id) if is_stored else None
+
+    def recent_sessions(self, player: str, n: int) -> list["Listen"]:
+        """Return what a player was playing, the latest first."""
+        from segue.radio.recent import recent
+
+        return recent(self._store, player, n)
+
+    def playable(self, track: Track) -> Track:
+        """Return a track, or a copy if its file is gone. Refuse one that is missing or banned."""
+        from segue.radio.steps import playable
+
+        return playable(self._store, track)
+
+    def tagged_gains(self, track: Track) -> tuple[float | None, float | None]:
+        """Return the ReplayGain in a track's tags, in dB: its own, and its album's."""
+        return self._store.locations.gains(track.id)
 
     def account(self, server_id: int, name: str) -> int | None:
         """Return the account of a server's user, whose plays are their own. None is the owner."""
@@ -123,6 +168,17 @@ class Listening(Browsing):
         radio_id = None if station is None else self._station_id(station)
         return plays_of(self._store, self._store.plays.all(radio_id, last=last, account=account))
 
+    def heard(self, limit: int, before: float = math.inf) -> list["Play"]:
+        """Return the plays that were heard before a time, the latest first."""
+        from segue.radio.history import plays_of
+
+        return plays_of(self._store, self._store.plays.heard(limit, before))
+
+    def set_verdict(self, track: Track, played: float, verdict: Verdict | None) -> None:
+        """Change the verdict on the play of a track at a time. Its radio learns afresh."""
+        if not self._store.plays.set_verdict(track.id, played, verdict, time.time()):
+            raise InputError("That play is no longer in the history.")
+
     def export_history(self) -> str:
         """Return all plays, stations and tracks never to play, as JSON for `import_history`."""
         from segue.radio.transfer import export_history
@@ -153,6 +209,10 @@ class Listening(Browsing):
     def never_tracks(self) -> list[Track]:
         """Return the best copy of each banned recording."""
         return self._store.tracks.best_copies(self._store.plays.bans())
+
+    def banned_ids(self) -> list[int]:
+        """Return the ids of the banned tracks, and of their copies."""
+        return self._store.plays.banned_ids()
 
     def is_banned(self, track: Track) -> bool:
         return self._store.plays.is_banned(track.id)

@@ -7,7 +7,9 @@ from segue.evaluation.simulation import Skips
 from segue.maps.stored import Map
 from segue.mixes import Mix
 from segue.radio.history import Play
+from segue.radio.list_session import ListSession
 from segue.radio.session import Session
+from segue.radio.steps import Step
 from segue.radio.strategies import STRATEGIES, strategy_named
 from segue.saved import SavedPlaylist
 from segue.store.albums import AlbumSummary
@@ -16,6 +18,7 @@ from segue.store.drafts import Summary
 from segue.store.plays import Verdict
 from segue.store.radios import Station
 from segue.store.ratings import Rating
+from segue.store.sessions import Progress
 
 __all__ = [
     "PLAYLIST",
@@ -24,15 +27,18 @@ __all__ = [
     "AlbumSummary",
     "ArtistSummary",
     "Evaluation",
+    "ListSession",
     "Map",
     "Mix",
     "Play",
+    "Progress",
     "Rating",
     "SavedPlaylist",
     "Scores",
     "Session",
     "Skips",
     "Station",
+    "Step",
     "Summary",
     "Verdict",
     "strategy_named",

@@ -46,6 +46,8 @@ class Change(NamedTuple):
 
     banned: bool = False
     was_on: bool = False
+    progress: tuple[float, float] = (0, 0)
+    """Where the player was in the track, if that was on."""
 
 
 def plays_of(store: Store, stored: list[StoredPlay]) -> list[Play]:

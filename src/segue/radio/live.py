@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
@@ -13,7 +14,7 @@ from segue.index.cache import IndexCache
 from segue.index.embedding import EmbeddingIndex
 from segue.index.ranking import Mask, ranking
 from segue.radio.candidates import Candidates
-from segue.radio.history import Play, SessionHistory
+from segue.radio.history import LIKED, Play, SessionHistory
 from segue.radio.preferences import PreferenceModel, Reason
 from segue.radio.replays import are_due, rested_before
 from segue.radio.strategies import Strategy, strategy_named
@@ -52,6 +53,8 @@ class Radio:
         own = {play.track.id for play in history}  # What it learns itself is not counted twice.
         opinions = self._store.ratings.opinions(history.account) if hold_back else {}
         self._past = {i: each.liking for i, each in opinions.items() if i not in own}
+        for track_id in self._past.keys() & self._store.plays.banned_ids():
+            self._past[track_id] = min(0, self._past[track_id])
         self._enter(index)
 
     def held(self) -> AbstractContextManager[object]:
@@ -75,6 +78,7 @@ class Radio:
         `supposing` names a track with no verdict yet, and whether to reckon with a yes or a skip.
         """
         with self.held():
+            self._follow_bans()
             if time.monotonic() > self._next_look:
                 self._follow_library(at_any_cost=False)
             tracks = self._best(n, supposing)
@@ -85,6 +89,7 @@ class Radio:
     def why(self, track: Seed) -> Reason | None:
         """Return which accepted track this one is closest to, or None if there is no other."""
         with self.held():
+            self._follow_bans()
             return self._preferences.reason(self._resolve(track))
 
     def shortage(self) -> str:
@@ -167,7 +172,7 @@ class Radio:
         if (change := self._history.changes[-1]).banned:
             self._store.plays.set_banned(change.track.id, False)
         self._history.undo(begun)
-        self._preferences.relearn(self._history.judged())
+        self._preferences.relearn(self._lessons())
         self._candidates.refill()
         return change.track
 
@@ -186,11 +191,29 @@ class Radio:
             if play.verdict == (earlier := before and before.verdict):
                 return
             if earlier:
-                self._preferences.relearn(self._history.judged())
+                self._preferences.relearn(self._lessons())
             else:
                 self._preferences.rate(track, verdict)
             if verdict == "seed" and self._request.filters.stay_in_genre:
                 self._candidates.refill()
+
+    def _lessons(self) -> list[Play]:
+        """Return the verdicts to learn. A liked track that is banned, even a seed, is a skip."""
+        self._disowned = banned = self._banned_likes()
+        return [
+            replace(play, verdict="skipped") if play.track.id in banned else play
+            for play in self._history.judged()
+        ]
+
+    def _banned_likes(self) -> set[int]:
+        banned = set(self._store.plays.banned_ids())
+        return banned and banned & {p.track.id for p in self._history if p.verdict in LIKED}
+
+    def _follow_bans(self) -> bool:
+        """Learn afresh if a liked track has been banned or allowed. Return whether one was."""
+        if changed := self._banned_likes() != self._disowned:
+            self._preferences.relearn(self._lessons())
+        return changed
 
     def _resolve(self, seed: Seed) -> Track:
         return resolve_track(self._store, seed)
@@ -249,7 +272,7 @@ class Radio:
         store, request, history = self._store, self._request, self._history
         weighted = index.weighted(request.weights)
         preferences = PreferenceModel(store, weighted, strategy_named(request.strategy), self._past)
-        preferences.relearn(history.judged())
+        preferences.relearn(self._lessons())
         self._candidates = Candidates(
             store, weighted, request.filters, history, hold_back=self._hold_back
         )

@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from segue.errors import SeedError
+from segue.errors import SeedError, advised
 from segue.index.cache import IndexCache
 from segue.index.embedding import EmbeddingIndex
 from segue.radio.history import Change, Play, SessionHistory
 from segue.radio.live import Radio
+from segue.radio.recent import radio_name
+from segue.radio.steps import Step, return_to
 from segue.radio.verdicts import SKIP_BEFORE, verdict_for
 from segue.request import Request
 from segue.store.plays import Verdict
-from segue.store.sessions import StoredSession
+from segue.store.sessions import Progress, StoredSession
 from segue.track import Seed, Track
 
 
@@ -57,6 +59,20 @@ class Session(Radio):
         radio = self._store.radios.by_id(self._radio_id)
         return (radio.id, radio.name) if radio and radio.name else None
 
+    @property
+    def name(self) -> str:
+        """The station's name, or else what the radio builds on."""
+        return radio_name(self._store, self._radio_id)
+
+    @property
+    def progress(self) -> Progress:
+        """Where the player last said that it was in the track that is on."""
+        return self._store.sessions.progress(self.id)
+
+    def note_progress(self, track: Track, progress: Progress) -> None:
+        """Keep a player's place in the track that is on, to resume from and for undo."""
+        self._store.sessions.set_progress(self.id, time.time(), track.id, progress)
+
     def play(self, track: Seed) -> None:
         """A track has begun, whether or not the radio chose it."""
         track = self._resolve(track)
@@ -76,6 +92,7 @@ class Session(Radio):
             if not self._is_on(track):
                 return None
             verdict = self._verdict_for(track, heard, skipped=skipped)
+            self._follow_bans()
             promised = self._foreseen.get(verdict)
             with self._changing():
                 if heard != 0 or skipped:
@@ -99,9 +116,18 @@ class Session(Radio):
         with self.held():
             return self._track or self.next()
 
+    def pass_banned(self) -> None:
+        """If the track that is on has been banned elsewhere, the next begins."""
+        with self.held():
+            if (track := self._track) and self._store.plays.is_banned(track.id):
+                with self._changing():
+                    self._track = None
+                self.advance()
+
     def move_on(self, track: Track, heard: float | None, *, skipped: bool) -> Track | None:
         """`leave`, then `advance`. If the next track was foreseen, the two are stored as one."""
         with self.held():
+            self._follow_bans()
             foreseen = self._foreseen.get(self._verdict_for(track, heard, skipped=skipped))
             if self._is_on(track) and foreseen and self._store.tracks.is_playable(foreseen.id):
                 with self._changing():
@@ -157,17 +183,31 @@ class Session(Radio):
                 if self._is_on(track):
                     self._track = None
             self._promised = promised
+            self._follow_bans()
+
+    def last_step(self) -> Step | None:
+        """Return what `undo` would take back."""
+        with self.held():
+            if not self._history.changes:
+                return None
+            change = self._history.changes[-1]
+            is_new = change.verdict != (change.before and change.before.verdict)
+            verdict = change.verdict if is_new else None
+            return Step(change.track, "banned" if change.banned else verdict)
 
     def undo(self) -> Track | None:
-        """Take back the last step. If its track was on then, that is on again."""
+        """Take back the last step. If its track was on then, that goes on from there."""
         with self._changing():
             if not self._history.changes:
                 return None
             change, begun = self._history.changes[-1], None
-            if change.was_on:
+            if change.was_on and not self._is_on(change.track):
                 begun = self._history.find(self._track) if self._track else None
                 self._track = change.track
                 self._passed_over.discard(change.track.id)
+                self._save()
+                progress = return_to(Progress(*change.progress), change.track)
+                self.note_progress(change.track, progress)
             return self._undo(begun)
 
     def keep_as(self, name: str) -> None:
@@ -237,14 +277,17 @@ class Session(Radio):
             self._preferences.point(track)  # Any analysis comes before the store is locked.
             with self._changing():
                 super()._judge(track, verdict, heard)
-                self._history.amend(was_on=self._is_on(track))
+                self._history.amend(was_on=self._is_on(track), progress=self.progress)
+
+    def _follow_bans(self) -> bool:
+        if changed := super()._follow_bans():
+            self._foreseen, self._promised = {}, None
+        return changed
 
     def _is_on(self, track: Track) -> bool:
         return self._track is not None and self._track.id == track.id
 
     def _verdict_for(self, track: Track, heard: float | None, *, skipped: bool) -> Verdict | None:
-        if heard is None:
-            return "skipped" if skipped else "accepted"
         most = heard and self._most_heard(track, heard)
         return verdict_for(most, track.duration, skipped=skipped)
 
@@ -255,9 +298,9 @@ class Session(Radio):
 
 
 def not_in_library(track: Track) -> SeedError:
-    return SeedError(
-        f"A station keeps only tracks of the library. First run: segue add {track.path}"
-    )
+    problem = "A station keeps only tracks of the library."
+    in_page = f"First add the folder of {track.path} under Library."
+    return SeedError(advised(problem, f"First run: segue add {track.path}", in_page))
 
 
 def _stored_change(change: Change) -> list[Any]:

@@ -14,6 +14,7 @@ from segue.index.embedding import EmbeddingIndex
 from segue.index.points import point_of
 from segue.methods import method_named
 from segue.radio.history import SessionHistory
+from segue.radio.list_session import ListSession
 from segue.radio.live import Radio
 from segue.radio.session import Session, not_in_library
 from segue.radio.strategies import strategy_named
@@ -77,14 +78,29 @@ class Tuner:
         index, seeds = self._prepare(request, station)
         store, now = self._store, time.time()
         with store.transaction():
-            store.sessions.remove_unused(since=now - SESSION_DAYS * 24 * 3600)
-            store.radios.prune()
+            self._expire(now)
             radio_id = self._save(request, station, seeds, account)
             history = self._history(radio_id, seeds)
             stored = store.sessions.add(secrets.token_urlsafe(12), radio_id, now, player)
             session = Session(self._indexes, index, request, history, stored)
         with self._lock:
             return self._keep(session)
+
+    def start_list(
+        self, tracks: int | list[Track], name: str | None, player: str | None
+    ) -> ListSession:
+        """`tracks` may be the id of a stored playlist, to follow."""
+        store, now, session_id = self._store, time.time(), secrets.token_urlsafe(12)
+        with store.transaction():
+            self._expire(now)
+            if isinstance(tracks, int):
+                if not store.list_sessions.can_follow(tracks):
+                    raise InputError("That playlist is gone.")
+                store.list_sessions.add(session_id, now, player, tracks)
+            else:
+                store.list_sessions.add(session_id, now, player, None)
+                store.list_sessions.set_list(session_id, name, [track.id for track in tracks])
+        return ListSession(store, session_id)
 
     def find(self, session_id: str) -> Session | None:
         with self._lock:
@@ -100,6 +116,10 @@ class Tuner:
             self._store.radios.prune()
         with self._lock:
             self._loaded.pop(session_id, None)
+
+    def _expire(self, now: float) -> None:
+        self._store.sessions.remove_unused(since=now - SESSION_DAYS * 24 * 3600)
+        self._store.radios.prune()
 
     def _resume(self, session_id: str) -> Session | None:
         store = self._store

@@ -8,12 +8,15 @@ YES_AFTER = 0.8
 
 
 def verdict_for(
-    heard: float, duration: float, *, skipped: bool
+    heard: float | None, duration: float, *, skipped: bool
 ) -> Literal["accepted", "skipped"] | None:
     """Judge a track by the seconds that sounded, so that seeking counts for nothing.
 
     `skipped` is whether the listener left it, as opposed to its ending, breaking or being stopped.
+    A player that cannot count gives None, and is taken at its word.
     """
+    if heard is None:
+        return "skipped" if skipped else "accepted"
     if heard >= YES_AFTER * duration:
         return "accepted"
     return "skipped" if skipped and 0 < heard < SKIP_BEFORE * duration else None

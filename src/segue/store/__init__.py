@@ -14,6 +14,7 @@ from segue.store.exports import Exports
 from segue.store.files import Files
 from segue.store.genres import Genres
 from segue.store.history import History
+from segue.store.list_sessions import ListSessions
 from segue.store.locations import Locations
 from segue.store.lock import Lock
 from segue.store.migrations import create, current_format, format_of, migrate
@@ -60,6 +61,7 @@ class Store:
         self.ratings = Ratings(database)
         self.radios = Radios(database)
         self.sessions = Sessions(database)
+        self.list_sessions = ListSessions(database)
         self.playlists = Playlists(database)
         self.drafts = Drafts(database)
         self.suggestions = Suggestions(database)

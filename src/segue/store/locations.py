@@ -167,6 +167,15 @@ class Locations:
             AND NOT (SELECT missing FROM tracks WHERE id = track_id)"""
         )
 
+    def gains(self, track_id: int) -> tuple[float | None, float | None]:
+        """Return the track gain and the album gain in the tags of the file that is played."""
+        rows = self._database.rows(
+            """SELECT track_gain, album_gain FROM tracks
+            CROSS JOIN locations ON locations.id = location_id WHERE tracks.id = ?""",
+            [track_id],
+        )
+        return next(iter(rows), (None, None))
+
     def paths(self, track_id: int, *, missing: bool = False) -> list[Path]:
         """Return every file that held the track at the last scan, or those that were `missing`."""
         rows = self._database.rows(

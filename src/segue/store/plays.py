@@ -9,6 +9,7 @@ from segue.store.recordings import with_copies
 Verdict = Literal["accepted", "skipped", "seed", "unlike"]
 """The last two are asked for outright: more like this track, and nothing like it."""
 
+BANNED = with_copies("SELECT track_id FROM bans")
 _COPIES = with_copies("SELECT ? AS track_id")
 _PLAYS = "SELECT track_id, time, verdict, judged, heard, radio_id FROM plays"
 
@@ -53,6 +54,33 @@ class Plays:
         )
         return [StoredPlay._make(row) for row in reversed(rows)]
 
+    def heard(self, limit: int, before: float) -> list[StoredPlay]:
+        """Return the owner's plays that sounded or were judged by ear, the latest first."""
+        rows = self._database.rows(
+            f"""{_PLAYS} WHERE time < ? AND account_id IS NULL
+            AND (heard > 0 OR verdict IN ('accepted', 'skipped')) ORDER BY time DESC LIMIT ?""",
+            [before, limit],
+        )
+        return list(map(StoredPlay._make, rows))
+
+    def set_verdict(self, track_id: int, time: float, verdict: Verdict | None, now: float) -> bool:
+        """Change one of the owner's plays. Return whether it exists."""
+        return bool(
+            self._database.rows(
+                """UPDATE plays SET verdict = ?, judged = ?
+                WHERE track_id = ? AND time = ? AND account_id IS NULL RETURNING 1""",
+                [verdict, verdict and now, track_id, time],
+            )
+        )
+
+    def seeds(self, radio_id: int) -> list[int]:
+        """Return a radio's seeds, less any banned, in the order that they were given."""
+        return self._database.column(
+            f"""SELECT track_id FROM plays WHERE radio_id = ? AND verdict = 'seed'
+            AND track_id NOT IN ({BANNED}) GROUP BY track_id ORDER BY min(judged)""",
+            [radio_id],
+        )
+
     def of_recording(self, track_id: int) -> list[StoredPlay]:
         sql = f"{_PLAYS} WHERE track_id IN ({_COPIES}) AND account_id IS NULL"
         return [StoredPlay._make(row) for row in self._database.rows(sql, [track_id])]
@@ -69,7 +97,7 @@ class Plays:
 
     def banned_ids(self) -> list[int]:
         """Return those tracks and their copies."""
-        return self._database.column(with_copies("SELECT track_id FROM bans"))
+        return self._database.column(BANNED)
 
     def is_banned(self, track_id: int) -> bool:
         sql = f"SELECT 1 FROM bans WHERE track_id IN ({_COPIES})"

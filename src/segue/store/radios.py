@@ -3,9 +3,10 @@
 import json
 from typing import Any, NamedTuple
 
-from segue.errors import InputError
+from segue.errors import InputError, advised
 from segue.store.database import Database
 from segue.store.naming import checked, folded
+from segue.store.plays import BANNED
 
 
 class StoredRadio(NamedTuple):
@@ -25,7 +26,7 @@ class Station(NamedTuple):
     """Its request, and when it was `rewound`."""
 
     accepted: int
-    """This includes the seeds."""
+    """Songs, each by its latest verdict. This includes the seeds, and none that is banned."""
 
     skipped: int
     last_played: float | None
@@ -39,10 +40,19 @@ class Radios:
 
     def stations(self) -> list[Station]:
         rows = self._database.rows(
-            """SELECT id, name, request, rewound,
-                count(*) FILTER (WHERE verdict IN ('accepted', 'seed')),
-                count(*) FILTER (WHERE verdict = 'skipped'), max(time)
-            FROM radios LEFT JOIN plays ON radio_id = id
+            f"""WITH songs AS (
+                SELECT radio_id, track_id, verdict, max(time)
+                FROM radios CROSS JOIN plays ON radio_id = radios.id
+                CROSS JOIN tracks ON tracks.id = track_id
+                WHERE name NOT NULL AND verdict NOT NULL
+                GROUP BY radio_id, coalesce(recording, -track_id)
+            ) SELECT id, name, request, rewound,
+                count(*) FILTER (
+                    WHERE verdict IN ('accepted', 'seed') AND track_id NOT IN ({BANNED})
+                ),
+                count(*) FILTER (WHERE verdict = 'skipped'),
+                (SELECT max(time) FROM plays WHERE radio_id = radios.id)
+            FROM radios LEFT JOIN songs ON radio_id = id
             WHERE name NOT NULL GROUP BY id ORDER BY folded"""
         )
         return [
@@ -59,7 +69,9 @@ class Radios:
     def named(self, name: str) -> StoredRadio:
         if station := self.find(name):
             return station
-        raise InputError(f'There is no station "{name}". See what there is: segue stations')
+        raise InputError(
+            advised(f'There is no station "{name}".', "See what there is: segue stations")
+        )
 
     def save(self, name: str | None, request: dict[str, Any], account: int | None = None) -> int:
         """Create a radio, or change the request of the station with this name. Return its id."""

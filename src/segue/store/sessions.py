@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from segue.store.database import Database
 
-_REVISION = """used, track_id, revision, rewound
+_REVISION = """steps, track_id, revision, rewound
     FROM sessions JOIN radios ON radios.id = radio_id WHERE sessions.id = ?"""
 
 
@@ -16,6 +16,23 @@ class StoredSession(NamedTuple):
     track_id: int | None
     undo: list[Any]
     revision: tuple[object, ...]
+
+
+class Progress(NamedTuple):
+    """How far a player is into the track that is on, and how many of its seconds have sounded."""
+
+    seconds: float = 0
+    heard: float = 0
+
+
+class Listed(NamedTuple):
+    id: str
+    radio_id: int | None
+    playlist_id: int | None
+    name: str | None
+    track_id: int
+    seconds: float
+    used: float
 
 
 class Sessions:
@@ -33,10 +50,35 @@ class Sessions:
     def update(self, session_id: str, used: float, track_id: int | None, undo: list[Any]) -> None:
         """The track may have been forgotten meanwhile, or be from outside the library."""
         self._database.rows(
-            """UPDATE sessions SET used = ?, track_id = (SELECT id FROM tracks WHERE id = ?),
-            undo = ? WHERE id = ?""",
+            """UPDATE sessions SET used = ?1, track_id = (SELECT id FROM tracks WHERE id = ?2),
+                seconds = seconds * (track_id IS ?2), heard = heard * (track_id IS ?2),
+                undo = ?3, steps = steps + 1
+            WHERE id = ?4""",
             [used, track_id, json.dumps(undo), session_id],
         )
+
+    def progress(self, session_id: str) -> Progress:
+        rows = self._database.rows("SELECT seconds, heard FROM sessions WHERE id = ?", [session_id])
+        return Progress(*rows[0]) if rows else Progress()
+
+    def set_progress(self, session_id: str, used: float, track_id: int, progress: Progress) -> None:
+        """Do nothing unless that track is on."""
+        self._database.rows(
+            "UPDATE sessions SET used = ?, seconds = ?, heard = ? WHERE id = ? AND track_id = ?",
+            [used, *progress, session_id, track_id],
+        )
+
+    def of_player(self, player: str) -> list[Listed]:
+        """Return the owner's sessions on a player that have a track on, the latest first."""
+        rows = self._database.rows(
+            """SELECT sessions.id, radio_id, playlist_id, coalesce(playlists.name, sessions.name),
+                track_id, seconds, used
+            FROM sessions LEFT JOIN radios ON radios.id = radio_id
+            LEFT JOIN playlists ON playlists.id = playlist_id
+            WHERE player = ? AND account_id IS NULL AND track_id NOT NULL ORDER BY used DESC""",
+            [player],
+        )
+        return list(map(Listed._make, rows))
 
     def find(self, session_id: str) -> StoredSession | None:
         sql = f"SELECT radio_id, began, track_id, undo, {_REVISION}"

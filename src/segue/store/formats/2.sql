@@ -206,14 +206,18 @@ CREATE TABLE radios (
     account_id INTEGER REFERENCES accounts
 );
 
--- One player, listening to a radio or a playlist.
+-- One player, listening to a radio or a list.
 CREATE TABLE sessions (
     id TEXT PRIMARY KEY,  -- cannot be guessed
     radio_id INTEGER REFERENCES radios ON DELETE CASCADE,
     playlist_id INTEGER REFERENCES playlists ON DELETE SET NULL,
-    position INTEGER,  -- in the playlist, which may hold a track twice
+    entries TEXT,  -- a JSON array of a list's track ids, as last seen; NULL for a radio
+    name TEXT,  -- of that list, for when it has no playlist
+    position INTEGER,  -- in the entries, which may hold a track twice
     track_id INTEGER REFERENCES tracks ON DELETE SET NULL,  -- the track that is on
-    seconds REAL,  -- how far into it
+    seconds REAL NOT NULL DEFAULT 0,  -- how far into it
+    heard REAL NOT NULL DEFAULT 0,  -- how many of its seconds have sounded
+    steps INTEGER NOT NULL DEFAULT 0,  -- counts its changes, except those to the last two
     player TEXT,  -- finds the session of an app that cannot keep an id
     began REAL NOT NULL,
     used REAL NOT NULL,
@@ -221,7 +225,7 @@ CREATE TABLE sessions (
 );
 CREATE INDEX sessions_by_track ON sessions (track_id);
 
--- One row each time that a radio takes up a track.
+-- One row each time that a radio takes up a track, or a list has played one.
 CREATE TABLE plays (
     track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
     time REAL NOT NULL,
