@@ -144,7 +144,7 @@ def test_a_radio_is_kept_as_a_station_with_what_it_learned(api, filled):
     other = start(api, seeds=[9])
     assert api.put(f"radios/{other['id']}/station", json={"name": "ac/dc?"}).status_code == 400
     resumed = start(api, station=station["id"])
-    assert resumed["track"]["id"] not in dict(before)
+    assert dict(before).get(resumed["track"]["id"], "new") in ("new", "accepted")
     path = f"stations/{station['id']}"
     api.patch(path, json={"name": "Evening"}).raise_for_status()
     assert outlook(api, resumed)["name"] == "Evening"

@@ -12,7 +12,18 @@ from starlette.types import ASGIApp
 
 from segue.errors import LibraryError, NotAnalysedError, SegueError, StaleError
 from segue.text import one_line
-from segue.web.api import library, maps, playlists, radios, server, stations, tracks
+from segue.web.api import (
+    audio,
+    history,
+    library,
+    maps,
+    playlists,
+    radios,
+    server,
+    sessions,
+    stations,
+    tracks,
+)
 from segue.web.api.common import Problem, Served
 from segue.web.guard import LARGEST_BODY, Guard
 from segue.web.page import STATIC, page
@@ -34,7 +45,8 @@ def create_app(services: Services, host: str) -> ASGIApp:
         responses={"4XX": {"model": Problem, "description": "Refused, with the reason"}},
     )
     app.state.services = services
-    for module in (tracks, radios, stations, playlists, maps, library, server):
+    listening = audio, radios, sessions, history, stations
+    for module in (tracks, *listening, playlists, maps, library, server):
         app.include_router(module.router, prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say text/plain.
     app.mount("/static", StaticFiles(directory=STATIC))

@@ -1,17 +1,12 @@
-"""Finding tracks, and their sound and pictures. A file is only ever named by its track's id."""
+"""Finding tracks, and their pictures. A file is only ever named by its track's id."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
-from fastapi import APIRouter, Header, HTTPException, Query, Response
+from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
-from segue.errors import AudioError, reason
-from segue.text import one_line
-from segue.track import Track
 from segue.web.api.common import Id, Served, Text, TrackView, find_track
-from segue.web.media import covers, loudness, streaming
+from segue.web.media import covers
 
 router = APIRouter(tags=["tracks"])
 
@@ -21,10 +16,6 @@ Limit = Annotated[int, Query(ge=1, le=500)]
 class Page(BaseModel):
     tracks: list[TrackView]
     more: bool
-
-
-class Loudness(BaseModel):
-    gain: float
 
 
 @router.get("/tracks")
@@ -51,22 +42,6 @@ def track(services: Served, track_id: Id) -> TrackView:
     return TrackView.of(find_track(services, track_id))
 
 
-@router.get("/tracks/{track_id}/audio", response_class=Response)
-def audio(
-    services: Served, track_id: Id, transcode: bool = False, range: Annotated[str, Header()] = ""
-) -> Response:
-    """Stream the file, or a WAV if browsers cannot play it or `transcode` is set."""
-    with _reading(found := find_track(services, track_id)):
-        return streaming.stream(found, range, transcode=transcode)
-
-
-@router.get("/tracks/{track_id}/loudness")
-def level(services: Served, track_id: Id) -> Loudness:
-    """Measure the ReplayGain, in dB."""
-    with _reading(found := find_track(services, track_id)):
-        return Loudness(gain=loudness.gain(found))
-
-
 @router.get("/tracks/{track_id}/cover", response_class=Response)
 def cover(
     services: Served, track_id: Id, size: Annotated[int, Query(ge=16, le=1024)] = 512
@@ -75,24 +50,3 @@ def cover(
     jpeg = covers.cover(find_track(services, track_id).path, size)
     headers = {"cache-control": "private, max-age=600", "vary": "cookie"}
     return Response(jpeg, 200 if jpeg else 204, headers, "image/jpeg")
-
-
-@router.put("/never/{track_id}", status_code=204)
-def ban(services: Served, track_id: Id) -> None:
-    """Keep a track out of every radio and playlist."""
-    services.library.never(find_track(services, track_id))
-
-
-@router.delete("/never/{track_id}", status_code=204)
-def lift_ban(services: Served, track_id: Id) -> None:
-    services.library.never(find_track(services, track_id), False)
-
-
-@contextmanager
-def _reading(track: Track) -> Iterator[None]:
-    try:
-        if track.missing:  # Its old path may hold another song by now.
-            raise AudioError("its file was missing at the last scan")
-        yield
-    except (AudioError, OSError) as error:
-        raise HTTPException(404, one_line(f"Cannot play {track.name}: {reason(error)}.")) from error

@@ -5,6 +5,7 @@ import re
 
 from fastapi import HTTPException, Response
 from fastapi.responses import FileResponse, StreamingResponse
+from starlette.types import Receive, Scope, Send
 
 from segue.audio.ffmpeg import FFmpegDecoder
 from segue.audio.files import open_audio
@@ -25,17 +26,36 @@ _PLAYABLE = {
 }
 
 
-def stream(track: Track, wanted: str, *, transcode: bool) -> Response:
+class _WholeFile(FileResponse):
+    """FileResponse would refuse a range in a unit that it does not know."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = [header for header in scope["headers"] if header[0] != b"range"]
+        await super().__call__({**scope, "headers": headers}, receive, send)
+
+
+def stream(track: Track, wanted: str, if_range: str | None, *, transcode: bool) -> Response:
     """Return the file itself if browsers play it, and otherwise a WAV. `wanted` is the Range."""
+    stat = track.path.stat()
     if not transcode and (media_type := _media_type(track)):
-        _span(wanted, track.path.stat().st_size)  # FileResponse would refuse with no reason.
-        return FileResponse(track.path, media_type=media_type)
+        whole = _WholeFile(track.path, media_type=media_type, stat_result=stat)
+        if not _applies(wanted, if_range, whole.headers["etag"], whole.headers["last-modified"]):
+            return whole
+        _span(wanted, stat.st_size)  # FileResponse would refuse with no reason.
+        return FileResponse(track.path, media_type=media_type, stat_result=stat)
     wav = Wav(track)
+    etag = f'"wav-{stat.st_mtime_ns:x}-{stat.st_size:x}-{wav.size:x}"'
+    wanted = wanted if _applies(wanted, if_range, etag) else ""
     start, stop = _span(wanted, wav.size)
-    headers = {"accept-ranges": "bytes", "content-length": str(stop - start)}
+    headers = {"accept-ranges": "bytes", "content-length": str(stop - start), "etag": etag}
     if wanted:
         headers["content-range"] = f"bytes {start}-{stop - 1}/{wav.size}"
     return StreamingResponse(wav.read(start, stop), 206 if wanted else 200, headers, "audio/wav")
+
+
+def _applies(wanted: str, if_range: str | None, *validators: str) -> bool:
+    """A Range in another unit, or for another version, is ignored (RFC 9110, 14.2 and 13.1.5)."""
+    return wanted.partition("=")[0].lower() == "bytes" and if_range in (None, *validators)
 
 
 def _span(wanted: str, size: int) -> tuple[int, int]:

@@ -1,0 +1,88 @@
+"""What the page asks of listening sessions, over HTTP."""
+
+import pytest
+
+from segue.web.api import outlook
+
+
+def call(api, method, path, **body):
+    answer = api.request(method, path, json=body or None).raise_for_status()
+    return answer.json() if answer.content else None
+
+
+def act(api, session, action, **more):
+    body = {"track": session["track"]["id"]} | more
+    return call(api, "POST", f"sessions/{session['id']}/{action}", **body)
+
+
+def test_what_was_playing_is_listed_latest_first_with_its_second(api, filled):
+    call(api, "POST", "radios", seeds=[1])
+    radio = call(api, "POST", "radios", seeds=[1])
+    album = call(api, "POST", "sessions", tracks=[5, 6], name="Album")
+    filled.listen("id:9", player="another").advance()
+    call(api, "PUT", f"sessions/{radio['id']}/progress", track=1, seconds=7.5, heard=3)
+    call(api, "PUT", f"sessions/{album['id']}/progress", track=6, seconds=2, heard=2)
+    shown = [(s["id"], s["kind"], s["name"], s["seconds"]) for s in call(api, "GET", "sessions")]
+    assert shown == [
+        (radio["id"], "radio", "Radio from “Étude dance0”", 7.5),
+        (album["id"], "list", "Album", 0),
+    ]
+
+
+def test_the_source_outlasts_the_trail(api, filled, monkeypatch):
+    monkeypatch.setattr(outlook, "_TRAIL", 2)
+    radio = call(api, "POST", "radios", seeds=[1])
+    for _ in range(3):
+        radio = act(api, radio, "accept")
+    assert call(api, "GET", f"sessions/{radio['id']}")["source"] == "Radio from “Étude dance0”"
+
+
+@pytest.mark.parametrize(("path", "key"), [("radios", "seeds"), ("sessions", "tracks")])
+def test_a_track_that_is_banned_elsewhere_stops_and_cannot_be_chosen(api, filled, path, key):
+    session = call(api, "POST", path, **{key: [1, 2]})
+    call(api, "PUT", "never/1")
+    place = call(api, "PUT", f"sessions/{session['id']}/progress", track=1, seconds=1, heard=1)
+    assert (place["track"]["id"] != 1, place["seconds"]) == (True, 0)
+    assert call(api, "POST", path, **{key: [1, 2]})["track"]["id"] == 2
+    for refusal in (
+        api.post(path, json={key: [1, 2], "first": 1}),
+        api.post(f"sessions/{session['id']}/play", json={"track": 1}),
+    ):
+        assert (refusal.status_code, "Never play" in refusal.json()["detail"]) == (400, True)
+    assert call(api, "GET", "never") == [1]
+
+
+@pytest.mark.parametrize(("heard", "effect"), [(0, None), (2, None), (11, "accepted")])
+def test_undo_after_a_jump_takes_back_only_the_jump(api, filled, heard, effect):
+    radio = act(api, act(api, call(api, "POST", "radios", seeds=[1]), "accept"), "accept")
+    before = filled.history()
+    undone = act(api, act(api, radio, "play", track=12, heard=heard, seconds=3), "undo")
+    assert undone["undone"] == {"track": radio["track"], "effect": effect}
+    assert (undone["track"], undone["seconds"], filled.history()) == (radio["track"], 3, before)
+
+
+def test_history_comes_in_pages_and_holds_only_what_was_heard(api, filled):
+    session = call(api, "POST", "sessions", tracks=[1, 2, 3, 4])
+    for heard in (12, 0, 1, 7):
+        session = act(api, session, "skip", heard=heard)
+    call(api, "POST", "radios", seeds=[9])
+    first = call(api, "GET", "history?limit=2")
+    rest = call(api, "GET", f"history?before={first['plays'][-1]['time']}")
+    plays = [(play["track"]["id"], play["verdict"]) for play in first["plays"] + rest["plays"]]
+    assert plays == [(4, None), (3, "skipped"), (1, "accepted")]
+    assert (first["more"], rest["more"]) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {},
+        {"playlist": 99},
+        {"playlist": 1, "tracks": [1]},
+        {"tracks": [99]},
+        {"tracks": [1] * 10001},
+    ],
+)
+def test_a_list_that_cannot_play_is_refused_and_leaves_nothing(api, filled, body):
+    assert api.post("sessions", json=body).status_code in (400, 422)
+    assert filled._store._database.value("SELECT count(*) FROM sessions") == 0
