@@ -5,7 +5,7 @@ const tabs = new BroadcastChannel("segue changes");
 const deliver = ({ kind, detail }) => here.dispatchEvent(new CustomEvent(kind, { detail }));
 tabs.onmessage = ({ data }) => deliver(data);
 
-/** `kind` is "bans", "history", "stations", or "playlist" with its id as the `detail`. */
+/** `kind` is "bans", "plays", "history" (a verdict), "stations", or "playlist" with its id. */
 export function announce(kind, detail) {
   deliver({ kind, detail });
   tabs.postMessage({ kind, detail });

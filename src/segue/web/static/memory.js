@@ -1,16 +1,16 @@
-// What outlives a reload. Ids mean nothing in another library, so each has a memory of its own.
+// The little that the browser keeps. Ids mean nothing in another library, so each has its own.
 
 import { get } from "./api.js";
 
 const { library } = await get("status");
 
-/** A tab goes by what it remembered itself, and a new tab by what any remembered last. */
-export function recall(name) {
-  const key = `${library} ${name}`;
-  return JSON.parse(sessionStorage.getItem(key) ?? localStorage.getItem(key));
-}
+const memory = (storage) => ({
+  recall: (name) => JSON.parse(storage.getItem(`${library} ${name}`)),
+  remember: (name, value) => storage.setItem(`${library} ${name}`, JSON.stringify(value)),
+});
 
-export function remember(name, value) {
-  const [key, text] = [`${library} ${name}`, JSON.stringify(value)];
-  for (const storage of [sessionStorage, localStorage]) storage.setItem(key, text);
-}
+/** For all tabs, and other days. */
+export const { recall, remember } = memory(localStorage);
+
+/** For this tab, until it is closed. */
+export const tab = memory(sessionStorage);

@@ -1,44 +1,13 @@
 // The sound itself: one track that plays, and two that are loaded and waiting.
-// `deck` sends "change" as it plays, "ended" after a track, and "failed" if one cannot be played.
+// `deck` sends "change" as it plays; "play", "pause" and "seek"; "ended" after a track; "failed" if
+// one cannot be played; and "blocked" if the browser wants a click first.
 
-import { get, mediaUrl } from "../api.js";
-import { make } from "../dom.js";
 import { recall, remember } from "../memory.js";
-import { tell } from "../messages.js";
+import { Slot } from "./slot.js";
 
 // An element can only turn sound down, so this leaves room to raise a quiet track.
 const USUAL_VOLUME = 0.8;
 const GAIN_WAIT_MS = 1500;
-const LENGTH_SLACK = 2;
-
-class Slot {
-  track = null;
-  gain = 0;
-
-  constructor() {
-    this.audio = document.body.appendChild(make("audio", { preload: "auto" }));
-  }
-
-  load(track, transcode = false) {
-    Object.assign(this, { track, transcode, gain: 0, problem: null });
-    this.audio.src = mediaUrl(`tracks/${track.id}/audio${transcode ? "?transcode=true" : ""}`);
-    this.measured = get(`tracks/${track.id}/loudness`).then(
-      ({ gain }) => this.track === track && (this.gain = gain),
-      (error) => this.track === track && (this.problem = error.message),
-    );
-  }
-
-  /** Whether the browser has the wrong length, as for an MP3 with no index. It would seek wrongly. */
-  get misread() {
-    return !this.transcode && Math.abs(this.audio.duration - this.track?.duration) > LENGTH_SLACK;
-  }
-
-  empty() {
-    this.track = null;
-    this.audio.removeAttribute("src");
-    this.audio.load();
-  }
-}
 
 class Deck extends EventTarget {
   #slots = [new Slot(), new Slot(), new Slot()];
@@ -50,6 +19,9 @@ class Deck extends EventTarget {
   #heardBefore = 0;
 
   playing = false;
+
+  /** Whether tracks keep their levels against each other, as on an album. */
+  byAlbum = false;
 
   constructor() {
     super();
@@ -80,10 +52,7 @@ class Deck extends EventTarget {
 
   /** The seconds of the track that have sounded. What was jumped over does not count. */
   get heard() {
-    const { played } = this.#slot.audio;
-    let seconds = this.#heardBefore;
-    for (let i = 0; i < played.length; i++) seconds += played.end(i) - played.start(i);
-    return seconds;
+    return this.#heardBefore + this.#slot.heard;
   }
 
   get volume() {
@@ -97,17 +66,17 @@ class Deck extends EventTarget {
     this.#send("change");
   }
 
-  start(track, { position = 0, playing = true, heard = 0 } = {}) {
+  start(track, { seconds = 0, playing = true, heard = 0 } = {}) {
     this.#heardBefore = heard;
     const old = this.#slot;
     const waiting = this.#slots.find((slot) => slot !== old && slot.track?.id === track.id);
-    if (waiting && !waiting.audio.error && !waiting.misread) {
+    if (waiting?.isSound) {
       this.#slot = waiting;
       old.empty();
     } else {
       old.load(track);
     }
-    if (position) this.seek(position);
+    if (seconds) this.#move(seconds);
     if (playing) this.play();
     else this.pause();
   }
@@ -135,7 +104,7 @@ class Deck extends EventTarget {
     slot.audio.play().catch(({ name }) => {
       if (name !== "NotAllowedError") return;
       this.pause();
-      tell("Press Play. Your browser lets a page make sound only after a click.");
+      this.#send("blocked");
     });
   }
 
@@ -145,22 +114,30 @@ class Deck extends EventTarget {
     this.#setPlaying(false);
   }
 
-  toggle() {
-    return this.playing ? this.pause() : this.play();
+  seek(seconds) {
+    if (!this.#slot.track) return;
+    this.#move(seconds);
+    this.#send("seek");
   }
 
-  seek(seconds) {
+  /** Take over from another player of the same track. */
+  goTo({ seconds, heard }) {
+    this.#heardBefore = Math.max(this.#heardBefore, heard - this.#slot.heard);
+    this.#move(seconds);
+  }
+
+  #move(seconds) {
     this.#slot.audio.currentTime = Math.max(0, Math.min(seconds, this.duration));
     this.#send("change");
   }
 
   async #recover() {
     const slot = this.#slot;
-    if (slot.transcode) {
-      const { track } = slot;
-      await slot.measured;
-      const detail = { track, problem: slot.problem ?? `Cannot play ${track.title}.` };
-      if (this.playing) this.dispatchEvent(new CustomEvent("failed", { detail }));
+    if (slot.transcode && !slot.heard) {
+      const { track, measured } = slot;
+      await measured;
+      if (!this.playing || slot !== this.#slot || measured !== slot.measured) return;
+      this.dispatchEvent(new CustomEvent("failed", { detail: { track, error: slot.error } }));
     } else {
       this.#reload(true); // This browser may lack a codec that most have.
       if (this.playing) this.play();
@@ -171,11 +148,13 @@ class Deck extends EventTarget {
     const { position } = this;
     this.#heardBefore = this.heard;
     this.#slot.load(this.#slot.track, transcode);
-    this.seek(position);
+    this.#move(position);
   }
 
   #level() {
-    this.#slot.audio.volume = Math.min(1, this.#volume ** 2 * 10 ** (this.#slot.gain / 20));
+    const { audio, loudness } = this.#slot;
+    const gain = (this.byAlbum ? loudness?.album_gain : null) ?? loudness?.gain ?? 0;
+    audio.volume = Math.min(1, this.#volume ** 2 * 10 ** (gain / 20));
   }
 
   #setPlaying(playing) {

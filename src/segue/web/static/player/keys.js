@@ -1,13 +1,13 @@
-// The keyboard, and the media keys and lock screen of the system.
+// The keyboard.
 
 import { $, make } from "../dom.js";
 import { recall, remember } from "../memory.js";
-import { coverUrl } from "../tracks.js";
 import { deck } from "./deck.js";
 import { player } from "./player.js";
+import "./system.js";
 
 const SHORTCUTS = [
-  [" ", "Space", "Play or pause", () => deck.toggle()],
+  [" ", "Space", "Play or pause", () => player.toggle()],
   ["n", "N", "Skip", () => player.skip()],
   ["u", "U", "Undo", () => player.undo()],
   ["m", "M", "More like this", () => player.moreLike()],
@@ -20,11 +20,25 @@ const SHORTCUTS = [
   ["?", "?", "This list", () => $("keys").showModal()],
 ];
 
+const MAP_KEYS = [
+  ["Arrows", "Move"],
+  ["+ −", "Zoom"],
+  ["Enter", "Start a radio from the song at the centre"],
+  ["P", "Make a playlist of what is in view"],
+  ["F", "Find a song"],
+  ["Esc", "Let go of the song or the lasso"],
+];
+
+/** The control that started the music. Space on it should pause, and not start it again. */
+let chosen = null;
+player.addEventListener("choose", () => queueMicrotask(() => (chosen = document.activeElement)));
+addEventListener("focusin", ({ target }) => target === chosen || (chosen = null));
+
 /** Whether the element with the focus has its own use for a key. */
 function takes(element, key) {
   if (element.matches("[type=range]")) return key.startsWith("arrow");
-  if (element.matches("button, summary, [type=checkbox]") && key === " ") return true;
-  return element.matches("input, select, dialog *");
+  if (element.matches("button, summary, [type=checkbox]") && key === " ") return element !== chosen;
+  return element.matches("input, select, textarea, dialog *");
 }
 
 addEventListener("keydown", (event) => {
@@ -40,36 +54,9 @@ addEventListener("keydown", (event) => {
 // After a click, Space should pause, and not press that button again.
 addEventListener("click", ({ target, detail }) => detail && target.closest("button")?.blur());
 
-$("key-list").append(
-  ...SHORTCUTS.flatMap(([, shown, does]) => [
-    make("dt", {}, make("kbd", {}, shown)),
-    make("dd", {}, does),
-  ]),
-);
+const entry = (key, does) => [make("dt", {}, make("kbd", {}, key)), make("dd", {}, does)];
+$("key-list").append(...SHORTCUTS.flatMap(([, key, does]) => entry(key, does)));
+$("map-key-list").append(...MAP_KEYS.flatMap(([key, does]) => entry(key, does)));
 $("keys-on").checked = recall("shortcuts") ?? true;
 $("keys-on").onchange = ({ target }) => remember("shortcuts", target.checked);
 $("show-keys").onclick = () => $("keys").showModal();
-
-const session = navigator.mediaSession;
-if (session) {
-  session.setActionHandler("play", () => deck.play());
-  session.setActionHandler("pause", () => deck.pause());
-  session.setActionHandler("nexttrack", () => player.skip());
-  session.setActionHandler("previoustrack", () =>
-    deck.position > 5 ? deck.seek(0) : player.undo(),
-  );
-  session.setActionHandler("seekto", ({ seekTime }) => deck.seek(seekTime));
-  deck.addEventListener(
-    "change",
-    () => (session.playbackState = deck.playing ? "playing" : "paused"),
-  );
-  player.addEventListener("change", () => {
-    const { track } = player;
-    session.metadata = new MediaMetadata({
-      title: track.title,
-      artist: track.artist ?? "",
-      album: track.album ?? "",
-      artwork: [{ src: coverUrl(track, 640), type: "image/jpeg" }],
-    });
-  });
-}

@@ -1,73 +1,92 @@
 // The player as it is seen.
 
-import { $, capitalised, clock, setSlider } from "../dom.js";
+import { call } from "../api.js";
+import { announce } from "../changes.js";
+import { $, capitalised, clock, make, setSlider } from "../dom.js";
 import { setIcon } from "../icons.js";
 import { ask } from "../messages.js";
-import { byline, cover, fullName, trackRow } from "../tracks.js";
+import { albumHref, artistHref, artistPage, cover, fullName, trackRow } from "../tracks.js";
 import { deck } from "./deck.js";
+import "./marks.js";
 import { player } from "./player.js";
+import "./progress.js";
+import { undoing } from "./steps.js";
 
-let shownTrack, shownOutlook, shownPlaying;
+let shownTrack = null;
+let shownUpcoming, shownPlaying;
 let dragging = false;
 
 const because = (why) =>
   why && `${capitalised(why.words.join(", ") || why.facet)} like “${why.closest.title}”`;
 
+const link = (text, href) => make(href ? "a" : "span", { dir: "auto", ...(href && { href }) }, text);
+
+function credits(track) {
+  const artists =
+    track.artists.length > 1
+      ? track.artists.flatMap((name) => [", ", link(name, artistPage(name))]).slice(1)
+      : [track.artist && link(track.artist, artistHref(track))].filter(Boolean);
+  if (!track.album) return artists;
+  return [...artists, artists.length ? " · " : "", link(track.album, albumHref(track))];
+}
+
 function showTrack(track) {
-  $("player").classList.remove("idle");
+  $("player").classList.toggle("idle", !track);
+  document.title = track ? `${fullName(track)} · Segue` : "Segue";
+  if (!track) return;
   $("art").replaceChildren(cover(track, 640));
-  $("title").textContent = $("title").title = track.title;
-  $("artist").textContent = byline(track);
-  document.title = `${fullName(track)} · Segue`;
+  $("title").textContent = track.title;
+  $("artist").replaceChildren(...credits(track));
 }
 
-function showSource({ source, track, isRadio }) {
-  const { name, why, trail = [] } = source.outlook ?? {};
-  const seed = trail.find((step) => step.verdict === "seed")?.track ?? track;
-  const pinned = trail.some((step) => step.verdict === "seed" && step.track.id === track.id);
-  $("source-name").textContent = isRadio
-    ? (name ?? `Radio from “${seed.title}”`)
-    : `Playlist, ${Math.min(source.index + 1, source.tracks.length)} of ${source.tracks.length}`;
-  $("keep").hidden = !isRadio || Boolean(name);
-  $("keep").onclick = async () => {
-    const chosen = await ask(
-      "Name this station",
-      "Keep",
-      { text: (seed.artist ?? seed.title).slice(0, 100) },
-    );
-    if (chosen) player.keepAs(chosen);
-  };
-  $("why").textContent = because(why) ?? (pinned ? "The radio builds on this song" : "");
-  $("more").ariaPressed = pinned;
-  $("never").disabled = !source.track;
-  $("skip").disabled = !source.track && !source.outlook?.upcoming.length;
-  $("undo").ariaLabel = $("undo").title = isRadio ? "Undo" : "Previous";
+function showSession(session) {
+  const { kind, source = "Radio", playlist, position, length, why, is_seed: isSeed } = session;
+  $("source-name").textContent = $("source-name").title = source;
+  if (playlist) $("source-name").href = `#playlist/${playlist}`;
+  else $("source-name").removeAttribute("href");
+  $("source-place").textContent = length ? `${Math.min(position + 1, length)} of ${length}` : "";
+  $("keep").hidden = kind !== "radio" || Boolean(session.name);
+  $("why").textContent = because(why) ?? (isSeed ? "The radio builds on this song" : "");
+  $("more").ariaPressed = Boolean(isSeed);
+  $("skip").disabled = !session.track && !session.upcoming.length;
+  $("undo").title = session.undo ? undoing("Take back", session.undo) : "Undo";
 }
 
-function showUpcoming({ upcoming, shortage }) {
+function showUpcoming({ kind, track: on, upcoming, shortage }) {
+  const summary = JSON.stringify([kind, Boolean(on), upcoming, shortage]);
+  if (summary === shownUpcoming) return;
+  shownUpcoming = summary;
   const rows = upcoming.map(({ track, why }) =>
     trackRow(track, { note: because(why), onclick: () => player.jumpTo(track) }),
   );
   const hadFocus = $("coming").contains(document.activeElement);
   // A radio has one next track. The rest are those that it weighed against that one.
-  const others = player.isRadio ? rows.splice(1) : [];
+  const others = kind === "radio" ? rows.splice(1) : [];
   $("next").replaceChildren(...rows);
   $("others").replaceChildren(...others);
   $("others-title").hidden = !others.length;
+  $("coming").hidden = !on && !rows.length;
   $("shortage").textContent = shortage;
   if (hadFocus) $("toggle").focus();
 }
 
 player.addEventListener("change", () => {
-  const { outlook } = player.source;
-  if (player.track !== shownTrack) showTrack((shownTrack = player.track));
-  showSource(player);
-  const summary = JSON.stringify([outlook?.upcoming, outlook?.shortage, player.source.index]);
-  if (outlook && summary !== shownOutlook) {
-    shownOutlook = summary;
-    showUpcoming(outlook);
-  }
+  const { track, session, reason } = player;
+  if (track !== shownTrack) showTrack((shownTrack = track));
+  if ($("stopped").textContent !== (reason ?? "")) $("stopped").textContent = reason;
+  $("stopped").hidden = !reason;
+  if (!session) return;
+  showSession(session);
+  showUpcoming(session);
 });
+
+async function keep() {
+  const { id, trail } = player.session;
+  const seed = trail.find((play) => play.verdict === "seed")?.track ?? player.track;
+  const text = (seed.artist ?? seed.title).slice(0, 100);
+  const act = (name) => call("PUT", `radios/${id}/station`, { name });
+  if (await ask("Name this station", "Keep", { text, act })) announce("stations");
+}
 
 function showTime(position) {
   $("seek").max = deck.duration;
@@ -100,7 +119,8 @@ for (const name of ["blur", "pointerup", "pointercancel"]) {
 }
 $("volume").oninput = ({ target }) => (deck.volume = target.valueAsNumber);
 $("to-player").onclick = () => $("toggle").focus();
-$("toggle").onclick = () => deck.toggle();
+$("toggle").onclick = () => player.toggle();
+$("keep").onclick = keep;
 $("skip").onclick = () => player.skip();
 $("undo").onclick = () => player.undo();
 $("more").onclick = () => player.moreLike();

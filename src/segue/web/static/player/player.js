@@ -1,190 +1,300 @@
-// What is on, and what the listener does about it. `player` sends "change" after each step.
+// What is on, and what the listener does about it. The library holds the session; this follows it.
+// `player` sends "change" after each step, "choose" when the listener picks something to play, and
+// "act" when it has changed its session.
 
-import { recall, remember } from "../memory.js";
+import { call, get, post } from "../api.js";
+import { announce, onChange } from "../changes.js";
+import { recall, remember, tab } from "../memory.js";
 import { tell } from "../messages.js";
 import { deck } from "./deck.js";
-import { List, Radio } from "./sources.js";
+import { undoing } from "./steps.js";
 
 const MOST_FAILURES = 5;
+const RETRY_MS = 1000;
+const WAITING = "Segue is not answering. The music goes on when it is back.";
+
+/** Whether the same request may work later: the server is down, or the library is busy. */
+const mayPass = ({ status }) => !status || status === 409 || status > 500;
+
+const ids = (tracks) => tracks.map((track) => track.id);
+
+const isAlbum = ({ kind, track, trail, upcoming }) =>
+  kind === "list" &&
+  Boolean(track?.album) &&
+  [...trail, ...upcoming].every((each) => each.track.album === track.album);
 
 class Player extends EventTarget {
-  source = null;
+  /** The session as the API last showed it, or null. */
+  session = null;
 
-  /** The track in the deck. It stays when the source has run out. */
+  /** The track in the deck. It stays when the session has run out. */
   track = null;
 
+  #trouble = null;
   #steps = Promise.resolve();
   #failures = 0;
+  #isStalled = false;
+  #retry;
 
   constructor() {
     super();
-    deck.addEventListener("ended", () => this.#leave("accept", this.track));
+    deck.addEventListener("ended", () => this.#accept());
     deck.addEventListener("failed", ({ detail }) => this.#fail(detail));
-    deck.addEventListener("change", () => {
-      if (deck.playing && deck.heard > 0) this.#failures = 0;
-      const { position, playing, heard } = deck;
-      if (this.track) remember("place", { track: this.track.id, position, playing, heard });
+    deck.addEventListener("blocked", () =>
+      this.#explain("Press Play. Your browser lets a page make sound only after a click."),
+    );
+    deck.addEventListener("change", () => deck.playing && deck.heard && (this.#failures = 0));
+    deck.addEventListener("play", () => {
+      this.#explain(null);
+      this.#prepare();
     });
-    deck.addEventListener("play", () => this.#prepare());
-    // One tab plays at a time. The others also let go of their connections, of which there are few.
-    const tabs = new BroadcastChannel("segue");
-    deck.addEventListener("play", () => tabs.postMessage("playing"));
-    tabs.onmessage = () => {
-      deck.pause();
-      deck.prepare([]);
-    };
+    onChange("playlist", (id) => id === this.session?.playlist && this.refresh());
+    for (const kind of ["bans", "history", "stations"]) onChange(kind, () => this.refresh());
   }
 
-  get isRadio() {
-    return this.source instanceof Radio;
+  /** Why there is no sound, if that is not the listener's doing. */
+  get reason() {
+    return this.#trouble ?? (this.session && !this.session.track ? this.session.shortage : null);
   }
 
-  resume() {
-    const [saved, place] = [recall("source"), recall("place")];
-    if (!saved) return;
-    return this.#step(async () => {
-      const source = saved.tracks ? new List(saved) : new Radio(saved);
-      remember("source", null); // If it has expired, complain only once.
-      await source.look();
-      if (!source.track) return;
-      this.source = source;
-      // Someone who comes back another day should not be met with sound.
-      const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
-      const { position, heard } = place?.track === source.track.id ? place : {};
-      this.#cue({ position, heard, playing: Boolean(reloaded && place?.playing) });
+  /** Play a session from where it was left. With no `id`, get ready to go on with the last. */
+  resume(id) {
+    if (!id) return this.#step(() => this.#restore());
+    return this.#choose(async () => {
+      if (id === this.session?.id) deck.play();
+      else this.#enter(await get(`sessions/${id}`));
     });
   }
 
-  startRadio(options) {
-    return this.#step(async () => {
-      const radio = await Radio.start(options);
-      if (!radio.track) {
-        await radio.look();
-        throw new Error(radio.outlook.shortage);
-      }
-      this.source = radio;
-      this.#cue();
+  /** The `options` are a `station`, or a `method`, `weights` and `filters`. */
+  startRadio({ seeds = [], unlike = [], ...options } = {}) {
+    const first = seeds.length === 1 ? seeds[0].id : undefined;
+    const body = { ...options, seeds: ids(seeds), unlike: ids(unlike), first };
+    return this.#choose(async () => {
+      const { id, track } = await post("radios", body);
+      if (track) return this.#enter({ id, track, kind: "radio", trail: [], upcoming: [] });
+      const { shortage } = await get(`sessions/${id}`);
+      await call("DELETE", `sessions/${id}`);
+      throw new Error(shortage);
     });
   }
 
-  playList(tracks, index = 0) {
-    return this.#step(() => {
-      this.source = new List({ tracks: [...tracks], index });
-      this.#cue();
-    });
+  /** `list` has the id of a stored `playlist`, or `tracks` and a `name`. */
+  playList({ playlist, tracks = [], name }, position = 0, first = undefined) {
+    const body = { playlist, tracks: ids(tracks), name, position, first: first?.id };
+    return this.#choose(async () => this.#enter(await post("sessions", body)));
   }
 
   jumpTo(track) {
-    return this.#step(() => this.#act("play", track));
+    return this.#choose(async () => this.#cue(await this.#act("play", track)));
+  }
+
+  play() {
+    if (!this.session || this.session.track) return deck.play();
+    return this.#step(async () => this.#cue(await this.#act("restart", this.track)));
+  }
+
+  toggle() {
+    return deck.playing ? deck.pause() : this.play();
   }
 
   skip() {
-    return this.#step(
-      () =>
-        this.source?.track
-          ? this.#act("skip")
-          : this.#act("play", this.source?.outlook?.upcoming[0]?.track), // A scan has found more.
-    );
+    return this.#about(async (track) => this.#cue(await this.#act("skip", track)));
   }
 
   never() {
-    return this.#step(async () => {
-      const { track } = this;
-      if (!this.source?.track) return;
-      await this.#act("never");
+    return this.#about(async (track) => {
+      this.#follow(await this.#act("never", track), true);
       tell(`“${track.title}” will never play again. Undo takes that back.`);
+      announce("bans");
     });
   }
 
   undo() {
     return this.#step(async () => {
-      const { source, track } = this;
-      const ranOut = !source?.track;
-      await source?.act("undo", track);
-      if (source && (ranOut || source.track.id !== track.id)) this.#cue();
+      if (!this.session) return;
+      const outcome = await this.#act("undo", this.track);
+      this.#follow(outcome, true);
+      tell(`${undoing("Took back", outcome.undone)}.`);
+      if (outcome.undone.effect === "banned") announce("bans");
     });
   }
 
   moreLike() {
-    return this.#step(async () => {
-      const { track } = this;
-      if (!track) return;
-      if (this.isRadio) await this.source.act("more", track);
-      else this.source = await Radio.start({ seeds: [track] });
+    return this.#about(async (track) => {
+      if (this.session.kind === "radio") {
+        this.#follow(await this.#act("more", track), deck.playing);
+      } else {
+        const radio = await post("radios", { seeds: [track.id], first: track.id });
+        this.session = { ...radio, kind: "radio", trail: [], upcoming: [] };
+      }
       tell(`More like “${track.title}” is coming.`);
     });
   }
 
-  keepAs(name) {
-    return this.#step(() => this.source.keepAs(name));
-  }
-
-  /** Look ahead again, since the library or a station has changed. */
+  /** Look at the session again, since something else may have changed it. */
   refresh() {
-    return this.#step(() => {});
+    return this.#step(null);
   }
 
   /** Steps take turns, so that each sees the track that the one before left on. */
   #step(work) {
     const step = this.#steps.then(async () => {
-      await work();
-      if (!this.source) return;
-      this.#changed();
-      await this.source.look();
-      // Another tab has moved this radio on.
-      if (this.source.track && this.source.track.id !== this.track.id) {
-        this.#cue({ playing: deck.playing });
-      }
-      this.#prepare();
-      this.#changed();
+      await this.#catchUp();
+      await work?.();
+      if (!this.session) return;
+      if (work) this.#send("change");
+      await this.#look();
     });
-    this.#steps = step.catch((error) => tell(error.message));
+    this.#steps = step.catch((error) => {
+      if (error.status === 410 && !work) this.#leaveSession();
+      if (work || !mayPass(error)) tell(error.message);
+    });
     return this.#steps;
   }
 
-  async #act(action, track = this.source?.track) {
+  #choose(work) {
+    this.#send("choose");
+    return this.#step(work);
+  }
+
+  /** A step about the track that the listener has before them, and not one that follows it. */
+  #about(work) {
+    const { track } = this;
+    return this.#step(() => this.session && track === this.track && work(track));
+  }
+
+  async #act(action, track) {
+    const body = { track: track.id, heard: deck.heard, seconds: deck.position };
+    const outcome = await post(`sessions/${this.session.id}/${action}`, body);
+    this.#send("act");
+    return outcome;
+  }
+
+  async #look() {
+    const look = () => get(`sessions/${this.session.id}`);
+    let session = await look();
+    if (deck.playing && !session.track && session.upcoming.length) {
+      await this.#act("restart", this.track); // The track that was on has been forgotten.
+      session = await look();
+    }
+    this.#follow(session, deck.playing);
+    this.session = session;
+    deck.byAlbum = isAlbum(session);
+    tab.remember("session", session.id);
+    this.#prepare();
+    this.#send("change");
+  }
+
+  async #restore() {
+    const [own, place] = [tab.recall("session"), tab.recall("place")];
+    const find = (id) =>
+      id && get(`sessions/${id}`).catch((error) => error.status !== 410 && Promise.reject(error));
+    const session = (await find(own)) || (await find((await get("sessions"))[0]?.id));
+    const track = session && (session.track ?? session.trail.at(-1)?.track);
     if (!track) return;
-    await this.source.act(action, track, deck.heard);
-    if (this.source.track) this.#cue();
+    // A tab knows its second better than the library, but only if it has just been reloaded.
+    const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
+    const isSame = isReload && place?.session === session.id && place.track === session.track?.id;
+    this.session = session;
+    this.track = track;
+    deck.start(track, isSame ? place : { ...session, playing: false });
+  }
+
+  #enter(session) {
+    this.session = session;
+    deck.byAlbum = isAlbum(session);
+    tab.remember("session", session.id);
+    this.#cue(session);
+  }
+
+  #leaveSession() {
+    deck.pause();
+    this.session = this.track = null;
+    this.#send("change");
+  }
+
+  /** Start what the library says is on. */
+  #cue({ track, seconds, heard }, playing = true) {
+    this.session = { ...this.session, track };
+    this.#isStalled = false;
+    this.#trouble = null;
+    if (track) deck.start((this.track = track), { seconds, heard, playing });
     else deck.pause();
   }
 
-  #leave(action, track) {
-    return this.#step(async () => {
-      if (track !== this.track) return;
-      try {
-        await this.#act(action);
-      } finally {
-        if (track === this.track) deck.pause();
-      }
-    });
+  /** Like `#cue`, but a track that is still on plays on. */
+  #follow(place, playing) {
+    if (place.track?.id !== this.session.track?.id) this.#cue(place, playing);
   }
 
-  #fail({ track, problem }) {
-    if (track.id !== this.track.id) return;
+  /** The end of a track is noted first, so that it counts even if the server is down by now. */
+  #accept() {
+    const body = { track: this.track.id, heard: deck.heard, seconds: deck.position };
+    const unsent = { session: this.session.id, body };
+    remember("unsent", unsent);
+    tab.remember("unsent", unsent);
+    this.refresh();
+  }
+
+  /** Send what could not be sent, and go on from where the server's absence stopped the music. */
+  async #catchUp() {
+    const unsent = tab.recall("unsent") ?? (this.session ? null : recall("unsent"));
+    try {
+      if (unsent) {
+        const place = await post(`sessions/${unsent.session}/accept`, unsent.body);
+        const isOn = unsent.session === this.session?.id && unsent.body.track === this.track.id;
+        if (isOn) this.#cue(place, deck.playing);
+        this.#send("act");
+        this.#send("change");
+      } else if (this.#isStalled) {
+        await get("ping");
+        this.#cue({ track: this.track, seconds: deck.position, heard: deck.heard }, deck.playing);
+      }
+    } catch (error) {
+      if (mayPass(error)) return this.#wait();
+      deck.pause();
+      this.#explain(error.message);
+    }
+    if (unsent) for (const forget of [remember, tab.remember]) forget("unsent", null);
+  }
+
+  #wait() {
+    this.#explain(WAITING);
+    clearTimeout(this.#retry);
+    this.#retry = setTimeout(() => this.refresh(), RETRY_MS);
+  }
+
+  #fail({ track, error }) {
+    if (track.id !== this.track?.id) return;
+    if (error && mayPass(error)) {
+      this.#isStalled = true;
+      return this.#wait();
+    }
+    const problem = error?.message ?? `Cannot play ${track.title}.`;
     if (++this.#failures < MOST_FAILURES) {
       tell(problem);
-      this.#leave("fail", this.track);
+      this.#about(async () => this.#cue(await this.#act("fail", track)));
     } else {
       this.#failures = 0;
       deck.pause();
-      tell(`${problem} Several tracks in a row have failed. Is the drive connected?`);
+      this.#explain(`${problem} Several tracks in a row have failed. Is the drive connected?`);
     }
   }
 
-  #cue(place) {
-    this.track = this.source.track;
-    deck.start(this.track, place);
-  }
-
   #prepare() {
-    const outlook = this.source?.outlook;
-    if (outlook && deck.playing) deck.prepare([outlook.upcoming[0]?.track, outlook.after_skip]);
+    const { session } = this;
+    if (session && deck.playing) deck.prepare([session.upcoming[0]?.track, session.after_skip]);
   }
 
-  #changed() {
-    remember("source", this.source);
-    this.dispatchEvent(new Event("change"));
+  #explain(trouble) {
+    if (trouble === this.#trouble) return;
+    this.#trouble = trouble;
+    this.#send("change");
+  }
+
+  #send(name) {
+    this.dispatchEvent(new Event(name));
   }
 }
 

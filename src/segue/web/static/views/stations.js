@@ -1,6 +1,7 @@
 // The stored radios.
 
 import { call, download, get, post } from "../api.js";
+import { announce, onChange } from "../changes.js";
 import { $, iconButton, make } from "../dom.js";
 import { setIcon } from "../icons.js";
 import { ask, tell } from "../messages.js";
@@ -11,7 +12,7 @@ let shown;
 
 export async function show() {
   const stations = await get("stations");
-  const summary = JSON.stringify([stations, player.source?.outlook?.station]);
+  const summary = JSON.stringify([stations, player.session?.station]);
   if (summary !== shown) $("stations").replaceChildren(...stations.map(row));
   shown = summary;
 }
@@ -19,21 +20,22 @@ export async function show() {
 function row({ id, name, accepted, skipped, last_played: played }) {
   const path = `stations/${id}`;
   const rename = async () => {
-    const chosen = await ask("Rename the station", "Rename", { text: name });
-    if (chosen) await changed(call("PATCH", path, { name: chosen }));
+    const act = (typed) => call("PATCH", path, { name: typed });
+    if (await ask("Rename the station", "Rename", { text: name, act })) announce("stations");
   };
   const remove = async () => {
     const question = `Delete “${name}” and what it has learned?`;
-    if (await ask(question, "Delete")) await changed(call("DELETE", path));
+    if (await ask(question, "Delete", { act: () => call("DELETE", path) })) announce("stations");
   };
   const rewind = async () => {
     await post(`${path}/rewind`);
+    announce("stations");
     tell(`When you resume “${name}”, it may play its songs again, except those you skipped.`);
   };
   const day = played && new Date(played * 1000).toLocaleDateString([], { dateStyle: "medium" });
   const facts = [`${accepted} liked`, `${skipped} skipped`, day].filter(Boolean).join(" · ");
   return make(
-    player.source?.outlook?.station === id ? "li.track.current" : "li.track",
+    player.session?.station === id ? "li.track.current" : "li.track",
     {},
     make(
       "button.main",
@@ -50,9 +52,6 @@ function row({ id, name, accepted, skipped, last_played: played }) {
   );
 }
 
-async function changed(request) {
-  await request;
-  await Promise.all([show(), player.refresh()]);
-}
-
-player.addEventListener("change", () => $("stations-view").hidden || show());
+const showAgain = () => $("stations-view").hidden || show();
+player.addEventListener("change", showAgain);
+for (const kind of ["stations", "plays"]) onChange(kind, showAgain);

@@ -1,0 +1,73 @@
+// Telling the library and the other tabs how far the player is.
+
+import { call } from "../api.js";
+import { announce } from "../changes.js";
+import { tab } from "../memory.js";
+import { deck } from "./deck.js";
+import { player } from "./player.js";
+
+const EVERY_MS = 3000;
+const tabs = new BroadcastChannel("segue player");
+let reported = 0;
+
+/** Where another tab has got to in the track that is paused here. */
+let elsewhere = null;
+
+const place = () => ({
+  session: player.session.id,
+  track: player.track.id,
+  seconds: deck.position,
+  heard: deck.heard,
+});
+
+const isOn = ({ session, track }) => session === player.session?.id && track === player.track.id;
+
+async function report() {
+  if (!player.session?.track) return;
+  const { session, ...body } = place();
+  reported = performance.now();
+  tabs.postMessage({ place: { session, ...body } });
+  // A report that is lost is made up for by the next.
+  const answer = await call("PUT", `sessions/${session}/progress`, body).catch(() => null);
+  if (answer && answer.track?.id !== body.track) player.refresh();
+}
+
+deck.addEventListener("change", () => {
+  if (!player.session) return;
+  tab.remember("place", { ...place(), playing: deck.playing });
+  if (deck.playing && performance.now() - reported > EVERY_MS) report();
+});
+deck.addEventListener("pause", report);
+deck.addEventListener("seek", () => {
+  elsewhere = null;
+  report();
+});
+deck.addEventListener("play", () => {
+  if (elsewhere && isOn(elsewhere)) deck.goTo(elsewhere);
+  elsewhere = null;
+  tabs.postMessage({ playing: true });
+});
+document.addEventListener("visibilitychange", () => {
+  if (!document.hidden) player.refresh();
+  else if (deck.playing) report();
+});
+player.addEventListener("choose", () => {
+  if (deck.playing) report();
+});
+player.addEventListener("act", () => {
+  elsewhere = null;
+  tabs.postMessage({ acted: player.session?.id });
+  announce("plays");
+});
+
+tabs.onmessage = ({ data }) => {
+  if (data.playing) {
+    // One tab plays at a time. The others also let go of their connections, of which there are few.
+    deck.pause();
+    deck.prepare([]);
+  } else if (data.place) {
+    elsewhere = deck.playing ? null : data.place;
+  } else if (data.acted === player.session?.id) {
+    player.refresh();
+  }
+};

@@ -1,0 +1,368 @@
+"""The player in Chromium: each kind of thing that a listener does, and what may come between."""
+
+import re
+import shutil
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect
+
+import segue
+from tests.conftest import InProcess
+from tests.music import song, write
+from tests.programs import eventually
+from tests.web.listener import DECK, SOUNDING, Listener
+from tests.web.site import PHONE, Site
+
+LONG = "Twenty-four Preludes, Op. 28, for Piano: No. 15 in D-flat major, Sostenuto (Raindrop)"
+MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
+HANDLERS = """window.keys = {};
+const set = navigator.mediaSession.setActionHandler.bind(navigator.mediaSession);
+navigator.mediaSession.setActionHandler = (name, act) => set(name, (window.keys[name] = act));"""
+
+
+@pytest.fixture(scope="module")
+def odd_library(twelve_songs, tmp_path_factory):
+    """The twelve songs, and some odd ones. The files of "Doomed" go after the scan."""
+    music = shutil.copytree(twelve_songs, tmp_path_factory.mktemp("odd") / "music")
+    write(music / "lossless.m4a", song("organ", 7, seconds=90), codec="alac", title="Lossless")
+    write(music / "markup.flac", song("dance", 7), title=MARKUP, artist=MARKUP)
+    for number, (title, gain) in enumerate([(LONG, "-6 dB"), ("Finale", "0 dB")]):
+        tags = {"title": title, "artist": "Chopin", "album": "Preludes", "track": str(number + 1)}
+        gains = {"REPLAYGAIN_TRACK_GAIN": gain, "REPLAYGAIN_ALBUM_GAIN": "-20 dB"}
+        write(music / "preludes" / f"{number}.flac", song("plucked", 7 + number), **tags, **gains)
+    for number in range(5):
+        write(music / f"doomed/{number}.flac", song("dance", 8 + number), title=f"Doomed{number}")
+    with segue.Library(music.parent / "library") as library:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("segue.scan._workers", InProcess().start)
+            library.add([music])
+        shutil.rmtree(music / "doomed")
+        yield library
+
+
+@pytest.fixture
+def odd_site(browser, odd_library, tmp_path):
+    with closing(Site.copy_of(odd_library, browser, tmp_path / "served")) as site:
+        yield site
+    assert site.problems == []
+
+
+def found(site, words):
+    return site.api("GET", f"tracks?q={words}")["tracks"]
+
+
+def heard(site):
+    return [(p["track"]["title"], p["verdict"]) for p in site.api("GET", "history")["plays"]][::-1]
+
+
+def test_a_radio_outlasts_a_restart_a_second_tab_and_another_port(site, device):
+    one = Listener(site.open(device))
+    one.start_radio("organ1")
+    one.hear_out()
+    skipped = one.hear()
+    site.restart()
+    two = Listener(site.second_tab(one.page))
+    expect(two.title).to_have_text(skipped)
+    two.start_radio("dance2")
+    eventually(lambda: not one.is_sounding)
+    one.press("Skip")
+    assert one.verdicts == ["seed", "skipped", None]
+    expect(one.page.locator("#source-name")).to_have_text("Radio from “Étude organ1”")
+    two.page.reload()
+    expect(two.title).to_have_text("Étude dance2")
+
+    title = one.hear()
+    one.seek(7)
+    eventually(lambda: site.api("GET", "sessions")[0]["seconds"] >= 7)
+    one.page.context.close()
+    site.restart(port=0)
+    three = Listener(site.open(device))
+    expect(three.title).to_have_text(title)
+    assert (three.second, three.is_sounding) == (pytest.approx(7.5, abs=0.5), False)
+
+
+def test_double_clicks_act_once_and_undo_says_what_it_took_back(site, device):
+    listener = Listener(site.open(device))
+    page = listener.page
+    listener.start_radio("organ1")
+    listener.hear_out()
+    liked = listener.hear_out()
+    for button, undone in [("Skip", "the skip of"), ("Never play", "Never play for")]:
+        title = listener.hear()
+        listener.seek(5)
+        listener.press(button, twice=True)
+        assert listener.verdicts == ["seed", "accepted", "skipped", None]
+        if button == "Never play":
+            assert len(site.api("GET", "never")) == 1
+            listener.press("Keep as station")
+            page.keyboard.press("Enter")
+            expect(page.locator("#source-name")).to_have_text("Organ Band 1")
+            site.restart()
+        listener.press("Undo", twice=True)
+        expect(page.locator("#toast")).to_have_text(f"Took back {undone} “{title}”.")
+        assert (listener.hear(), listener.second) == (title, pytest.approx(5.5, abs=0.5))
+    assert site.api("GET", "never") == []
+
+    listener.touch(page.locator("#others .main").first)
+    expect(listener.title).not_to_have_text(title)
+    listener.press("Undo")
+    expect(page.locator("#toast")).to_have_text(f"Back to “{title}”.")
+    assert heard(site)[1] == (liked, "accepted")
+
+
+def test_never_play_reaches_other_tabs_lists_and_rows(site, device):
+    one = Listener(site.open(device))
+    one.start_radio("organ1")
+    [banned], [other] = found(site, "organ1"), found(site, "dance0")
+    two = Listener(site.second_tab(one.page))
+    two.play_list({"tracks": [banned, other, banned]})
+    row = two.find("organ1")
+    expect(row).to_have_attribute("aria-current", "true")
+    one.press("Never play")
+    expect(two.title).to_have_text(other["title"])
+    expect(two.page.locator("#next li")).to_have_count(0)
+    expect(row).to_contain_class("banned")
+    expect(row).not_to_contain_class("current")
+    expect(one.page.locator("#source-name")).to_have_text("Radio")
+    two.touch(row.locator(".main"))
+    expect(two.page.locator("#toast")).to_contain_text("set to Never play")
+    one.press("Undo")
+    expect(row).not_to_contain_class("banned")
+
+    # Another device moves the radio on, and this tab is one track behind.
+    one.press("Skip")
+    behind = one.hear()
+    one.press("Pause")
+    session = one.run("(await import('/static/player/player.js')).player.session")
+    site.api("POST", f"radios/{session['id']}/accept", track=session["track"]["id"])
+    one.press("Never play")
+    assert [found(site, behind)[0]["id"]] == site.api("GET", "never")
+    expect(one.title).not_to_have_text(behind)
+
+
+def test_only_what_sounded_is_judged(site):
+    listener = Listener(site.open())
+    page = listener.page
+    listener.start_radio("organ3")
+    listener.hear_out()
+    sought = listener.hear()
+    page.locator("#seek").press("End")
+    expect(listener.title).not_to_have_text(sought)
+    assert listener.verdicts == ["seed", None, None]
+
+    listener.hear()
+    page.evaluate(f"{SOUNDING}.playbackRate = 8")
+    page.evaluate(f"""() => {SOUNDING}.ontimeupdate = ({{ target }}) => {{
+        if (target.currentTime > 4) target.playbackRate = 0.1;
+    }}""")
+    eventually(lambda: listener.second > 4)
+    page.reload()
+    listener.hear_out()
+    assert listener.verdicts == ["seed", None, "accepted", None]
+
+    listener.press("Pause")
+    page.evaluate("() => { HTMLMediaElement.prototype.play = async () => {}; }")
+    listener.press("Skip")
+    silent = listener.title.inner_text()
+    listener.press("Skip")
+    assert silent not in [*dict(heard(site)), listener.title.inner_text()]
+
+
+@pytest.mark.parametrize("tab", ["stays", "is closed"])
+def test_a_like_counts_and_the_music_resumes_when_the_server_is_back(site, tab):
+    listener = Listener(site.open(PHONE))
+    page = listener.page
+    listener.start_radio("plucked1")
+    listener.hear_out()
+    liked = listener.hear()
+    eventually(lambda: page.evaluate(f"{SOUNDING}.buffered.end(0) > 11.9"))
+    site.stop()
+    listener.hurry()
+    expect(page.locator("#stopped")).to_contain_text("goes on when it is back")
+    if tab == "is closed":
+        page.close()
+    site.start()
+    if tab == "is closed":
+        listener = Listener(site.second_tab(page))
+        expect(listener.title).not_to_be_empty()
+        listener.press("Play")
+    expect(listener.title).not_to_have_text(liked)
+    listener.hear()
+    expect(listener.page.locator("#stopped")).to_be_hidden()
+    assert heard(site)[1:] == [(liked, "accepted")]
+
+
+def test_a_track_that_the_server_broke_off_goes_on_from_there(odd_site):
+    listener = Listener(odd_site.open())
+    listener.start_radio("Lossless")
+    listener.seek(60)
+    eventually(lambda: listener.second > 60.01)
+    listener.page.reload()
+    assert (listener.hear(), listener.second > 60) == ("Lossless", True)
+    odd_site.stop()
+    # The browser itself would give up only after half a minute of trying.
+    listener.page.evaluate(f"{SOUNDING}.dispatchEvent(new Event('error'))")
+    expect(listener.page.locator("#stopped")).to_contain_text("goes on when it is back")
+    odd_site.start()
+    expect(listener.page.locator("#stopped")).to_be_hidden()
+    assert (listener.hear(), listener.second > 60) == ("Lossless", True)
+
+
+def test_a_list_follows_its_edits_and_outlasts_the_port(site, device):
+    with segue.Library(site.folder) as library:
+        tracks = library.tracks_by_id([1, 5, 9, 2])
+        a, b, c, d = (track.title for track in tracks)
+        playlist = library.save_playlist("Evening", tracks).details.id
+        listener = Listener(site.open(device))
+        listener.play_list({"playlist": playlist})
+        editor = Listener(site.second_tab(listener.page))
+        edited = f"(await import('/static/changes.js')).announce('playlist', {playlist})"
+        library.move_in_playlist("Evening", 4, 2)
+        library.remove_from_playlist("Evening", [3])
+        editor.run(edited)
+        expect(listener.page.locator("#next b")).to_have_text([d, c])
+        assert listener.hear() == a
+        library.remove_from_playlist("Evening", [1])
+        editor.run(edited)
+    expect(listener.title).to_have_text(d)
+    listener.page.context.close()
+    site.restart(port=0)
+
+    listener = Listener(site.open(device))
+    expect(listener.page.locator("#source")).to_contain_text(re.compile(r"Evening\s*1 of 2"))
+    listener.press("Play")
+    assert [listener.hear_out(), listener.hear()] == [d, c]
+    listener.hurry()
+    expect(listener.page.locator("#stopped")).to_have_text("The list ends here.")
+    listener.page.reload()
+    expect(listener.page.locator("#stopped")).to_have_text("The list ends here.")
+    listener.press("Play")
+    assert listener.hear() == d
+    assert b not in dict(heard(site))
+
+
+def test_what_cannot_play_says_so_and_a_stopped_player_keeps_saying_why(odd_site, device):
+    listener = Listener(odd_site.open(device))
+    page = listener.page
+    listener.start_radio("Lossless")
+    listener.touch(listener.find("Doomed0").locator(".main"))
+    expect(page.locator("#toast")).to_have_text("Cannot play Doomed0: its file is missing.")
+    assert listener.hear() == "Lossless"
+
+    doomed, [sound] = found(odd_site, "doomed"), found(odd_site, "organ0")
+    listener.play_list({"tracks": [doomed[0], sound, *doomed]})
+    expect(listener.title).to_have_text(sound["title"])
+    listener.hurry()
+    expect(page.locator("#stopped")).to_contain_text("Is the drive connected?")
+    page.evaluate("document.getElementById('toast').replaceChildren()")
+    listener.settle()
+    expect(page.locator("#stopped")).to_be_in_viewport()
+    assert heard(odd_site) == [(sound["title"], "accepted")]
+
+
+def test_an_album_plays_at_its_own_level_and_a_phone_shows_whole_titles(odd_site):
+    listener = Listener(odd_site.open(PHONE))
+    page = listener.page
+    volume = f"{SOUNDING}.volume / {DECK}.volume ** 2"
+    listener.start_radio("Raindrop")
+    assert listener.run(volume) == pytest.approx(10 ** (-6 / 20))
+    listener.play_list({"tracks": found(odd_site, "chopin"), "name": "Preludes"})
+    assert listener.run(volume) == pytest.approx(0.1)
+
+    listener.start_radio("Raindrop")
+    listener.open_player()
+    fits = "(e) => e.scrollWidth <= e.clientWidth && e.scrollHeight <= e.clientHeight + 1"
+    assert (listener.title.inner_text(), listener.title.evaluate(fits)) == (LONG, True)
+    expect(page.locator("#skip")).to_be_in_viewport(ratio=1)
+    for name, address in [("Chopin", "#artist/Chopin"), ("Preludes", "#album/")]:
+        listener.open_player()
+        listener.touch(page.locator("#artist").get_by_role("link", name=name))
+        expect(page).to_have_url(re.compile(address))
+
+    listener.start_radio("onerror")
+    listener.press("Keep as station")
+    page.keyboard.press("Enter")
+    expect(page.locator("#source-name")).to_have_text(MARKUP)
+    listener.touch(page.get_by_role("link", name="Stations"))
+    expect(page.locator("#stations b")).to_have_text(MARKUP)
+    assert page.locator("img[src=x]").count() == 0
+
+
+def test_the_keyboard(site):
+    listener = Listener(site.open())
+    page = listener.page
+    row = listener.find("organ2")
+    page.keyboard.press("ArrowDown")
+    expect(row.locator(".main")).to_be_focused()
+    page.keyboard.press("Enter")
+    listener.hear()
+    page.keyboard.press("n")
+    expect(listener.title).not_to_have_text("Étude organ2")
+    title = listener.hear()
+    page.keyboard.press("Space")
+    assert (listener.verdicts, listener.is_sounding) == (["seed", None], False)
+    page.keyboard.press("?")
+    expect(page.locator("#map-key-list")).to_contain_text("Zoom")
+    page.reload()
+    expect(listener.title).to_have_text(title)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("#toggle")).to_be_focused()
+
+
+def test_media_keys(site):
+    page = site.open()
+    page.add_init_script(HANDLERS)
+    page.reload()
+    listener = Listener(page)
+
+    def press(key, **details):
+        page.evaluate("([key, details]) => window.keys[key](details)", [key, details])
+        listener.settle()
+        return page.evaluate(
+            "[navigator.mediaSession.playbackState, navigator.mediaSession.metadata.title]"
+        )
+
+    listener.start_radio("organ1")
+    assert press("pause") == ["paused", "Étude organ1"]
+    assert not listener.is_sounding
+    assert press("play") == ["playing", "Étude organ1"]
+    assert press("nexttrack")[1] == (skipped := listener.hear()) != "Étude organ1"
+    press("nexttrack")
+    assert heard(site)[-1] == (skipped, "skipped")
+    assert press("previoustrack") == ["playing", skipped]
+    press("seekto", seekTime=4)
+    press("seekforward", seekOffset=4)
+    assert listener.second == pytest.approx(8.5, abs=0.5)
+    assert (press("previoustrack")[1], listener.second < 1) == (skipped, True)
+
+
+def test_a_radio_from_filters_alone(site):
+    listener = Listener(site.open())
+    start = "(await import('/static/player/player.js')).player.startRadio"
+    listener.run(f"{start}({{ filters: {{ genre: ['organ'] }} }})")
+    expect(listener.page.locator("#source-name")).to_have_text("Radio: genre organ")
+    titles = {listener.hear()}
+    for _ in range(3):
+        listener.press("Skip")
+        titles.add(listener.hear())
+    assert titles == {f"Étude organ{number}" for number in range(4)}
+    listener.press("Skip")
+    expect(listener.page.locator("#stopped")).not_to_be_empty()
+
+
+def test_a_verdict_is_changed_in_the_history(site, device):
+    listener = Listener(site.open(device))
+    page = listener.page
+    listener.start_radio("organ1")
+    listener.hear_out()
+    skipped = listener.hear()
+    listener.touch(page.get_by_role("link", name="Library", exact=True))
+    expect(page.locator("#plays li")).to_have_count(1)
+    listener.press("Skip")
+    listener.close_player()
+    verdict = page.get_by_label(f"Verdict on {skipped}")
+    expect(verdict).to_have_value("skipped")
+    verdict.select_option("Liked")
+    eventually(lambda: listener.verdicts == ["seed", "accepted", None])
