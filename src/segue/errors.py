@@ -26,6 +26,10 @@ def needs_music(problem: str) -> str:
     return advised(problem, "Add your music with: segue add FOLDER", "Add a folder under Library.")
 
 
+def needs_server(problem: str) -> str:
+    return advised(problem, "Run: segue connect URL --user NAME", "Connect one under Library.")
+
+
 class SegueError(Exception):
     """The base of every error that Segue raises on purpose."""
 

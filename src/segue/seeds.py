@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
-from segue.errors import EmptyLibraryError, InputError, SeedError
+from segue.errors import EmptyLibraryError, InputError, SeedError, advised
 from segue.lookup.files import tracks_in_file
 from segue.lookup.folders import spellings
 from segue.lookup.foreign import PathMatcher
@@ -71,8 +71,10 @@ def resolve(store: Store, seed: Seed, *, guess_albums: bool = True) -> SeedTrack
     if not store.tracks.count() + store.tracks.count(missing=True):
         raise EmptyLibraryError
     if is_folder:
-        raise SeedError(f"No track of {path} is in the library. Run: segue add {path}")
-    raise SeedError(f'No file, artist or title matches "{text}". See what there is: segue list')
+        problem = f"No track of {path} is in the library."
+        raise SeedError(advised(problem, f"Run: segue add {path}", "Add it under Library."))
+    problem = f'No file, artist or title matches "{text}".'
+    raise SeedError(advised(problem, "See what there is: segue list"))
 
 
 def resolve_track(store: Store, seed: Seed) -> Track:

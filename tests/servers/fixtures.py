@@ -44,3 +44,7 @@ def jellyfin(shelf, music):
 
 def connect(library, server, **options):
     return library.connect(server.url, server.user, server.password, **options)
+
+
+def ids(library, seed):
+    return [track.id for track in library.tracks_of(seed)]

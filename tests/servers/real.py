@@ -36,10 +36,10 @@ class SubsonicCalls:
         return content
 
     def songs(self):
-        """Return them by title."""
+        """Return them by title. That is in lower case, since maneki adds capitals."""
         albums = self.call("getAlbumList2", type="alphabeticalByName", size=500)["albumList2"]
         found = (self.call("getAlbum", id=album["id"]) for album in albums.get("album", []))
-        return {song["title"]: song for each in found for song in each["album"]["song"]}
+        return {song["title"].lower(): song for each in found for song in each["album"]["song"]}
 
     def lists(self, user=None):
         """Return the playlists that a user sees, by name, each with its songs' `titles`."""
@@ -47,7 +47,8 @@ class SubsonicCalls:
         whole = [self.call("getPlaylist", user, id=each["id"])["playlist"] for each in found]
         assert len({each["name"] for each in whole}) == len(whole), "a name is there twice"
         return {
-            each["name"]: each | {"titles": [song["title"] for song in each.get("entry", [])]}
+            each["name"]: each
+            | {"titles": [song["title"].lower() for song in each.get("entry", [])]}
             for each in whole
         }
 

@@ -39,15 +39,16 @@ def failure(code, message=""):
 @pytest.mark.parametrize(
     ("typed", "first", "last"),
     [
-        ("nas:4533", "https://nas:4533", "http://nas:4533"),
+        ("nas:4533", "http://nas:4533", "https://nas:4533"),
         (" HTTP://NAS.local:80/ ", "http://nas.local", "http://nas.local"),
         (
             "192.168.1.5:4533/app/#/album/all",
-            "https://192.168.1.5:4533/app",
-            "http://192.168.1.5:4533",
+            "http://192.168.1.5:4533/app",
+            "https://192.168.1.5:4533",
         ),
         ("100.101.102.103", "https://100.101.102.103", "http://100.101.102.103"),
-        ("[::1]:8096", "https://[::1]:8096", "http://[::1]:8096"),
+        ("http:/nas", "http://nas", "http://nas"),
+        ("[::1]:8096", "http://[::1]:8096", "https://[::1]:8096"),
         (
             "music.example.org/nd/rest/ping?u=a&p=b",
             "https://music.example.org/nd",
@@ -65,7 +66,7 @@ def test_only_a_host_at_home_is_tried_without_https_unasked(typed, first, last):
 @pytest.mark.parametrize(
     "typed",
     [
-        *("", "http://", "ftp://nas", "nas:port", "nas:99999", "my nas", "a..b", "http:/nas"),
+        *("", "http://", "ftp://nas", "nas:port", "nas:99999", "my nas", "a..b", "["),
         *(
             "me:hunter2@nas",
             "http://me:hun/ter2@nas",

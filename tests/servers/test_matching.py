@@ -68,6 +68,7 @@ def test_tags_match_as_servers_dress_them_up(add, match):
 def test_one_size_and_one_title_prove_nothing_against_the_other_tags(add, match):
     add("a/intro.wav", artist="One", album="First", title="Intro")
     assert match("Two/Second/Intro.wav", artist="Two", album="Second", title="Intro") == "unknown"
+    assert match("intro.wav", size=5, artist="Two", album="Second", title="Intro") == "unknown"
 
 
 def test_an_ambiguous_song_stays_unmatched_unless_all_are_copies(empty_library, add, match):

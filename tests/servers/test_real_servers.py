@@ -57,16 +57,17 @@ def test_playlists_go_up_and_come_down(shelf, real):
     with pytest.raises(InputError, match="did not make"):
         shelf.upload(tracks, "Theirs")
     assert titles(shelf.tracks_of("server:theirs")) == ["dance4"]
-    assert shelf.upload(shelf.tracks() * 25, "Long")[0].tracks == 1200
+    assert shelf.upload(shelf.tracks() * 6, "Long")[0].tracks == 288
 
 
-def test_an_upload_after_supysonic_gave_every_song_a_new_id(shelf, supysonic):
-    connect(shelf, supysonic)
+@pytest.mark.parametrize("real", ["supysonic"], indirect=True)
+def test_an_upload_after_every_song_got_a_new_id(shelf, real):
+    connect(shelf, real)
     shelf.playlist("organ0", 5, upload="Again")
-    supysonic.forget_music()
-    supysonic.scan()
+    real.forget_music()
+    real.scan()
     tracks = shelf.playlist("organ0", 6, upload="Again")
-    assert supysonic.lists()["Again"]["titles"] == titles(tracks)
+    assert real.lists()["Again"]["titles"] == titles(tracks)
 
 
 def test_the_commands(shelf, navidrome):

@@ -4,7 +4,7 @@ from segue.web import upkeep
 from segue.web.jobs import Jobs
 from tests.programs import eventually
 from tests.servers.days import next_day
-from tests.servers.fixtures import connect
+from tests.servers.fixtures import connect, ids
 
 
 def titles(tracks):
@@ -21,17 +21,17 @@ def test_each_day_it_syncs_and_the_same_lists_get_the_new_tracks(shelf, stand_in
     shelf.playlist("organ0", 6, variety=1, save="Church")
     stand_in.make_playlist("Theirs", ["dance0"])
     connect(shelf, stand_in)
-    ids, seen = set(), []
+    known, seen = set(), []
     for day in range(3):
         stand_in.titled("dance5").opinions = {"owner": {"plays": day + 1}}
         assert (len(shelf.servers_due()), shelf.refresh_all(), shelf.servers_due()) == (1, [], [])
         seen.append(stand_in.titles())
         assert seen[-1].items() >= (expected(shelf) | {"Theirs": ["dance0"]}).items()
-        assert shelf._store.ratings.opinions()[shelf.track_ids("dance5")[0]].listens == day + 1
-        ids |= stand_in.playlists.keys()
+        assert shelf._store.ratings.opinions()[ids(shelf, "dance5")[0]].listens == day + 1
+        known |= stand_in.playlists.keys()
         next_day(monkeypatch)
     assert seen[0]["Church"] != seen[1]["Church"]
-    assert len(ids) == len(stand_in.playlists) > 2
+    assert len(known) == len(stand_in.playlists) > 2
     assert not any(each.public for each in stand_in.playlists.values())
 
 
@@ -40,7 +40,7 @@ def test_a_saved_list_is_followed_through_renaming_and_left_when_deleted(shelf, 
     shelf.playlist("organ0", 4, save="Stays at home")
     shelf.playlist("organ0", 4, save="Church", upload="Church")
     shelf.playlist("dance0", 4, save="Club", upload="For the car")
-    ids = set(stand_in.playlists)
+    known = set(stand_in.playlists)
     shelf.rename_playlist("Church", "Chapel")
     shelf.rename_playlist("Club", "Disco")
     disco = shelf.remove_from_playlist("Disco", [2])
@@ -48,7 +48,7 @@ def test_a_saved_list_is_followed_through_renaming_and_left_when_deleted(shelf, 
     chapel = titles(shelf.saved_playlist("Chapel"))
     assert stand_in.titles() == {"Chapel": chapel, "For the car": titles(disco)}
     shelf.delete_playlist("Chapel")
-    assert (shelf.refresh_all(), set(stand_in.playlists)) == ([], ids)
+    assert (shelf.refresh_all(), set(stand_in.playlists)) == ([], known)
 
 
 def test_one_list_in_the_way_does_not_stop_the_rest(shelf, stand_in):

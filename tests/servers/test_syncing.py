@@ -7,7 +7,7 @@ from segue.library.servers import client, jellyfin, subsonic
 from segue.store.ratings import Rating
 from tests.servers.catalogue import make_copies
 from tests.servers.days import next_day
-from tests.servers.fixtures import connect
+from tests.servers.fixtures import connect, ids
 from tests.servers.navidrome import Navidrome, envelope
 from tests.servers.stand_in import HANG_UP, MediaFile, Reply
 
@@ -53,10 +53,10 @@ def test_every_song_is_mapped_both_ways(shelf, stand_in):
     assert report.lines()[1].startswith("Not in Segue's library: 1 song, such as ")
     assert mapping(shelf) | {"New": stand_in.titled("New").id} == truth(stand_in)
     file = stand_in.titled("organ5")
-    assert shelf.server_tracks(server, "song", file.id) == shelf.track_ids("organ5")
+    assert shelf.server_tracks(server, "song", file.id) == ids(shelf, "organ5")
     for item, its_id in (("album", file.album_id), ("artist", file.artist_id)):
         found = shelf.server_tracks(server, item, its_id)
-        assert sorted(found) == sorted(shelf.track_ids("artist:organ band 1"))
+        assert sorted(found) == sorted(ids(shelf, "artist:organ band 1"))
     assert shelf.server_tracks(server, "song", file.album_id) == []
 
 
@@ -71,7 +71,7 @@ def test_new_ids_replace_the_old(shelf, stand_in):
 
 
 def test_a_copy_on_the_server_stands_for_the_recording(shelf, navidrome):
-    (own,), (copy,) = shelf.track_ids("organ0"), shelf.track_ids("organ1")
+    (own,), (copy,) = ids(shelf, "organ0"), ids(shelf, "organ1")
     make_copies(shelf, own, copy)
     connect(shelf, navidrome)
     shelf.sync()
@@ -83,7 +83,7 @@ def test_a_copy_on_the_server_stands_for_the_recording(shelf, navidrome):
 
 def test_stars_ratings_and_plays_come_in_and_follow_changes(shelf, stand_in):
     def opinion(title):
-        return shelf._store.ratings.opinions().get(shelf.track_ids(title)[0])
+        return shelf._store.ratings.opinions().get(ids(shelf, title)[0])
 
     played = {"plays": 7, "played": "2026-03-04T05:06:07.1234567Z"}
     stand_in.titled("organ0").opinions = {"owner": {"rating": 2, "starred": True} | played}
@@ -95,7 +95,7 @@ def test_stars_ratings_and_plays_come_in_and_follow_changes(shelf, stand_in):
     assert (report.rated, report.played) == (2, 1)
     assert [opinion(f"organ{n}") for n in range(3)] == [(2, 7, 0, when), (5, 0, 0, None), None]
 
-    shelf.set_ratings("a later table", {shelf.track_ids("organ0")[0]: Rating(4)})
+    shelf.set_ratings("a later table", {ids(shelf, "organ0")[0]: Rating(4)})
     stand_in.titled("organ1").opinions = {}
     shelf.sync()
     assert (opinion("organ0").stars, opinion("organ1")) == (4, None)

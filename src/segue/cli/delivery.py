@@ -57,8 +57,6 @@ class Delivery:
     def check(self, library: Library) -> None:
         """Refuse now, before any long work or saving, an upload that has nowhere to go."""
         if self._upload is not None:
-            if not library.connections():
-                raise InputError("--upload needs a server. Run: segue connect URL --user NAME")
             library.check_upload(self._upload, self._server)
 
     def deliver(self, library: Library, playlist: Playlist, source: Path | None = None) -> None:

@@ -9,7 +9,7 @@ from typer.core import TyperGroup
 
 from segue.cli.options import JsonOption, new_app, open_library
 from segue.cli.output import print_json, print_table, tell
-from segue.errors import InputError
+from segue.errors import InputError, needs_server
 from segue.library.servers import Connection
 
 PASSWORD_VARIABLE = "SEGUE_SERVER_PASSWORD"
@@ -73,7 +73,7 @@ def list_connections(context: typer.Context, json: JsonOption = False) -> None:
     elif found:
         print_table([("kind", "user", "synced", "playlists", "server"), *map(_row, found)], "<<<<")
     else:
-        tell("No media server is connected. Run: segue connect URL --user NAME")
+        tell(needs_server("No media server is connected."))
 
 
 @app.command()

@@ -5,7 +5,7 @@ import typer
 from segue.cli.options import JsonOption, new_app, open_library
 from segue.cli.output import print_json, print_lines, tell
 from segue.cli.progress import progress_bar
-from segue.errors import InputError, ServerError
+from segue.errors import ServerError
 
 app = new_app()
 
@@ -23,9 +23,7 @@ def sync(
 ) -> None:
     """Match a media server's songs to tracks, and bring in its stars, ratings and play counts."""
     library, reports, failures = open_library(context), [], []
-    if not (connections := library.connections()):
-        raise InputError("No media server is connected. Run: segue connect URL --user NAME")
-    for connection in connections if url is None else [library.connection(url)]:
+    for connection in (url is None and library.connections()) or [library.connection(url)]:
         try:
             with progress_bar("Syncing") as progress:
                 reports.append(report := library.sync(connection, progress=progress))

@@ -29,12 +29,13 @@ class Address(NamedTuple):
 
 def parse_address(text: str) -> Address:
     """No message repeats the text, since a password may be in it."""
-    scheme, _, rest = text.strip().partition("://") if _has_scheme(text) else ("", "", text)
-    if re.match(r"[^/@]*:(?!\d+[/?#]).*@", rest.strip()):
+    found = re.fullmatch(r"(?is)(?:(https?|[a-z]+(?=://)):/+)?(.*)", text.strip())
+    scheme, rest = found.groups() if found else ("", "")
+    if re.match(r"[^/@]*:[^?#]*@|[^/@]*:(?!\d+[/?#]).*@", rest):
         raise InputError("Leave the password out of the address. Segue asks for it by itself.")
     schemes = [scheme.lower()] if scheme else ["https", "http"]
     try:
-        urls = [httpx.URL(f"{each}://{rest.strip()}") for each in schemes]
+        urls = [httpx.URL(f"{each}://{rest}") for each in schemes]
         url, host = urls[0], urls[0].raw_host.decode()
         host.encode("idna")  # As the resolver will, which refuses an empty or endless label.
     except (httpx.InvalidURL, UnicodeError):
@@ -45,6 +46,8 @@ def parse_address(text: str) -> Address:
         raise InputError("That is not a server's address. Give one like http://nas:4533")
     if not is_at_home(host):
         urls = urls[:1]  # No login crosses the internet in the clear unless that was asked for.
+    elif url.port:
+        urls.reverse()  # A port speaks only one, and a plain server may stall a TLS handshake.
     folders = [each for each in url.raw_path.decode().partition("?")[0].split("/") if each]
     if "rest" in folders:
         folders = folders[: len(folders) - 1 - folders[::-1].index("rest")]
@@ -61,7 +64,3 @@ def is_at_home(host: str) -> bool:
         return not ipaddress.ip_address(host).is_global
     except ValueError:
         return "." not in host or host.endswith(_HOME_DOMAINS)
-
-
-def _has_scheme(text: str) -> bool:
-    return bool(re.match(r"\s*[a-zA-Z]+://", text))

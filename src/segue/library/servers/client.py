@@ -128,6 +128,10 @@ class Client(ABC):
     @abstractmethod
     def replace_playlist(self, playlist_id: str, name: str, song_ids: Sequence[str]) -> None: ...
 
+    def mend_playlist(self, playlist_id: str, gone: Sequence[int]) -> bool:
+        """Drop the entries at these places if the server trips over them. Return whether it did."""
+        return False
+
     @abstractmethod
     def delete_playlist(self, playlist_id: str) -> None: ...
 

@@ -71,9 +71,9 @@ def named(connections: list[Connection], typed: str) -> list[Connection]:
     return [
         each
         for each in connections
-        if (url := httpx.URL(each.url)).host == wanted.host
-        and wanted.port in (None, url.port)
-        and address.paths[0] in ("", url.path)
+        if (its := httpx.URL(each.url)).host == wanted.host
+        and wanted.port in (None, its.port)
+        and address.paths[0] in ("", its.path)
     ]
 
 
@@ -101,14 +101,15 @@ def _trusted(store: Store, address: Address) -> str | None:
 
 def _find(transport: Transport, address: Address) -> tuple[Kind, str]:
     """Ask without a login, so that none goes to something that is no media server."""
-    for origin in address.origins[:-1]:
+    failures = {}
+    for origin in address.origins:
         try:
             return _find_at(transport, origin, address.paths, _MOST_REDIRECTS)
         except CertificateError:
             raise
-        except ServerError:
-            continue
-    return _find_at(transport, address.origins[-1], address.paths, _MOST_REDIRECTS)
+        except ServerError as error:
+            failures[origin] = error
+    raise failures[min(failures)]  # That of plain HTTP, which is the usual at home.
 
 
 def _find_at(transport: Transport, origin: str, paths: list[str], hops: int) -> tuple[Kind, str]:

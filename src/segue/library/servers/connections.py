@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 from weakref import proxy
 
-from segue.errors import InputError
+from segue.errors import InputError, needs_server
 from segue.library.collection import PathLike
 from segue.library.mixes import Mixes
 from segue.paths import absolute
@@ -96,7 +96,7 @@ class Connections(Mixes):
     def _chosen(self, server: Server) -> list[Connection]:
         """None means all."""
         if not (found := self.connections()):
-            raise InputError("No media server is connected. Connect one first.")
+            raise InputError(needs_server("No media server is connected."))
         urls = ", ".join(each.url for each in found)
         if isinstance(server, str):
             from segue.library.servers.connecting import named

@@ -50,8 +50,10 @@ class SongMatcher:
                 if one := _only(song, same):
                     return Found(way, one.track_id, True)
                 miss = "ambiguous"
+            if way == "path":
+                fitting = [each for each in fitting if not _contradicts(song, each)]
             others.append((way, fitting))
-            if not fitting and any(each.is_cue for each in found) and way == "path":
+            if way == "path" and not fitting and any(each.is_cue for each in found):
                 return "cue"
         if miss == "ambiguous":
             return miss
@@ -132,7 +134,7 @@ def _fits(song: Song, location: Location) -> bool:
 
 
 def _contradicts(song: Song, location: Location) -> bool:
-    """Uncompressed files of one length are all of one size, so that alone proves nothing."""
+    """Whether most tags differ. Two songs can share a short path, or if uncompressed a size."""
     pairs = (
         (song.title, location.title),
         (song.artist, location.artist),

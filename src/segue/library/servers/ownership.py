@@ -57,17 +57,17 @@ class Ownership:
     def _lost_only_what_is_gone(self, version: Version, songs: Sequence[Song]) -> bool:
         if (lost := _lost(version, songs)) is None:
             return False
-        return self._finder.listed(song_id for song_id, _ in lost).isdisjoint(lost)
+        return not self._finder.listed(lost)
 
 
-def _lost(version: Version, songs: Sequence[Song]) -> list[tuple[str, int]] | None:
-    """Return the written songs that a list lacks, or None if any were added or moved."""
+def _lost(version: Version, songs: Sequence[Song]) -> list[str] | None:
+    """Return the ids of the written songs that a list lacks, or None if any were added or moved."""
     lost, written = [], iter(version.songs)
     for song in songs:
         for song_id, mark in written:
             if song.id == song_id or song.mark == mark:
                 break
-            lost.append((song_id, mark))
+            lost.append(song_id)
         else:
             return None
-    return lost + list(written)
+    return lost + [song_id for song_id, _ in written]

@@ -1,6 +1,6 @@
 """A server's playlist as a seed."""
 
-from segue.errors import SeedError, ServerError
+from segue.errors import SeedError, ServerError, needs_server
 from segue.library.servers.client import Client, Song
 from segue.library.servers.connecting import client_of
 from segue.library.servers.matching import Found, SongMatcher
@@ -22,7 +22,7 @@ def read_playlist(store: Store, name: str) -> list[int]:
         except ServerError as error:
             failure = failure or error
     if not connections:
-        raise SeedError(f'"server:{name}" needs a media server. Connect one first.')
+        raise SeedError(needs_server(f'"server:{name}" needs a media server.'))
     near = did_you_mean(near_names(folded(name), names))
     raise failure or SeedError(f'The server has no playlist "{name}".{near}')
 

@@ -44,11 +44,11 @@ class SongFinder:
             self.sync()
         return self._stored(tracks)
 
-    def listed(self, song_ids: Iterable[str]) -> set[tuple[str, int]]:
-        """Return the id and the mark of those songs that the server has now."""
+    def listed(self, song_ids: Iterable[str]) -> set[str]:
+        """Return those of some ids that the server has now."""
         self.sync()
         songs = self._store.server_songs.by_ids(self._connection.id, song_ids).values()
-        return {(song.song, song.mark) for song in songs if not song.absent}
+        return {song.song for song in songs if not song.absent}
 
     def lacks_much(self) -> bool:
         """Whether the last sync looked like half a library."""

@@ -24,8 +24,7 @@ from segue.library.servers.client import (
 from segue.library.servers.logins import Login
 from segue.library.servers.transport import CLIENT_NAME, Answer, Transport, unexpected
 
-NOT_FOUND = 70
-
+_GENERAL, _MISSING_PARAMETER, _NOT_FOUND = 0, 10, 70
 _WRONG_LOGIN = 40, 44
 _NO_TOKENS = 10, 30, 41, 42
 """A server from before tokens misses the password, or finds the client too new."""
@@ -135,6 +134,15 @@ class Subsonic(Client):
         if record(answer.get("playlist")).get("name") != name:
             self.call("updatePlaylist", playlistId=playlist_id, name=name)
 
+    def mend_playlist(self, playlist_id: str, gone: Sequence[int]) -> bool:
+        try:
+            self.playlist_songs(playlist_id)
+        except RefusedError as error:
+            if error.code == _GENERAL:
+                self.call("updatePlaylist", playlistId=playlist_id, songIndexToRemove=list(gone))
+                return True
+        return False
+
     def delete_playlist(self, playlist_id: str) -> None:
         self.call("deletePlaylist", id=playlist_id)
 
@@ -148,11 +156,12 @@ class Subsonic(Client):
         return records(record(answer.get("albumList2")).get("album"))
 
     def _found(self, call: str, its_id: str) -> Record:
-        """Return a song or an album, or nothing. An id of an old form gets the general error."""
+        """Return a song or an album, or nothing. An id may be of a form that is no more."""
         try:
             return record(self.call(call, id=its_id).get(call.removeprefix("get").lower()))
         except RefusedError as error:
-            if error.code == NOT_FOUND or (call == "getSong" and error.code in (0, 10)):
+            is_malformed = call == "getSong" and error.code in (_GENERAL, _MISSING_PARAMETER)
+            if error.code == _NOT_FOUND or is_malformed:
                 return {}
             raise
 

@@ -70,7 +70,7 @@ class SyncReport:
 
     def warnings(self) -> list[str]:
         absent = f"{self.url} no longer lists {count(self.absent, 'song')}. Nothing was removed."
-        return [*filter(None, [self.notice, self.absent and absent])]
+        return [each for each in (self.notice, absent if self.absent else None) if each]
 
     def as_dict(self) -> dict[str, Any]:
         return {"url": self.url, "songs": self.songs, "matched": self.matched} | vars(self)

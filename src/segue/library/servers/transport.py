@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from segue.errors import InputError, ServerError
+from segue.errors import InputError, ServerError, advised
 
 CLIENT_NAME = "Segue"
 """Without a version: Navidrome takes each User-Agent for another player."""
@@ -131,7 +131,8 @@ def _fault_of(error: ssl.SSLCertVerificationError) -> str:
         return "has expired or is not valid yet. Renew it, or check this machine's clock"
     if error.verify_code in (_OTHER_HOST, _OTHER_IP):
         return "is for another name. Use the name that it was made for"
-    return (
-        f"is not trusted ({error.verify_message})."
-        " If you made it yourself, give its file when you connect"
+    return advised(
+        f"is not trusted ({error.verify_message}). If you made it yourself,",
+        "connect with --certificate FILE",
+        "give its file when you connect",
     )

@@ -87,7 +87,24 @@ class Uploader:
 
     @cached_property
     def _ownership(self) -> Ownership:
+        try:
+            return Ownership(self._client, self.finder)
+        except RefusedError:
+            if not [upload for upload in self.uploads() if self._mend(upload)]:
+                raise
         return Ownership(self._client, self.finder)
+
+    def _mend(self, upload: Upload) -> bool:
+        """supysonic shows no playlist, to any app, while one holds a song that it has forgotten."""
+        if not upload.remote_id:
+            return False
+        name, songs = upload.versions[0]
+        listed = self.finder.listed(song_id for song_id, _ in songs)
+        gone = [place for place, (song_id, _) in enumerate(songs) if song_id not in listed]
+        if is_mended := bool(gone) and self._client.mend_playlist(upload.remote_id, gone):
+            left = Version(name, [song for song in songs if song[0] in listed])
+            self._store.uploads.save(upload._replace(versions=(left,)))
+        return is_mended
 
     def _place_for(self, name: str, wanted: Upload, asked: bool) -> tuple[Upload, Located | None]:
         """Return the record to write to, and the playlist to replace if there is one."""
@@ -106,8 +123,8 @@ class Uploader:
             )
         if wanted.id and wanted.id != upload.id:
             self._store.uploads.forget(wanted)
-        kept = {"id": upload.id, "server_id": self.connection.id}
-        return wanted._replace(**kept, remote_id=old and old.playlist.id), old
+        remote_id = old.playlist.id if old else None
+        return wanted._replace(id=upload.id, server_id=self.connection.id, remote_id=remote_id), old
 
     def _write(self, upload: Upload, old: Located | None, new: Version) -> Version:
         uploads, ids = self._store.uploads, [song_id for song_id, _ in new.songs]
