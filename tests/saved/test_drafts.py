@@ -121,7 +121,7 @@ def test_another_request_keeps_hand_edits_and_can_be_undone(shelf):
     assert (revised.name, len(revised)) == ("Like organ1 and organ2", 15)
     assert entries(revised)[:2] == entries(edited)[:2]
     assert draft[1].title == "organ2" or draft[1].id not in ids(revised)
-    assert "1 track that you placed" in revised.notice
+    assert revised.notice == "Kept in spite of the filters, as your own choice: “dance1”."
     undone = shelf.undo_in_playlist(key, revised.details.last_change.id)
     assert (undone, undone.name, undone.request) == (edited, edited.name, edited.request)
 

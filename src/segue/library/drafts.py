@@ -35,6 +35,9 @@ class Drafts(Saved):
         """Return the saved playlists by name, and then the drafts, latest first."""
         return self._store.drafts.overview()
 
+    def has_playlist(self, playlist_id: int) -> bool:
+        return self._store.playlists.by_id(playlist_id) is not None
+
     def open_playlist(self, name: PlaylistKey) -> SavedPlaylist:
         """Like `saved_playlist`, but edits in its files are stored, so that each row has an id."""
         if not (copy := self._working_copy(name)).is_changed:

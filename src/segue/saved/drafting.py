@@ -7,10 +7,11 @@ from segue.index.cache import IndexCache
 from segue.request import Request
 from segue.saved import SavedPlaylist
 from segue.saved.editing import check_storable
-from segue.saved.naming import name_for, shortened
+from segue.saved.naming import name_for, shortened, title_of
 from segue.saved.refreshing import around_edits, weave
-from segue.saved.requests import request_from, single_seeds
+from segue.saved.requests import check_seeds, request_from, single_seeds
 from segue.saved.working_copy import WorkingCopy
+from segue.selection.track_filter import passing
 from segue.store import Store
 from segue.store.playlists import Contents, StoredEntry
 from segue.text import count
@@ -36,13 +37,14 @@ def draft(store: Store, tracks: Iterable[Track], name: str | None) -> SavedPlayl
         seeds = single_seeds(store, request or {})
         copy.contents = Contents(request, seeds, list(map(StoredEntry, ids)), [])
         playlist = copy.commit(None)
-    playlist.tell(made.notice or "")
+    playlist.tell(made.notice or "", _exceptions(store, playlist))
     return playlist
 
 
 def revise(indexes: IndexCache, playlist_id: int, request: Request) -> SavedPlaylist:
     """Give a list another request, and the tracks that answer it, around its hand edits."""
     store = indexes.store
+    check_seeds(store, request)
     stored = request.stored(store.files.roots())
     seeds = single_seeds(store, stored)
 
@@ -64,9 +66,7 @@ def revise(indexes: IndexCache, playlist_id: int, request: Request) -> SavedPlay
         store.playlists.set_refreshed(playlist_id)
         _follow_name(store, copy, earlier)
         playlist = copy.commit("the change to its settings")
-    playlist.tell(fresh.notice or "")
-    if placed := sum(bool(entry.edit) for entry in copy.entries):
-        playlist.tell(f"Kept whatever the settings: {count(placed, 'track')} that you placed.")
+    playlist.tell(fresh.notice or "", _exceptions(store, playlist))
     return playlist
 
 
@@ -81,6 +81,18 @@ def undo(store: Store, copy: WorkingCopy, change_id: int) -> None:
     seeds = {seed: now.seeds.get(seed, track_id) for seed, track_id in seeds.items()}
     copy.contents = Contents(request, seeds, entries, removals)
     _follow_name(store, copy, now)
+
+
+def _exceptions(store: Store, playlist: SavedPlaylist) -> str:
+    """Return a sentence on the seeds and hand edits that the filters would have left out."""
+    filters = playlist.request and playlist.request.filters
+    if not filters or not (filters.included or filters.excluded):
+        return ""
+    allowed = {track.id for track in passing(store, playlist, filters)}
+    if not (others := [track for track in playlist if track.id not in allowed]):
+        return ""
+    which = f"“{title_of(others[0])}”" if len(others) == 1 else count(len(others), "track")
+    return f"Kept in spite of the filters, as your own choice: {which}."
 
 
 def _follow_name(store: Store, copy: WorkingCopy, earlier: Contents) -> None:

@@ -6,7 +6,7 @@ from segue.seeds import resolve
 from segue.selection.criteria import texts_of
 from segue.store import Store
 from segue.store.naming import LONGEST_NAME
-from segue.text import one_line
+from segue.text import count, one_line
 from segue.track import Seed, Track
 
 _WORDING = {
@@ -54,4 +54,6 @@ def _seed_name(store: Store, seed: Seed) -> str:
         found = resolve(store, seed)
     except SeedError:
         return "a forgotten song"
-    return str(seed) if found.members else title_of(found.anchors[0])
+    if not found.members:
+        return title_of(found.anchors[0])
+    return count(len(found.members), "song") if str(seed).startswith("id:") else str(seed)

@@ -9,7 +9,7 @@ from segue.index.cache import IndexCache
 from segue.playlists.making import make_playlist
 from segue.request import USUAL_LENGTH, Request
 from segue.saved import SavedPlaylist
-from segue.saved.requests import request_from
+from segue.saved.requests import check_seeds, request_from
 from segue.saved.working_copy import WorkingCopy
 from segue.selection.criteria import texts_of
 from segue.store import Store
@@ -41,6 +41,7 @@ def refresh(
 
     copy, fresh = opened(), Playlist()
     if ask and (request := request_from(copy.request, copy.seeds)):
+        check_seeds(store, request)
         fresh = _varied(indexes, copy, request)
         if not fresh:
             raise InputError(f"Its request finds nothing now. {fresh.notice or ''}".strip())

@@ -5,7 +5,7 @@ from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
-from segue.errors import SeedError
+from segue.errors import SeedError, advised
 from segue.request import Request
 from segue.seeds import resolve
 from segue.store import Store
@@ -43,6 +43,17 @@ def request_from(stored: dict[str, Any] | None, ids: dict[str, int]) -> Request 
     for seeds in _seed_lists(stored):
         seeds[:] = map(current, seeds)
     return Request.from_stored(stored)
+
+
+def check_seeds(store: Store, request: Request) -> None:
+    """Refuse a request whose song has been forgotten, in better words than an id."""
+    seeds = map(str, (*request.seeds, *request.unlike))
+    ids = [int(seed[3:]) for seed in seeds if re.fullmatch(r"id:\d{1,18}", seed)]
+    if len(store.tracks.by_ids(ids)) < len(ids):
+        problem = "A song that it goes by has left the library."
+        raise SeedError(
+            advised(problem, "Save it again with another.", "Take it out of the settings.")
+        )
 
 
 def follow_renaming(store: Store, old: str, new: str) -> None:

@@ -24,7 +24,8 @@ from segue.web.api.common import (
 router = APIRouter(prefix="/filters")
 
 MOST_TRACKS = 1000
-Seeds = Annotated[list[Id | Text], Field(max_length=MOST_TRACKS)]
+Set = Annotated[list[Id], Field(min_length=1, max_length=10 * MOST_TRACKS)]
+Seeds = Annotated[list[Id | Set | Text], Field(max_length=MOST_TRACKS)]
 
 _FILES = "within", "exclude_within", "rules"
 
@@ -41,7 +42,9 @@ class RecipeFilters(FilterOptions):
 
 
 class Recipe(Measure):
-    """With the order `path`, it travels from the first seed to the last.
+    """A seed is a track's id, or a list of ids that stands for one sound, as an album does.
+
+    With the order `path`, it travels from the first seed to the last.
 
     The API reads no file by name. So text as a seed, `within` and a file of `rules` are taken only
     if the playlist's request has them already.
@@ -66,18 +69,17 @@ class Recipe(Measure):
                 raise HTTPException(400, f'Give a track\'s id in place of "{one_line(text)}".')
             return known[text]
 
-        ids = [seed for seed in (*self.seeds, *self.unlike) if isinstance(seed, int)]
-        if len(library.tracks_by_id(ids)) < len(ids):
-            raise HTTPException(400, "A song that you chose has left the library. Take it out.")
+        def spelled(seed: int | list[int] | str) -> str:
+            if isinstance(seed, list):
+                return f"id:{','.join(map(str, seed))},"
+            return f"id:{seed}" if isinstance(seed, int) else trusted(seed)
+
         filters = given(self.filters)
         for name, value in filters.items():
             read = trusted if name in _FILES else lambda text: known.get(text, text)
             if not isinstance(value, int):
                 filters[name] = read(value) if isinstance(value, str) else list(map(read, value))
-        seeds = {
-            name: [f"id:{seed}" if isinstance(seed, int) else trusted(seed) for seed in each]
-            for name, each in (("seeds", self.seeds), ("unlike", self.unlike))
-        }
+        seeds = {"seeds": list(map(spelled, self.seeds)), "unlike": list(map(spelled, self.unlike))}
         return self.model_dump(exclude={"filters"}) | seeds | library.complete_filters(**filters)
 
 
@@ -93,10 +95,7 @@ class RecipeView(BaseModel):
         request = _printable(playlist.request.stored())
         del request["strategy"]
         for name in ("seeds", "unlike"):
-            request[name] = [
-                int(seed[3:]) if re.fullmatch(r"id:\d+", seed) else seed
-                for seed in request.get(name, [])
-            ]
+            request[name] = list(map(_seed, request.get(name, [])))
         ids = [seed for seed in (*request["seeds"], *request["unlike"]) if isinstance(seed, int)]
         titles = {t.id: t.title or one_line(t.path.stem) for t in library.tracks_by_id(ids)}
         return cls(request=request, titles=titles)
@@ -147,6 +146,13 @@ def _lacking(library: Library, **filters: Any) -> Literal["model", "scan"] | Non
     except NotAnalysedError:
         return "scan"
     return None
+
+
+def _seed(text: str) -> int | list[int] | str:
+    if not re.fullmatch(r"id:\d[\d,]*", text):
+        return text
+    ids = list(map(int, re.findall(r"\d+", text)))
+    return ids if "," in text else ids[0]
 
 
 def _texts(stored: dict[str, Any]) -> list[str]:

@@ -1,8 +1,8 @@
 """Saved playlists, drafts and daily mixes. Each change answers with the list as it is then."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, Depends, HTTPException, Response
 from pydantic import Field
 
 from segue.track import Playlist
@@ -11,6 +11,15 @@ from segue.web.api.playlist_views import StoredView, SummaryView
 from segue.web.api.recipes import MOST_TRACKS, Recipe
 
 router = APIRouter(prefix="/playlists")
+
+
+def _existing(services: Served, playlist_id: Id) -> int:
+    if not services.library.has_playlist(playlist_id):
+        raise HTTPException(404, "That playlist is no longer there.")
+    return playlist_id
+
+
+Stored = Annotated[int, Depends(_existing)]
 
 
 class New(Body):
@@ -63,6 +72,7 @@ def summaries(services: Served) -> list[SummaryView]:
 def create(services: Served, body: New) -> StoredView:
     library = services.library
     if body.request and body.tracks is None:
+        find_tracks(services, [seed for seed in body.request.seeds if isinstance(seed, int)])
         tracks = library.playlist(**body.request.keywords(library))
     elif body.tracks is not None and not body.request:
         tracks = Playlist(library.tracks_by_id(body.tracks))
@@ -74,12 +84,12 @@ def create(services: Served, body: New) -> StoredView:
 
 
 @router.get("/{playlist_id:int}")
-def read(services: Served, playlist_id: Id) -> StoredView:
+def read(services: Served, playlist_id: Stored) -> StoredView:
     return StoredView.of(services.library, services.library.open_playlist(playlist_id))
 
 
 @router.patch("/{playlist_id:int}")
-def change(services: Served, playlist_id: Id, body: Settings) -> StoredView:
+def change(services: Served, playlist_id: Stored, body: Settings) -> StoredView:
     if body.name is not None:
         services.library.rename_playlist(playlist_id, body.name)
     if body.daily is not None:
@@ -88,12 +98,12 @@ def change(services: Served, playlist_id: Id, body: Settings) -> StoredView:
 
 
 @router.delete("/{playlist_id:int}", status_code=204)
-def delete(services: Served, playlist_id: Id) -> None:
+def delete(services: Served, playlist_id: Stored) -> None:
     services.library.delete_playlist(playlist_id)
 
 
 @router.put("/{playlist_id:int}/request")
-def revise(services: Served, playlist_id: Id, body: Recipe) -> StoredView:
+def revise(services: Served, playlist_id: Stored, body: Recipe) -> StoredView:
     """Ask for something else. What was added, moved or removed by hand stays so."""
     library = services.library
     keywords = body.keywords(library, library.saved_playlist(playlist_id))
@@ -101,40 +111,40 @@ def revise(services: Served, playlist_id: Id, body: Recipe) -> StoredView:
 
 
 @router.post("/{playlist_id:int}/refresh")
-def refresh(services: Served, playlist_id: Id, body: Refresh) -> StoredView:
+def refresh(services: Served, playlist_id: Stored, body: Refresh) -> StoredView:
     """Ask the same again, for other tracks."""
     library = services.library
     return StoredView.of(library, library.refresh_playlist(playlist_id, **body.model_dump()))
 
 
 @router.post("/{playlist_id:int}/undo")
-def undo(services: Served, playlist_id: Id, body: Undo) -> StoredView:
+def undo(services: Served, playlist_id: Stored, body: Undo) -> StoredView:
     """Take back `last_change`, if it is still the last."""
     library = services.library
     return StoredView.of(library, library.undo_in_playlist(playlist_id, body.change))
 
 
 @router.post("/{playlist_id:int}/entries")
-def add(services: Served, playlist_id: Id, body: Additions) -> StoredView:
+def add(services: Served, playlist_id: Stored, body: Additions) -> StoredView:
     library, tracks = services.library, find_tracks(services, body.tracks)
     return StoredView.of(library, library.add_to_playlist(playlist_id, tracks))
 
 
 @router.patch("/{playlist_id:int}/entries/{entry}")
-def move(services: Served, playlist_id: Id, entry: Id, body: Place) -> StoredView:
+def move(services: Served, playlist_id: Stored, entry: Id, body: Place) -> StoredView:
     """Put an entry just before another, or after it."""
     library = services.library
     return StoredView.of(library, library.move_entry(playlist_id, entry, **body.model_dump()))
 
 
 @router.delete("/{playlist_id:int}/entries/{entry}")
-def remove(services: Served, playlist_id: Id, entry: Id) -> StoredView:
+def remove(services: Served, playlist_id: Stored, entry: Id) -> StoredView:
     """Take an entry out, if it is still there."""
     return StoredView.of(services.library, services.library.remove_entry(playlist_id, entry))
 
 
 @router.post("/{playlist_id:int}/export", response_class=Response)
-def export(services: Served, playlist_id: Id, body: FileOptions) -> Response:
+def export(services: Served, playlist_id: Stored, body: FileOptions) -> Response:
     """Download the tracks that can play."""
     tracks = list(services.library.saved_playlist(playlist_id))
     return download(services.library.export(tracks, **body.model_dump()), body.format)

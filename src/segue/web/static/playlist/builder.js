@@ -1,7 +1,7 @@
 // The form that says what a playlist should be: reading a request from it, and showing one in it.
 
 import { get } from "../api.js";
-import { $, make } from "../dom.js";
+import { $, count, make } from "../dom.js";
 import { fact, filterFields, offerFilters, writeFilters } from "./filters.js";
 import { SongPicker } from "./picker.js";
 import { offerMethods, readTuning, tuningFacts, writeTuning } from "./tuning.js";
@@ -56,8 +56,8 @@ export function read() {
 export function write({ request, titles }) {
   const { seeds: given = [], unlike: avoided = [], order = "flow", filters = {} } = request;
   const chip = (value) => {
-    const text = typeof value === "string" ? value : (titles[value] ?? "A forgotten song");
-    return { value, text };
+    if (Array.isArray(value)) return { value, text: count(value.length, "song") };
+    return { value, text: typeof value === "string" ? value : (titles[value] ?? "A forgotten song") };
   };
   const chips = given.map(chip);
   last.set(order === "path" ? chips.splice(-1) : []);
@@ -82,8 +82,9 @@ export function clearTyped() {
 export async function settle({ interrupt }) {
   for (const picker of pickers()) if (interrupt || !picker.isInUse) await picker.settle();
   fit();
-  if (last.chips.length && !seeds.chips.length) {
-    throw new Error("A path needs a song under Start from.");
+  if (!seeds.chips.length && (last.chips.length || fields.stay_in_genre.checked)) {
+    const what = last.chips.length ? "A path" : "Staying in the seed's genre";
+    throw new Error(`${what} needs a song under Start from.`);
   }
   const invalid = form.querySelector(":invalid");
   if (invalid) {
@@ -93,7 +94,7 @@ export async function settle({ interrupt }) {
 }
 
 /** A path has an order of its own, and leaves nothing to chance. */
-function fit() {
+export function fit() {
   const isPath = last.chips.length > 0;
   fields.order.disabled = fields.variety.disabled = isPath;
   if (isPath || fields.order.value === "path") fields.order.value = isPath ? "path" : "flow";

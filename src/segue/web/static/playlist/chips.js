@@ -85,6 +85,7 @@ export class ChipField {
     const rows = found.map((each) => this.row(each, () => this.choose(this.chipFor(each))));
     const nothing = this.typed && make("li.nothing", {}, "Nothing in the library fits.");
     this.popup.replaceChildren(...(rows.length ? rows : [nothing].filter(Boolean)));
+    this.popup.firstChild?.scrollIntoView({ block: "nearest" });
   }
 
   #close() {

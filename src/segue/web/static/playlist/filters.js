@@ -13,7 +13,7 @@ const WORDING = {
   pattern: { label: "Paths with", example: "*remix*" },
   year: { label: "Years", example: "1990s; 2010-" },
   duration: { label: "Track lengths", example: "2:00-8:00" },
-  tempo: { label: "Tempo", opposite: "Not this tempo", example: "160-175 bpm" },
+  tempo: { label: "Tempo", opposite: "Not this tempo", example: "90-120 bpm" },
   played: { label: "Last played", opposite: "Not played", example: "never, 30d or 1y-" },
   added: { label: "Added", opposite: "Not added", example: "30d or 1y-" },
   vocals: { opposite: "No singing" },
@@ -110,8 +110,9 @@ function namesField(root, { label, none }, filter) {
   };
 }
 
-function textField(root, { label, example = "" }) {
-  const input = make("input", { placeholder: example, autocomplete: "off", maxLength: 1000 });
+function textField(root, { label, example }) {
+  const placeholder = example ? `e.g. ${example}` : "";
+  const input = make("input", { placeholder, autocomplete: "off", maxLength: 1000 });
   root.append(make("label", {}, label, input));
   return {
     input,

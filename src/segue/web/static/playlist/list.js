@@ -109,9 +109,13 @@ $("copy-list").onclick = () => {
 };
 
 $("undo-list").onclick = async () => {
-  const { id, label } = open.list.last_change;
-  await change("POST", "/undo", { change: id }, { reset: true });
-  tell(`Undid ${label}.`);
+  let last;
+  const body = () => {
+    if (!(last = open.list?.last_change)) throw new Error("There is nothing more to undo.");
+    return { change: last.id };
+  };
+  await change("POST", "/undo", body, { reset: true });
+  tell(`Undid ${last.label}.`);
 };
 
 $("delete-list").onclick = () => {

@@ -43,11 +43,11 @@ export function announceChange(id) {
   isAnnouncing = false;
 }
 
-/** Send a change to the list that is open now, and show the list that comes back. */
+/** Change the list that is open now. A function gives the `body` once earlier changes are done. */
 export function change(method, path, body, options) {
   const { id } = open.list;
   return inTurn(async () => {
-    const list = await send(id, method, path, body);
+    const list = await send(id, method, path, typeof body === "function" ? body() : body);
     if (open.list?.id === id) setList(list, options);
   });
 }
@@ -82,7 +82,7 @@ async function send(id, method, path, body) {
     announceChange(id);
     return list;
   } catch (error) {
-    if (error.status === 409) reload();
+    if ([404, 409].includes(error.status)) reload();
     throw error;
   }
 }
@@ -93,7 +93,7 @@ export function reload() {
     const before = open.list;
     if (!before || $("playlist-view").hidden) return;
     const list = await get(`playlists/${before.id}`).catch(({ status }) => {
-      if (status === 409) setList(null);
+      if (status === 404) setList(null);
     });
     if (!list) return;
     // A notice comes with a change, and holds until the next.

@@ -21,8 +21,10 @@ const PAGES = {
 let page = null;
 /** A list that was just made. Read again, it would lack its notice. */
 let made = null;
-/** The first song of a path, until the second is given. */
+/** The id of a path's first song, until the second is given. */
 let departure = null;
+/** Whether the form is that of a new playlist. It stays as it is until a list is opened. */
+let isFormNew = false;
 
 export function show(argument) {
   return inTurn(async () => {
@@ -35,20 +37,28 @@ export function show(argument) {
   });
 }
 
-/** Make a draft that sounds like a track, or like several. */
+/** Make a draft that starts with a track, or one of other music like an album's tracks. */
 export function buildFrom(tracks, name) {
-  const seeds = [tracks].flat().map(({ id }) => id);
-  return create({ request: { seeds }, name });
+  const seed = Array.isArray(tracks) ? tracks.map(({ id }) => id) : tracks.id;
+  return create({ request: { seeds: [seed] }, name });
 }
 
 /** The first track that is given starts a path, and the second ends it. */
 export async function travelWith(track) {
-  if (departure && departure.id !== track.id) {
-    await create({ request: { seeds: [departure.id, track.id], order: "path" } });
-  } else {
-    departure = track;
-    location.hash = "playlist/new";
-  }
+  const chip = builder.seeds.chipFor(track);
+  const isSecond = departure !== null && departure !== track.id;
+  departure = isSecond ? null : track.id;
+  location.hash = "playlist/new";
+  await inTurn(async () => {
+    await openBuilder();
+    if (!isSecond) builder.seeds.set([chip]);
+    builder.last.set(isSecond ? [chip] : []);
+    builder.last.clearTyped();
+    builder.fit();
+  });
+  if (isSecond) return makeFromForm();
+  builder.last.input.focus();
+  tell("Now choose the song to travel to.");
 }
 
 /** Make a draft of just these tracks. With `sort` they are put in an order that flows. */
@@ -58,7 +68,6 @@ export const draftOf = (tracks, { name, sort, notice } = {}) =>
 async function create(body, notice) {
   made = await post("playlists", body);
   made.notice = [notice, made.notice].filter(Boolean).join(" ");
-  departure = null;
   announceChange(made.id);
   if (location.hash === `#playlist/${made.id}`) show(made.id);
   else location.hash = `playlist/${made.id}`;
@@ -79,6 +88,7 @@ async function openList(id) {
     const reading = made?.id === id ? made : get(`playlists/${id}`);
     const [list] = await Promise.all([reading, builder.prepare()]);
     if (!isOpen) $("settings").open = false;
+    [isFormNew, departure] = [false, null];
     setList(list, { reset: !isOpen });
   } catch (error) {
     turnTo("gone");
@@ -89,18 +99,14 @@ async function openList(id) {
 
 async function openBuilder() {
   await builder.prepare();
-  if (page !== "new") {
+  if (!isFormNew) {
+    isFormNew = true;
     builder.clearTyped();
     builder.write(BLANK);
     builder.showProblem("");
   }
   turnTo("new");
   $("settings").open = true;
-  if (departure && !builder.seeds.chips.some(({ value }) => value === departure.id)) {
-    builder.seeds.set([builder.seeds.chipFor(departure)]);
-    builder.last.input.focus();
-    tell("Now choose the song to travel to.");
-  }
 }
 
 /** Do something with the form of a new playlist, and show there why it cannot be done. */
@@ -117,7 +123,10 @@ function withForm(act) {
   });
 }
 
-async function startRadio({ seeds, unlike, method, weights, filters }) {
+const makeFromForm = () => withForm((request) => made ?? create({ request }));
+
+async function startRadio({ seeds, unlike, method, weights, filters, order, variety }) {
+  if (order !== "flow" || variety) tell("A radio finds its own way: it has no shape or variety.");
   const tracks = (ids) => ids.map((id) => ({ id }));
   const complete = await post("filters/complete", filters);
   const options = { unlike: tracks(unlike), method, weights, filters: complete };
@@ -133,10 +142,10 @@ open.addEventListener("change", () => {
 
 builder.form.onsubmit = (event) => {
   event.preventDefault();
-  return open.list ? settled() : withForm((request) => made ?? create({ request }));
+  return open.list ? settled() : makeFromForm();
 };
 builder.form.addEventListener("change", () => {
-  if (!builder.seeds.chips.some(({ value }) => value === departure?.id)) departure = null;
+  if (!builder.seeds.chips.some(({ value }) => value === departure)) departure = null;
 });
 $("radio-from-form").onclick = () => withForm(startRadio);
 $("new-playlist").onclick = () => (location.hash = "playlist/new");
