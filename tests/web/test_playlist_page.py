@@ -1,4 +1,4 @@
-"""The Playlist section in a real browser. Track N of a style is “Étude STYLEN” by “Style Band N”."""
+"""The Playlist section in a real browser. Songs are like “Étude organ1” by “Organ Band 1”."""
 
 import re
 from contextlib import closing

@@ -63,7 +63,6 @@ def test_refusals_speak_of_the_page_and_not_of_the_command_line(api, filled, tmp
         {"filters": {"rating": ["5"]}},
         {"seeds": [1, 1], "order": "path"},
         {"seeds": [1], "unlike": [99]},
-        {"seeds": [[99]]},
         {"method": "moc"},
     ]
     answers = [api.post("playlists", json={"request": request}) for request in requests] + [

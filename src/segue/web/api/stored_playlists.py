@@ -72,7 +72,8 @@ def summaries(services: Served) -> list[SummaryView]:
 def create(services: Served, body: New) -> StoredView:
     library = services.library
     if body.request and body.tracks is None:
-        find_tracks(services, [seed for seed in body.request.seeds if isinstance(seed, int)])
+        seeds = *body.request.seeds, *body.request.unlike
+        find_tracks(services, [seed for seed in seeds if isinstance(seed, int)])
         tracks = library.playlist(**body.request.keywords(library))
     elif body.tracks is not None and not body.request:
         tracks = Playlist(library.tracks_by_id(body.tracks))

@@ -4,7 +4,7 @@ import { call, post } from "../api.js";
 import { $, clock, count } from "../dom.js";
 import { ask, tell } from "../messages.js";
 import { offerDownload } from "./download.js";
-import { announceChange, change, open, setList, settled } from "./open.js";
+import { announceChange, change, edit, open, setList, settled } from "./open.js";
 import { SongPicker } from "./picker.js";
 import { play, showRows } from "./rows.js";
 import { mosaic } from "./shelf.js";
@@ -13,7 +13,7 @@ const KINDS = { saved: "Saved playlist", draft: "Draft", mix: "Daily mix" };
 
 const addition = new SongPicker($("pick-addition"), "Add a song", { placeholder: "Find a song" });
 const playable = ({ rows }) => rows.filter((row) => !row.left_out).map(({ track }) => track);
-const placed = ({ rows }) => rows.filter(({ edit }) => edit).length;
+const placed = ({ rows }) => rows.filter((row) => row.edit).length;
 let covered;
 
 export function showList() {
@@ -81,8 +81,8 @@ function rename(question, verb, { name }) {
 
 async function refresh(options) {
   const before = open.list.last_change?.id;
-  await change("POST", "/refresh", options);
-  if (open.list.recipe && open.list.last_change?.id === before) tell("No other tracks fit.");
+  const isDone = await edit("POST", "/refresh", options);
+  if (isDone && open.list?.last_change?.id === before) tell("No other tracks fit.");
 }
 
 $("play-list").onclick = () => play();
@@ -114,8 +114,7 @@ $("undo-list").onclick = async () => {
     if (!(last = open.list?.last_change)) throw new Error("There is nothing more to undo.");
     return { change: last.id };
   };
-  await change("POST", "/undo", body, { reset: true });
-  tell(`Undid ${last.label}.`);
+  if (await edit("POST", "/undo", body, { reset: true })) tell(`Undid ${last.label}.`);
 };
 
 $("delete-list").onclick = () => {
@@ -129,12 +128,12 @@ $("delete-list").onclick = () => {
 };
 
 $("drop-change").onclick = () => setList(open.list, { reset: true });
-$("daily").onchange = ({ target }) => change("PATCH", "", { daily: target.checked });
+$("daily").onchange = ({ target }) => edit("PATCH", "", { daily: target.checked });
 
 addition.root.onchange = async () => {
   const [chip] = addition.chips;
   addition.set([]);
   if (!chip) return;
-  await change("POST", "/entries", { tracks: [chip.value] });
+  await edit("POST", "/entries", { tracks: [chip.value] });
   addition.root.scrollIntoView({ block: "nearest" });
 };

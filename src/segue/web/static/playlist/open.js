@@ -3,6 +3,7 @@
 import { call, get } from "../api.js";
 import { announce, onChange } from "../changes.js";
 import { $ } from "../dom.js";
+import { tell } from "../messages.js";
 import * as builder from "./builder.js";
 
 /** `list` is as the API gives it, or null. The event "change" follows each new one. */
@@ -17,7 +18,7 @@ let agreed;
 const snapshot = () => JSON.stringify(builder.read());
 
 /** One thing happens at a time, in the order that it was asked for. */
-export function inTurn(task) {
+export async function inTurn(task) {
   const busy = (step) => ($("playlist-view").ariaBusy = (waiting += step) > 0);
   busy(1);
   const result = turn.then(task).finally(() => busy(-1));
@@ -50,6 +51,17 @@ export function change(method, path, body, options) {
     const list = await send(id, method, path, typeof body === "function" ? body() : body);
     if (open.list?.id === id) setList(list, options);
   });
+}
+
+/** Like `change`, where no dialog shows a refusal. Resolve to whether it was done. */
+export async function edit(...request) {
+  try {
+    await change(...request);
+    return true;
+  } catch (error) {
+    tell(error.message);
+    return false;
+  }
 }
 
 /** Resolve to the list once it follows all that is in the form, or to null if it cannot. */

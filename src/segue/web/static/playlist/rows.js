@@ -3,7 +3,7 @@
 import { $, iconButton } from "../dom.js";
 import { player } from "../player/player.js";
 import { trackRow } from "../tracks.js";
-import { change, open, settled } from "./open.js";
+import { edit, open, settled } from "./open.js";
 
 const AT_A_TIME = 200;
 const NOTES = {
@@ -49,15 +49,15 @@ export function showRows() {
   }
 }
 
-function element({ entry, track, edit, left_out: leftOut }, isEditable, marksEdits) {
+function element({ entry, track, edit: byHand, left_out: leftOut }, isEditable, marksEdits) {
   const buttons = () => [
     iconButton("up", `Move ${track.title} up`, () => move(entry, place(entry) - 1)),
     iconButton("down", `Move ${track.title} down`, () => move(entry, place(entry) + 1)),
-    iconButton("close", `Remove ${track.title}`, () => change("DELETE", `/entries/${entry}`)),
+    iconButton("close", `Remove ${track.title}`, () => edit("DELETE", `/entries/${entry}`)),
   ];
   const row = trackRow(track, {
     onclick: () => play(entry),
-    note: NOTES[leftOut ?? (marksEdits && edit)],
+    note: NOTES[leftOut ?? (marksEdits && byHand)],
     buttons: isEditable ? buttons() : [],
   });
   row.dataset.entry = entry;
@@ -78,7 +78,7 @@ const place = (entry) => open.list.rows.findIndex((row) => row.entry === entry);
 function move(entry, to) {
   const beside = open.list.rows[to]?.entry;
   if (!beside || beside === entry) return;
-  return change("PATCH", `/entries/${entry}`, { beside, after: to > place(entry) });
+  return edit("PATCH", `/entries/${entry}`, { beside, after: to > place(entry) });
 }
 
 $("more-rows").onclick = () => {
