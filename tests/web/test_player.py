@@ -147,6 +147,10 @@ def test_only_what_sounded_is_judged(site):
     listener.start_radio("organ3")
     listener.hear_out()
     sought = listener.hear()
+    listener.seek(11)
+    eventually(lambda: listener.second > 11)
+    page.reload()
+    listener.hear()
     page.locator("#seek").press("End")
     expect(listener.title).not_to_have_text(sought)
     assert listener.verdicts == ["seed", None, None]

@@ -8,6 +8,8 @@ import { Slot } from "./slot.js";
 // An element can only turn sound down, so this leaves room to raise a quiet track.
 const USUAL_VOLUME = 0.8;
 const GAIN_WAIT_MS = 1500;
+// A stream that breaks after so many seconds is tried again, since it can be decoded.
+const SOUNDED = 1;
 
 class Deck extends EventTarget {
   #slots = [new Slot(), new Slot(), new Slot()];
@@ -127,13 +129,13 @@ class Deck extends EventTarget {
   }
 
   #move(seconds) {
-    this.#slot.audio.currentTime = Math.max(0, Math.min(seconds, this.duration));
+    this.#slot.seek(Math.max(0, Math.min(seconds, this.duration)));
     this.#send("change");
   }
 
   async #recover() {
     const slot = this.#slot;
-    if (slot.transcode && !slot.heard) {
+    if (slot.transcode && slot.heard < SOUNDED) {
       const { track, measured } = slot;
       await measured;
       if (!this.playing || slot !== this.#slot || measured !== slot.measured) return;

@@ -12,13 +12,20 @@ export class Slot {
   loudness = null;
   error = null;
 
+  #heard = 0;
+  #countedTo = 0;
+
   constructor() {
     this.audio = document.body.appendChild(make("audio", { preload: "auto" }));
+    for (const name of ["timeupdate", "seeking"]) {
+      this.audio.addEventListener(name, () => this.#count());
+    }
   }
 
   load(track, transcode = false) {
     Object.assign(this, { track, transcode, loudness: null, error: null });
     this.audio.src = mediaUrl(`tracks/${track.id}/audio${transcode ? "?transcode=true" : ""}`);
+    this.#heard = this.#countedTo = 0;
     const measured = get(`tracks/${track.id}/loudness`).then(
       (loudness) => this.measured === measured && (this.loudness = loudness),
       (error) => this.measured === measured && (this.error = error),
@@ -37,10 +44,21 @@ export class Slot {
 
   /** The seconds that have sounded since it was loaded. What was jumped over does not count. */
   get heard() {
-    const { played } = this.audio;
-    let seconds = 0;
-    for (let i = 0; i < played.length; i++) seconds += played.end(i) - played.start(i);
-    return seconds;
+    this.#count();
+    return this.#heard;
+  }
+
+  seek(seconds) {
+    this.#count();
+    this.audio.currentTime = this.#countedTo = seconds;
+  }
+
+  /** The element's `played` will not do: Chromium puts in it all before the second it began at. */
+  #count() {
+    const { currentTime, seeking, readyState } = this.audio;
+    if (!readyState) return;
+    if (!seeking) this.#heard += Math.max(0, currentTime - this.#countedTo);
+    this.#countedTo = currentTime;
   }
 
   empty() {
