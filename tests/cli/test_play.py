@@ -5,6 +5,8 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import httpx
 import psutil
@@ -96,6 +98,33 @@ def test_a_second_play_uses_the_running_server(scanned, tmp_path, opened):
         assert run_segue(scanned.folder, "play", "no such song").returncode == 1
         assert run_segue(scanned.folder, "play", "--no-terminal", "no such song").stdout == ""
         assert "#notice=No+file" in opened()[-1]
+
+
+def test_a_folder_that_cannot_be_reached_is_named_and_the_player_opens(scanned, songs, opened):
+    def notice():
+        return parse_qs(urlsplit(opened()[-1]).fragment)["notice"][0]
+
+    away = songs.rename(songs.with_name("away"))
+    with started(scanned.folder, "play", songs) as (_, _, api):
+        eventually(opened)
+        assert notice().startswith(f"The folder {songs} is not there.")
+        eventually(lambda: api.get("status").json()["missing"] == 12)
+
+        songs.mkdir()  # As a drive's mount point is left.
+        assert f"{songs} is empty" in run_segue(scanned.folder, "play", songs).stderr
+        assert run_segue(scanned.folder, "play", "~/Musik").returncode == 0
+        assert notice().startswith(f"The folder {Path.home() / 'Musik'} is not there.")
+        assert run_segue(scanned.folder, "play", away / "gone.flac").returncode == 1
+    assert list(scanned.folders()) == [songs]
+
+
+def test_play_rescans_a_running_player_and_serve_says_that_there_is_one(scanned, songs, opened):
+    with started(scanned.folder, "serve") as (_, link, api):
+        (songs / "organ" / "0.flac").unlink()
+        assert run_segue(scanned.folder, "play").returncode == 0
+        eventually(lambda: api.get("status").json()["scan"]["vanished"] == 1)
+        with started(scanned.folder, "serve") as (second, _, _):
+            assert f"already running at {link.partition('?')[0]}" in second.stderr.readline()
 
 
 def test_a_watching_server_follows_the_music(scanned, songs):

@@ -1,6 +1,7 @@
 """The real page in a real browser, against `segue serve`."""
 
 import os
+import re
 import shutil
 import subprocess
 from urllib.parse import urlsplit
@@ -11,6 +12,7 @@ from playwright.sync_api import expect
 from tests.programs import SEGUE
 
 SECONDS = 60
+UNREACHABLE = re.compile("Segue is not running|Cannot reach Segue")
 DESKTOP = {"viewport": {"width": 1280, "height": 720}}
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
 
@@ -82,6 +84,12 @@ class Site:
             if not sent.url.startswith((*self._addresses, "blob:", "data:")):
                 self.problems.append(sent.url)
 
-        page.on("pageerror", lambda error: self.problems.append(error))
+        # A request that a restart cuts off is told in the page, as it should be.
+        page.on("pageerror", lambda e: UNREACHABLE.match(e.message) or self.problems.append(e))
         page.on("console", lambda note: "Policy" in note.text and self.problems.append(note.text))
         page.on("request", check)
+
+
+def press(control):
+    """Tap it on a phone, and click it elsewhere."""
+    return control.tap() if control.page.evaluate("navigator.maxTouchPoints") else control.click()

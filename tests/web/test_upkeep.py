@@ -40,4 +40,4 @@ def test_changes_gather_in_one_waiting_scan_however_many_there_are(filled, twelv
         for number in range(300):
             scans.gather("changed", [str(twelve_songs / f"{number:0250}")])
     eventually(lambda: not scans.busy)
-    assert (scans.ended, scans.news) == (2, {"new": 0, "failed": 0})
+    assert (scans.ended, scans.news["tally"]["new"], scans.news["failed"]) == (2, 0, 0)

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Self
 
 from segue.errors import InputError, NoModelError, NotAnalysedError
 from segue.index.cache import IndexCache
+from segue.library.folders import FolderState, folder_state
 from segue.library.forgetting import Forgetting, added_folder
 from segue.methods import QUICK_METHOD, method_named
+from segue.paths import absolute
 from segue.recordings.clustering import find_copies
 from segue.store import Store
 from segue.store.lock import Lock
@@ -98,6 +100,19 @@ class Collection:
     def folders(self) -> dict[Path, list[str]]:
         """Return each folder or file that was added, with the patterns that are left out of it."""
         return self._store.files.roots()
+
+    def remember_folders(self, paths: Iterable[PathLike]) -> None:
+        """Make these folders or files the library's, even during a scan. The next reads them."""
+        from segue.scan.roots import choose_roots
+
+        choose_roots(self._store, paths, (), reset=False)
+
+    def folder_state(self, folder: PathLike) -> FolderState:
+        """Return how many tracks a folder has, and whether it can be reached now."""
+        return folder_state(self._store, absolute(folder))
+
+    def missing_ids(self) -> list[int]:
+        return self._store.tracks.ids(missing=True)
 
     def failures(self) -> list[Failure]:
         """Return the files that could not be analysed, with the reasons."""

@@ -91,6 +91,18 @@ class Files:
         found = (f"SELECT 1 FROM {table} WHERE {WITHIN} LIMIT 1" for table in ("files", "roots"))
         return any(self._database.value(sql, within(path)) for sql in found)
 
+    def count_tracks(self, root: Path) -> tuple[int, int]:
+        """Return how many tracks are under a path, and how many more are missing everywhere."""
+        [(present, missing)] = self._database.rows(
+            f"""SELECT count(DISTINCT track_id) FILTER (WHERE NOT {LOST}),
+                count(DISTINCT track_id) FILTER (
+                    WHERE {LOST} AND (SELECT missing FROM tracks WHERE id = track_id)
+                )
+            FROM files CROSS JOIN locations ON file_id = files.id WHERE {WITHIN}""",
+            within(root),
+        )
+        return present, missing
+
     def note(self, path: Path, stamp: Stamp, sheet: Path | None) -> int:
         """Record a file as it is now, and return its id. A change voids all earlier results."""
         values = [os.fsencode(path), *stamp, sheet and os.fsencode(sheet)]

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import threading
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -29,6 +29,9 @@ class Jobs:
         self.news: dict[str, Any] = {}
         """What the current job has reported, or else the last."""
 
+        self.options: dict[str, Any] = {}
+        """What that job was submitted with."""
+
         self.ended = 0
         """How many jobs have ended."""
 
@@ -36,8 +39,12 @@ class Jobs:
         self._kind, self._folder, self._listener = kind, folder, listener
         self._waiting: deque[dict[str, Any]] = deque()
         self._process: subprocess.Popen[bytes] | None = None
-        self._new_before = 0
         self._lock = threading.Lock()
+
+    def state(self) -> tuple[bool, int, dict[str, Any]]:
+        """Return `busy`, `ended` and `news`, all of one moment."""
+        with self._lock:
+            return self.busy, self.ended, self.news
 
     def submit(self, **options: Any) -> None:
         with self._lock:
@@ -80,24 +87,29 @@ class Jobs:
             start_new_session=True,  # Ctrl-C is for the server, which then stops the job in order.
         )
         assert process.stdin
-        order = json.dumps([self._kind, str(self._folder), self._waiting.popleft()])
+        self.options = self._waiting.popleft()
+        order = json.dumps([self._kind, str(self._folder), self.options])
         with suppress(BrokenPipeError):
             process.stdin.write(f"{order}\n".encode())
             process.stdin.flush()
-        self._new_before = self.news.get("new", 0) if self.busy else 0
-        self._process, self.news, self.busy = process, {}, True
+        # Jobs in a row look like one to a page, so what they count adds up.
+        tally = self.news.get("tally") if self.busy else None
+        self._process, self.news, self.busy = process, {"tally": tally} if tally else {}, True
         threading.Thread(target=self._follow, args=[process], daemon=True).start()
 
     def _follow(self, process: subprocess.Popen[bytes]) -> None:
         with suppress(BrokenPipeError), process:
             for line in process.stdout or ():
-                if "new" in (news := json.loads(line)):  # Scans in a row look like one to a page.
-                    news["new"] += self._new_before
+                if "tally" in (news := json.loads(line)):
+                    news["tally"] = Counter(news["tally"])
+                    news["tally"].update(self.news.get("tally", {}))
                 self.news = self.news | news
                 self._listener(news)
             process.wait()
         with self._lock:
-            if process.returncode and process is self._process:
+            if process is not self._process:
+                self.news = self.news | {"stopped": True}
+            elif process.returncode:
                 self.news = {"error": "It stopped by accident. Try again."}
             self.ended += 1
             if self._waiting:

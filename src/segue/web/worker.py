@@ -6,34 +6,16 @@ import os
 import signal
 import sys
 import threading
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from segue.errors import SegueError, reason
+from segue.errors import SegueError, on_page, reason
 from segue.library import Library
+from segue.web.library_jobs import JOBS
 
-_REPORT_SECONDS = 0.2
 _REPORTS = os.dup(sys.stdout.fileno())
-
-
-def scan(
-    library: Library, paths: Sequence[str] = (), retry: bool = False, changed: Sequence[str] = ()
-) -> None:
-    due = 0.0
-
-    def progress(done: int, total: int) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            due = time.monotonic() + _REPORT_SECONDS
-            _report(done=done, total=total)
-
-    if changed:
-        report = library.catch_up(changed, progress)
-    else:
-        report = library.add(paths, retry=retry, progress=progress)
-    _report(new=report.new, failed=report.failed)
 
 
 def draw(library: Library, afresh: bool) -> None:
@@ -87,12 +69,13 @@ def _main() -> None:
     job, folder, options = json.loads(sys.stdin.readline())
     threading.Thread(target=_stop_with_server, args=[_detach_stdin()], daemon=True).start()
     jobs: dict[str, Callable[..., None]] = {
-        "scan": scan,
         "draw": draw,
         "mix": mix,
         "watch": watch,
         "refresh": refresh,
     }
+    jobs |= {name: partial(each, report=_report) for name, each in JOBS.items()}
+    on_page.set(job not in ("watch", "refresh"))  # What those two say is printed.
     try:
         with Library(folder) as library:
             jobs[job](library, **options)

@@ -1,17 +1,19 @@
 import os
 import threading
 import webbrowser
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 from urllib.parse import urlencode
 
 import typer
 
+from segue.audio.kinds import AUDIO, NOT_AUDIO, SHEET, extension
 from segue.cli.adding import add_music, mention_model
 from segue.cli.commands.serve import PortOption
 from segue.cli.options import new_app, open_library
 from segue.cli.output import print_lines, tell
-from segue.errors import SegueError
+from segue.errors import SegueError, on_page
 from segue.library import Library
 from segue.paths import absolute
 
@@ -37,20 +39,19 @@ def play(
     from segue.web.access import stored_token
     from segue.web.running import ask, running_address
 
-    library, folders, fragment = open_library(context), [], ""
-    if what and os.path.isdir(os.path.expanduser(what)):
-        folders = [absolute(what)]
-    elif what is not None:
-        try:
-            fragment = "#play=" + ",".join(map(str, _seed_ids(library, what)))
-        except SegueError as error:
-            if not no_terminal:
-                raise
-            fragment = "#" + urlencode({"notice": str(error)}, errors="replace")
+    library = open_library(context)
+    on_page.set(no_terminal)
+    folder, seeds, notice = _meaning(library, what, strict=not no_terminal)
+    orders = {"play": ",".join(map(str, seeds))} if seeds else {"notice": notice}
+    fragment = f"#{urlencode(orders, safe=',', errors='replace')}" if seeds or notice else ""
+    if notice:
+        tell(notice)
 
     if address := running_address(library):
-        if folders:
-            ask(library.folder, address, "/api/scan", {"paths": [folders[0].as_uri()]})
+        if folder:
+            ask(library.folder, address, "/api/scan", {"paths": [folder.as_uri()]})
+        if library.folders() and not seeds:  # As a start would have done.
+            ask(library.folder, address, "/api/scan", {})
         ticket = ask(library.folder, address, "/api/tickets", {})["ticket"]
         if not no_terminal:  # A desktop would copy the token to its log.
             print_lines([f"http://{address}/?token={stored_token(library.folder)}{fragment}"])
@@ -65,13 +66,43 @@ def play(
             print_lines([server.link + fragment])
             tell("The player is running. Press Ctrl-C to stop it.")
             mention_model(library)
-        if folders:
-            server.services.scans.submit(paths=list(map(str, folders)), retry=False)
+        if folder:
+            server.services.scan([folder])
         server.services.upkeep.start(watch=True)
         link = f"http://{server.address}/?token={server.services.access.new_ticket()}{fragment}"
         # Some browsers return only when they are closed.
         threading.Thread(target=_open, args=[link], daemon=True).start()
         server.run()
+
+
+class _Meaning(NamedTuple):
+    folder: Path | None = None
+    seeds: Sequence[int] = ()
+    notice: str = ""
+
+
+def _meaning(library: Library, what: str | None, *, strict: bool) -> _Meaning:
+    """Music that cannot be reached is no reason to keep the player shut."""
+    if what and _is_folder(library, what):
+        state = library.folder_state(what)
+        if not state.problem:
+            return _Meaning(folder=state.path)
+        return _Meaning(notice=f"The folder {state.path} {state.problem}")
+    try:
+        return _Meaning() if what is None else _Meaning(seeds=_seed_ids(library, what))
+    except SegueError as error:
+        if strict:
+            raise
+        return _Meaning(notice=str(error))
+
+
+def _is_folder(library: Library, what: str) -> bool:
+    """What is not there was meant as one if it was added, or is spelled as only a path is."""
+    if os.path.exists(path := absolute(what)):
+        return os.path.isdir(path)
+    is_path = os.path.isabs(what) or Path(what).parts[:1] in [("~",), ("..",)] or what[:2] == "./"
+    is_file = extension(os.fsencode(path)) in AUDIO | NOT_AUDIO | {SHEET}
+    return not is_file and (is_path or path in library.folders())
 
 
 def _seed_ids(library: Library, seed: str) -> list[int]:

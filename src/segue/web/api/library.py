@@ -2,36 +2,39 @@
 
 import hashlib
 import os
-from pathlib import Path
-from typing import Annotated
-from urllib.parse import unquote_to_bytes
 
 from fastapi import APIRouter
 from platformdirs import user_music_path
 from pydantic import BaseModel, Field
 
-from segue.errors import InputError
 from segue.library import method_named
 from segue.text import one_line
+from segue.web.api import connections, duplicates, folders, model
 from segue.web.api.common import Body, Served, TrackView
+from segue.web.api.jobs import JobState
+from segue.web.api.paths import TypedPath, whole_path
 
 router = APIRouter(tags=["library"])
+for part in (folders, duplicates, model, connections):
+    router.include_router(part.router)
 
 MOST_LISTED = 500
 
 
-class ScanState(BaseModel):
-    running: bool
-    done: int = 0
-    total: int = 0
-    new: int | None = Field(None, description="Tracks analysed, once the scan has ended")
+class ScanState(JobState):
+    """The counts are null until the scan has ended."""
+
+    new: int | None = Field(None, description="Tracks analysed, whether added or known")
+    added: int | None = None
+    updated: int | None = Field(None, description="Tracks moved, copied or retagged")
+    vanished: int | None = None
+    returned: int | None = None
     failed: int | None = None
-    error: str | None = None
-    ended: int = Field(description="How many scans this server has ended")
 
 
 class Status(BaseModel):
     library: str = Field(description="Tells this library from others at the same address")
+    started: float = Field(description="When this server started")
     tracks: int
     missing: int
     scan: ScanState
@@ -54,7 +57,7 @@ class Overview(BaseModel):
 
 
 class Scan(Body):
-    paths: list[Annotated[str, Field(min_length=1, max_length=12288)]] = Field(
+    paths: list[TypedPath] = Field(
         [], max_length=4, description="Whole paths or file: URIs. With none, all known folders"
     )
     retry: bool = False
@@ -62,14 +65,14 @@ class Scan(Body):
 
 @router.get("/status")
 def status(services: Served) -> Status:
-    scans = services.scans
-    running, news = scans.busy, scans.news
-    if "error" in news:
-        news = news | {"error": one_line(news["error"])}
-    scan = ScanState(running=running, ended=scans.ended, **news)
-    library = hashlib.sha256(services.access.token.encode()).hexdigest()[:12]
-    count = services.library.count
-    return Status(library=library, tracks=count(), missing=count(missing=True), scan=scan)
+    scan, count = ScanState.of(services.scans), services.library.count
+    return Status(
+        library=hashlib.sha256(services.access.token.encode()).hexdigest()[:12],
+        started=services.started,
+        tracks=count(),
+        missing=count(missing=True),
+        scan=scan,
+    )
 
 
 @router.get("/library")
@@ -83,7 +86,8 @@ def overview(services: Served) -> Overview:
         music_folder=one_line(music) if os.path.isdir(music) else None,
         missing=TrackView.each(library.page(MOST_LISTED, missing=True)),
         failed=[
-            Failed(path=one_line(each.path), reason=one_line(each.reason))
+            # A stored reason may end in a command, for which the page has a button.
+            Failed(path=one_line(each.path), reason=one_line(each.reason.partition("; try: ")[0]))
             for each in failures[:MOST_LISTED]
         ],
         never=TrackView.each(never[:MOST_LISTED]),
@@ -100,7 +104,7 @@ def methods(services: Served) -> dict[str, tuple[str, ...]]:
 @router.post("/scan", status_code=202)
 def scan(services: Served, body: Scan) -> Status:
     """Analyse music in the background, after any scan that is under way."""
-    services.scans.submit(paths=[str(_existing(text)) for text in body.paths], retry=body.retry)
+    services.scan(list(map(whole_path, body.paths)), retry=body.retry)
     return status(services)
 
 
@@ -108,15 +112,3 @@ def scan(services: Served, body: Scan) -> Status:
 def stop_scan(services: Served) -> None:
     """Stop scanning, and keep what has been analysed."""
     services.scans.stop()
-
-
-def _existing(text: str) -> Path:
-    text = text.strip().strip("\"'")  # As file managers copy a path.
-    if text.startswith("file://"):
-        text = os.fsdecode(unquote_to_bytes(text.removeprefix("file://")))
-        text = text.lstrip("/") if os.name == "nt" else text
-    if not os.path.isabs(path := os.path.expanduser(text.replace("\0", "\ufffd"))):
-        raise InputError("Give the folder's whole path, such as ~/Music.")
-    if not os.path.exists(path):
-        raise InputError(f"There is no file or folder {path}.")
-    return Path(path)

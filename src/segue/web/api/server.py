@@ -3,9 +3,11 @@
 from fastapi import APIRouter, BackgroundTasks
 from pydantic import BaseModel
 
+from segue.web.api import phone
 from segue.web.api.common import Served
 
 router = APIRouter(tags=["server"])
+router.include_router(phone.router)
 
 
 class Ticket(BaseModel):

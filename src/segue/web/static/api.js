@@ -2,6 +2,10 @@
 
 import { keys, signedOut } from "./signing-in.js";
 
+const UNREACHABLE = ["127.0.0.1", "[::1]"].includes(location.hostname)
+  ? "Segue is not running. Start it again with: segue play"
+  : "Cannot reach Segue. Is it running and letting phones in, and is this device on its network?";
+
 export async function request(method, path, body) {
   const options = { method, headers: { authorization: `Bearer ${keys.token}` } };
   if (body) {
@@ -9,7 +13,7 @@ export async function request(method, path, body) {
     options.body = JSON.stringify(body);
   }
   const response = await fetch(`/api/${path}`, options).catch(() => {
-    throw new Error("Segue is not running. Start it again with: segue play");
+    throw new Error(UNREACHABLE);
   });
   if (response.ok) return response;
   if (response.status === 401) return signedOut();

@@ -4,6 +4,18 @@ const CONTROLS = "button, a[href], input, select, summary";
 const isUsable = (element) => !element.disabled && element.checkVisibility();
 const usableIn = (element) => [...element.querySelectorAll(CONTROLS)].filter(isUsable);
 
+// A click does not always leave the focus on its button.
+let clicked = document.body;
+addEventListener(
+  "click",
+  ({ target }) => target.closest("dialog") || (clicked = target.closest(CONTROLS) ?? document.body),
+  true,
+);
+
+/** The control that the user is at. */
+export const inUse = () =>
+  document.activeElement === document.body ? clicked : document.activeElement;
+
 /**
  * Note where `element` is, and return a function that focuses it, or the control that has taken
  * its place. From then on the place is held until the user moves on.

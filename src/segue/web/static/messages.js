@@ -1,7 +1,7 @@
 // Telling and asking.
 
 import { $, make } from "./dom.js";
-import { markPlace } from "./focus.js";
+import { inUse, markPlace } from "./focus.js";
 
 let hiding;
 
@@ -15,13 +15,14 @@ export function tell(text) {
  * Resolve to null if the user declines, and otherwise to their edit of `text`, or true.
  * `act` is given that answer first, as in `converse`.
  */
-export async function ask(question, verb, { text, note = "", act } = {}) {
+export async function ask(question, verb, { text, longest = 100, note = "", act } = {}) {
   if ($("question").open) return null;
   const typing = text !== undefined;
   const answer = () => (typing ? $("answer").value : true);
   $("question-title").textContent = question;
   $("question-note").textContent = note;
   $("agree").textContent = verb;
+  $("answer").maxLength = longest;
   Object.assign($("answer"), { hidden: !typing, required: typing, value: text ?? "" });
   const agreed = converse($("question"), () => act?.(answer()));
   if (typing) $("answer").select();
@@ -35,7 +36,7 @@ export async function ask(question, verb, { text, note = "", act } = {}) {
 export function converse(dialog, act) {
   const form = dialog.querySelector("form");
   const problem = make("p.problem", { role: "alert" });
-  const returnFocus = markPlace(document.activeElement);
+  const returnFocus = markPlace(inUse());
   let acting = null;
 
   async function attempt() {

@@ -4,20 +4,29 @@ import { get, post } from "./api.js";
 import { $, count } from "./dom.js";
 import { tell } from "./messages.js";
 
-export const status = Object.assign(new EventTarget(), { tracks: null, missing: 0, scan: null });
+export const status = Object.assign(new EventTarget(), {
+  tracks: null,
+  missing: 0,
+  scan: null,
+  started: null,
+});
 
 let timer;
+let latest;
 let asked = false;
 
 export async function poll() {
-  try {
-    take(await get("status"));
-    $("offline").hidden = true;
-  } catch (error) {
-    Object.assign($("offline"), { hidden: false, textContent: error.message });
-  }
+  const asking = (latest = get("status"));
+  const [news, error] = await asking.then(
+    (answer) => [answer, null],
+    (failure) => [null, failure],
+  );
+  if (asking !== latest) return;
+  Object.assign($("offline"), { hidden: !error, textContent: error?.message ?? "" });
+  $("progress").hidden = !news?.scan.running;
   clearTimeout(timer);
-  timer = setTimeout(poll, status.scan?.running ? 700 : 5000);
+  timer = setTimeout(poll, news?.scan.running || error ? 700 : 5000);
+  if (news) take(news);
 }
 
 export async function scan(options) {
@@ -26,32 +35,50 @@ export async function scan(options) {
   await poll();
 }
 
-function take({ tracks, missing, scan }) {
-  const before = { tracks: status.tracks, scan: status.scan };
-  Object.assign(status, { tracks, missing, scan });
+function take({ tracks, missing, scan, started }) {
+  const before = { ...status };
+  Object.assign(status, { tracks, missing, scan, started });
   showProgress(scan);
-  const ended = before.scan?.ended !== scan.ended;
-  if (ended && !scan.running && (before.scan || scan.error)) tellOutcome(scan);
-  if (ended || before.tracks !== tracks || before.scan.running !== scan.running) {
+  // A server that has restarted counts its scans from nothing again.
+  const isNewServer = started !== before.started;
+  const hasEnded = scan.ended > (isNewServer ? 0 : before.scan.ended);
+  if (hasEnded && !scan.running && (before.scan || scan.error)) {
+    if (asked || scan.error || scan.stopped || changes(scan).length || !tracks) tell(outcome(scan));
+    asked = false;
+  }
+  const isDifferent = tracks !== before.tracks || missing !== before.missing;
+  if (isNewServer || hasEnded || isDifferent || scan.running !== before.scan.running) {
     status.dispatchEvent(new Event("change"));
   }
 }
 
-function showProgress({ running, done, total }) {
-  const bar = $("progress").querySelector("progress");
-  $("progress").hidden = !running;
+function showProgress({ done, total }) {
   $("progress-text").textContent = total
     ? `Listening: ${done.toLocaleString()} of ${count(total, "file")}`
     : "Looking for music";
+  setProgress($("progress").querySelector("progress"), { done, total });
+}
+
+export function setProgress(bar, { done, total }) {
   if (total) bar.value = done / total;
   else bar.removeAttribute("value");
 }
 
-function tellOutcome({ error, new: added, failed }) {
-  const failures = failed ? ` ${count(failed, "file")} failed: see Library.` : "";
-  if (error) tell(`The scan failed. ${error}`);
-  else if (added === null) tell("The scan was stopped. A rescan carries on from there.");
-  else if (added) tell(`Added ${count(added, "track")}.${failures}`);
-  else if (asked || !status.tracks) tell(`Found no new music.${failures}`);
-  asked = false;
+function changes({ new: analysed, added, updated, vanished, returned }) {
+  const are = (number) => `${count(number, "track")} ${number === 1 ? "is" : "are"}`;
+  return [
+    added && `Added ${count(added, "track")}.`,
+    analysed > added && `Listened again to ${count(analysed - added, "track")}.`,
+    updated && `Found ${count(updated, "track")} moved, copied or retagged.`,
+    returned && `${are(returned)} back.`,
+    vanished && `${are(vanished)} now missing.`,
+  ].filter(Boolean);
+}
+
+/** Say what a scan that has ended did. */
+export function outcome(scan) {
+  if (scan.error) return `The scan failed. ${scan.error}`;
+  if (scan.stopped) return "The scan was stopped. Rescan carries on from there.";
+  const failures = scan.failed ? ` ${count(scan.failed, "file")} failed: see Library.` : "";
+  return `${changes(scan).join(" ") || "Found no new music."}${failures}`;
 }

@@ -1,0 +1,142 @@
+"""Folders, scans and removals, in the page and behind it."""
+
+import os
+import shutil
+
+from playwright.sync_api import expect
+
+from segue import Library
+from tests.music import song, write
+from tests.programs import eventually
+from tests.web.site import press
+
+
+def in_library(site, device):
+    return site.open(device, at=f"{site.link}#library")
+
+
+def button(place, name):
+    return place.get_by_role("button", name=name, exact=True)
+
+
+def test_a_folder_added_during_a_scan_is_shown_and_survives_stop(site, device, tmp_path):
+    more = write(tmp_path / "more" / "a.flac", song("dance", 9)).parent
+    page = in_library(site, device)
+    row = page.locator("#folders li", has_text=str(more))
+    with Library(site.folder) as library, library.lock("scan").hold():  # Scans wait for this.
+        press(button(page, "Rescan"))
+        expect(page.locator("#progress")).to_be_visible()
+        page.locator("#library-view").get_by_label("Music folder").fill(str(more))
+        page.keyboard.press("Enter")
+        expect(row).to_contain_text("No tracks yet")
+        press(button(page, "Stop scanning"))
+        expect(page.locator("#toast")).to_contain_text("The scan was stopped")
+
+    site.restart()
+    expect(page.locator("#last-scan")).to_be_hidden()
+    page.evaluate("document.getElementById('toast').replaceChildren()")
+    expect(row).to_be_visible()
+    press(button(page, "Rescan"))
+    expect(page.locator("#toast")).to_have_text("Added 1 track.")
+    expect(row).to_contain_text("1 track")
+
+
+def test_a_plain_restart_is_no_news(site):
+    page = in_library(site, {})
+    press(button(page, "Rescan"))
+    expect(page.locator("#toast")).to_have_text("Found no new music.")
+    page.evaluate("""() => {
+        const toast = document.getElementById("toast");
+        window.told = "";
+        new MutationObserver(() => (told += toast.textContent)).observe(toast, { childList: true });
+    }""")
+    site.restart()
+    expect(page.locator("#last-scan")).to_be_hidden()
+    assert page.evaluate("told") == ""
+
+
+def test_an_unplugged_folder_is_marked_and_clearing_says_what_is_lost(own_site, device, songs):
+    own_site.api("PUT", "never/1")
+    page, away = in_library(own_site, device), songs.with_name("away")
+    row, toast = page.locator("#folders li"), page.locator("#toast")
+    songs.rename(away)
+    press(button(page, "Rescan"))
+    expect(toast).to_have_text("12 tracks are now missing.")
+    expect(row).to_contain_text("0 tracks, 12 missingThis folder is not there")
+    press(button(page, "Clear missing tracks"))
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text(f"If {songs} is only unplugged, cancel")
+    press(button(dialog, "Cancel"))
+
+    shutil.copytree(
+        away, songs, ignore=shutil.ignore_patterns(own_site.api("GET", "tracks/1")["genre"])
+    )
+    press(button(page, "Rescan"))
+    expect(toast).to_contain_text("8 tracks are back.")
+    expect(row.locator(".problem")).to_be_hidden()
+    press(button(page, "Clear missing tracks"))
+    expect(dialog).to_contain_text("forgets 4 tracks")
+    expect(dialog).to_contain_text("loses 1 record")
+    press(button(dialog, "Clear"))
+    expect(page.locator("#counts")).to_have_text("Tracks8Missing0Failed0Never play0")
+
+
+def test_a_folder_is_removed_in_every_tab_even_during_a_scan(site, device, twelve_songs):
+    page = in_library(site, device)
+    (tab := site.second_tab(page)).goto(f"{site.address}#library")
+    expect(tab.locator("#folders li")).to_have_count(1)
+    dialog = page.get_by_role("dialog")
+    with Library(site.folder) as library, library.lock("scan").hold():
+        press(button(page, "Rescan"))
+        expect(page.locator("#progress")).to_be_visible()
+        press(button(page, f"Remove {twelve_songs}"))
+        press(button(dialog, "Stop scanning"))
+        expect(dialog).to_contain_text("forgets 12 tracks")
+    dialog.get_by_role("button", name="Remove").press("Enter")
+    expect(tab.locator("#folders li")).to_have_count(0)
+    expect(tab.locator("#counts")).to_contain_text("Tracks0")
+    assert len(list(twelve_songs.rglob("*.flac"))) == 12
+
+
+def test_the_ban_list_follows_and_a_double_click_allows_one(site, device):
+    page = in_library(site, device)
+    rows = page.locator("#never-list li")
+    for track in (1, 2, 3):
+        site.api("PUT", f"never/{track}")
+    expect(rows).to_have_count(3)
+    rows.first.get_by_role("button", name="Allow").dblclick(delay=200)
+    expect(rows).to_have_count(2)
+    rows.first.get_by_role("button", name="Allow").press("Enter")
+    expect(rows).to_have_count(1)
+    expect(rows.get_by_role("button", name="Allow")).to_be_focused()
+    assert site.api("GET", "library")["counts"]["never"] == 1
+
+
+def test_nothing_goes_if_more_would_than_was_shown(api, filled, twelve_songs):
+    target = {"folder": twelve_songs.as_uri()}
+    loss = api.post("removals/preview", json=target).json()
+    assert (loss["tracks"], loss["history"]) == (12, 0)
+    api.put("never/1")
+    assert api.post("removals", json=target | {"tracks": 12, "history": 0}).status_code == 409
+    assert filled.count() == 12
+
+
+def test_a_folder_with_an_odd_name_is_removed_by_its_uri(api, empty_library, tmp_path):
+    (folder := tmp_path / os.fsdecode(b"caf\xe9 %41 '")).mkdir()
+    empty_library.remember_folders([folder])
+    [listed] = api.get("folders").json()
+    assert listed["problem"] is None
+    api.post("removals", json={"folder": listed["uri"], "tracks": 0, "history": 0})
+    assert empty_library.folders() == {}
+
+
+def test_scans_in_a_row_add_up_and_a_move_is_no_loss(api, scanned, songs):
+    (songs / "organ").rename(songs / "pipes")
+    (songs / "dance" / "0.flac").unlink()
+    with scanned.lock("scan").hold():
+        for folder in ("dance", ""):
+            api.post("scan", json={"paths": [str(songs / folder)]}).raise_for_status()
+    eventually(lambda: not api.get("status").json()["scan"]["running"])
+    scan = api.get("status").json()["scan"]
+    counts = {name: scan[name] for name in ("added", "updated", "vanished", "returned")}
+    assert counts == {"added": 0, "updated": 4, "vanished": 1, "returned": 0}
