@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 import segue
 from tests.conftest import InProcess
 from tests.music import song, write
+from tests.web.listener import CRAWL
 from tests.web.site import Site
 
 RATE = 11025
@@ -64,6 +65,7 @@ def records(tmp_path_factory):
             (folder / "music/odd/gone.flac").unlink()
             library.add()
             library.draw_map()
+            library.mixes()
     return folder / "library"
 
 
@@ -78,10 +80,8 @@ def shop(browser, records, tmp_path):
 def visit(site, device, address=""):
     """Open a section. Songs play slowly, so that none ends while a busy machine runs a test."""
     page = site.open(device)
-    slow = "({ target }) => (target.playbackRate = target.defaultPlaybackRate = 0.1)"
-    script = f"addEventListener('play', {slow}, true)"
-    page.context.add_init_script(script)
-    page.evaluate(script)
+    page.context.add_init_script(CRAWL)
+    page.evaluate(CRAWL)
     expect(page.locator("#home-view > div:visible")).to_have_count(1)
     page.evaluate("(address) => (location.hash = address)", address)
     return page

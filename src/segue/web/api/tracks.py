@@ -3,32 +3,22 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from pydantic import BaseModel
 
-from segue.web.api.common import Id, Served, Text, TrackView, find_track
+from segue.web.api import discography, mixes
+from segue.web.api.common import Id, Limit, Offset, Page, Served, Text, TrackView, find_track
 from segue.web.media import covers
 
 router = APIRouter(tags=["tracks"])
-
-Limit = Annotated[int, Query(ge=1, le=500)]
-
-
-class Page(BaseModel):
-    tracks: list[TrackView]
-    more: bool
+router.include_router(discography.router)
+router.include_router(mixes.router)
 
 
 @router.get("/tracks")
-def search(
-    services: Served,
-    q: Text = "",
-    offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
-    limit: Limit = 50,
-) -> Page:
+def search(services: Served, q: Text = "", offset: Offset = 0, limit: Limit = 50) -> Page:
     """Find tracks by the beginnings of words in the artist, title, album or file name."""
     library = services.library
     tracks = library.search(q, limit + 1, offset) if q.strip() else library.page(limit + 1, offset)
-    return Page(tracks=TrackView.each(tracks[:limit]), more=len(tracks) > limit)
+    return Page.of(tracks, limit)
 
 
 @router.get("/suggestions")
@@ -48,5 +38,5 @@ def cover(
 ) -> Response:
     """Return a JPEG, or 204 if the track has no picture."""
     jpeg = covers.cover(find_track(services, track_id).path, size)
-    headers = {"cache-control": "private, max-age=600", "vary": "cookie"}
+    headers = {"cache-control": "private, max-age=600"}
     return Response(jpeg, 200 if jpeg else 204, headers, "image/jpeg")

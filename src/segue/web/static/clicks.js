@@ -21,7 +21,7 @@ addEventListener(
   "click",
   (event) => {
     // A key's click has the count 0. What is safe to do twice, such as zooming, has data-repeats.
-    if (!event.detail || !event.target.closest("button, a")) return;
+    if (!event.detail || !event.target.closest("button, a, canvas")) return;
     const isSecond = isTouch ? isSecondTap(event) : event.detail % 2 === 0;
     if (!isSecond || event.target.closest("[data-repeats]")) return;
     event.preventDefault();

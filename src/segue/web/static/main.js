@@ -8,10 +8,14 @@ import "./player/panel.js";
 import { player } from "./player/player.js";
 import { startRouting } from "./router.js";
 import { poll, status } from "./status.js";
+import { show as album } from "./views/album.js";
+import { show as artist } from "./views/artist.js";
+import "./views/details.js";
+import { show as home } from "./views/home.js";
 import { show as library } from "./views/library.js";
 import { show as map } from "./views/map.js";
 import { show as playlist } from "./views/playlist.js";
-import "./views/songs.js";
+import { show as songs } from "./views/songs.js";
 import { show as stations } from "./views/stations.js";
 
 // Any request that fails and is not dealt with where it was made is told here.
@@ -25,10 +29,10 @@ for (const element of document.querySelectorAll("[data-icon]")) {
   element.title ||= element.ariaLabel ?? "";
 }
 
-// The link's token is in a cookie by now, and should not stay in the address.
+// The link's token is stored by now, and should not stay in the address.
 const orders = new URLSearchParams(location.hash.slice(1));
 history.replaceState(null, "", location.hash.includes("=") ? "/" : `/${location.hash}`);
-startRouting({ songs: null, map, playlist, stations, library });
+startRouting({ home, songs, artist, album, map, playlist, stations, library });
 if (orders.has("notice")) tell(orders.get("notice"));
 const seeds = orders.get("play")?.split(",");
 if (seeds) player.startRadio({ seeds: seeds.map((id) => ({ id: Number(id) })) });

@@ -1,12 +1,17 @@
 // How a track looks in a list.
 
 import { mediaUrl } from "./api.js";
-import { clock, make } from "./dom.js";
+import { clock, iconButton, make } from "./dom.js";
 import { fillWhenSeen } from "./pictures.js";
 
 export const coverUrl = (track, size) => mediaUrl(`tracks/${track.id}/cover?size=${size}`);
 
 export const byline = (track) => [track.artist, track.album].filter(Boolean).join(" · ");
+
+export const traits = ({ genre, tempo, energy }) =>
+  [genre, tempo && `${Math.round(tempo)} bpm`, energy !== null && `energy ${energy.toFixed(2)}`]
+    .filter(Boolean)
+    .join(" · ");
 
 export const fullName = (track) => [track.title, track.artist].filter(Boolean).join(" by ");
 
@@ -16,6 +21,13 @@ export const artistPage = (name) => `#artist/${encodeURIComponent(name)}`;
 export const artistHref = (track) => (track.artists?.length ? artistPage(track.artists[0]) : null);
 
 export const albumHref = (track) => (track.on_album ? `#album/with/${track.id}` : null);
+
+/** A link to each artist of a track or an album, or else its artist as plain text. */
+export function artistLinks({ artist, artists }) {
+  if (!artists.length) return artist ? [make("bdi", {}, artist)] : [];
+  const links = artists.map((name) => make("a", { href: artistPage(name), dir: "auto" }, name));
+  return links.flatMap((link, i) => (i ? [", ", link] : [link]));
+}
 
 /** Open the sheet with a track's whole title, its links and what can be done with it. */
 export const showDetails = (track) => dispatchEvent(new CustomEvent("details", { detail: track }));
@@ -42,21 +54,38 @@ export const lines = (first, ...others) =>
     "span.lines",
     {},
     make("b", { dir: "auto" }, first),
-    ...others.map((text) => text && make("span", { dir: "auto" }, text)),
+    ...others.map((line) => (line?.length ? make("span", { dir: "auto" }, line) : line)),
   );
 
-/** A row that calls `onclick`, if there is one, with `buttons` at its end. */
-export function trackRow(track, { onclick, verb = "Play", note, buttons = [] } = {}) {
+/** Each name is cut at its own end, which is on the left for Arabic or Hebrew. */
+export const names = (...texts) =>
+  make(
+    "span.names",
+    {},
+    ...texts.filter(Boolean).flatMap((text, i) => [i && " · ", make("bdi", {}, text)]),
+  );
+
+/**
+ * A row that calls `onclick`, if there is one, with `buttons` at its end.
+ *
+ * `lead` takes the place of the cover, and `by` of the artist and the album.
+ */
+export function trackRow(track, options = {}) {
+  const { onclick, verb = "Play", note, buttons = [], details = true } = options;
+  const { lead = cover(track), by = [track.artist, track.album] } = options;
   const content = [
-    cover(track),
-    lines(track.title, byline(track), note),
+    lead,
+    lines(track.title, by.some(Boolean) && names(...by), note),
     make("span.time", {}, track.missing ? "missing" : clock(track.duration)),
   ];
-  const ariaLabel = [`${verb} ${fullName(track)}`, note].filter(Boolean).join(". ");
+  const said = [`${verb} ${fullName(track)}`, track.missing && "Its file is missing", note];
+  const ariaLabel = said.filter(Boolean).join(". ");
   const main = onclick
     ? make("button.main", { type: "button", title: track.path, ariaLabel, onclick }, ...content)
     : make("div.main", { title: track.path }, ...content);
-  const row = make("li.track", {}, main, ...buttons);
+  const about = details && iconButton("more", `About ${track.title}`, () => showDetails(track));
+  const row = make("li.track", {}, main, make("span.ban-mark"), ...buttons, about);
+  row.classList.toggle("missing", Boolean(track.missing));
   row.dataset.track = track.id;
   return row;
 }

@@ -26,6 +26,12 @@ export class Camera {
     this.zoom = 1;
   }
 
+  /** Bring a place to the middle, at no less than this zoom. */
+  goTo(place, zoom) {
+    this.centre = place;
+    this.zoom = Math.max(this.zoom, zoom);
+  }
+
   toScreen(place) {
     return place.map((value, axis) => (value - this.centre[axis]) * this.scale + this.middle[axis]);
   }

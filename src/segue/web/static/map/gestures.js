@@ -1,30 +1,33 @@
 // From mouse, fingers and keys to what they mean on the map.
 
 const CLICK_SLACK = 5;
+const [MOUSE_REACH, FINGER_REACH] = [14, 28];
 const KEY_STEP = 24;
 const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const ZOOMS = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 };
 
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
-/** `on` has moved(), point(place, reach), pick(), wantsLasso(), trace(corners), enclose(corners). */
+/**
+ * `on` has moved(), point(place, reach), pick(), hold(place, reach), find(), escape(), wantsLasso(),
+ * trace(corners) and enclose(corners). A finger cannot hover, so its tap only holds a point.
+ */
 export function followGestures(canvas, camera, on) {
   const pointers = new Map();
-  let [began, dragged, lasso] = [null, false, null];
+  let [began, dragged, lasso, isTouch] = [null, false, null, false];
   const placeOf = (event) => [event.offsetX, event.offsetY];
-  const reachOf = (event) => (event.pointerType === "touch" ? 28 : 14);
 
   canvas.onpointerdown = (event) => {
     if (event.button) return;
     canvas.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, (began = placeOf(event)));
-    dragged = pointers.size > 1;
+    [dragged, isTouch] = [pointers.size > 1, event.pointerType === "touch"];
     lasso = !dragged && (event.shiftKey || on.wantsLasso()) ? [began] : null;
   };
 
   canvas.onpointermove = (event) => {
     const [place, before] = [placeOf(event), pointers.get(event.pointerId)];
-    if (!before) return on.point(place, reachOf(event));
+    if (!before) return on.point(place, MOUSE_REACH);
     dragged ||= distance(place, began) > CLICK_SLACK;
     if (!dragged) return;
     pointers.set(event.pointerId, place);
@@ -41,12 +44,14 @@ export function followGestures(canvas, camera, on) {
   canvas.onpointerup = canvas.onpointercancel = (event) => {
     if (!pointers.delete(event.pointerId)) return;
     on.trace(null);
-    if (event.type === "pointercancel") return;
-    if (lasso && dragged) on.enclose(lasso);
-    if (!dragged) {
-      on.point(placeOf(event), reachOf(event));
-      on.pick();
-    }
+    if (event.type === "pointerup" && lasso && dragged) on.enclose(lasso);
+  };
+
+  canvas.onclick = () => {
+    if (dragged || !began) return;
+    if (isTouch) return on.hold(began, FINGER_REACH);
+    on.point(began, MOUSE_REACH);
+    on.pick();
   };
 
   canvas.onpointerleave = canvas.onblur = () => on.point([0, 0], 0);
@@ -62,6 +67,11 @@ export function followGestures(canvas, camera, on) {
   canvas.onkeydown = (event) => {
     const { key } = event;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (key === "Escape") return on.escape();
+    if (key.toLowerCase() === "f") {
+      event.preventDefault();
+      return on.find();
+    }
     if (key in ARROWS) camera.pan(ARROWS[key].map((step) => step * KEY_STEP));
     else if (key in ZOOMS) camera.zoomBy(ZOOMS[key]);
     else if (key.toLowerCase() === "p") {

@@ -3,9 +3,6 @@
 const MOST_AS_CIRCLES = 3000;
 const TURN = 2 * Math.PI;
 
-export const genreColour = (points, genre) =>
-  genre < points.genreNames.length ? `--genre-${genre}` : "--genre-other";
-
 export class Painter {
   #layer = document.createElement("canvas").getContext("2d");
   #image = null;
@@ -17,7 +14,7 @@ export class Painter {
     this.camera = camera;
   }
 
-  /** `scene` has the points, a genre to pick out, a trail, and what is playing, hovered or lassoed. */
+  /** `scene` has the points and their colours, a trail, and what is playing, named or lassoed. */
   paint(scene) {
     const { context, camera } = this;
     this.ratio = Math.min(devicePixelRatio, 2);
@@ -31,7 +28,7 @@ export class Painter {
     }
     const style = getComputedStyle(context.canvas);
     this.colour = (name) => style.getPropertyValue(name).trim();
-    const view = [scene.points, scene.genre, this.#image, camera.scale, ...camera.centre];
+    const view = [scene.points, scene.colours, this.#image, camera.scale, ...camera.centre];
     view.push(this.colour("--text"));
     if (view.some((value, i) => value !== this.#painted[i])) this.#paintPoints(scene);
     this.#painted = view;
@@ -42,7 +39,7 @@ export class Painter {
     this.#paintMarks(scene);
   }
 
-  #paintPoints({ points, genre }) {
+  #paintPoints({ points, colours: { codes, kinds } }) {
     const { camera, ratio } = this;
     const { width, height } = this.#image;
     const [left, top] = camera.toScreen([0, 0]).map((value) => value * ratio);
@@ -55,13 +52,13 @@ export class Painter {
       if (x < 0 || y < 0 || x >= width || y >= height) continue;
       seen[end++] = x;
       seen[end++] = y;
-      seen[end++] = points.genres[i];
+      seen[end++] = codes[i];
     }
     const room = Math.sqrt((camera.width * camera.height) / points.length);
     this.#radius = Math.min(7, Math.max(0.7, 0.115 * room) * Math.sqrt(camera.zoom));
-    const inks = Array.from({ length: points.genreNames.length + 1 }, (_, each) => ({
-      colour: this.colour(genreColour(points, each)),
-      alpha: genre === null || genre === each ? 0.85 : 0.1,
+    const inks = kinds.map(({ colour, isFaint }) => ({
+      colour: this.colour(colour),
+      alpha: isFaint ? 0.1 : 0.85,
     }));
     if (end / 3 > MOST_AS_CIRCLES) this.#stamp(seen.subarray(0, end), inks);
     else this.#circles(seen.subarray(0, end), inks);
@@ -108,7 +105,7 @@ export class Painter {
     this.#layer.putImageData(this.#image, 0, 0);
   }
 
-  #paintMarks({ points, trail, playing, hovered, lasso }) {
+  #paintMarks({ points, trail, playing, hovered, held, lasso }) {
     const { context, camera } = this;
     const place = (index) => camera.toScreen(points.at(index));
     const steps = trail
@@ -132,6 +129,10 @@ export class Painter {
       this.#ring(place(playing), this.#radius + 8, "--accent", 3.5);
     }
     if (hovered >= 0) this.#ring(place(hovered), this.#radius + 4, "--text", 2);
+    if (held >= 0) {
+      this.#ring(place(held), this.#radius + 13, "--surface", 7);
+      this.#ring(place(held), this.#radius + 13, "--text", 3);
+    }
     if (lasso) {
       this.#stroke([...lasso, lasso[0]], "--accent", 2, [6, 5]);
       context.fillStyle = `${this.colour("--accent")}22`;

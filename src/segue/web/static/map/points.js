@@ -3,14 +3,20 @@
 export class Points {
   #indices;
 
-  /** Read what /api/map/points sends. */
+  /** Read what /api/map/points sends with legends. */
   constructor(buffer) {
     const [length] = new Uint32Array(buffer, 0, 1);
     this.length = length;
     this.ids = new Uint32Array(buffer, 4, length);
     this.xy = new Float32Array(buffer, 4 + 4 * length, 2 * length);
-    this.genres = new Uint8Array(buffer, 4 + 12 * length, length);
-    this.genreNames = JSON.parse(new TextDecoder().decode(buffer.slice(4 + 13 * length)));
+    const legends = JSON.parse(new TextDecoder().decode(buffer.slice(4 + 15 * length)));
+    /** By genre, energy and tempo: the kinds of track, and which of them each point is. */
+    this.colourings = Object.fromEntries(
+      Object.entries(legends).map(([name, legend], i) => [
+        name,
+        { name, legend, codes: new Uint8Array(buffer, 4 + (12 + i) * length, length) },
+      ]),
+    );
     this.#indices = new Map();
     this.ids.forEach((id, index) => this.#indices.set(id, index));
   }
@@ -23,6 +29,12 @@ export class Points {
     return [this.xy[2 * index], this.xy[2 * index + 1]];
   }
 
+  /** Whether this is an earlier map with tracks added or taken away, and not a new layout. */
+  follows(earlier) {
+    const index = this.ids.findIndex((id) => earlier.indexOf(id) >= 0);
+    return index >= 0 && `${this.at(index)}` === `${earlier.at(earlier.indexOf(this.ids[index]))}`;
+  }
+
   /** Return the lowest and the highest coordinate on axis 0 or 1. */
   extent(axis) {
     let [low, high] = this.length ? [Infinity, -Infinity] : [0, 0];
@@ -33,13 +45,13 @@ export class Points {
     return [low, high];
   }
 
-  /** Return the index of the nearest point within reach, or -1. */
-  nearest([x, y], reach) {
+  /** Return the index of the nearest point that is within reach and counts, or -1. */
+  nearest([x, y], reach, counts) {
     const { xy } = this;
     let [best, least] = [-1, reach * reach];
     for (let i = 0; i < this.length; i++) {
       const square = (xy[2 * i] - x) ** 2 + (xy[2 * i + 1] - y) ** 2;
-      if (square < least) [best, least] = [i, square];
+      if (square < least && counts(i)) [best, least] = [i, square];
     }
     return best;
   }

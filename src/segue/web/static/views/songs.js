@@ -1,95 +1,69 @@
-// Searching and browsing, and the welcome to an empty library.
+// All songs, and searching for songs, artists and albums.
 
 import { get, latestOnly } from "../api.js";
-import { $, count, iconButton, make } from "../dom.js";
-import { setIcon } from "../icons.js";
-import { player } from "../player/player.js";
+import { albumArt, artistArt, fill } from "../cards.js";
+import { $, count, make } from "../dom.js";
+import { PagedList } from "../paging.js";
 import { status } from "../status.js";
-import { cover, fullName, lines, linkArrows, trackRow } from "../tracks.js";
-import { buildFrom, travelWith } from "./playlist.js";
+import { artistPage, lines, linkArrows } from "../tracks.js";
+import { songRow } from "./rows.js";
 
-const SUGGESTIONS = 6;
+const MOST_NAMES = 6;
+const [view, field] = [$("songs-view"), $("search")];
+const results = new PagedList($("results"), $("more-results"), (track) => songRow(track));
 const latest = latestOnly();
-const [field, results] = [$("search"), $("results")];
+/** The words at which Enter was pressed, until their songs are there. */
+let entered = null;
 
-const startRadio = (track) => player.startRadio({ seeds: [track] });
-
-const row = (track) =>
-  trackRow(track, {
-    verb: "Start a radio from",
-    onclick: () => startRadio(track),
-    buttons: [
-      iconButton("list", `Make a playlist from ${track.title}`, () => buildFrom(track)),
-      iconButton("path", `Make a path with ${track.title}`, () => travelWith(track)),
-    ],
-  });
-
-function search(offset = 0) {
+export function show() {
   const q = field.value.trim();
-  return latest(get("tracks", { q, offset }), ({ tracks, more }) => {
-    if (!offset) results.replaceChildren();
-    results.append(...tracks.map(row));
-    $("more-results").hidden = !more;
-    const found = results.children.length;
-    const matches = `${more ? "More than " : ""}${count(found, "song")} found`;
-    $("found-title").textContent = q ? (found ? matches : `Nothing matches “${q}”`) : "All songs";
-    showParts();
-    markPlaying();
+  const find = (path) => (q ? get(path, { q, limit: MOST_NAMES }) : []);
+  // The songs come last, so that nothing pushes them from under the pointer.
+  return latest(Promise.all([find("artists"), find("albums")]), ([artists, albums]) => {
+    fill($("found-artists"), artists, (artist) =>
+      pill(
+        artistPage(artist.name),
+        artistArt(artist, 96),
+        artist.name,
+        count(artist.length, "song"),
+      ),
+    );
+    fill($("found-albums"), albums, (album) =>
+      pill(`#album/${album.id}`, albumArt(album, 96), album.title, album.artist),
+    );
+    results.load("tracks", { q });
   });
 }
 
-async function suggest() {
-  const cards = (await get("suggestions", { limit: SUGGESTIONS })).map((track) => {
-    const ariaLabel = `Start a radio from ${fullName(track)}`;
-    const art = cover(track, 320);
-    art.append(setIcon(make("span.badge"), "play"));
-    const card = make("button", { ariaLabel, onclick: () => startRadio(track) }, art);
-    card.append(lines(track.title, track.artist));
-    return make("li", {}, card);
-  });
-  $("suggestions").replaceChildren(...cards);
-}
+const pill = (href, art, ...text) => make("li", {}, make("a", { href }, art, lines(...text)));
 
-function showParts() {
-  $("welcome").hidden = status.tracks !== 0;
-  $("first-scan").hidden = !status.scan?.running;
-  $("first-step").hidden = status.scan?.running || status.missing > 0;
-  $("all-missing").hidden = status.scan?.running || !status.missing;
-  $("welcome").querySelector("form").hidden = status.scan?.running;
-  $("found").hidden = !status.tracks;
-  $("suggested").hidden = !status.tracks || Boolean(field.value.trim());
-}
-
-function markPlaying() {
-  for (const each of results.children) {
-    each.classList.toggle("current", Number(each.dataset.track) === player.track?.id);
-  }
-}
+results.addEventListener("change", () => {
+  const [{ q }, found] = [results.query, results.tracks.length];
+  const matches = `${results.more ? "More than " : ""}${count(found, "song")} found`;
+  const title = q ? (found ? matches : `Nothing matches “${q}”`) : "All songs";
+  if ($("found-title").textContent !== title) $("found-title").textContent = title;
+  $("no-songs").hidden = Boolean(found || q);
+  if (entered !== q) return;
+  entered = null;
+  if (!found) return; // Keep the focus, or the letters of a second try would act as shortcuts.
+  $("results").querySelector("button.main").click();
+  field.blur();
+});
 
 status.addEventListener("change", () => {
-  showParts();
-  const few = $("suggestions").children.length < Math.min(SUGGESTIONS, status.tracks);
-  // Those that were drawn early in a scan all come from its first folder.
-  if (few || (status.scan.new && !$("suggestions").matches(":hover, :focus-within"))) suggest();
-  // While tracks pour in, leave a list alone that is full, or that the user is in.
-  const busy = results.matches(":focus-within") || $("songs-view").scrollTop > 0;
-  if (!busy && !(status.scan.running && !$("more-results").hidden)) search();
+  // A scan adds to the end, which a list that has more to show has not reached.
+  if (!view.hidden && !(status.scan.running && results.more)) show();
 });
-player.addEventListener("change", markPlaying);
 
-field.oninput = () => {
-  location.hash = "songs";
-  $("songs-view").scrollTop = 0;
-  search();
+function search(playFirst) {
+  entered = playFirst ? field.value.trim() : null;
+  view.scrollTop = 0;
+  if (location.hash === "#songs") show();
+  else location.hash = "songs";
+}
+
+field.oninput = () => search(false);
+field.onkeydown = ({ key, isComposing }) => {
+  if (key === "Enter" && !isComposing && field.value.trim()) search(true);
 };
-field.onkeydown = async ({ key, isComposing }) => {
-  if (key !== "Enter" || isComposing || !field.value.trim()) return;
-  await search();
-  const first = results.querySelector("button.main");
-  if (!first) return; // Keep the focus, or the letters of a second try would act as shortcuts.
-  first.click();
-  field.blur();
-};
-linkArrows(field, results);
-$("reshuffle").onclick = suggest;
-$("more-results").onclick = () => search(results.children.length);
+linkArrows(field, $("results"));

@@ -1,0 +1,77 @@
+// A long list of tracks, which grows as it is scrolled and follows the library without a jump.
+
+import { get } from "./api.js";
+
+const PAGE = 50;
+const LARGEST_PAGE = 500;
+
+export class PagedList extends EventTarget {
+  tracks = [];
+  more = false;
+  /** The one that `tracks` answer. */
+  query = null;
+  #rows = new Map();
+  #source = null;
+  #length = PAGE;
+  #latest = null;
+
+  /** `button` asks for more, and does so by itself when it comes into view. */
+  constructor(list, button, row) {
+    super();
+    Object.assign(this, { list, button, row });
+    button.onclick = () => this.#extend();
+    this.watcher = new IntersectionObserver(
+      (entries) => entries.at(-1).isIntersecting && this.#extend(),
+    );
+  }
+
+  /** List what the API gives for a path and a query. The same again keeps its length. */
+  load(path, query) {
+    const source = JSON.stringify([path, query]);
+    if (source !== this.#source) [this.#source, this.#length] = [source, PAGE];
+    return this.#fetch([]);
+  }
+
+  #extend() {
+    if (this.#latest) return;
+    this.#length = this.tracks.length + PAGE;
+    return this.#fetch(this.tracks);
+  }
+
+  async #fetch(known) {
+    const [turn, [path, query]] = [(this.#latest = {}), JSON.parse(this.#source)];
+    let [tracks, more] = [known, true];
+    try {
+      while (more && tracks.length < this.#length) {
+        const limit = Math.min(LARGEST_PAGE, this.#length - tracks.length);
+        const page = await get(path, { ...query, offset: tracks.length, limit });
+        if (turn !== this.#latest) return;
+        [tracks, more] = [[...tracks, ...page.tracks], page.more];
+      }
+    } finally {
+      if (turn === this.#latest) this.#latest = null;
+    }
+    Object.assign(this, { tracks, more, query });
+    this.#draw();
+  }
+
+  /** A row that is still right stays where it is, so the focus and the scrolling stay too. */
+  #draw() {
+    const rows = new Map();
+    for (const track of this.tracks) {
+      const key = JSON.stringify(track);
+      rows.set(key, this.#rows.get(key) ?? this.row(track));
+    }
+    for (const [key, row] of this.#rows) if (!rows.has(key)) row.remove();
+    let next = this.list.firstChild;
+    for (const row of rows.values()) {
+      if (row === next) next = row.nextSibling;
+      else this.list.insertBefore(row, next);
+    }
+    this.#rows = rows;
+    this.button.hidden = !this.more;
+    this.watcher.disconnect(); // So that it tells again if the button is still in view.
+    this.watcher.observe(this.button);
+    this.dispatchEvent(new Event("change"));
+  }
+}

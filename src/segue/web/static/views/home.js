@@ -1,0 +1,107 @@
+// The first screen: what was playing, today's mixes and stations, or the welcome to a new library.
+
+import { get, latestOnly } from "../api.js";
+import { card, fill, mosaic, trackCard } from "../cards.js";
+import { onChange } from "../changes.js";
+import { $, capitalised, count, iconButton, make } from "../dom.js";
+import { setIcon } from "../icons.js";
+import { player } from "../player/player.js";
+import { status } from "../status.js";
+import { cover, lines } from "../tracks.js";
+import { RADIO, startRadio } from "./rows.js";
+
+const [MOST_RECENT, MOST_STATIONS, SUGGESTIONS] = [4, 6, 12];
+const view = $("home-view");
+const [latestMixes, latestRecent] = [latestOnly(), latestOnly()];
+let [timer, playing, suggestedFrom] = [0, null, 0];
+
+export function show() {
+  if (view.hidden || status.tracks === null) return;
+  const { tracks, missing, scan } = status;
+  $("welcome").hidden = tracks > 0;
+  $("first-scan").hidden = !scan.running;
+  $("first-step").hidden = scan.running || missing > 0;
+  $("all-missing").hidden = scan.running || !missing;
+  $("welcome").querySelector("form").hidden = scan.running;
+  $("home").hidden = !tracks;
+  if (!tracks) return;
+  // Those that were drawn early in a scan all come from its first folder.
+  const isStale = tracks < suggestedFrom || tracks > 1.5 * suggestedFrom;
+  const isFew = suggestedFrom < SUGGESTIONS && tracks !== suggestedFrom;
+  const inUse = $("suggestions").matches(":hover, :focus-within");
+  return Promise.all([
+    showRecent(),
+    showMixes(),
+    showStations(),
+    (isStale || isFew) && !inUse && suggest(),
+  ]);
+}
+
+const pill = (art, text, ariaLabel, onclick) =>
+  make("li", {}, make("button", { type: "button", ariaLabel, onclick }, art, text));
+
+const showRecent = () =>
+  latestRecent(get("sessions"), (sessions) => {
+    const others = sessions.filter(({ id, track }) => track && id !== player.session?.id);
+    fill($("recent"), others.slice(0, MOST_RECENT), ({ id, name, track }) =>
+      pill(cover(track), lines(name, track.title), `Carry on with ${name}, at ${track.title}`, () =>
+        player.resume(id),
+      ),
+    );
+  });
+
+const showMixes = () =>
+  latestMixes(get("mixes"), ({ mixes, making, error }) => {
+    const playable = mixes.filter(({ tracks }) => tracks.some((track) => !track.missing));
+    fill($("mixes"), playable, mixCard);
+    const note = playable.length ? "" : whyNoMixes(making, error);
+    if ($("mixes-note").textContent !== note) $("mixes-note").textContent = note;
+    $("mixes-note").hidden = !note;
+    clearTimeout(timer);
+    // Otherwise it only waits for midnight. The header tells if the server is gone.
+    timer = setTimeout(() => view.hidden || showMixes().catch(() => {}), making ? 700 : 60_000);
+  });
+
+function whyNoMixes(making, error) {
+  if (making) return "Making a mix for each kind of music that you have…";
+  if (status.scan.running) return "They come when Segue has listened to all your music.";
+  return error ? `They could not be made. ${error}` : "There is too little music for a mix yet.";
+}
+
+function mixCard({ id, name, tracks }) {
+  const [, kind, artists = count(tracks.length, "song")] = name.match(/^(.*?)(?:: (.*))?$/s);
+  const title = kind.replace(/^./u, capitalised);
+  const button = iconButton("play", `Play ${name}`, () => player.playList({ playlist: id }));
+  button.classList.add("primary");
+  return card(mosaic(tracks), lines(title, artists), { href: `#playlist/${id}`, button });
+}
+
+async function showStations() {
+  const stations = (await get("stations")).sort((a, b) => b.last_played - a.last_played);
+  $("all-stations").hidden = stations.length <= MOST_STATIONS;
+  fill($("home-stations"), stations.slice(0, MOST_STATIONS), ({ id, name, accepted }) =>
+    pill(
+      setIcon(make("span.emblem"), "radio"),
+      lines(name, `${accepted} liked`),
+      `Play ${name}`,
+      () => player.startRadio({ station: id }),
+    ),
+  );
+}
+
+async function suggest() {
+  const from = status.tracks;
+  const tracks = await get("suggestions", { limit: SUGGESTIONS });
+  fill($("suggested"), tracks, (track) => trackCard(track, RADIO, () => startRadio(track)));
+  suggestedFrom = from;
+}
+
+status.addEventListener("change", show);
+onChange("stations", show);
+onChange("playlist", show);
+addEventListener("focus", () => show()?.catch(() => {}));
+player.addEventListener("change", () => {
+  if (playing === (playing = player.session?.id) || view.hidden) return;
+  showRecent();
+});
+$("reshuffle").onclick = suggest;
