@@ -67,16 +67,18 @@ def test_the_same_draft_serves_again_until_it_is_edited(shelf):
 
 def test_only_drafts_that_nobody_touched_are_cleared_away(shelf, monkeypatch):
     tracks = shelf.tracks()[:4]
-    made = {name: shelf.draft_playlist(tracks, name) for name in ("old", "cut", "moved", "named")}
+    fates = "old", "played", "cut", "moved", "named"
+    made = {name: shelf.draft_playlist(tracks, name) for name in fates}
     shelf.remove_from_playlist(made["cut"].details.id, [1])
     shelf.move_in_playlist(made["moved"].details.id, 1, 2)
     shelf.rename_playlist(made["named"].details.id, "named")
     days_later(monkeypatch, 29)
+    shelf.listen_in_order(made["played"].details.id)
     shelf.draft_playlist(tracks, "recent")
     assert "old" in names(shelf)
     days_later(monkeypatch, 2)
     shelf.draft_playlist(tracks, "new")
-    assert names(shelf) == ["named", "new", "recent", "moved", "cut"]
+    assert names(shelf) == ["named", "new", "recent", "moved", "cut", "played"]
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

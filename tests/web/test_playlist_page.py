@@ -195,7 +195,8 @@ def test_nothing_in_the_form_is_ignored(section, ids):
     section.field("No artists").fill("dance b")
     section.press(section.page.locator("#play-list"))
     expect(section.problem).to_contain_text('More than one artist fits "dance b"')
-    expect(section.page.locator("#player")).to_have_class(re.compile("idle"))
+    key = section.stored()["id"]
+    assert key not in [session["playlist"] for session in section.site.api("GET", "sessions")]
     section.press("Drop the change")
 
     section.field("No artists").fill("dan 1, Plucked Band 2")
