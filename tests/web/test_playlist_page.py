@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import segue
 from tests.programs import eventually
-from tests.web.site import Site
+from tests.web.site import Site, press
 
 
 class Section:
@@ -18,7 +18,6 @@ class Section:
         self.site, self.page, self.view = site, page, page.locator("#playlist-view")
         self.rows = page.locator("#built-tracks > li")
         self.problem = page.locator("#builder-problem .problem")
-        self._has_touch = page.evaluate("navigator.maxTouchPoints > 0")
         page.locator("nav a[aria-current]").wait_for()
 
     def go(self, where=""):
@@ -33,7 +32,7 @@ class Section:
     def press(self, target):
         if isinstance(target, str):
             target = self.page.get_by_role("button", name=target, exact=True)
-        target.tap() if self._has_touch else target.click()
+        press(target)
 
     def unfold(self, *sections):
         for name in sections:
@@ -158,6 +157,8 @@ def test_edits_act_once_on_their_own_row_even_from_a_tab_that_is_behind(section,
     section.shows(["organ0", "plucked0"])
 
     section.press("Undo removing “Étude dance3”")
+    if section.page.locator("#reorder").is_visible():
+        section.press("Reorder")
     section.press(section.rows.nth(0).get_by_label(re.compile("Move .* down")))
     section.field("Add a song").fill("dance0")
     section.field("Add a song").press("Enter")

@@ -40,8 +40,9 @@ def save(
             is_same = [entry.track_id for entry in copy.entries] == [track.id for track in made]
             if copy.by_hand and not is_refresh and not (is_same and old.request is None):
                 problem = f'"{old.name}" was made or edited by hand. Choose another name, or first'
-                advice = f'run: segue playlists delete "{old.name}"'
-                raise EditedError(advised(problem, advice, "delete it."))
+                raise EditedError(
+                    advised(problem, f'run: segue playlists delete "{old.name}"', "delete it.")
+                )
         copy = WorkingCopy(store, old.id if old else store.playlists.create("saved", name))
         store.playlists.set_refreshed(copy.stored.id)
         copy.request, copy.seeds = request, seeds

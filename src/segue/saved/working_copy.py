@@ -81,9 +81,14 @@ class WorkingCopy:
 
     def refuse_conflicts(self) -> None:
         if self.conflicts:
-            advice = f'To write over it, run: segue playlists refresh "{self.stored.name}" --yes'
             problem = " ".join(self.conflicts.values())
-            raise EditedError(advised(problem, advice, "Put it right, or write over it."))
+            raise EditedError(
+                advised(
+                    problem,
+                    f'To write over it, run: segue playlists refresh "{self.stored.name}" --yes',
+                    "Put it right, or write over it.",
+                )
+            )
 
     def commit(
         self, label: str | None = "the edits in its file", *, overwrite: bool = False

@@ -9,7 +9,7 @@ from segue.store.playlists import Kind
 
 DAYS_KEPT = 30
 
-_COVERS = 4
+_COVERS = 8
 _OWN = "playlist_id = playlists.id"
 _IS_EDITED = f"""(EXISTS (SELECT 1 FROM playlist_entries WHERE {_OWN} AND edit NOT NULL)
     OR EXISTS (SELECT 1 FROM playlist_removals WHERE {_OWN}))"""

@@ -7,7 +7,7 @@ import { offerDownload } from "./download.js";
 import { announceChange, change, edit, open, setList, settled } from "./open.js";
 import { SongPicker } from "./picker.js";
 import { play, showRows } from "./rows.js";
-import { mosaic } from "./shelf.js";
+import { picture } from "./shelf.js";
 
 const KINDS = { saved: "Saved playlist", draft: "Draft", mix: "Daily mix" };
 
@@ -29,6 +29,7 @@ export function showList() {
     "delete-list": kind !== "mix",
     "list-notice": list.notice,
     "overwrite-files": list.has_conflicts,
+    reorder: kind !== "mix" && list.rows.length > 1,
     "list-extras": kind !== "mix",
     "list-edits": recipe && placed(list) + list.removed,
     "list-daily": recipe && kind === "saved",
@@ -53,9 +54,9 @@ function showHeading(list) {
   $("list-kind").textContent = KINDS[list.kind] + (list.daily && list.recipe ? " · New every day" : "");
   $("list-name").textContent = list.name;
   $("list-facts").textContent = facts.filter(Boolean).join(" · ");
-  const first = tracks.slice(0, 4);
+  const first = tracks.slice(0, 20);
   const ids = String(first.map(({ id }) => id));
-  if (ids !== covered) $("list-cover").replaceChildren(mosaic(first));
+  if (ids !== covered) $("list-cover").replaceChildren(picture(first));
   covered = ids;
 }
 

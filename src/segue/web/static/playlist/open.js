@@ -117,7 +117,7 @@ export function reload() {
 }
 
 builder.form.addEventListener("change", () => open.list && settled({ interrupt: false }));
-onChange("playlist", (id) => !isAnnouncing && id === open.list?.id && reload());
+onChange("playlist", (id) => !isAnnouncing && (!id || id === open.list?.id) && reload());
 onChange("bans", reload);
 addEventListener("focus", reload);
 document.addEventListener("visibilitychange", () => document.hidden || reload());

@@ -16,7 +16,7 @@ export class SongPicker extends ChipField {
   }
 
   row(track, onclick) {
-    return trackRow(track, { verb: "Choose", onclick });
+    return trackRow(track, { verb: "Choose", onclick, details: false });
   }
 
   chipFor(track) {

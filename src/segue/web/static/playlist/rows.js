@@ -6,12 +6,7 @@ import { trackRow } from "../tracks.js";
 import { edit, open, settled } from "./open.js";
 
 const AT_A_TIME = 200;
-const NOTES = {
-  added: "Added by you",
-  moved: "Moved by you",
-  missing: "Left out: its file is missing",
-  banned: "Left out: never to play",
-};
+const NOTES = { added: "Added by you", moved: "Moved by you" };
 
 const list = $("built-tracks");
 let elements = new Map();
@@ -28,7 +23,7 @@ export async function play(entry) {
 
 export function showRows() {
   const { id, rows, kind, recipe } = open.list;
-  if (id !== shown.id) shown = { id, length: AT_A_TIME };
+  if (id !== shown.id) [shown, $("reorder").ariaPressed] = [{ id, length: AT_A_TIME }, false];
   const focused = document.activeElement.closest("#built-tracks > li");
   const place = [...list.children].indexOf(focused);
   const button = [...(focused?.children ?? [])].indexOf(document.activeElement);
@@ -49,7 +44,7 @@ export function showRows() {
   }
 }
 
-function element({ entry, track, edit: byHand, left_out: leftOut }, isEditable, marksEdits) {
+function element({ entry, track, edit: byHand }, isEditable, marksEdits) {
   const buttons = () => [
     iconButton("up", `Move ${track.title} up`, () => move(entry, place(entry) - 1)),
     iconButton("down", `Move ${track.title} down`, () => move(entry, place(entry) + 1)),
@@ -57,11 +52,13 @@ function element({ entry, track, edit: byHand, left_out: leftOut }, isEditable, 
   ];
   const row = trackRow(track, {
     onclick: () => play(entry),
-    note: NOTES[leftOut ?? (marksEdits && byHand)],
+    note: marksEdits && NOTES[byHand],
     buttons: isEditable ? buttons() : [],
   });
   row.dataset.entry = entry;
-  row.classList.toggle("left-out", Boolean(leftOut));
+  for (const icon of row.querySelectorAll(".icon-up, .icon-down")) {
+    icon.parentElement.classList.add("moves");
+  }
   return Object.assign(row, {
     draggable: isEditable,
     ondragstart: () => (dragged = entry),
@@ -81,6 +78,7 @@ function move(entry, to) {
   return edit("PATCH", `/entries/${entry}`, { beside, after: to > place(entry) });
 }
 
+$("reorder").onclick = () => ($("reorder").ariaPressed = $("reorder").ariaPressed !== "true");
 $("more-rows").onclick = () => {
   shown.length += AT_A_TIME;
   showRows();

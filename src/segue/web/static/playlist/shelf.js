@@ -1,17 +1,15 @@
 // All saved playlists and drafts.
 
+import { mosaic } from "../cards.js";
 import { $, clock, count, iconButton, make } from "../dom.js";
 import { setIcon } from "../icons.js";
 import { player } from "../player/player.js";
-import { cover, lines } from "../tracks.js";
+import { lines } from "../tracks.js";
 
 let shown;
 
-/** The covers of four tracks in one tile, or of the first if there are fewer. */
-export function mosaic(tracks) {
-  if (!tracks.length) return setIcon(make("span.mosaic.emblem"), "list");
-  return make("span.mosaic", {}, ...tracks.slice(0, tracks.length < 4 ? 1 : 4).map((t) => cover(t)));
-}
+export const picture = (tracks) =>
+  make("span.list-picture", {}, tracks.length ? mosaic(tracks) : setIcon(make("span.emblem"), "list"));
 
 export function showShelf(lists) {
   const summary = JSON.stringify(lists);
@@ -31,7 +29,7 @@ function row({ id, kind, name, refreshed, edited, length, duration, first }) {
   return make(
     "li.track",
     {},
-    make("a.main", { href: `#playlist/${id}` }, mosaic(first), text),
+    make("a.main", { href: `#playlist/${id}` }, picture(first), text),
     iconButton("play", `Play ${name}`, () => player.playList({ playlist: id })),
   );
 }
