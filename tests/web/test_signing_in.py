@@ -100,5 +100,5 @@ def test_a_new_token_signs_an_open_page_out(site):
     (site.folder / "token").unlink()
     site.restart()
     is_out(page)
-    page.goto(site.link)
+    page.context.new_page().goto(site.link)
     is_in(page)

@@ -5,7 +5,7 @@ import re
 import socket
 
 from fastapi import Request
-from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -59,6 +59,8 @@ class Guard:
     def _answerer(self, request: Request) -> ASGIApp:
         is_visit = "text/html" in request.headers.get("accept", "")
         if refusal := self._refusal(request):
+            if is_visit:
+                return PlainTextResponse(f"{refusal} Open the link that Segue printed.", 403)
             return JSONResponse({"detail": refusal}, 403)
         if is_visit and request.scope["path"] == "/" and (address := _by_number(request)):
             return RedirectResponse(address)

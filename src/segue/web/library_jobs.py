@@ -36,7 +36,7 @@ def scan(
         "vanished": len(missing - lost),
         "returned": len(lost - missing),
     }
-    report(tally=tally, failed=found.failed)
+    report(tally=tally, failed=len(library.failures()))
 
 
 def find_duplicates(library: Library, report: Report) -> None:

@@ -29,7 +29,7 @@ class ScanState(JobState):
     updated: int | None = Field(None, description="Tracks moved, copied or retagged")
     vanished: int | None = None
     returned: int | None = None
-    failed: int | None = None
+    failed: int | None = Field(None, description="Files of the whole library")
 
 
 class Status(BaseModel):

@@ -1,7 +1,7 @@
 // Keeping the keyboard's place while a list is drawn again.
 
 const CONTROLS = "button, a[href], input, select, summary";
-const isUsable = (element) => !element.disabled && element.checkVisibility();
+const isUsable = (element) => !element.disabled && element.getClientRects().length > 0;
 const usableIn = (element) => [...element.querySelectorAll(CONTROLS)].filter(isUsable);
 
 // A click does not always leave the focus on its button.

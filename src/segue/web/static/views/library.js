@@ -42,7 +42,8 @@ function banRow(track) {
 onChange("bans", refresh);
 onChange("library", poll);
 onChange("library", refresh);
-status.addEventListener("change", refresh);
+// A scan has news each second, and counting a large library takes a good part of one.
+status.addEventListener("change", () => status.scan.running || refresh());
 $("quit").onclick = () =>
   ask("Stop the music and quit Segue?", "Quit", {
     async act() {
