@@ -92,4 +92,8 @@ class Site:
 
 def press(control):
     """Tap it on a phone, and click it elsewhere."""
-    return control.tap() if control.page.evaluate("navigator.maxTouchPoints") else control.click()
+    if control.page.evaluate("navigator.maxTouchPoints"):
+        control.tap()
+        control.page.wait_for_timeout(400)  # A quicker second tap would make it a double tap.
+    else:
+        control.click()

@@ -44,7 +44,8 @@ def duplicates(
     job, groups = JobState.of(services.duplicates), services.duplicates.news.get("groups")
     if groups is None:
         return Duplicates(job=job, recordings=None, total=0, more=False)
-    found, total = [], len(groups)
+    found: list[list[dict[str, Any]]] = []
+    total = len(groups)
     for group in groups:
         if len(found) > offset + limit:
             break
@@ -72,5 +73,5 @@ def stop_finding_duplicates(services: Served) -> None:
 def _recording(copies: list[dict[str, Any]]) -> Recording:
     return Recording(
         name=one_line(max(copies, key=lambda each: each["tagged"])["name"]),
-        copies=[Copy(**each | {"path": one_line(each["path"])}) for each in copies],
+        copies=[Copy.model_validate(each | {"path": one_line(each["path"])}) for each in copies],
     )

@@ -40,7 +40,9 @@ class Removal(Target):
 def folders(services: Served) -> list[Folder]:
     library = services.library
     return [
-        Folder(**state._asdict() | {"path": one_line(state.path), "uri": state.path.as_uri()})
+        Folder.model_validate(
+            state._asdict() | {"path": one_line(state.path), "uri": state.path.as_uri()}
+        )
         for state in map(library.folder_state, sorted(library.folders())[:500])
     ]
 
