@@ -1,5 +1,7 @@
 """Someone at the page, who listens and presses the player's buttons."""
 
+import time
+
 from playwright.sync_api import expect
 
 from tests.programs import eventually
@@ -31,15 +33,21 @@ class Listener:
             return control.dblclick() if twice else control.click()
         # Two taps in quick succession are a double tap, and the page takes them as one.
         eventually(lambda: self.page.evaluate("performance.now() > (window.tapped ?? 0) + 400"))
-        control.tap(trial=True)
-        box = control.bounding_box()
-        centre = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
-        gesture = centre | {"tapCount": 1 + twice, "gestureSourceType": "touch"}
         if twice:
-            self.page.context.new_cdp_session(self.page).send("Input.synthesizeTapGesture", gesture)
+            self._double_tap(control)
         else:
             control.tap()
         return self.page.evaluate("window.tapped = performance.now()")
+
+    def _double_tap(self, control):
+        """The touches carry their times, so that a busy machine cannot draw them apart."""
+        control.tap(trial=True)
+        box, now = control.bounding_box(), time.time()
+        finger = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        browser = self.page.context.new_cdp_session(self.page)
+        for number, (kind, points) in enumerate([("touchStart", [finger]), ("touchEnd", [])] * 2):
+            touch = {"type": kind, "touchPoints": points, "timestamp": now + 0.05 * number}
+            browser.send("Input.dispatchTouchEvent", touch)
 
     def open_player(self):
         if self.page.locator("#expand").is_visible():

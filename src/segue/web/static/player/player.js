@@ -48,7 +48,7 @@ class Player extends EventTarget {
       this.#explain(null);
       this.#prepare();
     });
-    onChange("playlist", (id) => id === this.session?.playlist && this.refresh());
+    onChange("playlist", () => this.session?.playlist && this.refresh());
     for (const kind of ["bans", "history", "stations"]) onChange(kind, () => this.refresh());
   }
 

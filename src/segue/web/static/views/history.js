@@ -1,4 +1,4 @@
-// The recent plays, and changing their verdicts. They are read whenever they come into view.
+// The recent plays, and changing their verdicts. They are read whenever their section is shown.
 
 import { call, get, latestOnly } from "../api.js";
 import { announce, onChange } from "../changes.js";
@@ -14,6 +14,7 @@ const ASKED_FOR = { seed: "Seed", unlike: "Avoided" };
 const latest = latestOnly();
 const place = $("history").parentElement;
 let plays = [];
+let wasVisible = false;
 
 const same = (a, b) => a?.time === b?.time && a?.verdict === b?.verdict;
 
@@ -76,4 +77,7 @@ $("earlier-plays").onclick = () =>
     draw({ ...page, plays: [...plays, ...page.plays] }),
   );
 for (const kind of ["plays", "history"]) onChange(kind, show);
-new IntersectionObserver(show).observe(place);
+new ResizeObserver(() => {
+  if (place.checkVisibility() !== wasVisible) show();
+  wasVisible = place.checkVisibility();
+}).observe(place);
