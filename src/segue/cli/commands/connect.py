@@ -31,7 +31,10 @@ app = new_app()
 
 @app.callback(cls=_AddsByDefault, subcommand_metavar="URL --user NAME | COMMAND [ARGS]...")
 def connect() -> None:
-    """Connect to Navidrome, another Subsonic server or Jellyfin, or list or remove connections."""
+    """Connect to Navidrome, another Subsonic server or Jellyfin, or list or remove connections.
+
+    `segue connect URL` is short for `segue connect add URL`, whose help shows the options.
+    """
 
 
 @app.command()
@@ -52,7 +55,10 @@ def add(
         ),
     ] = None,
 ) -> None:
-    """Log in. The password is asked for, or read from a pipe or $SEGUE_SERVER_PASSWORD."""
+    """Connect to a server, or renew the login.
+
+    The password is read from $SEGUE_SERVER_PASSWORD or a pipe, or else asked for.
+    """
     from segue.library.servers.address import parse_address
 
     if not (parse_address(url).user or user.strip()):

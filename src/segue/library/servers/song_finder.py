@@ -26,6 +26,7 @@ class SongFinder:
         self._store, self._connection, self._client = store, connection, client
         self._progress = progress
         self.report: SyncReport | None = None
+        self._marks: dict[str, int] = {}
 
     def sync(self) -> SyncReport:
         self.report = self.report or sync(
@@ -62,6 +63,7 @@ class SongFinder:
     def _still_hold(self, songs: Iterable[MappedSong]) -> bool:
         """Some servers take an id that is gone in silence, and some give it to another song."""
         marks = {song.song: song.mark for song in songs}
-        if len(marks) > _MOST_CHECKED:
+        if len(unknown := list(marks.keys() - self._marks.keys())) > _MOST_CHECKED:
             return False
-        return marks == {song.id: song.mark for song in self._client.songs_by_id(list(marks))}
+        self._marks |= {song.id: song.mark for song in self._client.songs_by_id(unknown)}
+        return marks.items() <= self._marks.items()

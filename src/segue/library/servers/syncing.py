@@ -14,6 +14,9 @@ from segue.store.server_songs import MappedSong
 from segue.store.servers import Connection
 from segue.text import count
 
+_STEP = 1000
+"""Songs between reports of progress."""
+
 _WAYS: dict[Way, str] = {
     "path": "by path",
     "musicbrainz": "by MusicBrainz id",
@@ -64,8 +67,7 @@ class SyncReport:
         if self.not_on_server:
             lines.append(f"Not on the server: {count(self.not_on_server, 'track')} of the library.")
         if self.rated or self.played:
-            rated, played = count(self.rated, "track"), count(self.played, "track")
-            lines.append(f"Brought in the stars or ratings of {rated}, and the plays of {played}.")
+            lines.append(f"Tracks starred or rated there: {self.rated:,}. Played: {self.played:,}.")
         return lines + self.warnings()
 
     def warnings(self) -> list[str]:
@@ -98,10 +100,12 @@ def sync(
                 others.add(song.id)
                 name = song.path or f"{song.artist} - {song.title}"
                 report.unmatched.setdefault(found, []).append(name)
-            if (done := len(mapped) + len(others)) % 100 == 0:
+            if (done := len(mapped) + len(others)) % _STEP == 0:
                 progress(done, max(done, tracks))
     except PagingError as error:
         report.notice = f"{error} Some songs may be left out."
+    if report.songs >= _STEP:
+        progress(report.songs, report.songs)
     with store.transaction():
         if not store.servers.stamp(connection.id, "synced"):
             raise ServerError(f"{connection.url} is no longer connected.")

@@ -98,9 +98,11 @@ class Uploads(Connections):
                 try:
                     uploader = stack.enter_context(self._uploader(connection, lock=False))
                     messages += uploader.finder.sync().warnings() if connection in due else []
+                    if connection.playlists or uploader.uploads():
+                        _ = uploader.ownership  # It mends what would keep a seed from being read.
                     uploaders.append(uploader)
                 except SegueError as error:
-                    messages.append(f"Nothing was synced or uploaded. {error}")
+                    messages.append(f"No playlist went up. {error}")
             messages += super().refresh_all()
             for uploader in uploaders:
                 try:
