@@ -206,6 +206,14 @@ def test_something_else_at_the_address_is_named_and_gets_no_login(empty_library,
     assert empty_library.connections() == []
 
 
+def test_the_login_for_a_path_that_is_down_does_not_go_to_its_neighbour(empty_library):
+    with Jellyfin() as server:
+        server.interfere = lambda request: request.path.startswith("/navidrome") and Reply(502)
+        with pytest.raises(ServerError, match="not working now"):
+            empty_library.connect(f"{server.url}/navidrome", "owner", PASSWORD)
+    assert server.tokens == {}
+
+
 def test_why_an_address_cannot_be_reached(empty_library, monkeypatch):
     def fails(url, cause):
         with pytest.raises(ServerError, match=cause):

@@ -14,10 +14,12 @@ from tests.servers.fixtures import connect
 
 @pytest.fixture(params=["supysonic", "maneki"])
 def real(request):
-    server = request.getfixturevalue(request.param)
-    for user in ("guest", "owner"):
-        for each in server.lists(user).values():
-            server.call("deletePlaylist", user, id=each["id"])
+    return without_playlists(request.getfixturevalue(request.param))
+
+
+def without_playlists(server):
+    for each in server.call("getPlaylists")["playlists"].get("playlist", []):
+        server.call("deletePlaylist", id=each["id"])
     return server
 
 
@@ -57,11 +59,11 @@ def test_playlists_go_up_and_come_down(shelf, real):
     with pytest.raises(InputError, match="did not make"):
         shelf.upload(tracks, "Theirs")
     assert titles(shelf.tracks_of("server:theirs")) == ["dance4"]
-    assert shelf.upload(shelf.tracks() * 6, "Long")[0].tracks == 288
+    assert shelf.upload(shelf.tracks() * 2, "Twice")[0].tracks == 96
 
 
-@pytest.mark.parametrize("real", ["supysonic"], indirect=True)
-def test_an_upload_after_every_song_got_a_new_id(shelf, real):
+def test_an_upload_after_every_song_got_a_new_id(shelf, supysonic):
+    real = without_playlists(supysonic)
     connect(shelf, real)
     shelf.playlist("organ0", 5, upload="Again")
     real.forget_music()

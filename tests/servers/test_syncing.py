@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -124,6 +125,16 @@ def test_a_server_in_trouble_removes_nothing(shelf, stand_in, mishap):
             shelf.sync()
     assert mapping(shelf) == before
     assert {track.rating for track in shelf.tracks()} == {4}
+
+
+def test_a_rating_outlasts_the_absence_of_one_of_two_copies(shelf, navidrome):
+    rated = navidrome.add(
+        replace(navidrome.titled("organ0"), id="", opinions={"owner": {"rating": 4}})
+    )
+    connect(shelf, navidrome)
+    shelf.sync()
+    del navidrome.files[rated.id]
+    assert (shelf.sync().absent, shelf.tracks_of("organ0")[0].rating) == (1, 4)
 
 
 def test_a_song_that_stays_away_loses_its_id_but_not_its_rating(shelf, navidrome, monkeypatch):

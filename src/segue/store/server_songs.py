@@ -63,10 +63,12 @@ class ServerSongs:
         )
         return (Location(os.fsdecode(path), *rest) for path, *rest in rows)
 
-    def update(self, server_id: int, songs: Collection[MappedSong], others: Iterable[str]) -> int:
-        """Store what a server listed: `others` are no track. Return how many songs are absent."""
+    def update(self, server_id: int, songs: Collection[MappedSong], others: Iterable[str]) -> None:
+        """Store what a server listed. The `others` are no track, and the rest are now absent."""
         database, now = self._database, time.time()
         with database.transaction():
+            sql = "SELECT song, track_id FROM server_songs WHERE server_id = ?"
+            before = dict(database.each(sql, [server_id]))
             sql = "UPDATE server_songs SET absent = ? WHERE server_id = ? AND absent IS NULL"
             database.rows(sql, [now, server_id])
             database.repeat(
@@ -76,35 +78,33 @@ class ServerSongs:
             )
             database.repeat(
                 "DELETE FROM server_songs WHERE server_id = ? AND song = ?",
-                ([server_id, song] for song in others),
+                ([server_id, song] for song in others if song in before),
             )
-            # A file that is listed under a new id has not gone.
+            # A track that is listed under a new id has not gone.
+            renewed = (song.track_id for song in songs if before.get(song.song) != song.track_id)
             database.rows(
-                """DELETE FROM server_songs WHERE server_id = ?1 AND absent NOT NULL AND (
-                    absent < ?2 OR EXISTS (
-                        SELECT 1 FROM server_songs AS new INDEXED BY server_songs_by_track
-                        WHERE new.track_id = server_songs.track_id AND new.server_id = ?1
-                        AND new.absent IS NULL AND new.same_file >= server_songs.same_file
-                    )
-                )""",
-                [server_id, now - ABSENT_DAYS * 86400],
+                """DELETE FROM server_songs WHERE server_id = ? AND absent NOT NULL
+                AND (absent < ? OR +track_id IN (SELECT value FROM json_each(?)))""",
+                [server_id, now - ABSENT_DAYS * 86400, json_array(renewed)],
             )
-            return self.count(server_id)[1]
 
-    def count(self, server_id: int) -> tuple[int, int]:
-        """Return how many songs are mapped, and how many of them are absent."""
-        sql = "SELECT count(*), count(absent) FROM server_songs WHERE server_id = ?"
-        mapped, absent = self._database.rows(sql, [server_id])[0]
-        return mapped, absent
+    def absent(self, server_id: int) -> list[int]:
+        """Return the track of each song that the last sync did not list."""
+        sql = "SELECT track_id FROM server_songs WHERE server_id = ? AND absent NOT NULL"
+        return self._database.column(sql, [server_id])
+
+    def count(self, server_id: int) -> int:
+        sql = "SELECT count(*) FROM server_songs WHERE server_id = ?"
+        return int(self._database.value(sql, [server_id]))
 
     def track_ids(self, server_id: int, item: Item, its_id: str) -> list[int]:
         """Return the tracks of a song, an album or an artist."""
+        columns = [item, "album_artist"] if item == "artist" else [item]
         either = " UNION ".join(
-            f"SELECT track_id FROM server_songs {how} WHERE server_id = ?1 AND {column} = ?2"
-            for column in ([item, "album_artist"] if item == "artist" else [item])
-            for how in [f"INDEXED BY server_songs_by_{column}" * (column != "song")]
+            f"SELECT track_id FROM server_songs WHERE server_id = ?1 AND {column} = ?2"
+            for column in columns
         )
-        return list(dict.fromkeys(self._database.column(either, [server_id, its_id])))
+        return self._database.column(either, [server_id, its_id])
 
     def all_track_ids(self, server_id: int) -> list[int]:
         """Return the tracks that the server has, or has a copy of."""

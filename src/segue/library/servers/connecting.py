@@ -1,6 +1,7 @@
 """Finding the server at an address, logging in, and choosing among the connections."""
 
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -40,19 +41,16 @@ def connect(
     with closing(Transport(trusted)) as transport:
         kind, url = _find(transport, address)
         client = _CLIENTS[kind].log_in(transport, url, user, password, trusted)
-    for old in store.servers.all():
-        if old.url == url:
-            _log_out(store, old)
-    with store.transaction():
+    with _logging_out(store, url), store.transaction():
         connection = store.servers.save(kind, url, client.user, playlists)
         logins.write(url, client.login)
     return connection
 
 
 def disconnect(store: Store, connection: Connection) -> None:
-    _log_out(store, connection)
-    store.servers.delete(connection.id)
-    Logins(store.folder).remove(connection.url)
+    with _logging_out(store, connection.url):
+        store.servers.delete(connection.id)
+        Logins(store.folder).remove(connection.url)
 
 
 def client_of(store: Store, connection: Connection) -> Client:
@@ -77,9 +75,18 @@ def named(connections: list[Connection], typed: str) -> list[Connection]:
     ]
 
 
-def _log_out(store: Store, connection: Connection) -> None:
-    with suppress(ServerError), client_of(store, connection) as client:
-        client.log_out()
+@contextmanager
+def _logging_out(store: Store, url: str) -> Iterator[None]:
+    """End the present login at an address, once the block has replaced or removed it."""
+    with ExitStack() as stack:
+        clients = []
+        with suppress(ServerError):
+            old = (each for each in store.servers.all() if each.url == url)
+            clients = [stack.enter_context(client_of(store, each)) for each in old]
+        yield
+        for client in clients:
+            with suppress(ServerError):
+                client.log_out()
 
 
 def _certificates_in(file: Path) -> str:
@@ -119,6 +126,8 @@ def _find_at(transport: Transport, origin: str, paths: list[str], hops: int) -> 
             found, answer = client.probe(transport, url)
             if found:
                 return kind, url
+            if answer.status in (502, 503, 504):  # A shorter path may be another program's.
+                raise unexpected(url, answer)
             answers.append(answer)
     here = httpx.URL(origin)
     # To HTTPS, or to the base path that Jellyfin was given.
@@ -128,7 +137,7 @@ def _find_at(transport: Transport, origin: str, paths: list[str], hops: int) -> 
         moved = parse_address(str(target))
         if hops and not set(moved.urls) <= {origin + path for path in paths}:
             return _find_at(transport, moved.origins[0], moved.paths, hops - 1)
-    if telling := [each for each in answers if each.status in (401, 403, 407) or each.status > 501]:
+    if telling := [each for each in answers if each.status in (401, 403, 407)]:
         raise unexpected(origin + paths[0], telling[0])
     raise ServerError(
         f"{origin}{paths[0]} answers, but not as a Subsonic server or Jellyfin does."

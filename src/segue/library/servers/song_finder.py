@@ -53,8 +53,8 @@ class SongFinder:
 
     def lacks_much(self) -> bool:
         """Whether the last sync looked like half a library."""
-        mapped, absent = self._store.server_songs.count(self._connection.id)
-        return 10 * absent > mapped
+        songs, server_id = self._store.server_songs, self._connection.id
+        return 10 * len(songs.absent(server_id)) > songs.count(server_id)
 
     def _stored(self, tracks: Sequence[Track]) -> dict[int, MappedSong]:
         found = self._store.server_songs.of_tracks(self._connection.id, (t.id for t in tracks))

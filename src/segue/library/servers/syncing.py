@@ -109,7 +109,10 @@ def sync(
     with store.transaction():
         if not store.servers.stamp(connection.id, "synced"):
             raise ServerError(f"{connection.url} is no longer connected.")
-        report.absent = store.server_songs.update(connection.id, mapped.values(), others)
+        store.server_songs.update(connection.id, mapped.values(), others)
+        report.absent = len(absent := store.server_songs.absent(connection.id))
+        for track_id in absent:  # Of a track's two songs, the absent one may have had the stars.
+            ratings.pop(track_id, None)
         store.ratings.update(connection.url, ratings)
     report.rated = sum(bool(each.stars) for each in ratings.values())
     report.played = sum(bool(each.play_count) for each in ratings.values())

@@ -8,6 +8,7 @@ import json
 import socket
 import ssl
 import time
+from functools import cache
 from typing import Any, NamedTuple
 
 import httpx
@@ -36,6 +37,7 @@ class Answer(NamedTuple):
     redirect: httpx.URL | None
 
 
+@cache  # Reading the authorities takes longer than most calls.
 def tls_context(certificate: str | None) -> ssl.SSLContext:
     """Trust what the system and httpx do, and a certificate that the owner gave."""
     context = httpx.create_ssl_context(trust_env=False)

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from datetime import date
 from typing import TYPE_CHECKING
 
-from segue.errors import InputError, SegueError, ServerError
+from segue.errors import InputError, NotAnalysedError, SegueError, ServerError
 from segue.library.servers.connections import Connections, Server
 from segue.saved import SavedPlaylist
 from segue.store.naming import checked
@@ -38,7 +38,7 @@ class Uploads(Connections):
         A saved playlist is kept fresh there from then on. `progress` is told if it has to sync.
         """
         name, wanted, listed = checked(name, "playlist"), Upload(), list(tracks)
-        if isinstance(tracks, SavedPlaylist):
+        if isinstance(tracks, SavedPlaylist) and tracks.details.kind == "saved":
             wanted = Upload(
                 playlist_id=tracks.details.id, name=None if name == tracks.name else name
             )
@@ -117,7 +117,10 @@ class Uploads(Connections):
         everything = uploader.connection.playlists
         notices = send_saved(uploader, self.saved_playlists(), all_of_them=everything)
         if everything or any(each.mix is not None for each in uploader.uploads()):
-            notices += send_mixes(uploader, self.mixes(), all_of_them=everything)
+            try:
+                notices += send_mixes(uploader, self.mixes(), all_of_them=everything)
+            except (InputError, NotAnalysedError) as error:  # Trying again soon would not help.
+                notices.append(f"The mixes did not go up. {error}")
         self._store.servers.stamp(uploader.connection.id, "refreshed")
         return notices
 

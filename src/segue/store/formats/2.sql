@@ -359,9 +359,9 @@ CREATE TABLE server_songs (
     PRIMARY KEY (server_id, song)
 ) WITHOUT ROWID;
 CREATE INDEX server_songs_by_track ON server_songs (track_id);
-CREATE INDEX server_songs_by_album ON server_songs (album);
-CREATE INDEX server_songs_by_artist ON server_songs (artist);
-CREATE INDEX server_songs_by_album_artist ON server_songs (album_artist);
+CREATE INDEX server_songs_by_album ON server_songs (server_id, album, track_id);
+CREATE INDEX server_songs_by_artist ON server_songs (server_id, artist, track_id);
+CREATE INDEX server_songs_by_album_artist ON server_songs (server_id, album_artist, track_id);
 
 -- The playlists that Segue made on a server, which are the only ones that it may change. They
 -- outlast the connection, so that a new one to the same server knows them again.
