@@ -102,7 +102,7 @@ def test_mixes_wait_for_a_scan_and_are_then_made_elsewhere(get, library, monkeyp
     library._store._database.rows("DELETE FROM playlists")
     monkeypatch.setattr("segue.mixes.daily.mixes_of", None)
     with library._store.scan_lock.hold():
-        assert get("mixes") == {"mixes": [], "making": False, "error": None}
+        assert get("mixes") == {"mixes": [], "making": False, "scanning": True, "error": None}
     assert get("mixes")["making"]
     mixes = eventually(lambda: get("mixes")["mixes"])
     monkeypatch.undo()

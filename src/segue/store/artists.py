@@ -120,10 +120,10 @@ class Artists:
         """Return a track for each recording that credits an artist, album by album."""
         return self._database.column(
             f"""SELECT track_id FROM (
-                SELECT track_id, album_id, disc_number, track_number, min(tracks.missing)
-                FROM {_CREDITED} WHERE artist_id = ? GROUP BY {_RECORDING}
-            ) ORDER BY album_id NULLS LAST, coalesce(disc_number, 1), track_number NULLS LAST,
-                track_id LIMIT ? OFFSET ?""",
+                SELECT track_id, album_id, disc_number, path, start, min(tracks.missing)
+                FROM {_CREDITED} CROSS JOIN files ON files.id = file_id
+                WHERE artist_id = ? GROUP BY {_RECORDING}
+            ) ORDER BY album_id NULLS LAST, disc_number, path, start LIMIT ? OFFSET ?""",
             [artist_id, limit, offset],
         )
 

@@ -18,16 +18,18 @@ class MixView(BaseModel):
 class Mixes(BaseModel):
     mixes: list[MixView]
     making: bool
+    scanning: bool = Field(description="Mixes wait for a scan to end")
     error: str | None
 
 
 @router.get("/mixes")
 def mixes(services: Served) -> Mixes:
     """List today's mixes, and start on them if they are due and no scan is running."""
-    jobs = services.mixer.jobs
-    ended, made, error = jobs.ended, services.mixer.current(), jobs.news.get("error")
+    before, made = services.mixer.jobs.ended, services.mixer.current()
+    busy, ended, news = services.mixer.jobs.state()
     return Mixes(
         mixes=[MixView(id=mix.id, name=mix.name, tracks=TrackView.each(mix)) for mix in made],
-        making=jobs.busy or jobs.ended != ended,
-        error=error and one_line(error),
+        making=busy or ended != before,
+        scanning=services.library.is_scanning(),
+        error=one_line(news["error"]) if "error" in news else None,
     )

@@ -46,9 +46,10 @@ export const artistCard = (artist) =>
 
 /** The covers of four of a list's albums, or of its first. */
 export function mosaic(tracks) {
+  if (!tracks.length) return setIcon(make("span.mosaic.emblem"), "list");
   const albums = [...new Map(tracks.map((each) => [each.album ?? each.id, each])).values()];
-  if (albums.length < 4) return cover(tracks[0], SIZE);
-  return make("span.mosaic", {}, ...albums.slice(0, 4).map((each) => cover(each, SIZE / 2)));
+  const covers = albums.slice(0, albums.length < 4 ? 1 : 4);
+  return make("span.mosaic", {}, ...covers.map((each) => cover(each, covers[1] ? SIZE / 2 : SIZE)));
 }
 
 const shown = new WeakMap();

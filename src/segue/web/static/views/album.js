@@ -21,7 +21,8 @@ async function load(argument) {
 
 async function draw(album, isCurrent, isNew) {
   if (isNew) $("similar-albums").hidden = true;
-  if (drawn !== (drawn = JSON.stringify(album))) drawAlbum(album);
+  if (drawn !== JSON.stringify(album)) drawAlbum(album);
+  drawn = JSON.stringify(album);
   const similar = await get(`albums/${album.id}/similar`).catch(() => []);
   if (isCurrent()) fill($("similar-albums"), similar, albumCard);
 }

@@ -10,10 +10,10 @@ import { status } from "../status.js";
 import { cover, lines } from "../tracks.js";
 import { RADIO, startRadio } from "./rows.js";
 
-const [MOST_RECENT, MOST_STATIONS, SUGGESTIONS] = [4, 6, 12];
+const [MOST_RECENT, MOST_STATIONS, SUGGESTIONS] = [3, 6, 12];
 const view = $("home-view");
 const [latestMixes, latestRecent] = [latestOnly(), latestOnly()];
-let [timer, playing, suggestedFrom] = [0, null, 0];
+let [timer, playing, suggested, suggestedFrom] = [0, null, [], 0];
 
 export function show() {
   if (view.hidden || status.tracks === null) return;
@@ -25,16 +25,7 @@ export function show() {
   $("welcome").querySelector("form").hidden = scan.running;
   $("home").hidden = !tracks;
   if (!tracks) return;
-  // Those that were drawn early in a scan all come from its first folder.
-  const isStale = tracks < suggestedFrom || tracks > 1.5 * suggestedFrom;
-  const isFew = suggestedFrom < SUGGESTIONS && tracks !== suggestedFrom;
-  const inUse = $("suggestions").matches(":hover, :focus-within");
-  return Promise.all([
-    showRecent(),
-    showMixes(),
-    showStations(),
-    (isStale || isFew) && !inUse && suggest(),
-  ]);
+  return Promise.all([showRecent(), showMixes(), showStations(), keepSuggesting()]);
 }
 
 const pill = (art, text, ariaLabel, onclick) =>
@@ -51,20 +42,21 @@ const showRecent = () =>
   });
 
 const showMixes = () =>
-  latestMixes(get("mixes"), ({ mixes, making, error }) => {
+  latestMixes(get("mixes"), ({ mixes, making, scanning, error }) => {
     const playable = mixes.filter(({ tracks }) => tracks.some((track) => !track.missing));
     fill($("mixes"), playable, mixCard);
-    const note = playable.length ? "" : whyNoMixes(making, error);
+    const note = playable.length ? "" : whyNoMixes(making, scanning, error);
     if ($("mixes-note").textContent !== note) $("mixes-note").textContent = note;
     $("mixes-note").hidden = !note;
     clearTimeout(timer);
     // Otherwise it only waits for midnight. The header tells if the server is gone.
-    timer = setTimeout(() => view.hidden || showMixes().catch(() => {}), making ? 700 : 60_000);
+    const wait = making ? 700 : scanning ? 5000 : 60_000;
+    timer = setTimeout(() => view.hidden || showMixes().catch(() => {}), wait);
   });
 
-function whyNoMixes(making, error) {
+function whyNoMixes(making, scanning, error) {
   if (making) return "Making a mix for each kind of music that you have…";
-  if (status.scan.running) return "They come when Segue has listened to all your music.";
+  if (scanning) return "They come when Segue has listened to all your music.";
   return error ? `They could not be made. ${error}` : "There is too little music for a mix yet.";
 }
 
@@ -89,11 +81,20 @@ async function showStations() {
   );
 }
 
-async function suggest() {
+/** Those that were drawn early in a scan are few, and all come from its first folder. */
+function keepSuggesting() {
+  if (status.tracks === suggestedFrom) return;
+  if (status.tracks > suggestedFrom && suggested.length < SUGGESTIONS) return suggest(suggested);
+  const isStale = status.tracks < suggestedFrom || status.tracks > 2 * suggestedFrom;
+  if (isStale && !$("suggestions").matches(":hover, :focus-within")) return suggest([]);
+}
+
+async function suggest(kept) {
   const from = status.tracks;
-  const tracks = await get("suggestions", { limit: SUGGESTIONS });
-  fill($("suggested"), tracks, (track) => trackCard(track, RADIO, () => startRadio(track)));
+  const drawn = [...kept, ...(await get("suggestions", { limit: SUGGESTIONS }))];
+  suggested = [...new Map(drawn.map((each) => [each.id, each])).values()].slice(0, SUGGESTIONS);
   suggestedFrom = from;
+  fill($("suggested"), suggested, (track) => trackCard(track, RADIO, () => startRadio(track)));
 }
 
 status.addEventListener("change", show);
@@ -101,7 +102,7 @@ onChange("stations", show);
 onChange("playlist", show);
 addEventListener("focus", () => show()?.catch(() => {}));
 player.addEventListener("change", () => {
-  if (playing === (playing = player.session?.id) || view.hidden) return;
-  showRecent();
+  if (playing !== player.session?.id && !view.hidden) showRecent();
+  playing = player.session?.id;
 });
-$("reshuffle").onclick = suggest;
+$("reshuffle").onclick = () => suggest([]);

@@ -2,7 +2,7 @@
 
 import { status } from "../status.js";
 
-/** Return a view's `show`. `draw` is given what `load(argument)` gave, and a test of its being due. */
+/** Return a view's `show`. It calls `draw(await load(argument), isCurrent, isNew)`. */
 export function page(view, load, draw) {
   const [problem, content] = view.children;
   let [shown, latest] = [null, null];
@@ -14,8 +14,9 @@ export function page(view, load, draw) {
     const found = await load(argument).catch((error) => error);
     if (turn !== latest) return;
     const wasHidden = content.hidden;
-    problem.hidden = !(content.hidden = found instanceof Error);
-    if (content.hidden) return void (problem.textContent = found.message);
+    content.hidden = found instanceof Error;
+    Object.assign(problem, { hidden: !content.hidden, textContent: found.message ?? "" });
+    if (content.hidden) return;
     const drawn = draw(found, () => turn === latest, wasHidden);
     if (wasHidden) content.querySelector("h1").focus();
     return drawn;
