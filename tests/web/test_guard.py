@@ -100,6 +100,8 @@ def test_other_sites_are_refused_even_with_the_token(api):
         {"sec-fetch-site": "same-site"},
     ]:
         assert api.get("status", headers=headers).status_code == 403, headers
+    visit = api.get("status", headers={"host": "music.example", "accept": "text/html"})
+    assert (visit.status_code, visit.text[:11]) == (403, "This server")
     own = {"host": f"localhost:{port}", "origin": f"http://localhost:{port}"}
     assert api.get("status", headers=own).status_code == 200
 

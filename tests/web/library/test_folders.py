@@ -77,6 +77,7 @@ def test_an_unplugged_folder_is_marked_and_clearing_says_what_is_lost(own_site, 
     press(button(page, "Clear missing tracks"))
     expect(dialog).to_contain_text("forgets 4 tracks")
     expect(dialog).to_contain_text("loses 1 record")
+    expect(button(dialog, "Cancel")).to_be_focused()
     press(button(dialog, "Clear"))
     expect(page.locator("#counts")).to_have_text("Tracks8Missing0Failed0Never play0")
 

@@ -13,9 +13,9 @@ export function tell(text) {
 
 /**
  * Resolve to null if the user declines, and otherwise to their edit of `text`, or true.
- * `act` is given that answer first, as in `converse`.
+ * `act` is given that answer first, as in `converse`. If it is `final`, Enter alone declines.
  */
-export async function ask(question, verb, { text, longest = 100, note = "", act } = {}) {
+export async function ask(question, verb, { text, longest = 100, note = "", final, act } = {}) {
   if ($("question").open) return null;
   const typing = text !== undefined;
   const answer = () => (typing ? $("answer").value : true);
@@ -26,6 +26,7 @@ export async function ask(question, verb, { text, longest = 100, note = "", act 
   Object.assign($("answer"), { hidden: !typing, required: typing, value: text ?? "" });
   const agreed = converse($("question"), () => act?.(answer()));
   if (typing) $("answer").select();
+  if (final) $("question").querySelector(".cancel").focus();
   return (await agreed) ? answer() : null;
 }
 

@@ -25,7 +25,8 @@ async function remove(target, question, verb, remark) {
   const loss = await post("removals/preview", target);
   const { tracks, history } = loss;
   const act = () => post("removals", { ...target, tracks, history });
-  if (!(await ask(question, verb, { note: `${described(loss)}\n\n${remark}`, act }))) return;
+  const note = `${described(loss)}\n\n${remark}`;
+  if (!(await ask(question, verb, { note, final: true, act }))) return;
   tell(tracks ? `Forgot ${count(tracks, "track")}.` : "Removed it. No track was lost.");
   for (const kind of ["library", "bans", "history", "stations", "playlist"]) announce(kind);
 }
@@ -38,10 +39,10 @@ const stopScan = () =>
 
 function described({ tracks, history, examples }) {
   if (!tracks) return "No track is lost.";
-  const names = `${tracks > examples.length ? "such as " : ""}${examples.map(fullName).join("; ")}`;
+  const example = `${tracks > 1 ? ", such as" : ":"} ${fullName(examples[0])}`;
   const cost = history
     ? `That also loses ${count(history, "record")} of your plays, skips, bans, ratings and ` +
       "places in playlists, and cannot be undone."
     : "No listening history is lost.";
-  return `Segue forgets ${count(tracks, "track")} (${names}). ${cost}`;
+  return `Segue forgets ${count(tracks, "track")}${example}.\n\n${cost}`;
 }
