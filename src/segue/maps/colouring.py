@@ -55,7 +55,7 @@ def colourings(store: Store, ids: list[int]) -> dict[str, Colouring]:
     return {
         "genre": _by_genre(store, ids),
         "energy": _by_range(store, ids, Energy, _ENERGIES, "Not known"),
-        "tempo": _by_range(store, ids, Tempo, _TEMPOS, "No steady beat"),
+        "tempo": _by_range(store, ids, Tempo, _TEMPOS, "No known tempo"),
     }
 
 

@@ -45,5 +45,5 @@ function hint({ drawing, error }, points) {
       : "Add some music, and it will appear here.";
   }
   const tracks = count(points.length, "track");
-  return `${tracks}, near those that sound alike. ${drawing ? "Updating…" : "Pick one to play."}`;
+  return `${tracks}, placed by sound. ${drawing ? "Updating…" : "Pick one to play."}`;
 }

@@ -11,6 +11,8 @@ export const legend = Object.assign(new EventTarget(), {
   /** New points keep the choice, as long as any of them is of that kind. */
   take(next) {
     const name = colouring?.legend[chosen]?.name;
+    const hasGenres = next.colourings.genre.legend.length > 1;
+    if (!points && !hasGenres && $("colour-by").value === "genre") $("colour-by").value = "energy";
     points = next;
     show(name);
   },
