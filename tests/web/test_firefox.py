@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from tests.programs import eventually, require
-from tests.web.listener import CRAWL, DECK, SOUNDING
+from tests.web.listener import CRAWL, SOUNDING
 from tests.web.site import SECONDS, Site
 
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
@@ -18,7 +18,7 @@ ENTER, DOWN = "\ue007", "\ue015"
 
 class Firefox:
     def __init__(self, client, binary):
-        options = {"binary": binary, "args": ["-headless"], "prefs": {"media.cubeb.backend": ""}}
+        options = {"binary": binary, "args": ["-headless"]}
         self._client, self._path = client, "/session"
         wanted = {"alwaysMatch": {"moz:firefoxOptions": options}}
         self._path += "/" + self.post("", capabilities=wanted)["sessionId"]
@@ -71,8 +71,12 @@ def firefox():
 def test_a_listen_in_firefox(firefox, filled, tmp_path):
     def hear(other_than):
         eventually(lambda: firefox.text("#title") not in ("", other_than))
-        eventually(lambda: firefox.run(f"{DECK}.heard > 0 && Boolean({SOUNDING})"))
+        eventually(lambda: firefox.run(f"{SOUNDING}?.played.length > 0"))
         return firefox.text("#title")
+
+    def seek(seconds):
+        slider = f"Object.assign(document.getElementById('seek'), {{ value: {seconds} }})"
+        firefox.run(f"{slider}.dispatchEvent(new Event('change'))")
 
     def verdicts():
         return [play["verdict"] for play in site.api("GET", "history")["plays"]][::-1]
@@ -82,6 +86,8 @@ def test_a_listen_in_firefox(firefox, filled, tmp_path):
         firefox.post("/url", url=site.link)
         eventually(lambda: firefox.run("document.querySelectorAll('audio').length"))
         firefox.run(CRAWL)
+        # Unless it is muted, Firefox plays nothing on a machine with no sound device.
+        firefox.run("document.querySelectorAll('audio').forEach((audio) => (audio.muted = true))")
         firefox.click("#search")
         firefox.type("organ1")
         eventually(lambda: firefox.text("#found-title") == "1 song found")
@@ -94,15 +100,16 @@ def test_a_listen_in_firefox(firefox, filled, tmp_path):
         firefox.run(f"{SOUNDING}.playbackRate = 8")
         second = hear(seed)
 
-        firefox.run(f"{DECK}.seek(5)")
+        seek(5)
+        eventually(lambda: firefox.run(f"{SOUNDING}.currentTime") > 5)
         site.restart()
         firefox.click("#skip", times=2)
         third = hear(second)
         assert verdicts() == ["seed", "skipped"]
         firefox.type("u")
         assert hear(third) == second
-        assert 5 <= firefox.run(f"{DECK}.position") < 8
-        firefox.run(f"{DECK}.seek(12)")
+        assert 5 <= firefox.run(f"{SOUNDING}.currentTime") < 8
+        seek(12)
         hear(second)
         assert verdicts() == ["seed", None]
 

@@ -274,8 +274,12 @@ def test_an_album_plays_at_its_own_level_and_a_phone_shows_whole_titles(odd_site
     listener.play_list({"tracks": found(odd_site, "chopin"), "name": "Preludes"})
     assert listener.run(volume) == pytest.approx(0.1)
 
+    listener.start_radio("Finale")
+    listener.open_player()
+    skip = page.locator("#skip").bounding_box()
     listener.start_radio("Raindrop")
     listener.open_player()
+    assert page.locator("#skip").bounding_box() == skip
     fits = "(e) => e.scrollWidth <= e.clientWidth && e.scrollHeight <= e.clientHeight + 1"
     assert (listener.title.inner_text(), listener.title.evaluate(fits)) == (LONG, True)
     expect(page.locator("#skip")).to_be_in_viewport(ratio=1)

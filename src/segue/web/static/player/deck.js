@@ -8,8 +8,8 @@ import { Slot } from "./slot.js";
 // An element can only turn sound down, so this leaves room to raise a quiet track.
 const USUAL_VOLUME = 0.8;
 const GAIN_WAIT_MS = 1500;
-// A stream that breaks after so many seconds is tried again, since it can be decoded.
-const SOUNDED = 1;
+// With no sound device, Firefox plays for a moment before it fails.
+const SOUNDED_SECONDS = 0.5;
 
 class Deck extends EventTarget {
   #slots = [new Slot(), new Slot(), new Slot()];
@@ -55,6 +55,11 @@ class Deck extends EventTarget {
   /** The seconds of the track that have sounded. What was jumped over does not count. */
   get heard() {
     return this.#heardBefore + this.#slot.heard;
+  }
+
+  /** Whether the track has been shown to play since it was loaded. */
+  get hasSounded() {
+    return this.#slot.heard > SOUNDED_SECONDS;
   }
 
   get volume() {
@@ -135,7 +140,7 @@ class Deck extends EventTarget {
 
   async #recover() {
     const slot = this.#slot;
-    if (slot.transcode && slot.heard < SOUNDED) {
+    if (slot.transcode && !this.hasSounded) {
       const { track, measured } = slot;
       await measured;
       if (!this.playing || slot !== this.#slot || measured !== slot.measured) return;

@@ -43,7 +43,7 @@ class Player extends EventTarget {
     deck.addEventListener("blocked", () =>
       this.#explain("Press Play. Your browser lets a page make sound only after a click."),
     );
-    deck.addEventListener("change", () => deck.playing && deck.heard && (this.#failures = 0));
+    deck.addEventListener("change", () => deck.hasSounded && (this.#failures = 0));
     deck.addEventListener("play", () => {
       this.#explain(null);
       this.#prepare();
@@ -278,7 +278,9 @@ class Player extends EventTarget {
     } else {
       this.#failures = 0;
       deck.pause();
-      this.#explain(`${problem} Several tracks in a row have failed. Is the drive connected?`);
+      // If the server can read the files, the fault is on this side.
+      const suspect = error ? "the drive" : "a speaker";
+      this.#explain(`${problem} Several tracks in a row have failed. Is ${suspect} connected?`);
     }
   }
 
