@@ -3,6 +3,7 @@
 import os
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
 
@@ -60,12 +61,13 @@ def heard_in_vlc(playlist):
     return [(float(hz), len(list(run)) * STEP) for hz, run in groupby(pitches.round(-2))]
 
 
-@pytest.mark.parametrize(("name", "relative"), [("mix.m3u", False), ("mix.xspf", True)])
-def test_vlc_plays_cue_tracks_as_their_ranges(library, name, relative):
-    order, playlist = [1, 0, 2], library.folder.parent / name
-    library.export([library.tracks()[number] for number in order], playlist, relative=relative)
-    playlist.chmod(0o644)
-    heard = heard_in_vlc(playlist)
-    tracks = [(hz, seconds) for hz, seconds in heard if seconds > LEEWAY]
-    assert tracks == [pytest.approx(TONES[number], abs=LEEWAY) for number in order]
-    assert sum(seconds for _, seconds in heard) == pytest.approx(9.8, abs=3 * LEEWAY)
+def test_vlc_plays_cue_tracks_as_their_ranges(library):
+    order, playlists = [1, 0, 2], [library.folder.with_name(n) for n in ("mix.m3u", "mix.xspf")]
+    for playlist, relative in zip(playlists, (False, True), strict=True):
+        library.export([library.tracks()[number] for number in order], playlist, relative=relative)
+        playlist.chmod(0o644)
+    with ThreadPoolExecutor() as together:  # Each takes as long as its music.
+        for heard in together.map(heard_in_vlc, playlists):
+            tracks = [(hz, seconds) for hz, seconds in heard if seconds > LEEWAY]
+            assert tracks == [pytest.approx(TONES[number], abs=LEEWAY) for number in order]
+            assert sum(seconds for _, seconds in heard) == pytest.approx(9.8, abs=3 * LEEWAY)

@@ -75,6 +75,12 @@ def test_artists_are_completed(library, typed, names):
     assert library.complete_filters(exclude_artist=typed) == {"exclude_artist": names}
 
 
+@pytest.mark.parametrize("typed", [["Jazz"], ["jazz"], ["jaz"], ["/elsewhere/Jazz", "Jazz"]])
+def test_a_folder_is_completed_to_where_it_is(library, typed):
+    [root] = library.folders()
+    assert library.complete_filters(folder=typed) == {"folder": [str(root / "Jazz")]}
+
+
 def test_commas_always_part_genres(library):
     assert library.complete_filters(genre="pop, rock, fu") == {"genre": ["pop", "rock", "Funk"]}
 

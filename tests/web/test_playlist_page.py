@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 import segue
 from tests.programs import eventually
-from tests.web.site import Site, press
+from tests.web.listener import Listener
+from tests.web.site import DESKTOP, PHONE, Site, press
 
 
 class Section:
@@ -168,6 +169,16 @@ def test_edits_act_once_on_their_own_row_even_from_a_tab_that_is_behind(section,
     expect(other.page.locator("#list-gone")).to_have_text("That playlist is no longer there.")
 
 
+def test_the_player_follows_an_edit_to_the_list_that_plays(section, ids):
+    section.open(tracks=[ids[title] for title in ("organ0", "dance1", "dance2")])
+    listener = Listener(section.page)
+    section.press(section.page.locator("#play-list"))
+    expect(listener.title).to_have_text("Étude organ0")
+    listener.touch(section.rows.nth(1).get_by_label("Remove"), twice=True)
+    expect(section.page.locator("#next b")).to_have_text(["Étude dance2"])
+    assert section.titles() == ["organ0", "dance2"]
+
+
 def test_play_and_download_wait_for_what_was_just_typed(section, ids):
     section.open(request={"seeds": [ids["organ0"]], "n": 12, "order": "rank"})
     section.unfold("settings", "more-filters")
@@ -284,6 +295,7 @@ def test_a_mix_is_downloaded_and_kept_as_a_copy(section):
     section.go(mix.id).shows(titles)
 
 
+@pytest.mark.parametrize("device", [DESKTOP], ids=["desktop"])
 def test_a_list_from_the_command_line_keeps_all_that_it_asked_for(section, twelve_songs):
     asked = {"within": twelve_songs / "organ", "energy": "0-1", "weights": {"rhythm": 4}}
     with segue.Library(section.site.folder) as library:
@@ -297,8 +309,20 @@ def test_a_list_from_the_command_line_keeps_all_that_it_asked_for(section, twelv
         assert library.saved_playlist("Typed").details.request == saved.details.request | {"n": 3}
 
 
-def test_forgotten_and_banned_tracks_do_not_block_the_download(site, device, ids):
-    section = Section(site, site.open(device))
+@pytest.mark.parametrize("device", [DESKTOP], ids=["desktop"])
+def test_a_list_that_the_first_release_held_in_the_browser_is_saved_once(section, ids):
+    key = f"{section.site.api('GET', 'status')['library']} draft"
+    draft = {"tracks": [{"id": ids["dance1"]}, {"id": ids["organ2"]}], "edited": True}
+    section.page.evaluate(
+        "([key, draft]) => localStorage[key] = JSON.stringify(draft)", [key, draft]
+    )
+    section.press(section.go().view.get_by_role("link", name="From this browser"))
+    section.shows(["dance1", "organ2"])
+    expect(section.go().view.locator("#shelf li")).to_have_count(1)
+
+
+def test_forgotten_and_banned_tracks_do_not_block_the_download(site, ids):
+    section = Section(site, site.open(PHONE))
     titles = section.open(request={"seeds": [ids["organ0"]], "n": 4}).titles()
     with segue.Library(site.folder) as library:
         library.forget(f"id:{ids['organ0']}")

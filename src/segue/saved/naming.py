@@ -18,7 +18,7 @@ _WORDING = {
     "year": "{}",
     "tempo": "{} bpm",
     "energy": "energy {}",
-    "rating": "{} stars",
+    "rating": "rated {}",
 }
 
 

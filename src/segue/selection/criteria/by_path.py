@@ -4,19 +4,20 @@ import fnmatch
 import os
 import re
 import unicodedata
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Self
 
 from segue.lookup.folders import folders_named, near_folders, spellings
 from segue.selection.criteria.kinds import Criterion, Roots
+from segue.selection.criteria.named import Named
 from segue.store import Store
 from segue.track import Track
 
 _MOST_FILES_TRIED = 5000
 
 
-class Folder(Criterion):
+class Folder(Named):
     metavar, about = "FOLDER", "this folder"
 
     def __init__(self, texts: list[str], roots: Roots) -> None:
@@ -43,6 +44,18 @@ class Folder(Criterion):
 
     def stored(self) -> list[str]:
         return sorted({each for text in self.texts for each in folders_named(text, self._roots)})
+
+    @staticmethod
+    def is_known(store: Store, name: str) -> bool:
+        return bool(_with_music(store, name))
+
+    @classmethod
+    def completed(cls, store: Store, texts: list[str]) -> list[str]:
+        """`stored` gives each place where a name might be. One that has music is enough."""
+        found = {text: _with_music(store, text) for text in texts}
+        names = {os.path.basename(text) for text in texts if found[text]}
+        others = (t for t in texts if not found[t] and os.path.basename(t) not in names)
+        return [*chain(*found.values()), *(cls.whole(store, text) for text in others)]
 
     @staticmethod
     def suggestions(store: Store, text: str, limit: int) -> list[str]:
@@ -93,6 +106,14 @@ class Pattern(Criterion):
     def _has(self, path: str) -> bool:
         folded = _folded(path)
         return any(expression.match(folded) for expression in self._expressions)
+
+
+def _with_music(store: Store, name: str) -> list[str]:
+    return [
+        each
+        for each in sorted(spellings(name, store.files.roots()))
+        if store.files.holds(Path(each))
+    ]
 
 
 def _folded(path: str) -> str:

@@ -5,7 +5,8 @@ from typing import Self
 
 from segue.names import genre_words, has_phrase, near_names, performers, plain
 from segue.selection.criteria import ranges
-from segue.selection.criteria.kinds import Named, Range, Roots, texts_of
+from segue.selection.criteria.kinds import Range, Roots, texts_of
+from segue.selection.criteria.named import Named
 from segue.store import Store
 from segue.tags import values_in
 from segue.track import Track

@@ -60,15 +60,10 @@ class Criterion(ABC):
         """Return values that fit what someone has begun to type."""
         return []
 
-
-class Named(Criterion):
-    """Names from the tags, of which someone may type a part, or several in a row."""
-
-    metavar = "NAME"
-
-    @staticmethod
-    @abstractmethod
-    def is_known(store: Store, name: str) -> bool: ...
+    @classmethod
+    def completed(cls, store: Store, texts: list[str]) -> list[str]:
+        """Return the values that someone means, who may have typed only a part of one."""
+        return texts
 
 
 class Range(Criterion):

@@ -3,6 +3,7 @@
 import { get, post } from "../api.js";
 import { onChange } from "../changes.js";
 import { $ } from "../dom.js";
+import { recall, remember } from "../memory.js";
 import { tell } from "../messages.js";
 import { player } from "../player/player.js";
 import * as builder from "../playlist/builder.js";
@@ -29,6 +30,7 @@ let isFormNew = false;
 export function show(argument) {
   return inTurn(async () => {
     if (/^\d+$/.test(argument)) return openList(Number(argument));
+    await adoptBrowsersList();
     const lists = await get("playlists");
     showShelf(lists);
     if (argument === "new" || !lists.length) await openBuilder();
@@ -73,6 +75,15 @@ async function create(body, notice) {
   else location.hash = `playlist/${made.id}`;
 }
 
+/** Segue 0.1.0 held a list in the browser. If it was edited, it is someone's work. */
+async function adoptBrowsersList() {
+  const { tracks, edited } = recall("draft") ?? {};
+  if (!edited) return;
+  const body = { tracks: tracks.map(({ id }) => id), name: "From this browser" };
+  await post("playlists", { ...body, saved: true }).catch(() => post("playlists", body));
+  remember("draft", null);
+}
+
 function turnTo(name) {
   if (name !== "list") open.list = null;
   if (name !== page) $("playlist-view").scrollTop = 0;
@@ -89,7 +100,7 @@ async function openList(id) {
     const [list] = await Promise.all([reading, builder.prepare()]);
     if (!isOpen) $("settings").open = false;
     [isFormNew, departure] = [false, null];
-    setList(list, { reset: !isOpen });
+    setList(list, { reset: true });
   } catch (error) {
     turnTo("gone");
     $("list-gone").textContent = error.message;
