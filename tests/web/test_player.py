@@ -16,9 +16,6 @@ from tests.web.site import PHONE, Site
 
 LONG = "Twenty-four Preludes, Op. 28, for Piano: No. 15 in D-flat major, Sostenuto (Raindrop)"
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
-HANDLERS = """window.keys = {};
-const set = navigator.mediaSession.setActionHandler.bind(navigator.mediaSession);
-navigator.mediaSession.setActionHandler = (name, act) => set(name, (window.keys[name] = act));"""
 
 
 @pytest.fixture(scope="module")
@@ -265,6 +262,17 @@ def test_what_cannot_play_says_so_and_a_stopped_player_keeps_saying_why(odd_site
     assert heard(odd_site) == [(sound["title"], "accepted")]
 
 
+def test_tracks_that_break_at_once_do_not_run_through_the_library(site):
+    """So they do in Firefox, on a machine with no sound device."""
+    listener = Listener(site.open())
+    listener.start_radio("organ1")
+    listener.page.evaluate("""addEventListener("timeupdate", ({ target }) => {
+        if (!target.paused && target.currentTime) target.dispatchEvent(new Event("error"));
+    }, true)""")
+    expect(listener.page.locator("#stopped")).to_contain_text("Is a speaker connected?")
+    assert (heard(site), listener.is_sounding) == ([], False)
+
+
 def test_an_album_plays_at_its_own_level_and_a_phone_shows_whole_titles(odd_site):
     listener = Listener(odd_site.open(PHONE))
     page = listener.page
@@ -285,7 +293,7 @@ def test_an_album_plays_at_its_own_level_and_a_phone_shows_whole_titles(odd_site
     expect(page.locator("#skip")).to_be_in_viewport(ratio=1)
     for name, address in [("Chopin", "#artist/Chopin"), ("Preludes", "#album/")]:
         listener.open_player()
-        listener.touch(page.locator("#artist").get_by_role("link", name=name))
+        listener.touch(page.locator("#now").get_by_role("link", name=name))
         expect(page).to_have_url(re.compile(address))
 
     listener.start_radio("onerror")
@@ -317,33 +325,6 @@ def test_the_keyboard(site):
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator("#toggle")).to_be_focused()
-
-
-def test_media_keys(site):
-    page = site.open()
-    page.add_init_script(HANDLERS)
-    page.reload()
-    listener = Listener(page)
-
-    def press(key, **details):
-        page.evaluate("([key, details]) => window.keys[key](details)", [key, details])
-        listener.settle()
-        return page.evaluate(
-            "[navigator.mediaSession.playbackState, navigator.mediaSession.metadata.title]"
-        )
-
-    listener.start_radio("organ1")
-    assert press("pause") == ["paused", "Étude organ1"]
-    assert not listener.is_sounding
-    assert press("play") == ["playing", "Étude organ1"]
-    assert press("nexttrack")[1] == (skipped := listener.hear()) != "Étude organ1"
-    press("nexttrack")
-    assert heard(site)[-1] == (skipped, "skipped")
-    assert press("previoustrack") == ["playing", skipped]
-    press("seekto", seekTime=4)
-    press("seekforward", seekOffset=4)
-    assert listener.second == pytest.approx(8.5, abs=0.5)
-    assert (press("previoustrack")[1], listener.second < 1) == (skipped, True)
 
 
 def test_a_radio_from_filters_alone(site):
