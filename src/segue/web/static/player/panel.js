@@ -19,16 +19,12 @@ let dragging = false;
 const because = (why) =>
   why && `${capitalised(why.words.join(", ") || why.facet)} like “${why.closest.title}”`;
 
-const link = (text, href) => make(href ? "a" : "span", { dir: "auto", ...(href && { href }) }, text);
+const link = (text, href) => (href ? make("a", { href }, text) : (text ?? ""));
 
-function credits(track) {
-  const artists =
-    track.artists.length > 1
-      ? track.artists.flatMap((name) => [", ", link(name, artistPage(name))]).slice(1)
-      : [track.artist && link(track.artist, artistHref(track))].filter(Boolean);
-  if (!track.album) return artists;
-  return [...artists, artists.length ? " · " : "", link(track.album, albumHref(track))];
-}
+const credits = (track) =>
+  track.artists.length > 1
+    ? track.artists.flatMap((name) => [", ", link(name, artistPage(name))]).slice(1)
+    : [link(track.artist, artistHref(track))];
 
 function showTrack(track) {
   $("player").classList.toggle("idle", !track);
@@ -37,6 +33,7 @@ function showTrack(track) {
   $("art").replaceChildren(cover(track, 640));
   $("title").textContent = track.title;
   $("artist").replaceChildren(...credits(track));
+  $("from-album").replaceChildren(link(track.album, albumHref(track)));
 }
 
 function showSession(session) {
