@@ -57,7 +57,8 @@ export function write({ request, titles }) {
   const { seeds: given = [], unlike: avoided = [], order = "flow", filters = {} } = request;
   const chip = (value) => {
     if (Array.isArray(value)) return { value, text: count(value.length, "song") };
-    return { value, text: typeof value === "string" ? value : (titles[value] ?? "A forgotten song") };
+    const text = typeof value === "string" ? value : titles[value];
+    return { value, text: text ?? "A forgotten song" };
   };
   const chips = given.map(chip);
   last.set(order === "path" ? chips.splice(-1) : []);
@@ -107,7 +108,8 @@ export function fit() {
 /** A section that is closed still shows all that is set in it. */
 function summarise() {
   const chosen = (select) => select.selectedOptions[0].text;
-  const songs = ({ label, chips, typed }) => fact(label, [...chips.map(({ text }) => text), typed]);
+  const songs = ({ label, chips, typed }) =>
+    fact(label, [...chips.map(({ text }) => text), typed]);
   const facts = [
     ...[seeds, last, unlike].map((picker) => [picker.root, songs(picker)]),
     [fields.unit, `${fields.amount.value} ${chosen(fields.unit)}`],

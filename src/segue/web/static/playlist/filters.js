@@ -35,7 +35,7 @@ const WORDING = {
 /** Those that the form has other controls for. */
 const ELSEWHERE = /^(stay_in_genre|keep_copies|spacing|rules|vocals|instrumental)$/;
 
-/** Each has a `root`, a `label`, an `input`, `read()`, `write(value)`, and `text()` for a summary. */
+/** Each has a `root`, an `input`, `read()`, `write(value)`, and `text()` for a summary. */
 export const filterFields = new Map();
 let offered = {};
 
@@ -86,7 +86,7 @@ function fieldIn(root, name) {
   const plain = words.choices ? choiceField : textField;
   const kind = offered[name]?.kind === "switch" ? switchField : words.suggests ? namesField : plain;
   root.title = offered[name]?.help ?? "";
-  return { root, label: words.label, ...kind(root, words, name) };
+  return { root, ...kind(root, words, name) };
 }
 
 const parts = (text) => text.split(";").map((part) => part.trim()).filter(Boolean);

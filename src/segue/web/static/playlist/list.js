@@ -1,13 +1,13 @@
 // The page of one list: its heading, and what can be done with it as a whole.
 
 import { call, post } from "../api.js";
-import { $, clock, count } from "../dom.js";
+import { mosaic } from "../cards.js";
+import { $, capitalised, clock, count } from "../dom.js";
 import { ask, tell } from "../messages.js";
 import { offerDownload } from "./download.js";
 import { announceChange, change, edit, open, setList, settled } from "./open.js";
 import { SongPicker } from "./picker.js";
 import { play, showRows } from "./rows.js";
-import { picture } from "./shelf.js";
 
 const KINDS = { saved: "Saved playlist", draft: "Draft", mix: "Daily mix" };
 
@@ -51,12 +51,13 @@ function showHeading(list) {
   const seconds = tracks.reduce((sum, track) => sum + track.duration, 0);
   const leftOut = list.rows.length - tracks.length;
   const facts = [count(tracks.length, "track"), clock(seconds), leftOut && `${leftOut} left out`];
-  $("list-kind").textContent = KINDS[list.kind] + (list.daily && list.recipe ? " · New every day" : "");
-  $("list-name").textContent = list.name;
+  const { kind, name } = list;
+  const isDaily = kind === "saved" && list.daily && list.recipe;
+  $("list-kind").textContent = KINDS[kind] + (isDaily ? " · New every day" : "");
+  $("list-name").textContent = kind === "mix" ? name.replace(/^./u, capitalised) : name;
   $("list-facts").textContent = facts.filter(Boolean).join(" · ");
-  const first = tracks.slice(0, 20);
-  const ids = String(first.map(({ id }) => id));
-  if (ids !== covered) $("list-cover").replaceChildren(picture(first));
+  const ids = String(tracks.map(({ id }) => id));
+  if (ids !== covered) $("list-cover").replaceChildren(mosaic(tracks));
   covered = ids;
 }
 

@@ -44,7 +44,7 @@ export function announceChange(id) {
   isAnnouncing = false;
 }
 
-/** Change the list that is open now. A function gives the `body` once earlier changes are done. */
+/** Change the list that is open. A function gives the `body` once earlier changes are done. */
 export function change(method, path, body, options) {
   const { id } = open.list;
   return inTurn(async () => {

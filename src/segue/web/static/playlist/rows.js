@@ -36,7 +36,9 @@ export function showRows() {
   );
   const wanted = [...elements.values()];
   for (const child of [...list.children]) if (!wanted.includes(child)) child.remove();
-  wanted.forEach((row, at) => row === list.children[at] || list.insertBefore(row, list.children[at]));
+  for (const [at, row] of wanted.entries()) {
+    if (row !== list.children[at]) list.insertBefore(row, list.children[at]);
+  }
   $("more-rows").hidden = rows.length <= shown.length;
   if (focused) {
     const same = wanted.find((row) => row.dataset.entry === focused.dataset.entry);

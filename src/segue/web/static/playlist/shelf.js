@@ -2,14 +2,10 @@
 
 import { mosaic } from "../cards.js";
 import { $, clock, count, iconButton, make } from "../dom.js";
-import { setIcon } from "../icons.js";
 import { player } from "../player/player.js";
 import { lines } from "../tracks.js";
 
 let shown;
-
-export const picture = (tracks) =>
-  make("span.list-picture", {}, tracks.length ? mosaic(tracks) : setIcon(make("span.emblem"), "list"));
 
 export function showShelf(lists) {
   const summary = JSON.stringify(lists);
@@ -24,12 +20,13 @@ export function showShelf(lists) {
 
 function row({ id, kind, name, refreshed, edited, length, duration, first }) {
   const day = new Date(refreshed * 1000).toLocaleDateString([], { dateStyle: "medium" });
-  const facts = [count(length, "track"), clock(duration), kind === "draft" && (edited ? "Edited" : day)];
+  const state = kind === "draft" && (edited ? "Edited" : day);
+  const facts = [count(length, "track"), clock(duration), state];
   const text = lines(name, facts.filter(Boolean).join(" · "));
   return make(
     "li.track",
     {},
-    make("a.main", { href: `#playlist/${id}` }, picture(first), text),
+    make("a.main", { href: `#playlist/${id}` }, mosaic(first), text),
     iconButton("play", `Play ${name}`, () => player.playList({ playlist: id })),
   );
 }
