@@ -67,8 +67,8 @@ class StoredView(BaseModel):
             daily=details.daily,
             recipe=playlist.request and RecipeView.of(library, playlist),
             rows=[
-                RowView(**row._asdict() | {"track": TrackView.of(row.track)})
-                for row in details.rows
+                RowView(entry=entry, track=TrackView.of(track), edit=edit, left_out=left_out)
+                for entry, track, edit, left_out in details.rows
             ],
             removed=details.removed,
             last_change=change and ChangeView(**change._asdict()),

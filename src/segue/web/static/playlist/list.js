@@ -126,7 +126,8 @@ $("delete-list").onclick = () => {
     announceChange(id);
     location.replace("#playlist");
   };
-  return ask(`Delete “${name}”?`, "Delete", { note: files.length ? "Its files stay." : "", act });
+  const note = files.length ? "Its files stay." : "";
+  return ask(`Delete “${name}”?`, "Delete", { note, act });
 };
 
 $("drop-change").onclick = () => setList(open.list, { reset: true });
