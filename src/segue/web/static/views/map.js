@@ -27,6 +27,8 @@ let [frame, roamed, wanted] = [0, false, null];
 
 export async function show(argument) {
   wanted = argument && Number(argument);
+  // Otherwise asking for the same song again would not change the address.
+  if (argument) history.replaceState(null, "", "#map");
   await look();
   if (wanted && points) find(wanted);
 }
@@ -114,7 +116,10 @@ followGestures(canvas, camera, {
   moved,
   enclose,
   point: (place, reach) => hover(nearest(place, reach)),
-  pick: () => hovered >= 0 && play(points.ids[hovered]),
+  pick() {
+    hold(-1);
+    if (hovered >= 0) play(points.ids[hovered]);
+  },
   hold: (place, reach) => hold(nearest(place, reach)),
   find: () => $("find").focus(),
   escape: () => (held >= 0 ? hold(-1) : legend.clear()),
