@@ -1,11 +1,13 @@
 """The map, in a real browser."""
 
 import re
+from functools import partial
 
 from playwright.sync_api import expect
 
 import segue
 from tests.music import song, write
+from tests.programs import eventually
 from tests.web.records import PRELUDES, RATE, playing, press, records, shop, visit
 from tests.web.site import DESKTOP, PHONE
 
@@ -44,7 +46,7 @@ def test_on_a_phone_the_map_is_large_and_a_tap_only_names_a_point(shop):
     page.touchscreen.tap(*place)
     expect(page.locator("#map-held b")).to_have_text("Floor 2")
     assert shop.api("GET", "sessions") == []
-    press(page.get_by_label("Start a radio from Floor 2"))
+    press(page.locator("#map-held").get_by_label("Start a radio"))
     expect(playing(page)).to_have_text("Floor 2")
     assert page.locator("#map").bounding_box()["height"] > 0.6 * PHONE["viewport"]["height"]
 
@@ -104,15 +106,13 @@ def test_a_wheel_before_the_first_drawing_leaves_the_whole_map_in_view(shop):
     for is_early in (False, True):
         page, held = visit(shop, DESKTOP), []
         page.route("**/map/points*", lambda route, _, held=held: held.append(route))
-        with page.expect_request("**/map/points*"):
-            page.get_by_role("link", name="Map").click()
+        page.get_by_role("link", name="Map").click()
+        eventually(lambda page=page, held=held: page.title() and held)
         page.locator("#map").hover(position={"x": 3, "y": 200})
         if is_early:
             page.locator("#map").dispatch_event("wheel", {"deltaY": -300})
         held[0].continue_()
-        inked.append(
-            page.wait_for_function(f"({INKED})(document.getElementById('map'))").json_value()
-        )
+        inked.append(eventually(partial(page.locator("#map").evaluate, INKED)))
     assert inked[0] == inked[1]
 
 

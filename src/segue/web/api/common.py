@@ -59,7 +59,7 @@ class TrackView(BaseModel):
 
     @classmethod
     def of(cls, track: Track) -> Self:
-        names = (name for tag in track.artists or [track.artist] for name in credited(tag))
+        names = (name for tag in track.artists or [track.artist or ""] for name in credited(tag))
         shown = {
             "title": track.title or one_line(track.path.stem),
             "path": one_line(track.path),

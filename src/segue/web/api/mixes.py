@@ -28,7 +28,7 @@ def mixes(services: Served) -> Mixes:
     before, made = services.mixer.jobs.ended, services.mixer.current()
     busy, ended, news = services.mixer.jobs.state()
     return Mixes(
-        mixes=[MixView(id=mix.id, name=mix.name, tracks=TrackView.each(mix)) for mix in made],
+        mixes=[MixView(id=m.id, name=m.name, tracks=TrackView.each(m)) for m in made if m.id],
         making=busy or ended != before,
         scanning=services.library.is_scanning(),
         error=one_line(news["error"]) if "error" in news else None,
