@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from tests.web.site import PHONE
+
 PLAYS = """async () => {
     const { mediaUrl } = await import("/static/api.js");
     const audio = new Audio(mediaUrl("tracks/1/audio"));
@@ -78,8 +80,8 @@ def test_another_port_is_sent_nothing_even_by_a_browser_of_the_first_release(sit
     assert page.evaluate("localStorage.length") == 0
 
 
-def test_a_stranger_is_told_how_and_is_let_in_with_another_tab(site, device):
-    page = site.open(device, at=f"{site.address}api/status")
+def test_a_stranger_is_told_how_and_is_let_in_with_another_tab(site):
+    page = site.open(PHONE, at=f"{site.address}api/status")
     is_out(page)
     page.goto(f"{site.address}?token=stale")
     expect(page.get_by_text("That link has been used")).to_be_visible()
@@ -92,7 +94,7 @@ def test_a_stranger_is_told_how_and_is_let_in_with_another_tab(site, device):
 
     tab.goto(link)  # A used ticket signs nobody in, and nobody out.
     is_in(tab)
-    is_out(site.open(device, at=link))
+    is_out(site.open(at=link))
 
 
 def test_a_new_token_signs_an_open_page_out(site):

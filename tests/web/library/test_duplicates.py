@@ -7,11 +7,11 @@ from tests.music import write
 from tests.web.site import press
 
 
-def test_copies_are_listed_with_the_best_until_one_is_deleted(request, scanned, songs, device):
+def test_copies_are_listed_with_the_best_until_one_is_deleted(request, scanned, songs):
     samples, rate = soundfile.read(original := songs / "organ" / "1.flac")
     scanned.add([copy := write(songs / "copy.mp3", samples, rate)])
     site = request.getfixturevalue("own_site")
-    page = site.open(device, at=f"{site.link}#library")
+    page = site.open(at=f"{site.link}#library")
     press(page.get_by_role("button", name="Find duplicates"))
     expect(page.locator("#duplicates b")).to_have_text(re.compile("Étude organ1"))
     size = original.stat().st_size / 1e6

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from segue import Library
 from tests.music import song, write
 from tests.programs import eventually
-from tests.web.site import press
+from tests.web.site import DESKTOP, PHONE, press
 
 
 def in_library(site, device):
@@ -19,9 +19,9 @@ def button(place, name):
     return place.get_by_role("button", name=name, exact=True)
 
 
-def test_a_folder_added_during_a_scan_is_shown_and_survives_stop(site, device, tmp_path):
+def test_a_folder_added_during_a_scan_is_shown_and_survives_stop(site, tmp_path):
     more = write(tmp_path / "more" / "a.flac", song("dance", 9)).parent
-    page = in_library(site, device)
+    page = in_library(site, DESKTOP)
     row = page.locator("#folders li", has_text=str(more))
     with Library(site.folder) as library, library.lock("scan").hold():  # Scans wait for this.
         press(button(page, "Rescan"))
@@ -42,7 +42,7 @@ def test_a_folder_added_during_a_scan_is_shown_and_survives_stop(site, device, t
 
 
 def test_a_plain_restart_is_no_news(site):
-    page = in_library(site, {})
+    page = in_library(site, DESKTOP)
     press(button(page, "Rescan"))
     expect(page.locator("#toast")).to_have_text("Found no new music.")
     page.evaluate("""() => {
@@ -55,9 +55,9 @@ def test_a_plain_restart_is_no_news(site):
     assert page.evaluate("told") == ""
 
 
-def test_an_unplugged_folder_is_marked_and_clearing_says_what_is_lost(own_site, device, songs):
+def test_an_unplugged_folder_is_marked_and_clearing_says_what_is_lost(own_site, songs):
     own_site.api("PUT", "never/1")
-    page, away = in_library(own_site, device), songs.with_name("away")
+    page, away = in_library(own_site, PHONE), songs.with_name("away")
     row, toast = page.locator("#folders li"), page.locator("#toast")
     songs.rename(away)
     press(button(page, "Rescan"))
@@ -82,8 +82,8 @@ def test_an_unplugged_folder_is_marked_and_clearing_says_what_is_lost(own_site, 
     expect(page.locator("#counts")).to_have_text("Tracks8Missing0Failed0Never play0")
 
 
-def test_a_folder_is_removed_in_every_tab_even_during_a_scan(site, device, twelve_songs):
-    page = in_library(site, device)
+def test_a_folder_is_removed_in_every_tab_even_during_a_scan(site, twelve_songs):
+    page = in_library(site, PHONE)
     (tab := site.second_tab(page)).goto(f"{site.address}#library")
     expect(tab.locator("#folders li")).to_have_count(1)
     dialog = page.get_by_role("dialog")

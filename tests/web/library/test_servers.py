@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.servers.navidrome import Navidrome
 from tests.servers.stand_in import media_files
-from tests.web.site import press
+from tests.web.site import PHONE, press
 
 
 @pytest.fixture
@@ -12,8 +12,8 @@ def server(_scanned_once, twelve_songs):
         yield server
 
 
-def test_a_server_is_connected_synced_and_removed(capfd, site, server, device):
-    page, answers = site.open(device, at=f"{site.link}#library"), []
+def test_a_server_is_connected_synced_and_removed(capfd, site, server):
+    page, answers = site.open(PHONE, at=f"{site.link}#library"), []
     page.on("requestfinished", lambda sent: "/connections" in sent.url and answers.append(sent))
     dialog, row = page.get_by_role("dialog"), page.locator("#connections li")
     press(page.get_by_role("button", name="Connect a server"))
