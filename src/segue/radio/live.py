@@ -97,6 +97,29 @@ class Radio:
         with self.held():
             return self._candidates.selector.shortage()
 
+    def batch(
+        self, n: int, queued: Iterable[Track] = (), without: Iterable[int] = ()
+    ) -> list[Track]:
+        """Return up to `n` tracks to play in a row after those `queued`, and change nothing.
+
+        Unlike `choices`, they are kept apart from one another. `without` are ids to leave out.
+        """
+        with self.held():
+            self.peek()  # It takes in what has changed.
+            store, preferences, filters = self._store, self._preferences, self._request.filters
+            index, history = preferences.index, self._history
+            ahead = Candidates(store, index, filters, history, hold_back=self._hold_back)
+            ahead.selector.excluded[ahead.selector.rows_with_copies(without)] = True
+            rank = preferences.strategy.ranking if preferences.likes_anything else self._by_chance
+            for track in queued:
+                ahead.selector.note(track)
+            tracks: list[Track] = []
+            while len(tracks) < n and (best := next(ahead.best(rank, [*self._passed_over]), None)):
+                ahead.selector.note(best)
+                ahead.selector.works.note(best)
+                tracks.append(best)
+            return tracks
+
     def trail(self) -> list[Play]:
         """Return the seeds and all that has played, in order, with the verdicts."""
         with self.held():
