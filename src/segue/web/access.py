@@ -11,9 +11,9 @@ _TOKEN_BYTES = 32
 _TICKET_SECONDS = 120
 
 
-def stored_token(folder: Path) -> str:
+def stored_token(folder: Path, name: str = "token") -> str:
     """Return the library's token, which only its owner can read. It is made on first use."""
-    path = folder / "token"
+    path = folder / name
     with suppress(OSError, ValueError):
         token = path.read_text("ascii").strip()
         private = os.name != "posix" or not path.stat().st_mode & 0o077

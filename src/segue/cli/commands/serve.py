@@ -1,4 +1,5 @@
 import socket
+from contextlib import ExitStack
 from typing import Annotated
 
 import typer
@@ -25,13 +26,30 @@ def serve(
     watch: Annotated[
         bool, typer.Option("--watch", help="Follow music that is added, changed or deleted.")
     ] = False,
+    relay: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, metavar="PORT", help="Stand in for your Subsonic server."),
+    ] = None,
+    plugin: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, metavar="PORT", help="Answer AudioMuse-AI's plugins."),
+    ] = None,
+    media_server: Annotated[
+        str | None,
+        typer.Option("--server", metavar="URL", help="Which server, if several are connected."),
+    ] = None,
 ) -> None:
     """Run the player without opening a browser, and print its link."""
+    from segue.cli.relaying import serving_apps
     from segue.web.guard import is_loopback
     from segue.web.server import serving
 
-    with serving(open_library(context), host, port) as server:
-        print_lines([server.link])
+    library = open_library(context)
+    with ExitStack() as stack:
+        # These come first, so that the player never takes a port that was meant for them.
+        lines = stack.enter_context(serving_apps(library, host, relay, plugin, media_server))
+        server = stack.enter_context(serving(library, host, port))
+        print_lines([server.link, *lines])
         if not is_loopback(host):
             tell(f"On other devices, use this computer's address or {socket.gethostname()}.local.")
             tell("The connection is not encrypted, so keep to a network that you trust.")

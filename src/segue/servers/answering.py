@@ -1,0 +1,97 @@
+"""Answering an app that asks for similar songs: with its radio's next batch, or with a new mix."""
+
+from collections.abc import Collection
+
+from segue.library.types import Session
+from segue.servers.apps import FEW, UNKNOWN, App, Ask
+from segue.servers.catalogue import Catalogue
+from segue.servers.drawing import Admit, draw
+from segue.servers.listener import Listener
+from segue.servers.queue import Queue
+from segue.track import Track
+
+
+def answer(
+    catalogue: Catalogue, listener: Listener, app: App, ask: Ask, admit: Admit
+) -> list[Track]:
+    with listener.lock:
+        listener.notice_silence(ask.at)
+        queues = filter(None, [listener.queue, listener.offer])
+        queue = next((each for each in queues if each.is_continued_by(ask, listener.on)), None)
+        if not _is_refill(listener, queue, app, ask):
+            tracks, offer = mix(catalogue, ask, admit, listener.sitting.skipped_lately())
+            if ask.count != app.panel_count:
+                listener.offer = offer
+            return tracks
+        if queue and queue is listener.queue:
+            session = listener.sitting.current(steered=True)
+            listener.lets_queue_end = False
+        else:
+            queue = queue or Queue(ask.seed.id, _seeds(catalogue, ask, listener.on), ask.at)
+            session = listener.follow(queue)
+        queue.refill = ask.call, ask.count
+        n = min(ask.count, app.batch) if app.batch and ask.count > FEW else ask.count
+        tracks = _batch(catalogue, listener, session, queue, ask, n, admit)
+        if not (tracks or session.batch(1, (), queue.reserved)):
+            tracks = _batch(catalogue, listener, listener.sitting.renew(), queue, ask, n, admit)
+        queue.extend([(track, catalogue.recording(track)) for track in tracks])
+        return tracks
+
+
+def mix(
+    catalogue: Catalogue, ask: Ask, admit: Admit, unwelcome: Collection[int] = ()
+) -> tuple[list[Track], Queue]:
+    """Return a one-off mix, of which nothing is stored, and the queue that it would be."""
+    seeds = catalogue.anchors(ask.seed)
+    # An app puts a song before its mix by itself, but not an album's or an artist's.
+    own = [] if ask.seed.is_song else [t for t in seeds if not catalogue.library.is_banned(t)]
+    tracks = admit(own)[: min(1, ask.count)]
+    radio = catalogue.library.radio(seeds)
+    tracks += draw(
+        catalogue, radio.batch, ask.count - len(tracks), admit, after=tracks, last=unwelcome
+    )
+    queue = Queue(ask.seed.id, seeds, ask.at)
+    queue.extend([(track, catalogue.recording(track)) for track in tracks])
+    return tracks, queue
+
+
+def _is_refill(listener: Listener, queue: Queue | None, app: App, ask: Ask) -> bool:
+    """A queue asks by itself, about a song that has just begun or is ending. A person does not."""
+    if app.refill_count:
+        return ask.count == app.refill_count
+    if ask.call not in app.refills_by and app.batch:
+        return False
+    playback = listener.playback
+    asks_often = playback and (not app.batch or ask.count <= FEW)
+    if queue and (asks_often or queue.is_running_out(ask, listener.on)):
+        return True
+    if not (playback and playback.track.id in ask.seed.track_ids):
+        return False
+    if queue:  # The middle of a mix, or another call than the one that refills it.
+        is_restored = not queue.tail
+        return is_restored and (playback.is_at_an_edge(ask.at) or not playback.song)
+    return playback.is_at_an_edge(ask.at) and not (app is UNKNOWN and listener.lets_queue_end)
+
+
+def _seeds(catalogue: Catalogue, ask: Ask, on: Track | None) -> list[Track]:
+    """A queue that names the artist of the song that is on means that song."""
+    return [on] if on and on.id in ask.seed.track_ids else catalogue.anchors(ask.seed)
+
+
+def _batch(
+    catalogue: Catalogue,
+    listener: Listener,
+    session: Session,
+    queue: Queue,
+    ask: Ask,
+    n: int,
+    admit: Admit,
+) -> list[Track]:
+    if session.id != queue.session_id:
+        queue.session_id = session.id
+        queue.release()
+    played = {play.track.id for play in session.trail()}
+    waiting = [track for track, recording in queue.tail if played.isdisjoint(recording)]
+    without = {*queue.reserved, *(ask.seed.track_ids if ask.seed.is_song else ())}
+    skipped = listener.sitting.skipped_lately()
+    return draw(catalogue, session.batch, n, admit, after=waiting, without=without, last=skipped)

@@ -1,0 +1,1 @@
+"""The relay: it stands between Subsonic apps and their server, and answers a few calls itself."""

@@ -1,0 +1,167 @@
+"""The relay as an ASGI application."""
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from functools import partial
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.types import Receive, Scope, Send
+
+from segue.errors import SegueError, ServerError
+from segue.servers.audience import Audience
+from segue.servers.notices import Notices
+from segue.servers.relay.call import Call
+from segue.servers.relay.caller import Caller, RefusedLoginError, claimed_name
+from segue.servers.relay.documents import Node, envelope, failure
+from segue.servers.relay.failures import HangError, Outages
+from segue.servers.relay.passing import Passage
+from segue.servers.relay.reports import REPORTS, learn
+from segue.servers.relay.similar import ANSWERERS
+from segue.servers.relay.turns import Turns
+from segue.servers.relay.upstream import Upstream
+from segue.servers.relay.visible import Visible
+
+_SOUND = "stream", "download"
+_MEDIA = *_SOUND, "getcoverart", "getavatar", "gettranscodestream", "hls"
+_SONIC = "getsonicsimilartracks", "findsonicpath"
+_LOOP = "Segue's relay has its own server's address. Run segue connect with the server's new one."
+
+
+class Relay:
+    def __init__(
+        self, audience: Audience, upstream: Upstream, clock: Callable[[], float] = time.time
+    ) -> None:
+        self._audience, self._upstream, self._clock = audience, upstream, clock
+        self._outages, self._turns, self._tell = Outages(clock), Turns(), Notices()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._live(receive, send)
+        upstream = self._upstream
+        response: Response | None = None
+        if not (path := upstream.path(scope["raw_path"])) or scope["method"] in (
+            "CONNECT",
+            "TRACE",
+        ):
+            response = PlainTextResponse("The relay leads to its music server only.", 400)
+        elif upstream.has_passed(scope["headers"]):
+            self._tell(_LOOP)
+            response = PlainTextResponse(_LOOP, 508)
+        else:
+            with suppress(ClientDisconnect):
+                call = Call(Request(scope, receive), path, upstream.base, self._clock())
+                response = await self._serve(call, send)
+        if response:
+            await response(scope, receive, send)
+        return None
+
+    async def _serve(self, call: Call, send: Send) -> Response | None:
+        """Return an answer, unless the server's has been passed on."""
+        await call.read_form()
+        user, song = claimed_name(call), call.get("id") if call.name in _SOUND else ""
+        waiting = partial(self._outages.waiting, user, song) if song else nullcontext
+        passage = Passage(self._upstream, call, waiting)
+        callback = call.get("callback") if call.get("f") == "jsonp" else ""
+        try:
+            if answer := await self._answer(call):
+                return answer.response(callback)
+            await passage.run(send)
+        except RefusedLoginError as refusal:  # Passing it on would be a second failed login.
+            return refusal.answer.response(callback)
+        except ServerError as error:
+            self._tell(str(error))
+            if song or call.name in REPORTS:
+                self._outages.note(user, song)
+            return None if passage.response else _failed(call, error, callback)
+        if song and (response := passage.response):
+            kind = response.headers.get("content-type", "")
+            if (
+                response.status_code >= 500
+                or response.status_code == 404
+                or "xml" in kind
+                or "json" in kind
+            ):
+                self._outages.note(user, song)
+        return None
+
+    async def _answer(self, call: Call) -> Node | None:
+        if not (call.is_read and call.method in ("GET", "POST")):
+            return None
+        if call.name == "getopensubsonicextensions":
+            return await _extensions(Caller(self._upstream, call))
+        if call.name not in (*REPORTS, *ANSWERERS):
+            return None
+        caller, audience = Caller(self._upstream, call), self._audience
+        is_ordered = call.name in REPORTS or call.name.startswith("getsimilarsongs")
+        key = (claimed_name(call) or call.get("apiKey"), caller.app) if is_ordered else call
+        with self._turns.take(key) as turn:
+            if not await caller.check(audience.catalogue.connection.user):
+                return None
+            await turn()
+            work = (
+                partial(learn, audience, self._outages, caller)
+                if call.name in REPORTS
+                else partial(ANSWERERS[call.name], audience, Visible(audience.catalogue, caller))
+            )
+            answer = await run_in_threadpool(self._attempt, work, call)
+        if not answer and call.name in _SONIC:
+            return await _sonic_fallback(caller, call)
+        return answer
+
+    def _attempt(self, work: Callable[[Call], Node | None], call: Call) -> Node | None:
+        """Whatever goes wrong in Segue, the music must go on, with the server's answer."""
+        try:
+            return work(call)
+        except (ServerError, RefusedLoginError):
+            raise
+        except SegueError as error:
+            self._tell(f"The server answers in Segue's place. {error}")
+        except (ValueError, KeyError):
+            pass  # The server will say what is wrong with the call.
+        except Exception:  # noqa: BLE001
+            sys.excepthook(*sys.exc_info())
+        return None
+
+    async def _live(self, receive: Receive, send: Send) -> None:
+        await receive()
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+        await self._upstream.close()
+        await send({"type": "lifespan.shutdown.complete"})
+
+
+async def _extensions(caller: Caller) -> Node:
+    """The server's list, if it has one, with sonicSimilarity. It needs no login."""
+    name, answer = "openSubsonicExtensions", None
+    with suppress(RefusedLoginError):
+        answer = await caller.ask("getOpenSubsonicExtensions")
+    listed = answer.children(name) if answer else []
+    own = Node.new(caller.is_xml, name="sonicSimilarity").put("versions", [1])
+    others = [each for each in listed if each["name"] != own["name"]]
+    return envelope(caller.is_xml, answer).put(name, [*others, own])
+
+
+async def _sonic_fallback(caller: Caller, call: Call) -> Node:
+    """The relay has promised the extension, so a server that lacks it must not say so."""
+    names = "id", "startSongId", "endSongId", "count"
+    asked = {name: call.get(name) for name in names if name in call.parameters}
+    is_path = call.name == "findsonicpath"
+    answer = await caller.ask("findSonicPath" if is_path else "getSonicSimilarTracks", **asked)
+    if answer and answer["status"] == "ok":
+        return answer
+    if not asked.keys() >= ({"startSongId", "endSongId"} if is_path else {"id"}):
+        return failure(caller.is_xml, 10, "A song's id is missing.")
+    return failure(caller.is_xml, 70, "There is no such song, or Segue has not analysed it.")
+
+
+def _failed(call: Call, error: ServerError, callback: str) -> Response:
+    """Subsonic's errors come with status 200, but an app must not keep one as a song."""
+    status = 504 if isinstance(error, HangError) else 502
+    if not call.name:
+        return PlainTextResponse(str(error), status)
+    answer = failure(call.get("f") not in ("json", "jsonp"), 0, str(error))
+    return answer.response(callback, status if call.name in _MEDIA else 200)

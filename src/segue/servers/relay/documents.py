@@ -1,0 +1,112 @@
+"""Subsonic's answers, in XML and JSON.
+
+Segue asks the server in the app's own format and rearranges what comes back. So each song reaches
+the app just as the server would have described it to that user.
+"""
+
+import json
+import re
+from collections.abc import Iterable
+from importlib.metadata import version
+from typing import Any, Self
+from xml.etree import ElementTree
+
+from starlette.responses import Response
+
+_ROOT, _NAMESPACE = "subsonic-response", "http://subsonic.org/restapi"
+_VERSION = version("segue")
+_CALLBACK = re.compile(r"[A-Za-z_$][\w$.]{0,100}", re.ASCII)
+
+
+class Node:
+    """An XML element or a JSON object. In XML, fields are attributes and lists repeat a tag."""
+
+    def __init__(self, content: ElementTree.Element | dict[str, Any]) -> None:
+        self.content = content
+
+    @classmethod
+    def new(cls, is_xml: bool, **fields: Any) -> Self:
+        if not is_xml:
+            return cls(fields)
+        return cls(ElementTree.Element(_ROOT, {name: _text(v) for name, v in fields.items()}))
+
+    @classmethod
+    def parse(cls, data: bytes, is_xml: bool) -> Self | None:
+        """Return an answer's envelope, or None if it is something else."""
+        try:
+            if not is_xml:
+                content = json.loads(data)[_ROOT]
+                return cls(content) if isinstance(content, dict) else None
+            root = ElementTree.fromstring(data)
+        except (ValueError, LookupError, TypeError, RecursionError, ElementTree.ParseError):
+            return None
+        for element in root.iter():
+            element.tag = element.tag.rpartition("}")[2]
+        return cls(root) if root.tag == _ROOT else None
+
+    @property
+    def is_xml(self) -> bool:
+        return not isinstance(self.content, dict)
+
+    def __getitem__(self, field: str) -> str:
+        value = self.content.get(field)
+        return "" if value is None else _text(value)
+
+    def child(self, name: str) -> "Node | None":
+        return next(iter(self.children(name)), None)
+
+    def children(self, name: str) -> "list[Node]":
+        if not isinstance(self.content, dict):
+            return list(map(Node, self.content.findall(name)))
+        found = self.content.get(name)  # Old servers give a list of one as the item itself.
+        items = found if isinstance(found, list) else [found]
+        return [Node(item) for item in items if isinstance(item, dict)]
+
+    def put(self, name: str, value: "Node | Iterable[Node | float] | float | None") -> Self:
+        """Replace what it holds under a name. A number becomes an element, and None removes."""
+        content, is_one = self.content, isinstance(value, Node | int | float)
+        items: list[Any] = [value] if is_one else list(value or [])  # type: ignore[arg-type]
+        items = [item.content if isinstance(item, Node) else item for item in items]
+        if isinstance(content, dict):
+            content.pop(name, None)
+            content |= {} if value is None else {name: items[0] if is_one else items}
+            return self
+        content[:] = [child for child in content if child.tag != name]
+        for item in items:
+            element = ElementTree.SubElement(content, name)
+            if isinstance(item, ElementTree.Element):
+                element.attrib, element.text, element[:] = item.attrib, item.text, list(item)
+            else:
+                element.text = _text(item)
+        return self
+
+    def response(self, callback: str = "", status: int = 200) -> Response:
+        """Return it as a whole answer. `callback` is for JSONP."""
+        headers = {"access-control-allow-origin": "*", "cache-control": "no-store"}
+        if not isinstance(self.content, dict):
+            self.content.set("xmlns", _NAMESPACE)
+            xml = ElementTree.tostring(self.content, "utf-8", xml_declaration=True)
+            return Response(xml, status, headers, "text/xml; charset=utf-8")
+        text = json.dumps({_ROOT: self.content})
+        if _CALLBACK.fullmatch(callback):
+            return Response(f"{callback}({text});", status, headers, "application/javascript")
+        return Response(text, status, headers, "application/json")
+
+
+def envelope(is_xml: bool, like: Node | None = None, status: str = "ok") -> Node:
+    """Return an empty answer that names the server as another of its answers did.
+
+    Apps choose their ways by that name. A server that gives none is spoken for by Segue.
+    """
+    usual = {"version": "1.16.1", "type": "segue", "serverVersion": _VERSION}
+    fields = {name: (like and like[name]) or value for name, value in usual.items()}
+    return Node.new(is_xml, status=status, **fields, openSubsonic=True)
+
+
+def failure(is_xml: bool, code: int, message: str) -> Node:
+    error = Node.new(is_xml, code=code, message=message)
+    return envelope(is_xml, status="failed").put("error", error)
+
+
+def _text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,42 @@
+"""Starting the relay and the plugin routes for one connected server."""
+
+import socket
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from segue.servers.audience import Audience
+from segue.servers.hosting import hosted
+from segue.servers.plugin.app import Routes, create_app
+from segue.servers.plugin.callers import Callers
+from segue.servers.plugin.polling import Poller
+from segue.servers.relay.app import Relay
+from segue.servers.relay.tunnel import Tunnel
+from segue.servers.relay.upstream import Upstream
+
+Clock = Callable[[], float]
+
+
+@contextmanager
+def relaying(
+    audience: Audience, listening: socket.socket, clock: Clock = time.time
+) -> Iterator[None]:
+    """It never uses the owner's login: each call goes to the server with its caller's."""
+    catalogue = audience.catalogue
+    with catalogue.library.server_client(catalogue.connection) as client:
+        upstream = Upstream(client.url, client.tls)
+    relay = Relay(audience, upstream, clock)
+    with hosted(relay, listening, ws=partial(Tunnel, upstream)):
+        yield
+
+
+@contextmanager
+def answering_plugins(
+    audience: Audience, listening: socket.socket, token: str, clock: Clock = time.time
+) -> Iterator[Poller]:
+    callers = Callers(audience)
+    poller = Poller(audience, callers, clock)
+    app = create_app(Routes(audience.catalogue, callers, poller, clock), token)
+    with poller.running(), hosted(app, listening):
+        yield poller
