@@ -20,7 +20,7 @@ def stored(library, tracks):
     playlists = library._store.playlists
     if not playlists.find("Evening"):
         library.save_playlist("Evening", tracks)
-    playlist_id = playlists.named("Evening").id
+    playlist_id = playlists.find("Evening").id
     playlists.set_tracks(playlist_id, [StoredEntry(track.id) for track in tracks])
     return playlist_id
 

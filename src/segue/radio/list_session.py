@@ -37,6 +37,10 @@ class ListSession:
     Entries that are missing or banned are passed over. One object serves one thread.
     """
 
+    _track: Track | None
+    _position: int
+    """Of the entry that is on or comes next. Past the last, the list has ended."""
+
     def __init__(self, store: Store, session_id: str) -> None:
         self._store, self.id = store, session_id
         self._is_held = False
@@ -185,7 +189,7 @@ class ListSession:
         if stored.playlist_id:
             self._ids = [entry.track_id for entry in store.playlists.entries(stored.playlist_id)]
             self._position = followed(stored.track_ids, self._ids, stored.position)
-        self._track: Track | None = None
+        self._track = None
         if stored.position < len(stored.track_ids):  # Else it has ended.
             self._position, self._track = self._next_from(self._position)
         is_same = self._track and self._track.id == stored.track_id

@@ -69,9 +69,9 @@ def find_session(services: Served, session_id: str) -> Session | ListSession:
 def recent(services: Served, limit: Annotated[int, Query(ge=1, le=50)] = 6) -> list[Recent]:
     """Tell what was playing, the latest first."""
     return [
-        Recent(
-            **each._asdict() | {"track": TrackView.of(each.track)},
-            kind="radio" if each.is_radio else "list",
+        Recent.model_validate(
+            each._asdict()
+            | {"track": TrackView.of(each.track), "kind": "radio" if each.is_radio else "list"}
         )
         for each in services.library.recent_sessions(PLAYER, limit)
     ]
