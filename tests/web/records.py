@@ -87,16 +87,6 @@ def visit(site, device, address=""):
     return page
 
 
-def press(locator):
-    """Tap it on a phone, and click it elsewhere."""
-    if locator.evaluate("navigator.maxTouchPoints"):
-        locator.tap()
-        # Another tap on this spot would be the second of a double tap.
-        locator.page.wait_for_timeout(400)
-    else:
-        locator.click()
-
-
 def search(page, words):
     page.get_by_role("searchbox").fill(words)
     expect(page.locator("#found-title")).to_contain_text("found")

@@ -14,13 +14,12 @@ from tests.web.records import (
     MARKUP,
     PRELUDES,
     playing,
-    press,
     records,
     search,
     shop,
     visit,
 )
-from tests.web.site import DESKTOP, PHONE, Site
+from tests.web.site import DESKTOP, PHONE, Site, press
 
 __all__ = ["records", "shop"]
 

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 import segue
 from tests.music import song, write
 from tests.programs import eventually
-from tests.web.records import PRELUDES, RATE, playing, press, records, shop, visit
-from tests.web.site import DESKTOP, PHONE
+from tests.web.records import PRELUDES, RATE, playing, records, shop, visit
+from tests.web.site import DESKTOP, PHONE, press
 
 __all__ = ["records", "shop"]
 
