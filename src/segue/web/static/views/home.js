@@ -23,7 +23,7 @@ export function show() {
   $("first-step").hidden = scan.running || missing > 0;
   $("all-missing").hidden = scan.running || !missing;
   $("welcome").querySelector("form").hidden = scan.running;
-  $("home").hidden = !tracks;
+  $("home-parts").hidden = !tracks;
   if (!tracks) return;
   return Promise.all([showRecent(), showMixes(), showStations(), keepSuggesting()]);
 }
