@@ -76,8 +76,7 @@ def test_a_list_that_has_ended_goes_on_to_what_is_added(library, songs):
     session = library.listen_in_order(stored(library, songs[:1]))
     assert session.move_on(songs[0], 12, skipped=False) is None
     stored(library, songs[:2])
-    assert rest(session) == [None, songs[1]]
-    assert session.advance() == songs[1]
+    assert rest(session) == rest(session) == [songs[1]]
 
 
 @given(st.permutations(range(8)), st.sets(st.integers(0, 7)), st.integers(0, 7))

@@ -189,9 +189,7 @@ class ListSession:
         if stored.playlist_id:
             self._ids = [entry.track_id for entry in store.playlists.entries(stored.playlist_id)]
             self._position = followed(stored.track_ids, self._ids, stored.position)
-        self._track = None
-        if stored.position < len(stored.track_ids):  # Else it has ended.
-            self._position, self._track = self._next_from(self._position)
+        self._position, self._track = self._next_from(self._position)
         is_same = self._track and self._track.id == stored.track_id
         self._progress = store.sessions.progress(self.id) if is_same else Progress()
 
