@@ -95,6 +95,7 @@ def test_double_clicks_act_once_and_undo_says_what_it_took_back(site, device):
             listener.press("Keep as station")
             page.keyboard.press("Enter")
             expect(page.locator("#source-name")).to_have_text("Organ Band 1")
+            expect(page.locator("#toggle")).to_be_focused()
             site.restart()
         listener.press("Undo", twice=True)
         expect(page.locator("#toast")).to_have_text(f"Took back {undone} “{title}”.")

@@ -82,7 +82,9 @@ async function keep() {
   const seed = trail.find((play) => play.verdict === "seed")?.track ?? player.track;
   const text = (seed.artist ?? seed.title).slice(0, 100);
   const act = (name) => call("PUT", `radios/${id}/station`, { name });
-  if (await ask("Name this station", "Keep", { text, act })) announce("stations");
+  if (!(await ask("Name this station", "Keep", { text, act }))) return;
+  $("toggle").focus(); // The button that was pressed is about to go.
+  announce("stations");
 }
 
 function showTime(position) {
