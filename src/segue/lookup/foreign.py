@@ -3,6 +3,7 @@
 Playlists from other computers, MPD and people all name a file by a path that only ends like ours.
 """
 
+import os
 import re
 import unicodedata
 from collections import defaultdict
@@ -18,6 +19,8 @@ from segue.text import words
 
 Ending = tuple[str, ...]
 """The last parts of a path, from the name backward."""
+
+_FEW_NAMESAKES = 4
 
 
 class PathMatch(NamedTuple):
@@ -37,40 +40,35 @@ class PathMatcher:
 
     def __init__(self, store: Store, *, typed: bool = False, missing: bool = False) -> None:
         self._store, self._typed, self._missing = store, typed, missing
-        self._files: dict[Ending, list[Path]] = defaultdict(list)
-        self._names: set[str] = set()
-        self._knows_all = False
+        self._endings: dict[str, dict[Ending, list[Path]]] = {}
+        self._learned: dict[str, list[str]] | None = None
 
     def learn(self, files: Iterable[str]) -> None:
         """Match against just these. For a whole collection, that is quicker than name by name."""
-        self._knows_all = True
+        self._learned = defaultdict(list)
         for file in files:
-            self._add(file, self._ending(file))
+            for name in self._ending(os.path.basename(file))[:1]:
+                self._learned[name].append(file)
 
     def match(self, foreign: str) -> PathMatch:
         """Find the files that end in all of a path, or else in enough of it."""
-        shared, rest = self._split(foreign)
-        if not shared:
-            return PathMatch()
-        paths = self._files[shared]
-        if rest and not self._is_enough(shared, rest, paths[0]):
+        shared, rest, paths = self._split(foreign)
+        if not paths or (rest and not self._is_enough(shared, rest, paths[0])):
             return PathMatch()
         return PathMatch(paths, whole=not rest)
 
     def file(self, foreign: str) -> Path | None:
         """Return the one file that a playlist's entry must mean. "CD1/01.flac" may mean any."""
-        shared, rest = self._split(foreign)
-        paths = self._files.get(shared, [])
+        shared, rest, paths = self._split(foreign)
         return paths[0] if len(paths) == 1 and self._is_enough(shared, rest, paths[0]) else None
 
-    def _split(self, foreign: str) -> tuple[Ending, Ending]:
-        """Return the longest ending that a file shares, and the folders before it."""
-        if wanted := self._ending(foreign):
-            self._read(wanted[0])
+    def _split(self, foreign: str) -> tuple[Ending, Ending, list[Path]]:
+        """Return the longest ending that any files share, the folders before it, and the files."""
+        files = self._named(wanted[0]) if (wanted := self._ending(foreign)) else {}
         parts = 0
-        while parts < len(wanted) and wanted[: parts + 1] in self._files:
+        while parts < len(wanted) and wanted[: parts + 1] in files:
             parts += 1
-        return wanted[:parts], wanted[parts:]
+        return wanted[:parts], wanted[parts:], files.get(wanted[:parts], [])
 
     def _is_enough(self, shared: Ending, theirs: Ending, path: Path) -> bool:
         """Whether two paths differ only in where the music is kept, and not in whose it is."""
@@ -100,18 +98,24 @@ class PathMatcher:
         roots = [self._ending(str(root)) for root in self._store.files.roots()]
         return {root[start:] for root in roots for start in range(len(root))}
 
-    def _read(self, name: str) -> None:
-        if self._knows_all or name in self._names:
-            return
-        self._names.add(name)
-        for file in self._store.search.files(name, missing=self._missing):
+    def _named(self, name: str) -> dict[Ending, list[Path]]:
+        """Return the files of one name, by each of their endings."""
+        if name in self._endings:
+            return self._endings[name]
+        if self._learned is None:
+            files = self._store.search.files(name, missing=self._missing)
+        else:
+            files = self._learned.get(name, [])
+        endings = defaultdict(list)
+        for file in files:
             if (ending := self._ending(file))[0] == name:
-                self._add(file, ending)
-
-    def _add(self, file: str, ending: Ending) -> None:
-        path = Path(file)
-        for parts in range(1, len(ending) + 1):
-            self._files[ending[:parts]].append(path)
+                path = Path(file)
+                for parts in range(1, len(ending) + 1):
+                    endings[ending[:parts]].append(path)
+        # Kept for every file of a collection, they would double the memory of a sync.
+        if self._learned is None or len(files) > _FEW_NAMESAKES:
+            self._endings[name] = endings
+        return endings
 
     def _ending(self, path: str) -> Ending:
         parts = re.split(r"[\\/]", unicodedata.normalize("NFC", path).casefold())
