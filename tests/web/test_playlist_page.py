@@ -290,8 +290,10 @@ def test_a_mix_is_downloaded_and_kept_as_a_copy(section):
     assert section.download()[1] == titles
     section.press("Keep a copy")
     section.answer("Mine", "Save")
-    section.press(section.rows.first.get_by_label("Remove"))
+    expect(section.page.locator("#list-name")).to_have_text("Mine")
+    section.rows.first.get_by_label("Remove").press("Enter")
     section.shows(titles[1:])
+    expect(section.rows.first.get_by_label("Remove")).to_be_focused()
     section.go(mix.id).shows(titles)
 
 
