@@ -1,5 +1,6 @@
 """What goes through the relay, and what must not."""
 
+import asyncio
 import gzip
 import hashlib
 import logging
@@ -179,6 +180,19 @@ def test_an_answer_that_breaks_off_does_not_look_whole(relay, navidrome, capfd):
     assert (
         capfd.readouterr().err == "segue: The music server broke off its answer to Segue's relay.\n"
     )
+
+
+def test_each_answer_puts_off_the_time_out_of_those_who_wait(navidrome):
+    async def wait():
+        upstream = Upstream(navidrome.url, False)
+        async with asyncio.timeout(60) as timeout:
+            before = timeout.when()
+            with upstream.while_it_answers(timeout, 60):
+                await (await upstream.send("GET", b"/app/", [], b"")).aclose()
+        await upstream.close()
+        return timeout.when() - before
+
+    assert asyncio.run(wait()) > 0
 
 
 def test_a_websocket_passes_both_ways(relay, navidrome):

@@ -75,8 +75,9 @@ class Caller:
             headers = [*headers, (b"content-type", b"application/x-www-form-urlencoded")]
         else:
             target, form = target + b"?" + form, b""
-        async with self._turns, explained(PATIENCE):
-            response = await self._upstream.send(call.method, target, headers, form)
+        async with self._turns, explained(PATIENCE) as timeout:
+            with self._upstream.while_it_answers(timeout, PATIENCE):
+                response = await self._upstream.send(call.method, target, headers, form)
             try:
                 data = await response.aread()
             finally:

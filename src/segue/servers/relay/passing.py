@@ -57,7 +57,10 @@ class Passage:
                     self._uploaded.set()
                 else:
                     body = self._upload(body, timeout)
-                response = await upstream.send(call.method, call.target, headers, body)
+                # An upload is timed by its own progress.
+                is_small = self._uploaded.is_set()
+                with upstream.while_it_answers(timeout, PATIENCE) if is_small else nullcontext():
+                    response = await upstream.send(call.method, call.target, headers, body)
         try:
             if not 200 <= response.status_code < 600:
                 raise ServerError("The music server gave an answer that is not HTTP.")

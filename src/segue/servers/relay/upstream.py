@@ -1,14 +1,18 @@
 """The way to the one server: what of a request may go there, and what of its answer comes back."""
 
+import asyncio
 import re
 import secrets
 import ssl
-from collections.abc import AsyncIterable, Iterable
+from collections.abc import AsyncIterable, Iterable, Iterator
+from contextlib import contextmanager
 from urllib.parse import unquote_to_bytes
 
 import httpx
 
 Headers = list[tuple[bytes, bytes]]
+
+_LONGEST_WAIT = 120.0
 
 # A server may trust this machine to say who is calling, in a header that its owner names. So only
 # what apps are known to need goes through.
@@ -37,6 +41,7 @@ class Upstream:
             max_connections=None, max_keepalive_connections=20, keepalive_expiry=1
         )
         self._transport = httpx.AsyncHTTPTransport(verify=tls, limits=limits)
+        self._waits: dict[asyncio.Timeout, tuple[float, float]] = {}
         self._via = b"1.1 segue-" + secrets.token_hex(4).encode()
 
     def path(self, raw_path: bytes) -> bytes | None:
@@ -89,7 +94,21 @@ class Upstream:
         request = httpx.Request(
             method, self._url, headers=headers, content=body or None, extensions=extensions
         )
-        return await self._transport.handle_async_request(request)
+        response = await self._transport.handle_async_request(request)
+        now = asyncio.get_running_loop().time()
+        for timeout, (seconds, latest) in self._waits.items():
+            if not timeout.expired():
+                timeout.reschedule(min(now + seconds, latest))
+        return response
+
+    @contextmanager
+    def while_it_answers(self, timeout: asyncio.Timeout, seconds: float) -> Iterator[None]:
+        """Begin a time-out anew with each answer to anyone: such a server is busy, not hung."""
+        self._waits[timeout] = seconds, asyncio.get_running_loop().time() + _LONGEST_WAIT
+        try:
+            yield
+        finally:
+            del self._waits[timeout]
 
     async def close(self) -> None:
         await self._transport.aclose()
