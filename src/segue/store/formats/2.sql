@@ -254,7 +254,6 @@ CREATE TABLE ratings (
     source TEXT NOT NULL,  -- reading a source again replaces its rows
     imported REAL NOT NULL,  -- of two ratings, the later holds
     stars REAL,  -- from 0 to 5
-    starred INTEGER,
     play_count INTEGER,
     last_played REAL,
     PRIMARY KEY (track_id, source)
