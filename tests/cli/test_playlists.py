@@ -29,6 +29,16 @@ def test_options_reach_the_library(scanned):
     assert json.loads(done.stdout) == [track.as_dict() for track in expected]
 
 
+def test_a_path_stays_away_from_a_sound(scanned):
+    def ids(*options):
+        done = run_segue(scanned.folder, "path", "dance0", "organ0", "-n", "5", "--json", *options)
+        return [track["id"] for track in json.loads(done.stdout)]
+
+    on_the_way = ids()[2]
+    detour = ids("--unlike", f"id:{on_the_way}")
+    assert (len(detour), on_the_way in detour) == (5, False)
+
+
 def test_too_few_tracks_are_said_to_be(scanned):
     done = run_segue(scanned.folder, "path", "dance0", "organ0", "--genre", "dance")
     assert (done.returncode, done.stdout.count("#EXTINF")) == (0, 5)

@@ -31,6 +31,9 @@ WeightOption = Annotated[
     list[str] | None,
     typer.Option("--weight", metavar="FACET=N", help="Lean on a facet, as in rhythm=2."),
 ]
+UnlikeOption = Annotated[
+    list[str] | None, typer.Option("--unlike", metavar="SEED", help="Stay away from this sound.")
+]
 SaveOption = Annotated[
     str | None, typer.Option("--save", metavar="NAME", help="Keep it, to refresh it later.")
 ]

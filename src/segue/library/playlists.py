@@ -95,13 +95,21 @@ class Playlists(Browsing):
         *,
         via: Seeds = (),
         minutes: float | None = None,
+        unlike: Seeds = (),
         weights: Weights = None,
         **filters: Any,
     ) -> Playlist:
         """Return `n` tracks that move steadily from the first to the last, `via` any others."""
         seeds = [first, *listed(via), last]
         return self.playlist(
-            seeds, n, method, minutes=minutes, order="path", weights=weights, **filters
+            seeds,
+            n,
+            method,
+            minutes=minutes,
+            order="path",
+            unlike=unlike,
+            weights=weights,
+            **filters,
         )
 
     def sort(

@@ -11,6 +11,7 @@ from segue.cli.options import (
     MethodOption,
     MusicOption,
     SaveOption,
+    UnlikeOption,
     WeightOption,
     new_app,
     open_library,
@@ -37,6 +38,7 @@ def path(
     minutes: Annotated[float | None, typer.Option(help="Play for about this long.")] = None,
     music: MusicOption = None,
     method: MethodOption = None,
+    unlike: UnlikeOption = None,
     weight: WeightOption = None,
     save: SaveOption = None,
     *,
@@ -51,7 +53,15 @@ def path(
     library.check_filters(**filters)
     *via, last = stops
     tracks = library.path(
-        first, last, n, method, via=via, minutes=minutes, weights=weights, **filters
+        first,
+        last,
+        n,
+        method,
+        via=via,
+        minutes=minutes,
+        unlike=unlike or (),
+        weights=weights,
+        **filters,
     )
     if save is not None:
         tracks = library.save_playlist(save, tracks)

@@ -11,6 +11,7 @@ from segue.cli.options import (
     MethodOption,
     MusicOption,
     SaveOption,
+    UnlikeOption,
     WeightOption,
     new_app,
     open_library,
@@ -43,9 +44,7 @@ def playlist(
             help="flow; rank for nearest first; or rising, falling or arc by energy.",
         ),
     ] = "flow",
-    unlike: Annotated[
-        list[str] | None, typer.Option(metavar="SEED", help="Stay away from this sound.")
-    ] = None,
+    unlike: UnlikeOption = None,
     weight: WeightOption = None,
     variety: Annotated[
         float, typer.Option(metavar="0..1", help="Leave this much to chance.", show_default=False)

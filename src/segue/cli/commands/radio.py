@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from segue.cli.filters import with_filters
-from segue.cli.options import WeightOption, new_app, open_library, weights_in
+from segue.cli.options import UnlikeOption, WeightOption, new_app, open_library, weights_in
 from segue.cli.output import print_lines, tell
 from segue.errors import InputError
 from segue.library import METHODS
@@ -31,9 +31,7 @@ def radio(
     station: Annotated[
         str | None, typer.Option(metavar="NAME", help="Store the radio as NAME, or resume it.")
     ] = None,
-    unlike: Annotated[
-        list[str] | None, typer.Option(metavar="SEED", help="Stay away from this sound.")
-    ] = None,
+    unlike: UnlikeOption = None,
     method: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"What similar means: {', '.join(METHODS)}.")
     ] = None,
