@@ -115,8 +115,7 @@ def days(folder, server, songs, options):
                 while accepted < ACCEPTED:
                     app.begin(song := queue.pop(0))
                     queue = queue or app.similar(song["artistId"], 25)
-                    is_liked = song["genre"] == seed["genre"]
-                    app.wait(song["duration"] if is_liked else 5)
+                    app.leave(song, is_liked := song["genre"] == seed["genre"])
                     accepted, skipped[day] = accepted + is_liked, skipped[day] + (not is_liked)
                 app.wait(25 * 3600)
             runs.append(skipped)

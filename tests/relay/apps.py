@@ -77,8 +77,13 @@ class App:
         self.wait(then)
 
     def hear_out(self, song):
-        self.begin(song, song["duration"])
-        self.call("scrobble", id=song["id"])
+        self.begin(song)
+        self.leave(song, is_liked=True)
+
+    def leave(self, song, is_liked):
+        self.wait(song["duration"] * (1 if is_liked else 0.2))
+        if is_liked:
+            self.call("scrobble", id=song["id"])
 
     def report(self, song, state, seconds, then=0):
         position = round(1000 * seconds)
@@ -100,9 +105,7 @@ class App:
                 queued = {each["id"] for each in queue}
                 queue += [it for it in self.similar(song[by], count) if it["id"] not in queued]
             yield song
-            self.wait(song["duration"] * (1 if likes(song) else 0.2))
-            if likes(song):
-                self.call("scrobble", id=song["id"])
+            self.leave(song, likes(song))
 
 
 def titles(songs):

@@ -30,11 +30,9 @@ def verdict(relay, song, user="owner"):
     return found
 
 
-@pytest.mark.parametrize(
-    ("seconds", "expected"),
-    [(0, None), (2, "skipped"), (6, None), (9, "accepted"), (12, "accepted"), (600, None)],
-)
-def test_the_time_until_the_next_song_is_what_was_heard(relay, app, a, b, seconds, expected):
+@pytest.mark.parametrize("seconds", [0, 2, 6, 9, 12, 600])
+def test_time_alone_can_show_a_skip_but_no_yes_since_it_may_be_a_pause(relay, app, a, b, seconds):
+    expected = "skipped" if seconds == 2 else None
     app.begin(a, seconds)
     app.begin(b)
     assert relay.plays() == [("organ8", expected), ("dance8", None)]
@@ -130,6 +128,21 @@ def test_late_scrobbles_skip_nothing_and_leave_the_song_that_is_on(relay, app, a
     assert dict(relay.plays()) == expected
     app.call("scrobble", id=a["id"])  # It was sent before the next began, and overtaken.
     assert verdict(relay, a) == "accepted"
+
+
+def test_a_scrobble_is_a_yes_even_after_a_stop(relay, app, a):
+    app.report(a, "starting", 0, 6)
+    app.report(a, "stopped", 6)
+    app.call("scrobble", id=a["id"])
+    assert relay.plays() == [("organ8", "accepted")]
+
+
+def test_a_scrobble_that_was_overtaken_does_not_steer_a_new_radio(relay, app, a, b):
+    app.begin(a, 6)
+    first = app.similar(b["id"], 12)[0]
+    app.begin(first)
+    app.call("scrobble", id=a["id"])
+    assert relay.plays() == [("organ8", None), ("dance8", "seed"), (first["title"], None)]
 
 
 def test_a_song_that_segue_lacks_ends_the_one_before(relay, navidrome, app, a, b):
@@ -236,7 +249,7 @@ def test_a_server_that_hangs_costs_an_error_and_no_verdict(
     relay, navidrome, app, a, b, monkeypatch
 ):
     over, hung = threading.Event(), []
-    app.begin(a)
+    app.report(a, "starting", 0)
     navidrome.interfere = lambda request: hung.append(request) or (over.wait() and Reply(0))
     try:
         waiting = threading.Thread(target=app.get, args=["stream"], kwargs={"id": a["id"]})

@@ -170,5 +170,7 @@ def test_a_server_that_tells_no_positions_is_timed(plugin, server):
 def test_an_app_on_the_relay_is_not_counted_twice(plugin, server):
     with plugin.front.listening() as front:
         App(front).begin({"id": server.titled("organ1").id})
+        plugin.wait(0)
+        App(front).report({"id": server.titled("organ1").id}, "paused", 1, 600)
     plugin.wait(0)
     assert front.plays() == [("organ1", None)]

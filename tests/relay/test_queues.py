@@ -157,7 +157,7 @@ def test_weeks_of_listening_wear_nothing_out(relay, shelf, song, monkeypatch):
         for _ in range(5):
             app.begin(on := queue.pop(0))
             queue = queue or app.similar(on["artistId"], 25)
-            app.wait(on["duration"] if style(on) == "organ" else 1)
+            app.leave(on, style(on) == "organ")
             heard.append(style(on))
         app.wait(25 * 3600)
     assert heard[-30:].count("organ") >= 27

@@ -73,15 +73,17 @@ class Listener:
         playback, is_fresh = self.playback, abs(now - at) < _FRESH_SECONDS + track.duration
         is_queued = bool(self.queue and self.queue.holds(track))
         if playback and playback.track.id == track.id and is_fresh:
-            if not playback.is_over and (session := self.sitting.find()):
+            if session := self.sitting.find():
                 session.leave(track, track.duration, skipped=False)
+                self._accept(session, track)  # It may have been stopped first.
             playback.scrobbled(now)
         elif is_fresh or is_queued:  # What was heard on another day says nothing of this radio.
             self._take_up(track, now)
             session = self.sitting.current(steered=is_queued)
-            if session.verdict(track) not in ("accepted", "seed"):
-                session.accept(track)
-                self._previous = None
+            # The next song's report may come first, and begin a radio that this one is no part of.
+            is_previous = self._previous and self._previous.id == track.id
+            if not is_previous or any(play.track.id == track.id for play in session.trail()):
+                self._accept(session, track)
 
     def lose_track(self) -> None:
         """Reports have gone missing, so the song that was on gets no verdict."""
@@ -92,7 +94,7 @@ class Listener:
     def follow(self, queue: Queue) -> Session:
         """Make a queue the radio."""
         session = self.sitting.start(queue.seeds)
-        self.queue, self.offer, self._previous = queue, None, None
+        self.queue, self.offer = queue, None
         return session
 
     def notice_silence(self, now: float) -> None:
@@ -117,6 +119,11 @@ class Listener:
             self._take_up(track, report.at)
             self.sitting.current(steered=bool(self.queue and self.queue.holds(track))).play(track)
             self.playback = Playback(track, report)
+
+    def _accept(self, session: Session, track: Track) -> None:
+        if session.verdict(track) not in ("accepted", "seed"):
+            session.accept(track)
+            self._previous = None  # Its skip is no longer the step that undo would take back.
 
     def _stop(self, playback: Playback) -> None:
         """Some apps stop between any two songs, so only the next report can make this a skip."""

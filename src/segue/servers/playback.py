@@ -30,6 +30,9 @@ class Report(NamedTuple):
     device: str = ""
     """Tells apart two devices on which one user has the same app."""
 
+    will_scrobble: bool = False
+    """Such an app does not say when it pauses, but does say when a song has been heard."""
+
 
 class Playback:
     """One playing of a track. Reports are few, so only bounds are known for what was heard."""
@@ -68,7 +71,8 @@ class Playback:
         self.most += passed
         if following.device != self._last.device:
             self.doubt()
-        elif passed <= self._remaining() + SLACK:  # Or else it stood still, and nobody said when.
+        # If it took longer than the song, it stood still, and nobody said when.
+        elif not self._last.will_scrobble and passed <= self._remaining() + SLACK:
             self.least += max(passed - following.delay, 0)
         return self._last.state == "playing" or following.at - self._halted <= PROMPTLY
 
@@ -88,7 +92,8 @@ class Playback:
 
     def is_forsaken(self, now: float) -> bool:
         """Whether it must have been over for a while, with nothing after it."""
-        return now - self._last.at > self._remaining() + 2 * PROMPTLY
+        last = self._last
+        return last.state != "paused" and now - last.at > self._remaining() + 2 * PROMPTLY
 
     def _passed(self, now: float) -> float:
         last = self._last

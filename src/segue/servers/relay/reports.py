@@ -43,8 +43,8 @@ def _report(call: Call) -> Report:
     device = headers.get("x-nd-client-unique-id") or f"{call.peer} {headers.get('user-agent')}"
     if call.name == "scrobble":
         # Navidrome takes a position here too, but such apps do not say when they pause.
-        delay = call.number("position", 0)
-        return Report(call.parameters["id"][0], call.at, delay=delay, device=device)
+        song, delay = call.parameters["id"][0], call.number("position", 0)
+        return Report(song, call.at, delay=delay, device=device, will_scrobble=True)
     state, position = _STATES[call.get("state")], call.number("positionMs", 0) / 1000
     rate = call.number("playbackRate", 1) or 1
     return Report(call.parameters["mediaId"][0], call.at, state, position, rate, device=device)
