@@ -46,7 +46,7 @@ class Front:
         plays = self.library.history(account=self.audience.account(user))
         return [(play.track.title, play.verdict) for play in plays]
 
-    def _sync(self):
+    def _sync(self, connection):
         self.syncs += 1
 
 

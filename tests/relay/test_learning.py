@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from segue.errors import LibraryError
 from segue.servers.playback import Playback, Report
 from segue.servers.relay import caller, passing
 from segue.track import Track
@@ -153,6 +154,12 @@ def test_a_song_that_segue_lacks_ends_the_one_before(relay, navidrome, app, a, b
     assert relay.plays() == [("organ8", "skipped"), ("dance8", None)]
 
 
+def test_an_id_that_has_gone_to_another_song_gives_no_verdict(relay, navidrome, app, a):
+    navidrome.files[a["id"]] = MediaFile("/a.mp3", "talk", duration=900, id=a["id"])
+    app.hear_out(a)
+    assert (relay.plays(), relay.syncs) == ([], 1)
+
+
 def test_two_devices_and_two_apps_of_one_user_skip_nothing(relay, app, a, b, song):
     tablet = App(relay)
     tablet.headers = {"user-agent": "a tablet"}
@@ -196,6 +203,20 @@ def test_an_api_key_names_its_user(relay, navidrome, app, a):
     assert (relay.plays("guest"), relay.plays()) == ([("organ8", "accepted")], [])
 
 
+def test_one_api_keys_trouble_costs_another_no_verdict(relay, navidrome, a, b):
+    navidrome._authenticate = lambda asked: asked["apiKey"]
+    navidrome.do_tokenInfo = lambda asked: {"tokenInfo": {"username": asked.user}}
+    owner, guest = App(relay), App(relay)
+    for app, key in [(owner, "owner"), (guest, "guest")]:
+        app.login = {"apiKey": key, "v": "1.16.1", "c": "app"}
+        app.begin(a, 1)
+    navidrome.interfere = lambda request: Reply(503)
+    guest.get("scrobble", id=b["id"], submission="false")
+    navidrome.interfere = lambda request: None
+    owner.begin(b)
+    assert verdict(relay, a) == "skipped"
+
+
 def test_a_report_that_makes_no_sense_teaches_nothing(relay, app, a, capfd):
     for position in ("-1", "nan", "1e999"):
         app.get("reportPlayback", mediaId=a["id"], state="?", positionMs=0)
@@ -234,6 +255,23 @@ def test_a_server_that_restarts_costs_an_error_and_no_verdict(relay, navidrome, 
     app.begin(song["organ2"])
     assert relay.plays() == [("organ8", None), ("organ1", "skipped"), ("organ2", None)]
     assert verdict(relay, a, "guest") == "skipped"
+
+
+@pytest.mark.parametrize("failing", ["server", "library"])
+def test_a_report_that_is_lost_leaves_no_verdict(relay, navidrome, app, a, b, monkeypatch, failing):
+    def refuse(*_):
+        raise LibraryError("It is locked.")
+
+    app.report(a, "starting", 0, 1)
+    with monkeypatch.context() as patch:
+        if failing == "server":
+            patch.setattr(navidrome, "interfere", lambda request: Reply(500))
+        else:
+            patch.setattr(relay.library, "account", refuse)
+        app.get("reportPlayback", mediaId=a["id"], state="paused", positionMs=1000)
+    app.wait(8)
+    app.report(b, "starting", 0)
+    assert verdict(relay, a) is None
 
 
 @pytest.mark.parametrize("reply", [Reply(500), Reply(200, {"subsonic-response": {}}), Reply(0)])

@@ -166,6 +166,28 @@ def test_a_server_that_tells_no_positions_is_timed(plugin, server):
     assert [verdict for _, verdict in plugin.front.plays()] == ["skipped", "accepted", None, None]
 
 
+@pytest.mark.parametrize("server", ["supysonic"], indirect=True)
+def test_a_server_that_lists_downloads_as_playing_teaches_nothing(plugin, server):
+    asked = App(plugin.front).login
+    for title in ("organ1", "organ2"):
+        its_id = server.songs()[title]["id"]
+        plugin.front.http.get(f"{server.url}/rest/stream", params=asked | {"id": its_id})
+        assert server.call("getNowPlaying")["nowPlaying"]["entry"][0]["id"] == its_id
+        plugin.wait(1)
+    assert plugin.front.plays() == []
+
+
+def test_polling_ends_with_the_connection_and_goes_on_with_the_next(plugin, server, shelf):
+    shelf.disconnect()
+    plugin.wait(0)
+    server.requests.clear()
+    plugin.wait(0)
+    assert server.requests == []
+    shelf.sync(connect(shelf, server))
+    plugin.play("organ1", 2)
+    assert plugin.front.plays() == [("organ1", None)]
+
+
 @on_navidrome
 def test_an_app_on_the_relay_is_not_counted_twice(plugin, server):
     with plugin.front.listening() as front:

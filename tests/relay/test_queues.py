@@ -11,6 +11,7 @@ from segue.servers import sitting
 from tests.programs import eventually
 from tests.relay.apps import App, Front, style, titles
 from tests.servers.catalogue import make_copies
+from tests.servers.fixtures import connect
 from tests.servers.stand_in import MediaFile
 
 V1, V2 = "getSimilarSongs", "getSimilarSongs2"
@@ -213,7 +214,7 @@ def test_the_server_answers_what_segue_cannot_and_a_sync_is_begun(relay, shelf, 
     own = {"song": [{"id": "x", "title": "the server's choice"}]}
     navidrome.do_getSimilarSongs2 = lambda asked: {"similarSongs2": own}
     seed = navidrome.titled("organ1")
-    assert app.similar("no such id", 5) == app.similar(seed.id, "many") == own["song"]
+    assert app.similar(seed.id, "many") == own["song"]
     assert relay.syncs == 0
     navidrome.renumber()
     new = navidrome.add(MediaFile("/music/new.mp3", "new"))
@@ -223,6 +224,8 @@ def test_the_server_answers_what_segue_cannot_and_a_sync_is_begun(relay, shelf, 
     assert len(app.similar(seed.id, 5)) == 5
     shelf.disconnect()
     assert app.similar(seed.id, 5) == own["song"]
+    shelf.sync(connect(shelf, navidrome))
+    assert len(app.similar(seed.id, 5)) == 5
 
 
 def test_songs_that_have_gone_or_lost_their_number_are_left_out(relay, navidrome, app, song):

@@ -144,6 +144,16 @@ def test_an_app_that_browses_by_folder_gets_mixes_and_artists(relay, server, app
     assert set(map(style, app.similar(organ["id"], 8, "getSimilarSongs"))) == {"organ"}
 
 
+@pytest.mark.parametrize("use", ["artistId", "albumId", "id", "report"])
+def test_any_use_of_a_new_id_begins_a_sync(relay_to, shelf, supysonic, use):
+    relay = relay_to(supysonic)
+    for column in ("song", "album", "artist"):
+        shelf._store._database.rows(f"UPDATE server_songs SET {column} = 'old' || {column}")
+    app, song = App(relay), supysonic.songs()["organ1"]
+    app.begin(song) if use == "report" else app.get("getSimilarSongs2", id=song[use])
+    assert relay.syncs == 1
+
+
 @pytest.mark.parametrize("server", ["supysonic"], indirect=True)
 def test_a_second_login_in_one_call_cannot_speak_for_another_user(relay, server, app):
     """supysonic checks the header, and takes no notice of the name in the address."""

@@ -3,7 +3,6 @@
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 
 from segue.cli.output import tell
 from segue.errors import InputError
@@ -31,7 +30,7 @@ def serving_apps(
 
     connection, lines = _connection(library, server, is_relayed=relay is not None), []
     syncs = Jobs("sync", library.folder)
-    audience = Audience(Catalogue(library, connection, partial(syncs.submit, server=connection.id)))
+    audience = Audience(Catalogue(library, connection, lambda it: syncs.submit(server=it.id)))
     with ExitStack() as stack:
         stack.callback(syncs.stop)
         if relay is not None:

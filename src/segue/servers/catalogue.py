@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from segue.errors import SeedError
+from segue.errors import InputError, SeedError
 from segue.library import Library
 from segue.library.servers import Connection
 from segue.track import Track
@@ -36,11 +36,25 @@ class Artist(NamedTuple):
 
 
 class Catalogue:
-    """`sync` starts a sync in the background."""
+    """`sync` starts a sync of a connection in the background."""
 
-    def __init__(self, library: Library, connection: Connection, sync: Callable[[], None]) -> None:
-        self.library, self.connection, self._sync = library, connection, sync
+    def __init__(
+        self, library: Library, connection: Connection, sync: Callable[[Connection], None]
+    ) -> None:
+        self.library, self._url, self._sync = library, connection.url, sync
+        self.owner = connection.user
+        """The user who connected, as last read."""
+
         self._synced = -math.inf
+
+    @property
+    def connection(self) -> Connection:
+        """It goes by the address, since the owner may remove the connection and make it again."""
+        for connection in self.library.connections():
+            if connection.url == self._url:
+                self.owner = connection.user
+                return connection
+        raise InputError(f"{self._url} is no longer connected.")
 
     def seed(self, its_id: str, *items: Literal["song", "album", "artist"]) -> Seed | None:
         """Return the first of these that has the id. Some servers number each kind from 1."""
@@ -96,10 +110,10 @@ class Catalogue:
                     yield artist
 
     def doubt(self) -> None:
-        """The server has a song that is not known by that id, so sync, though not too often."""
+        """An app uses an id that is not known, so sync, though not too often."""
         if time.monotonic() - self._synced > RESYNC_SECONDS:
             self._synced = time.monotonic()
-            self._sync()
+            self._sync(self.connection)
 
     def _artist(self, name: str) -> Artist | None:
         """A server gives a song the id of its first artist only."""

@@ -6,7 +6,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from segue.errors import SegueError
@@ -17,7 +16,7 @@ from segue.servers.playback import PROMPTLY, Report, State
 from segue.servers.plugin.callers import Callers
 
 if TYPE_CHECKING:
-    from segue.library.servers.client import Playing
+    from segue.library.servers.client import Client, Playing
 
 BUSY_SECONDS, IDLE_SECONDS = 2.0, 10.0
 """Between polls. A song that is skipped sooner may go unseen."""
@@ -34,9 +33,7 @@ class Poller:
         self, audience: Audience, callers: Callers, clock: Callable[[], float] = time.time
     ) -> None:
         self._audience, self._callers, self._clock = audience, callers, clock
-        catalogue = audience.catalogue
-        self._connect = partial(catalogue.library.server_client, catalogue.connection)
-        self._client = self._connect()
+        self._client: Client | None = None
         self._seen: dict[tuple[str, str], _Seen] = {}
         self._polled = self._asked = -math.inf
         self._tell, self._stopping = Notices(), False
@@ -70,15 +67,19 @@ class Poller:
                 self._poll()
             except SegueError as error:
                 self._tell(f"Skips are not being learned. {error}")
-                self._recover()
+                self._polled = -math.inf
+                self._hang_up()  # The owner may connect again, with a new password.
             with self._has_polled:
                 self._done += 1
                 self._has_polled.notify_all()
             is_busy = self._seen or self._clock() - self._asked < 2 * PROMPTLY
             self._wake.wait(BUSY_SECONDS if is_busy and self._polled > 0 else IDLE_SECONDS)
-        self._client.close()
+        self._hang_up()
 
     def _poll(self) -> None:
+        catalogue = self._audience.catalogue
+        connection = catalogue.connection  # Once that is removed, its login is not used again.
+        self._client = self._client or catalogue.library.server_client(connection)
         began, entries = self._clock(), self._client.now_playing()
         now = self._clock()
         if now - self._polled > PROMPTLY:  # Whole songs may have come and gone.
@@ -86,7 +87,8 @@ class Poller:
         # Two devices that go by one name would look like one that skips to and fro.
         players = Counter((entry.user, entry.player) for entry in entries)
         for entry in entries:
-            if entry.user and players[entry.user, entry.player] == 1:
+            # supysonic names no player, and lists whatever was fetched last, heard or not.
+            if entry.user and entry.player and players[entry.user, entry.player] == 1:
                 self._hear(entry, now)
             elif seen := self._seen.pop((entry.user, entry.player), None):
                 _lose(seen)
@@ -122,14 +124,10 @@ class Poller:
         for key in [key for key, seen in self._seen.items() if seen.at < before]:
             _lose(self._seen.pop(key))
 
-    def _recover(self) -> None:
-        """The owner may have connected again, with a new password."""
-        self._polled = -math.inf
-        try:
-            self._client, old = self._connect(), self._client
-        except SegueError:
-            return
-        old.close()
+    def _hang_up(self) -> None:
+        if self._client:
+            self._client.close()
+        self._client = None
 
 
 def _lose(seen: _Seen) -> None:

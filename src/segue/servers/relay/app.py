@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from functools import partial
 
+import httpx
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
@@ -15,7 +16,7 @@ from segue.errors import SegueError, ServerError
 from segue.servers.audience import Audience
 from segue.servers.notices import Notices
 from segue.servers.relay.call import Call
-from segue.servers.relay.caller import Caller, RefusedLoginError, claimed_name
+from segue.servers.relay.caller import Caller, RefusedLoginError, claimant
 from segue.servers.relay.documents import Node, envelope, failure
 from segue.servers.relay.failures import HangError, Outages
 from segue.servers.relay.passing import Passage
@@ -43,10 +44,8 @@ class Relay:
             return await self._live(receive, send)
         upstream = self._upstream
         response: Response | None = None
-        if not (path := upstream.path(scope["raw_path"])) or scope["method"] in (
-            "CONNECT",
-            "TRACE",
-        ):
+        path = upstream.path(scope["raw_path"])
+        if not path or scope["method"] in ("CONNECT", "TRACE"):
             response = PlainTextResponse("The relay leads to its music server only.", 400)
         elif upstream.has_passed(scope["headers"]):
             self._tell(_LOOP)
@@ -62,8 +61,8 @@ class Relay:
     async def _serve(self, call: Call, send: Send) -> Response | None:
         """Return an answer, unless the server's has been passed on."""
         await call.read_form()
-        user, song = claimed_name(call), call.get("id") if call.name in _SOUND else ""
-        waiting = partial(self._outages.waiting, user, song) if song else nullcontext
+        song = call.get("id") if call.name in _SOUND else ""
+        waiting = partial(self._outages.waiting, claimant(call), song) if song else nullcontext
         passage = Passage(self._upstream, call, waiting)
         callback = call.get("callback") if call.get("f") == "jsonp" else ""
         try:
@@ -74,19 +73,16 @@ class Relay:
             return refusal.answer.response(callback)
         except ServerError as error:
             self._tell(str(error))
-            if song or call.name in REPORTS:
-                self._outages.note(user, song)
+            self._missed(call, song)
             return None if passage.response else _failed(call, error, callback)
-        if song and (response := passage.response):
-            kind = response.headers.get("content-type", "")
-            if (
-                response.status_code >= 500
-                or response.status_code == 404
-                or "xml" in kind
-                or "json" in kind
-            ):
-                self._outages.note(user, song)
+        if song and passage.response and _is_no_song(passage.response):
+            self._missed(call, song)
         return None
+
+    def _missed(self, call: Call, song: str = "") -> None:
+        """A call has failed. If it was for a song's sound, or a report, a verdict is in doubt."""
+        if song or call.name in REPORTS:
+            self._outages.note(claimant(call), song)
 
     async def _answer(self, call: Call) -> Node | None:
         if not (call.is_read and call.method in ("GET", "POST")):
@@ -97,15 +93,17 @@ class Relay:
             return None
         caller, audience = Caller(self._upstream, call), self._audience
         is_ordered = call.name in REPORTS or call.name.startswith("getsimilarsongs")
-        key = (claimed_name(call) or call.get("apiKey"), caller.app) if is_ordered else call
+        key = (claimant(call), caller.app) if is_ordered else call
         with self._turns.take(key) as turn:
-            if not await caller.check(audience.catalogue.connection.user):
+            if not await caller.check(audience.catalogue.owner):
+                self._missed(call)
                 return None
             await turn()
+            visible = Visible(audience.catalogue, caller)
             work = (
-                partial(learn, audience, self._outages, caller)
+                partial(learn, audience, self._outages, visible)
                 if call.name in REPORTS
-                else partial(ANSWERERS[call.name], audience, Visible(audience.catalogue, caller))
+                else partial(ANSWERERS[call.name], audience, visible)
             )
             answer = await run_in_threadpool(self._attempt, work, call)
         if not answer and call.name in _SONIC:
@@ -124,6 +122,7 @@ class Relay:
             pass  # The server will say what is wrong with the call.
         except Exception:  # noqa: BLE001
             sys.excepthook(*sys.exc_info())
+        self._missed(call)
         return None
 
     async def _live(self, receive: Receive, send: Send) -> None:
@@ -156,6 +155,11 @@ async def _sonic_fallback(caller: Caller, call: Call) -> Node:
     if not asked.keys() >= ({"startSongId", "endSongId"} if is_path else {"id"}):
         return failure(caller.is_xml, 10, "A song's id is missing.")
     return failure(caller.is_xml, 70, "There is no such song, or Segue has not analysed it.")
+
+
+def _is_no_song(response: httpx.Response) -> bool:
+    status, kind = response.status_code, response.headers.get("content-type", "")
+    return status >= 500 or status == 404 or "xml" in kind or "json" in kind
 
 
 def _failed(call: Call, error: ServerError, callback: str) -> Response:

@@ -79,4 +79,4 @@ class Outages:
 
 
 def _key(user: str, song: str) -> tuple[str, str]:
-    return user[:100].casefold(), song[:100]
+    return user[:100], song[:100]

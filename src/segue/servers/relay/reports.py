@@ -5,8 +5,10 @@ from itertools import zip_longest
 from segue.servers.audience import Audience
 from segue.servers.playback import Playback, Report, State
 from segue.servers.relay.call import Call
-from segue.servers.relay.caller import Caller, claimed_name
+from segue.servers.relay.caller import claimant
 from segue.servers.relay.failures import Outages
+from segue.servers.relay.visible import Visible
+from segue.track import Track
 
 REPORTS = "scrobble", "reportplayback"
 
@@ -19,23 +21,28 @@ _STATES: dict[str, State] = {
 }
 
 
-def learn(audience: Audience, outages: Outages, caller: Caller, call: Call) -> None:
+def learn(audience: Audience, outages: Outages, visible: Visible, call: Call) -> None:
     """Tell the caller's listener. Raise ValueError or KeyError if the call makes no sense."""
-    catalogue, listener = audience.catalogue, audience.listener("relay", caller.name, caller.app)
+    listener = audience.listener("relay", visible.caller.name, visible.caller.app)
+
+    def track_of(song: str) -> Track | None:
+        """The server is asked once for each play, since the id may be new or another song's."""
+        playback = listener.playback
+        return playback.track if playback and playback.song == song else visible.track(song)
 
     def was_disturbed(playback: Playback) -> bool:
-        return outages.disturbed(claimed_name(call), playback.song, playback.began)
+        return outages.disturbed(claimant(call), playback.song, playback.began)
 
     with listener.lock:
         if call.name == "scrobble" and call.get("submission").lower() not in ("false", "0"):
             played = list(zip_longest(call.parameters["id"], call.parameters.get("time", [])))
             for song, milliseconds in played[-_MOST_SCROBBLES:]:
-                if song and (track := catalogue.track(song)):
+                if song and (track := track_of(song)):
                     listener.scrobble(track, _seconds(milliseconds) or call.at, call.at)
         else:
             report = _report(call)
             is_song = call.get("mediaType", "song") == "song"
-            listener.hear(report, catalogue.track(report.song) if is_song else None, was_disturbed)
+            listener.hear(report, track_of(report.song) if is_song else None, was_disturbed)
 
 
 def _report(call: Call) -> Report:

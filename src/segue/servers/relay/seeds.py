@@ -20,8 +20,9 @@ def seed_of(visible: Visible, call: Call, on: Track | None = None) -> Seed | Non
         return group
     if song:
         return None
-    visible.track(its_id)  # If the server has such a song, a sync is due.
-    return _artist(visible, its_id) or _folder(visible, its_id)
+    if not (seed := _artist(visible, its_id) or _folder(visible, its_id)):
+        catalogue.doubt()
+    return seed
 
 
 def _artist(visible: Visible, its_id: str) -> Seed | None:
