@@ -89,8 +89,22 @@ def test_a_place_follows_its_track_or_else_the_next_that_stayed(order, removed, 
         assert place == (new.index(max(new)) + 1 if new else 0)
 
 
-def test_the_second_entry_of_a_track_stays_the_second():
-    assert followed([1, 2, 1, 3], [9, 9, 1, 2, 1, 3], 2) == 4
+@pytest.mark.parametrize(
+    ("position", "edit", "expected"),
+    [
+        (0, lambda library: library.remove_from_playlist("Evening", [1]), "bcad"),
+        (3, lambda library: library.remove_from_playlist("Evening", [4]), "d"),
+        (3, lambda library: library.remove_from_playlist("Evening", [1]), "ad"),
+        (2, lambda library: library.remove_from_playlist("Evening", [3, 4]), "d"),
+        (0, lambda library: library.move_in_playlist("Evening", 1, 5), "a"),
+        (3, lambda library: library.move_in_playlist("Evening", 4, 1), "aabcd"),
+    ],
+)
+def test_two_entries_of_one_track_are_told_apart(library, songs, position, edit, expected):
+    named = dict(zip("abcde", songs, strict=True))
+    session = library.listen_in_order(stored(library, [named[key] for key in "abcad"]), position)
+    edit(library)
+    assert rest(session) == [named[key] for key in expected]
 
 
 def test_banned_and_missing_entries_are_passed_over_and_refused_by_name(

@@ -183,20 +183,23 @@ class ListSession:
         store = self._store
         if not (stored := store.list_sessions.find(self.id)):
             raise InputError("That list is no longer playing.")
-        self._stored, self._ids, self._position = stored, stored.track_ids, stored.position
+        self._stored, self._position = stored, stored.position
+        self._ids, self._entry_ids = stored.track_ids, stored.entry_ids
         known = store.tracks.durations(change[0] for change in stored.undo)
         self._changes = [_Change(*change) for change in stored.undo if change[0] in known]
         if stored.playlist_id:
-            self._ids = [entry.track_id for entry in store.playlists.entries(stored.playlist_id)]
-            self._position = followed(stored.track_ids, self._ids, stored.position)
+            entries = store.playlists.entries(stored.playlist_id)
+            self._ids = [entry.track_id for entry in entries]
+            self._entry_ids = [entry.id or 0 for entry in entries]
+            self._position = followed(stored.entry_ids, self._entry_ids, stored.position)
         self._position, self._track = self._next_from(self._position)
         is_same = self._track and self._track.id == stored.track_id
         self._progress = store.sessions.progress(self.id) if is_same else Progress()
 
     def _save(self) -> None:
         store, stored, now = self._store, self._stored, time.time()
-        if self._ids != stored.track_ids:
-            store.list_sessions.set_list(self.id, stored.name, self._ids)
+        if (self._ids, self._entry_ids) != (stored.track_ids, stored.entry_ids):
+            store.list_sessions.set_list(self.id, stored.name, self._ids, self._entry_ids)
         if self._position != stored.position:
             store.list_sessions.set_position(self.id, self._position)
         track_id = self._track.id if self._track else None

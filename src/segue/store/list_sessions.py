@@ -1,9 +1,10 @@
 """The listening sessions that play a list in order."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from segue.store.database import Database, json_array
+from segue.store.database import Database
 
 
 class StoredListSession(NamedTuple):
@@ -12,6 +13,9 @@ class StoredListSession(NamedTuple):
 
     name: str | None
     track_ids: list[int]
+    entry_ids: list[int]
+    """Those of the playlist's entries, which tell two of one track apart."""
+
     position: int
     track_id: int | None
     undo: list[Any]
@@ -24,13 +28,15 @@ class ListSessions:
     def add(self, session_id: str, now: float, player: str | None, playlist_id: int | None) -> None:
         self._database.rows(
             """INSERT INTO sessions (id, began, used, player, playlist_id, entries, position, undo)
-            VALUES (?1, ?2, ?2, ?3, ?4, '[]', 0, '[]')""",
+            VALUES (?1, ?2, ?2, ?3, ?4, '[[], []]', 0, '[]')""",
             [session_id, now, player, playlist_id],
         )
 
-    def set_list(self, session_id: str, name: str | None, track_ids: list[int]) -> None:
+    def set_list(
+        self, session_id: str, name: str | None, track_ids: list[int], entry_ids: Sequence[int] = ()
+    ) -> None:
         sql = "UPDATE sessions SET name = ?, entries = ? WHERE id = ?"
-        self._database.rows(sql, [name, json_array(track_ids), session_id])
+        self._database.rows(sql, [name, json.dumps([track_ids, entry_ids]), session_id])
 
     def set_position(self, session_id: str, position: int) -> None:
         self._database.rows("UPDATE sessions SET position = ? WHERE id = ?", [position, session_id])
@@ -44,8 +50,9 @@ class ListSessions:
             [session_id],
         )
         for playlist_id, name, entries, position, track_id, undo in rows:
+            track_ids, entry_ids = json.loads(entries)
             return StoredListSession(
-                playlist_id, name, json.loads(entries), position, track_id, json.loads(undo)
+                playlist_id, name, track_ids, entry_ids, position, track_id, json.loads(undo)
             )
         return None
 
