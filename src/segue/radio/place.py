@@ -1,4 +1,4 @@
-"""Keeping one's place in a list of track ids, which may hold a track twice."""
+"""Keeping one's place in a list, which may hold a track twice."""
 
 from collections.abc import Sequence, Set
 
@@ -10,21 +10,15 @@ def nearest(track_ids: Sequence[int], wanted: Set[int], position: int, start: in
 
 
 def followed(old: Sequence[int], new: Sequence[int], position: int) -> int:
-    """Return where an entry is after an edit. If it is gone, return where the list goes on."""
-    if old == new:
-        return position
-    places: dict[int, list[int]] = {}
-    for place, track_id in enumerate(new):
-        places.setdefault(track_id, []).append(place)
+    """Return where an entry is after an edit. If it is gone, return where the list goes on.
 
-    def moved(place: int) -> int:
-        own = places[old[place]]
-        return own[min(old[:place].count(old[place]), len(own) - 1)]
-
-    for later in range(position, len(old)):
-        if old[later] in places:
-            return moved(later)
-    for earlier in reversed(range(min(position, len(old)))):
-        if old[earlier] in places:
-            return moved(earlier) + 1
+    `old` and `new` hold the ids of entries, and not those of their tracks.
+    """
+    places = {entry: place for place, entry in enumerate(new)}
+    for later in old[position:]:
+        if later in places:
+            return places[later]
+    for earlier in reversed(old[:position]):
+        if earlier in places:
+            return places[earlier] + 1
     return 0

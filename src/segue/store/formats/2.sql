@@ -211,7 +211,7 @@ CREATE TABLE sessions (
     id TEXT PRIMARY KEY,  -- cannot be guessed
     radio_id INTEGER REFERENCES radios ON DELETE CASCADE,
     playlist_id INTEGER REFERENCES playlists ON DELETE SET NULL,
-    entries TEXT,  -- a JSON array of a list's track ids, as last seen; NULL for a radio
+    entries TEXT,  -- a list's track ids and entry ids as last seen, in JSON; NULL for a radio
     name TEXT,  -- of that list, for when it has no playlist
     position INTEGER,  -- in the entries, which may hold a track twice
     track_id INTEGER REFERENCES tracks ON DELETE SET NULL,  -- the track that is on
