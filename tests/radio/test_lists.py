@@ -80,13 +80,21 @@ def test_a_list_that_has_ended_goes_on_to_what_is_added(library, songs):
 
 
 @given(st.permutations(range(8)), st.sets(st.integers(0, 7)), st.integers(0, 7))
-def test_a_place_follows_its_track_or_else_the_next_that_stayed(order, removed, position):
-    new = [track for track in order if track not in removed]
-    place = followed(list(range(8)), new, position)
-    if stayed := [track for track in new if track >= position]:
-        assert new[place] == min(stayed)
-    else:
-        assert place == (new.index(max(new)) + 1 if new else 0)
+def test_a_place_follows_its_entry_and_never_passes_the_next_that_stayed(order, removed, position):
+    new = [entry for entry in order if entry not in removed]
+    ahead = new[followed(list(range(8)), new, position) :]
+    if position in new:
+        assert ahead[0] == position
+    elif stayed := [entry for entry in new if entry > position]:
+        assert min(stayed) in ahead
+
+
+@pytest.mark.parametrize(
+    ("new", "ahead"),
+    [([1, 3, 4], [3, 4]), ([1, 7, 8, 4], [7, 8, 4]), ([7, 8, 3], [7, 8, 3]), ([7, 1], [])],
+)
+def test_the_tracks_that_replace_the_playing_one_are_not_passed_over(new, ahead):
+    assert new[followed([1, 2, 3, 4], new, 1) :] == ahead
 
 
 @pytest.mark.parametrize(

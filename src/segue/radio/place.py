@@ -15,10 +15,9 @@ def followed(old: Sequence[int], new: Sequence[int], position: int) -> int:
     `old` and `new` hold the ids of entries, and not those of their tracks.
     """
     places = {entry: place for place, entry in enumerate(new)}
-    for later in old[position:]:
-        if later in places:
-            return places[later]
-    for earlier in reversed(old[:position]):
-        if earlier in places:
-            return places[earlier] + 1
-    return 0
+    later = [places[entry] for entry in old[position:] if entry in places]
+    if later and old[position] in places:
+        return later[0]
+    earlier = [places[entry] + 1 for entry in old[:position] if entry in places]
+    # When the tracks are chosen anew, one that stays may land anywhere. So it passes over fewest.
+    return min((earlier[-1:] or [0]) + later[:1])
