@@ -86,3 +86,15 @@ def test_history_comes_in_pages_and_holds_only_what_was_heard(api, filled):
 def test_a_list_that_cannot_play_is_refused_and_leaves_nothing(api, filled, body):
     assert api.post("sessions", json=body).status_code in (400, 422)
     assert filled._store._database.value("SELECT count(*) FROM sessions") == 0
+
+
+def test_a_list_keeps_its_place_while_its_drive_is_away(api, scanned, songs):
+    session = call(api, "POST", "sessions", tracks=[1, 2, 3], position=1)
+    path = f"sessions/{session['id']}"
+    away = songs.rename(songs.with_name("away"))
+    scanned.add()
+    assert call(api, "GET", path)["shortage"] == "The rest of the list is missing or banned."
+    assert "Nothing in this list can play" in api.post(f"{path}/restart", json={"track": 2}).text
+    away.rename(songs)
+    scanned.add()
+    assert call(api, "GET", path)["track"]["id"] == 2

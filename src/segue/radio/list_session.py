@@ -39,7 +39,7 @@ class ListSession:
 
     _track: Track | None
     _position: int
-    """Of the entry that is on or comes next. Past the last, the list has ended."""
+    """Of the entry that is on or comes next. It waits before entries of which none can play."""
 
     def __init__(self, store: Store, session_id: str) -> None:
         self._store, self.id = store, session_id
@@ -235,7 +235,8 @@ class ListSession:
         return nearest(self._ids, copies, position, start)
 
     def _next_from(self, position: int) -> tuple[int, Track | None]:
-        return next(self._playable(range(position, len(self._ids))), (len(self._ids), None))
+        end = len(self._ids)
+        return next(self._playable(range(position, end)), (min(position, end), None))
 
     def _playable(self, positions: Iterable[int]) -> Iterator[tuple[int, Track]]:
         tracks, banned = self._store.tracks, set(self._store.plays.banned_ids())

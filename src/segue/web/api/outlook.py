@@ -105,6 +105,8 @@ def _of_radio(session: Session) -> Outlook:
 def _of_list(session: ListSession) -> Outlook:
     (playlist, name), (position, length) = session.playlist, session.place
     upcoming = TrackView.each(session.upcoming(_ENTRIES_AHEAD))
+    has_rest = position + bool(session.track) < length
+    end = "The rest of the list is missing or banned." if has_rest else "The list ends here."
     return Outlook(
         **dict(place(session)),
         kind="list",
@@ -117,7 +119,7 @@ def _of_list(session: ListSession) -> Outlook:
         after_skip=next(iter(upcoming), None),
         trail=[PlayView(track=track) for track in TrackView.each(session.trail(_TRAIL))],
         undo=StepView.of(session.last_step()),
-        shortage=None if upcoming else "The list ends here.",
+        shortage=None if upcoming else end,
     )
 
 

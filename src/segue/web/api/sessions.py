@@ -130,8 +130,8 @@ def act(services: Served, session_id: str, action: Action, body: About) -> Outco
                 raise InputError("A list cannot be steered. Start a radio from the song.")
             session.more_like(find_track(services, body.track))
         elif action == "restart":
-            if not session.advance() and isinstance(session, ListSession):
-                session.begin()
+            if not session.advance() and isinstance(session, ListSession) and not session.begin():
+                raise InputError("Nothing in this list can play now.")
         elif on and on.id == body.track:
             session.move_on(on, 0 if action == "fail" else body.heard, skipped=action == "skip")
         session.advance()
