@@ -79,6 +79,21 @@ def test_a_radio_outlasts_a_restart_a_second_tab_and_another_port(site, device):
     assert (three.second, three.is_sounding) == (pytest.approx(7.5, abs=0.5), False)
 
 
+def test_a_paused_device_takes_over_from_where_another_has_got_to(site):
+    desk = Listener(site.open())
+    desk.start_radio("organ1")
+    desk.press("Skip")
+    title = desk.hear()
+    phone = Listener(site.open(PHONE))
+    expect(phone.title).to_have_text(title)
+    desk.seek(5)
+    eventually(lambda: desk.second > 5.1)
+    desk.press("Pause")
+    eventually(lambda: site.api("GET", "sessions")[0]["seconds"] == desk.second)
+    phone.page.evaluate("dispatchEvent(new Event('focus'))")
+    eventually(lambda: phone.second == pytest.approx(desk.second, abs=0.01))
+
+
 def test_double_clicks_act_once_and_undo_says_what_it_took_back(site, device):
     listener = Listener(site.open(device))
     page = listener.page

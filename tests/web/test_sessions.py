@@ -98,3 +98,17 @@ def test_a_list_keeps_its_place_while_its_drive_is_away(api, scanned, songs):
     away.rename(songs)
     scanned.add()
     assert call(api, "GET", path)["track"]["id"] == 2
+
+
+@pytest.mark.parametrize(("path", "key"), [("radios", "seeds"), ("sessions", "tracks")])
+def test_a_player_that_is_behind_another_does_not_decide_the_verdict(api, filled, path, key):
+    first = call(api, "POST", path, **{key: [1, 2, 3][: 1 if path == "radios" else 3]})
+    second = act(api, first, "accept")
+    track = second["track"]["id"]
+    call(api, "PUT", f"sessions/{first['id']}/progress", track=track, seconds=4, heard=3)
+    third = act(api, second, "skip", heard=0, seconds=0)
+    undone = act(api, third, "undo")
+    assert (undone["undone"]["effect"], undone["seconds"]) == ("skipped", 4)
+
+    jumped = act(api, first, "play", track=12 if path == "radios" else 3, playing=1, heard=12)
+    assert act(api, jumped, "undo")["undone"] == {"track": second["track"], "effect": None}

@@ -35,6 +35,9 @@ class About(Body):
     seconds: Seconds | None = Field(
         default=None, description="How far into the track the player is. Undo returns there"
     )
+    playing: Id | None = Field(
+        default=None, description="With `play`, the track that `heard` and `seconds` are of"
+    )
 
 
 class Reached(Body):
@@ -115,14 +118,13 @@ def act(services: Served, session_id: str, action: Action, body: About) -> Outco
     session, undone = find_session(services, session_id), None
     with session.held():
         on = session.track
-        if on and body.seconds is not None and (action == "play" or on.id == body.track):
-            session.note_progress(on, Progress(body.seconds, body.heard or 0))
+        heard = _note(session, body.playing if action == "play" else body.track, body)
         if action == "undo":
             if not (undone := session.last_step()):
                 raise InputError("There is nothing to undo.")
             session.undo()
         elif action == "play":
-            _jump(session, services.library.playable(find_track(services, body.track)), body.heard)
+            _jump(session, services.library.playable(find_track(services, body.track)), heard)
         elif action == "never":
             session.never(find_track(services, body.track))
         elif action == "more":
@@ -133,7 +135,7 @@ def act(services: Served, session_id: str, action: Action, body: About) -> Outco
             if not session.advance() and isinstance(session, ListSession) and not session.begin():
                 raise InputError("Nothing in this list can play now.")
         elif on and on.id == body.track:
-            session.move_on(on, 0 if action == "fail" else body.heard, skipped=action == "skip")
+            session.move_on(on, 0 if action == "fail" else heard, skipped=action == "skip")
         session.advance()
         return Outcome(**dict(place(_without_bans(session))), undone=StepView.of(undone))
 
@@ -141,6 +143,19 @@ def act(services: Served, session_id: str, action: Action, body: About) -> Outco
 @router.delete("/{session_id}", status_code=204)
 def stop(services: Served, session_id: str) -> None:
     services.library.end_session(session_id)
+
+
+def _note(session: Session | ListSession, track_id: int | None, body: About) -> float | None:
+    """Keep the player's place, and return the seconds heard of the track that is on.
+
+    A player that is behind another tab or device, by seconds or by a track, is not believed.
+    """
+    on, known = session.track, session.progress.heard
+    if not on or track_id not in (None, on.id) or (body.heard is not None and body.heard < known):
+        return known
+    if body.seconds is not None:
+        session.note_progress(on, Progress(body.seconds, body.heard or 0))
+    return body.heard
 
 
 def _jump(session: Session | ListSession, track: Track, heard: float | None) -> None:

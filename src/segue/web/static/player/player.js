@@ -11,6 +11,7 @@ import { undoing } from "./steps.js";
 
 const MOST_FAILURES = 5;
 const RETRY_MS = 1000;
+const ROUNDING = 0.01;
 const WAITING = "Segue is not answering. The music goes on when it is back.";
 
 /** Whether the same request may work later: the server is down, or the library is busy. */
@@ -137,6 +138,10 @@ class Player extends EventTarget {
     return this.#step(null);
   }
 
+  get #place() {
+    return { track: this.track.id, heard: deck.heard, seconds: deck.position };
+  }
+
   /** Steps take turns, so that each sees the track that the one before left on. */
   #step(work) {
     const step = this.#steps.then(async () => {
@@ -165,7 +170,7 @@ class Player extends EventTarget {
   }
 
   async #act(action, track) {
-    const body = { track: track.id, heard: deck.heard, seconds: deck.position };
+    const body = { ...this.#place, track: track.id, playing: this.track.id };
     const outcome = await post(`sessions/${this.session.id}/${action}`, body);
     this.#send("act");
     return outcome;
@@ -179,6 +184,8 @@ class Player extends EventTarget {
       session = await look();
     }
     this.#follow(session, deck.playing);
+    // Another device may have gone further in the track that is paused here.
+    if (!deck.playing && session.heard > deck.heard + ROUNDING) deck.goTo(session);
     this.session = session;
     deck.byAlbum = isAlbum(session);
     tab.remember("session", session.id);
@@ -230,8 +237,7 @@ class Player extends EventTarget {
 
   /** The end of a track is noted first, so that it counts even if the server is down by now. */
   #accept() {
-    const body = { track: this.track.id, heard: deck.heard, seconds: deck.position };
-    const unsent = { session: this.session.id, body };
+    const unsent = { session: this.session.id, body: this.#place };
     remember("unsent", unsent);
     tab.remember("unsent", unsent);
     this.refresh();
@@ -249,7 +255,7 @@ class Player extends EventTarget {
         this.#send("change");
       } else if (this.#isStalled) {
         await get("ping");
-        this.#cue({ track: this.track, seconds: deck.position, heard: deck.heard }, deck.playing);
+        this.#cue({ ...this.#place, track: this.track }, deck.playing);
       }
     } catch (error) {
       if (mayPass(error)) return this.#wait();

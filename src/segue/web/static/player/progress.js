@@ -51,6 +51,7 @@ document.addEventListener("visibilitychange", () => {
   if (!document.hidden) player.refresh();
   else if (deck.playing) report();
 });
+addEventListener("focus", () => player.refresh());
 player.addEventListener("choose", () => {
   if (deck.playing) report();
 });
