@@ -4,9 +4,9 @@
 
 import { call, get, post } from "../api.js";
 import { announce, onChange } from "../changes.js";
-import { recall, remember, tab } from "../memory.js";
 import { tell } from "../messages.js";
 import { deck } from "./deck.js";
+import { keepSession, keepUnsent, leftOff, unsentEnd } from "./kept.js";
 import { undoing } from "./steps.js";
 
 const MOST_FAILURES = 5;
@@ -18,6 +18,9 @@ const WAITING = "Segue is not answering. The music goes on when it is back.";
 const mayPass = ({ status }) => !status || status === 409 || status > 500;
 
 const ids = (tracks) => tracks.map((track) => track.id);
+
+/** A radio that has just begun, until the library has told the rest. */
+const newRadio = ({ id, track }) => ({ id, track, kind: "radio", trail: [], upcoming: [] });
 
 const isAlbum = ({ kind, track, trail, upcoming }) =>
   kind === "list" &&
@@ -73,7 +76,7 @@ class Player extends EventTarget {
     const body = { ...options, seeds: ids(seeds), unlike: ids(unlike), first };
     return this.#choose(async () => {
       const { id, track } = await post("radios", body);
-      if (track) return this.#enter({ id, track, kind: "radio", trail: [], upcoming: [] });
+      if (track) return this.#enter(newRadio({ id, track }));
       const { shortage } = await get(`sessions/${id}`);
       await call("DELETE", `sessions/${id}`);
       throw new Error(shortage);
@@ -126,8 +129,7 @@ class Player extends EventTarget {
       if (this.session.kind === "radio") {
         this.#follow(await this.#act("more", track), deck.playing);
       } else {
-        const radio = await post("radios", { seeds: [track.id], first: track.id });
-        this.session = { ...radio, kind: "radio", trail: [], upcoming: [] };
+        this.#hold(newRadio(await post("radios", { seeds: [track.id], first: track.id })));
       }
       tell(`More like “${track.title}” is coming.`);
     });
@@ -186,32 +188,26 @@ class Player extends EventTarget {
     this.#follow(session, deck.playing);
     // Another device may have gone further in the track that is paused here.
     if (!deck.playing && session.heard > deck.heard + ROUNDING) deck.goTo(session);
-    this.session = session;
-    deck.byAlbum = isAlbum(session);
-    tab.remember("session", session.id);
+    this.#hold(session);
     this.#prepare();
     this.#send("change");
   }
 
   async #restore() {
-    const [own, place] = [tab.recall("session"), tab.recall("place")];
-    const find = (id) =>
-      id && get(`sessions/${id}`).catch((error) => error.status !== 410 && Promise.reject(error));
-    const session = (await find(own)) || (await find((await get("sessions"))[0]?.id));
-    const track = session && (session.track ?? session.trail.at(-1)?.track);
-    if (!track) return;
-    // A tab knows its second better than the library, but only if it has just been reloaded.
-    const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
-    const isSame = isReload && place?.session === session.id && place.track === session.track?.id;
+    const last = await leftOff();
+    if (!last) return;
+    [this.session, this.track] = [last.session, last.track];
+    deck.start(last.track, last.place);
+  }
+
+  #hold(session) {
     this.session = session;
-    this.track = track;
-    deck.start(track, isSame ? place : { ...session, playing: false });
+    deck.byAlbum = isAlbum(session);
+    keepSession(session);
   }
 
   #enter(session) {
-    this.session = session;
-    deck.byAlbum = isAlbum(session);
-    tab.remember("session", session.id);
+    this.#hold(session);
     this.#cue(session);
   }
 
@@ -237,15 +233,13 @@ class Player extends EventTarget {
 
   /** The end of a track is noted first, so that it counts even if the server is down by now. */
   #accept() {
-    const unsent = { session: this.session.id, body: this.#place };
-    remember("unsent", unsent);
-    tab.remember("unsent", unsent);
+    keepUnsent({ session: this.session.id, body: this.#place });
     this.refresh();
   }
 
   /** Send what could not be sent, and go on from where the server's absence stopped the music. */
   async #catchUp() {
-    const unsent = tab.recall("unsent") ?? (this.session ? null : recall("unsent"));
+    const unsent = unsentEnd(!this.session);
     try {
       if (unsent) {
         const place = await post(`sessions/${unsent.session}/accept`, unsent.body);
@@ -262,7 +256,7 @@ class Player extends EventTarget {
       deck.pause();
       this.#explain(error.message);
     }
-    if (unsent) for (const forget of [remember, tab.remember]) forget("unsent", null);
+    if (unsent) keepUnsent(null);
   }
 
   #wait() {

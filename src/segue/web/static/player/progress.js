@@ -2,8 +2,8 @@
 
 import { call } from "../api.js";
 import { announce } from "../changes.js";
-import { tab } from "../memory.js";
 import { deck } from "./deck.js";
+import { keepPlace } from "./kept.js";
 import { player } from "./player.js";
 
 const EVERY_MS = 3000;
@@ -34,7 +34,7 @@ async function report() {
 
 deck.addEventListener("change", () => {
   if (!player.session) return;
-  tab.remember("place", { ...place(), playing: deck.playing });
+  keepPlace({ ...place(), playing: deck.playing });
   if (deck.playing && performance.now() - reported > EVERY_MS) report();
 });
 deck.addEventListener("pause", report);
