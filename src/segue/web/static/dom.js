@@ -18,6 +18,19 @@ export function iconButton(icon, label, onclick) {
   return setIcon(button, icon);
 }
 
+/** Make `children` those of `list`. One that is in its place stays, and so keeps the focus. */
+export function arrange(list, children) {
+  const wanted = new Set(children);
+  for (const child of [...list.children]) if (!wanted.has(child)) child.remove();
+  let next = list.firstElementChild;
+  for (const child of wanted) {
+    if (child === next) next = child.nextElementSibling;
+    else list.insertBefore(child, next);
+  }
+}
+
+export const day = (time) => new Date(time * 1000).toLocaleDateString([], { dateStyle: "medium" });
+
 export function clock(seconds) {
   const whole = Math.floor(seconds);
   const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];

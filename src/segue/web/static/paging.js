@@ -1,6 +1,7 @@
 // A long list of tracks, which grows as it is scrolled and follows the library without a jump.
 
 import { get } from "./api.js";
+import { arrange } from "./dom.js";
 
 const PAGE = 50;
 const LARGEST_PAGE = 500;
@@ -62,12 +63,7 @@ export class PagedList extends EventTarget {
       const key = JSON.stringify(track);
       rows.set(key, this.#rows.get(key) ?? this.row(track));
     }
-    for (const [key, row] of this.#rows) if (!rows.has(key)) row.remove();
-    let next = this.list.firstChild;
-    for (const row of rows.values()) {
-      if (row === next) next = row.nextSibling;
-      else this.list.insertBefore(row, next);
-    }
+    arrange(this.list, rows.values());
     this.#rows = rows;
     this.button.hidden = !this.more;
     this.watcher.disconnect(); // So that it tells again if the button is still in view.

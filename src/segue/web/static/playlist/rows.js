@@ -1,6 +1,6 @@
 // The rows of the open list. Each acts on its own entry, wherever that has got to.
 
-import { $, iconButton } from "../dom.js";
+import { $, arrange, iconButton } from "../dom.js";
 import { player } from "../player/player.js";
 import { trackRow } from "../tracks.js";
 import { edit, open, settled } from "./open.js";
@@ -35,10 +35,7 @@ export function showRows() {
     }),
   );
   const wanted = [...elements.values()];
-  for (const child of [...list.children]) if (!wanted.includes(child)) child.remove();
-  for (const [at, row] of wanted.entries()) {
-    if (row !== list.children[at]) list.insertBefore(row, list.children[at]);
-  }
+  arrange(list, wanted);
   $("more-rows").hidden = rows.length <= shown.length;
   if (focused) {
     const same = wanted.find((row) => row.dataset.entry === focused.dataset.entry);

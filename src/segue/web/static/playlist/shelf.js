@@ -1,7 +1,7 @@
 // All saved playlists and drafts.
 
 import { mosaic } from "../cards.js";
-import { $, clock, count, iconButton, make } from "../dom.js";
+import { $, clock, count, day, iconButton, make } from "../dom.js";
 import { player } from "../player/player.js";
 import { lines } from "../tracks.js";
 
@@ -19,8 +19,7 @@ export function showShelf(lists) {
 }
 
 function row({ id, kind, name, refreshed, edited, length, duration, first }) {
-  const day = new Date(refreshed * 1000).toLocaleDateString([], { dateStyle: "medium" });
-  const state = kind === "draft" && (edited ? "Edited" : day);
+  const state = kind === "draft" && (edited ? "Edited" : day(refreshed));
   const facts = [count(length, "track"), clock(duration), state];
   const text = lines(name, facts.filter(Boolean).join(" · "));
   return make(

@@ -2,7 +2,7 @@
 
 import { call, get, latestOnly } from "../api.js";
 import { announce, onChange } from "../changes.js";
-import { $, make } from "../dom.js";
+import { $, arrange, make } from "../dom.js";
 import { player } from "../player/player.js";
 import { trackRow } from "../tracks.js";
 
@@ -56,11 +56,7 @@ function draw(page) {
   const rows = page.plays.map((play) =>
     same(old.get(play.time)?.play, play) ? old.get(play.time) : { play, element: row(play) },
   );
-  const kept = new Set(rows.map(({ element }) => element));
-  for (const element of [...list.children]) if (!kept.has(element)) element.remove();
-  rows.forEach(({ element }, i) => {
-    if (list.children[i] !== element) list.insertBefore(element, list.children[i] ?? null);
-  });
+  arrange(list, rows.map(({ element }) => element));
   plays = rows.map(({ play }) => play);
   $("history").hidden = !plays.length;
   $("earlier-plays").hidden = !page.more;

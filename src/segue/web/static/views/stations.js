@@ -2,7 +2,7 @@
 
 import { call, download, get, post } from "../api.js";
 import { announce, onChange } from "../changes.js";
-import { $, iconButton, make } from "../dom.js";
+import { $, day, iconButton, make } from "../dom.js";
 import { setIcon } from "../icons.js";
 import { ask, tell } from "../messages.js";
 import { player } from "../player/player.js";
@@ -32,8 +32,8 @@ function row({ id, name, accepted, skipped, last_played: played }) {
     announce("stations");
     tell(`When you resume “${name}”, it may play its songs again, except those you skipped.`);
   };
-  const day = played && new Date(played * 1000).toLocaleDateString([], { dateStyle: "medium" });
-  const facts = [`${accepted} liked`, `${skipped} skipped`, day].filter(Boolean).join(" · ");
+  const when = played && day(played);
+  const facts = [`${accepted} liked`, `${skipped} skipped`, when].filter(Boolean).join(" · ");
   return make(
     player.session?.station === id ? "li.track.current" : "li.track",
     {},

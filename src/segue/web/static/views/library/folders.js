@@ -2,7 +2,7 @@
 
 import { call, get } from "../../api.js";
 import { announce } from "../../changes.js";
-import { $, count, make } from "../../dom.js";
+import { $, arrange, count, make } from "../../dom.js";
 import { outcome, poll, scan, status } from "../../status.js";
 import { follow } from "./following.js";
 import { removeFolder } from "./removing.js";
@@ -14,9 +14,7 @@ follow("folders", (folders) => {
   // Rows are kept, since a scan changes their counts between a press and its click.
   const rows = new Map([...$("folders").children].map((row) => [row.dataset.uri, row]));
   const drawn = folders.map((folder) => filled(rows.get(folder.uri) ?? newRow(folder), folder));
-  if (drawn.length !== rows.size || drawn.some((row) => !row.isConnected)) {
-    $("folders").replaceChildren(...drawn);
-  }
+  arrange($("folders"), drawn);
 });
 
 function newRow(folder) {
