@@ -333,3 +333,18 @@ def test_forgotten_and_banned_tracks_do_not_block_the_download(site, ids):
     assert section.download()[1] == titles[2:]
     section.press("Choose other tracks")
     expect(section.page.locator("#toast")).to_contain_text("Take it out of the settings.")
+
+
+def test_lists_catch_up_with_a_server_that_was_away_and_with_other_devices(site, ids):
+    section = Section(site, site.open()).open(tracks=[ids["organ0"], ids["organ1"]], name="One")
+    page = section.page
+    site.stop()
+    with segue.Library(site.folder) as library:
+        library.forget(library.track("organ0"))
+    site.start()
+    section.shows(["organ1"])
+
+    section.go()
+    site.api("POST", "playlists", tracks=[ids["dance0"]], name="Two")
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("#draft-lists b")).to_have_text(["Two", "One"])

@@ -29,6 +29,15 @@ export async function poll() {
   if (news) take(news);
 }
 
+/** Call `look` when something that this browser was not told of may have changed the library. */
+export function onDoubt(look) {
+  // The header tells if the server is gone.
+  const quietly = async () => document.hidden || Promise.resolve(look()).catch(() => {});
+  status.addEventListener("change", () => status.scan.running || quietly());
+  addEventListener("focus", quietly);
+  document.addEventListener("visibilitychange", quietly);
+}
+
 export async function scan(options) {
   await post("scan", options);
   asked = true;

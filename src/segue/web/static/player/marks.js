@@ -2,6 +2,7 @@
 
 import { get } from "../api.js";
 import { onChange } from "../changes.js";
+import { onDoubt } from "../status.js";
 import { player } from "./player.js";
 
 let banned = new Set();
@@ -37,6 +38,5 @@ new MutationObserver((records) => {
 
 player.addEventListener("change", () => markWithin(document));
 onChange("bans", readBans);
-// Another device or program may have banned something while the listener was away.
-addEventListener("focus", readBans);
+onDoubt(readBans);
 readBans();

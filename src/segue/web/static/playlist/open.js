@@ -4,6 +4,7 @@ import { call, get } from "../api.js";
 import { announce, onChange } from "../changes.js";
 import { $ } from "../dom.js";
 import { tell } from "../messages.js";
+import { onDoubt } from "../status.js";
 import * as builder from "./builder.js";
 
 /** `list` is as the API gives it, or null. The event "change" follows each new one. */
@@ -119,5 +120,4 @@ export function reload() {
 builder.form.addEventListener("change", () => open.list && settled({ interrupt: false }));
 onChange("playlist", (id) => !isAnnouncing && (!id || id === open.list?.id) && reload());
 onChange("bans", reload);
-addEventListener("focus", reload);
-document.addEventListener("visibilitychange", () => document.hidden || reload());
+onDoubt(reload);

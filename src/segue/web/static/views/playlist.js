@@ -10,6 +10,7 @@ import * as builder from "../playlist/builder.js";
 import { showList } from "../playlist/list.js";
 import { announceChange, inTurn, open, setList, settled } from "../playlist/open.js";
 import { showShelf } from "../playlist/shelf.js";
+import { onDoubt } from "../status.js";
 
 const BLANK = { request: {}, titles: {} };
 const PAGES = {
@@ -160,6 +161,8 @@ builder.form.addEventListener("change", () => {
 });
 $("radio-from-form").onclick = () => withForm(startRadio);
 $("new-playlist").onclick = () => (location.hash = "playlist/new");
-onChange("playlist", () => page === "shelf" && location.hash === "#playlist" && show());
+const showShelfAgain = () => page === "shelf" && location.hash === "#playlist" && show();
+onChange("playlist", showShelfAgain);
+onDoubt(showShelfAgain);
 turnTo("shelf");
 $("shelf").hidden = true;

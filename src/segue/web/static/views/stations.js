@@ -6,6 +6,7 @@ import { $, day, iconButton, make } from "../dom.js";
 import { setIcon } from "../icons.js";
 import { ask, tell } from "../messages.js";
 import { player } from "../player/player.js";
+import { onDoubt } from "../status.js";
 import { lines } from "../tracks.js";
 
 let shown;
@@ -55,3 +56,4 @@ function row({ id, name, accepted, skipped, last_played: played }) {
 const showAgain = () => $("stations-view").hidden || show();
 player.addEventListener("change", showAgain);
 for (const kind of ["stations", "plays"]) onChange(kind, showAgain);
+onDoubt(showAgain);
