@@ -79,7 +79,7 @@ class Player extends EventTarget {
       if (track) return this.#enter(newRadio({ id, track }));
       const { shortage } = await get(`sessions/${id}`);
       await call("DELETE", `sessions/${id}`);
-      throw new Error(shortage);
+      throw new Error(`No track is left to play. ${shortage}`);
     });
   }
 
