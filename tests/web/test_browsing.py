@@ -107,6 +107,21 @@ def test_the_first_scan_fills_home_and_a_list_that_is_scrolled(browser, tmp_path
     assert site.problems == []
 
 
+def test_the_first_folder_is_added_at_home_which_says_if_all_goes_missing(browser, tmp_path):
+    music = tmp_path / "music"
+    write(music / "only.flac", song("dance", 0))
+    with closing(Site(browser, tmp_path / "library")) as site:
+        page = visit(site, DESKTOP)
+        page.locator("#welcome").get_by_label("Music folder").fill(str(music))
+        page.keyboard.press("Enter")
+        expect(page.locator("#suggestions li")).to_have_count(1)
+        expect(page.locator("#progress")).to_be_hidden()
+        music.rename(tmp_path / "unplugged")
+        site.api("POST", "scan", retry=False)
+        expect(page.get_by_text("All your music was missing")).to_be_visible()
+    assert site.problems == []
+
+
 def test_an_album_is_reached_from_a_row_and_plays_across_its_discs(shop, device):
     page = visit(shop, device)
     press(search(page, "no 6 b minor").get_by_label("About"))
