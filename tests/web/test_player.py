@@ -259,6 +259,17 @@ def test_a_list_follows_its_edits_and_outlasts_the_port(site, device):
     assert b not in dict(heard(site))
 
 
+def test_more_like_this_leaves_a_list_for_a_radio_and_says_how_to_return(site):
+    listener = Listener(site.open())
+    page = listener.page
+    listener.play_list({"tracks": found(site, "organ"), "name": "Organ"}, 1)
+    listener.press("More like this")
+    expect(page.locator("#toast")).to_contain_text("To go back to the list, see Home")
+    assert listener.verdicts == ["seed"]
+    page.get_by_role("button", name="Carry on with Organ").click()
+    expect(page.locator("#source-place")).to_have_text("2 of 4")
+
+
 def test_what_cannot_play_says_so_and_a_stopped_player_keeps_saying_why(odd_site, device):
     listener = Listener(odd_site.open(device))
     page = listener.page

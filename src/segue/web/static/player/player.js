@@ -128,10 +128,11 @@ class Player extends EventTarget {
     return this.#about(async (track) => {
       if (this.session.kind === "radio") {
         this.#follow(await this.#act("more", track), deck.playing);
+        tell(`More like “${track.title}” is coming.`);
       } else {
         this.#hold(newRadio(await post("radios", { seeds: [track.id], first: track.id })));
+        tell(`A radio from “${track.title}” takes over. To go back to the list, see Home.`);
       }
-      tell(`More like “${track.title}” is coming.`);
     });
   }
 
