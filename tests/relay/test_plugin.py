@@ -192,7 +192,5 @@ def test_polling_ends_with_the_connection_and_goes_on_with_the_next(plugin, serv
 def test_an_app_on_the_relay_is_not_counted_twice(plugin, server):
     with plugin.front.listening() as front:
         App(front).begin({"id": server.titled("organ1").id})
-        plugin.wait(0)
-        App(front).report({"id": server.titled("organ1").id}, "paused", 1, 600)
     plugin.wait(0)
     assert front.plays() == [("organ1", None)]

@@ -134,6 +134,15 @@ def test_an_app_that_lets_a_short_batch_run_out_gets_whole_mixes(app, song):
     assert len(app.similar(song["dance1"]["id"], 20)) == 20
 
 
+def test_a_pause_in_the_last_song_is_not_a_queue_that_ran_out(app, song):
+    app.begin(song["organ1"])
+    for each in app.similar(song["organ1"]["id"], 20):
+        app.begin(each, 1)
+    app.report(each, "paused", 1, 300)
+    app.begin(song["dance1"])
+    assert len(app.similar(song["dance1"]["id"], 20)) == 3
+
+
 def test_a_song_of_ones_own_begins_a_new_radio(relay, app, song):
     list(islice(app.listen(song["organ1"], bool), 5))
     assert set(map(style, islice(app.listen(song["dance1"], bool), 7))) == {"dance"}
