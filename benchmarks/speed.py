@@ -36,11 +36,12 @@ def main():
     parser.add_argument("music", type=Path, help="a folder of real music")
     parser.add_argument("--tracks", type=int, default=240, help="for each format")
     parser.add_argument("--work", type=Path, help="keep the tracks here, for the next run")
+    parser.add_argument("--against", type=Path, help="a checkout of another version of Segue")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         work = options.work or Path(scratch)
         folders = make_tracks(options.music, work, options.tracks)
-        columns = [dict(figures(folder)) for folder in folders]
+        columns = [dict(figures(folder, options.against)) for folder in folders]
         print_header("Cost of a track", *FORMATS)
         for name in columns[0]:
             print_row(name, *(column[name] for column in columns))
@@ -54,7 +55,7 @@ def main():
         print_row("The same on 2-hour files", f"{add(*long, jobs=1).megabytes:.0f}")
 
 
-def figures(folder):
+def figures(folder, other):
     paths = sorted(folder.iterdir())
     # The floor is taken before and after, since a shared machine's speed drifts.
     before, cost, after = cpu(decode_floor, paths), add(folder, jobs=1), cpu(decode_floor, paths)
@@ -62,6 +63,11 @@ def figures(folder):
     yield "Floor, ms", f"{1000 * floor:.1f}"
     yield "Segue, CPU", f"{cost.cpu / len(paths) / floor:.2f}"
     yield "Segue, wall", f"{cost.wall / len(paths) / floor:.2f}"
+    if other:
+        # Ours, theirs, theirs, ours: a steady drift cancels.
+        theirs = sum(add(folder, jobs=1, checkout=other).cpu for _ in range(2))
+        ours = cost.cpu + add(folder, jobs=1).cpu
+        yield "Segue, CPU, over the other version's", f"{ours / theirs:.2f}"
     for peer in (make() for make in PEERS.values()):
         few = paths[:PEER_TRACKS]
         yield f"{peer.name}, CPU", f"{cpu(peer.analyse, few) / cpu(decode_floor, few):.1f}"
@@ -72,10 +78,11 @@ def cpu(work, paths):
     return seconds(lambda: [work(path) for path in paths], time.process_time) / len(paths)
 
 
-def add(*paths, jobs):
+def add(*paths, jobs, checkout=None):
     """Return the cost of the whole command, from start-up to the fit, on a new library."""
+    command = ["env", f"PYTHONPATH={checkout.absolute() / 'src'}", *SEGUE] if checkout else SEGUE
     with tempfile.TemporaryDirectory() as folder:
-        cost = run(*SEGUE, "--library", folder, "add", "--jobs", str(jobs), *paths)
+        cost = run(*command, "--library", folder, "add", "--jobs", str(jobs), *paths)
         with segue.Library(folder) as library:
             files = sum(len(list(path.iterdir())) if path.is_dir() else 1 for path in paths)
             if len(library.tracks()) != files:
