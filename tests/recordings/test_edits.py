@@ -3,11 +3,13 @@
 import os
 import shutil
 
+import numpy as np
 import pytest
 from mutagen.apev2 import APEv2
 from mutagen.id3 import ID3, TIT2
 
 import segue
+from segue.audio.decoder import BLOCK
 from segue.recordings import upkeep
 from tests.music import RATE, song, write
 
@@ -30,6 +32,26 @@ def test_they_are_two_recordings(empty_library, tmp_path, suffix):
     assert empty_library.add(tmp_path / "m").new == 2
     assert [track.path for track in empty_library.playlist(clean)] == [clean, explicit]
     assert empty_library.duplicates() == []
+
+
+def test_a_passage_with_opposed_channels_is_no_edit(empty_library, tmp_path):
+    """It fills one block of the decoder in one file, and half of two in the other."""
+    side, other = np.zeros_like(EXPLICIT), song("organ", 1)[:BLOCK]
+    side[5 * BLOCK : 6 * BLOCK] = 2.2 * other * EXPLICIT.std() / other.std()
+    wide = np.stack([EXPLICIT + side, EXPLICIT - side]) / 4
+    original = write(tmp_path / "m/a.flac", wide, **TAGS)
+    later = write(tmp_path / "m/b.flac", np.pad(wide, [(0, 0), (BLOCK // 2, 0)]), **TAGS)
+    empty_library.add(tmp_path / "m")
+    assert [{t.path for t in group} for group in empty_library.duplicates()] == [{original, later}]
+
+
+def test_an_edit_is_heard_where_the_channels_cancel_throughout(empty_library, tmp_path):
+    for name, samples in {"a.flac": EXPLICIT, "b.flac": CLEAN, "c.mp3": EXPLICIT}.items():
+        write(tmp_path / "m" / name, np.stack([samples, -samples]), **TAGS)
+    empty_library.add(tmp_path / "m")
+    assert [[t.path.name for t in same] for same in empty_library.duplicates()] == [
+        ["a.flac", "c.mp3"]
+    ]
 
 
 @pytest.mark.parametrize("ask", ["duplicates", "never", "words"])

@@ -115,4 +115,4 @@ def _contour(track: Track) -> Floats:
     from segue.recordings.contour import RATE, contour
 
     with open_audio(track.path, exact=track.start is not None) as decoder:
-        return contour(DecodedSound(decoder, track.start, track.end).stream(RATE))
+        return contour(DecodedSound(decoder, track.start, track.end, steady=True).stream(RATE))
