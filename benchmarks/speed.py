@@ -51,6 +51,9 @@ def main():
         print_row("Speed-up on two cores", f"{one.wall / two.wall:.2f}")
         print_row("Tracks a minute on two cores", f"{60 * 4 * options.tracks / two.wall:,.0f}")
         print_row("Peak MB of any process", f"{two.megabytes:.0f}")
+        if options.against:
+            theirs = add(*folders, jobs=1, checkout=options.against)
+            print_row("CPU, over the other version's", f"{one.cpu / theirs.cpu:.2f}")
         long = make_long_files(folders, work)
         print_row("The same on 2-hour files", f"{add(*long, jobs=1).megabytes:.0f}")
 

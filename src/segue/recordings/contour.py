@@ -7,8 +7,8 @@ what differs all along is taken out. They are of one recording if no moment is l
 from collections.abc import Iterable
 
 import numpy as np
+from scipy.fft import irfft, next_fast_len, rfft
 from scipy.ndimage import median_filter, uniform_filter1d
-from scipy.signal import fftconvolve
 
 from segue.dsp.spectrum import Floats, hann, magnitudes, mel_filters
 from segue.recordings.matching import WIDEST_GAP
@@ -66,8 +66,11 @@ def largest_difference(a: Floats, b: Floats) -> float:
 def _aligned(a: Floats, b: Floats) -> list[Floats]:
     """Return both at one length, with silence where one of them has nothing."""
     # Band by band, since the drums alone would fit at every beat.
-    scores = fftconvolve(_changes(a), _changes(b)[::-1], axes=0).sum(axis=1)
+    # scipy.signal would do this, but takes longer to import than a pair takes to hear.
     lags = np.arange(1 - len(b), len(a))
+    size = next_fast_len(len(lags), real=True)
+    ours, theirs = (rfft(_changes(each), size, axis=0) for each in (a, b))
+    scores = irfft((ours * theirs.conj()).sum(axis=1), size)[lags]
     scores[np.abs(lags) > (WIDEST_GAP + 1) * _A_SECOND] = -np.inf
     lag = int(lags[scores.argmax()])
     starts = max(0, -lag), max(0, lag)
