@@ -68,6 +68,7 @@ class SessionHistory:
         self.account: int | None = None
         self._plays: dict[tuple[int | Path, float], Play] = {}
         self._spent: dict[int | Path, Play] = {}
+        self._times: dict[int | Path, set[float]] = {}
         self._rewound = self._clock = 0.0
         """Tracks from before the first of these times may play again, unless turned down."""
 
@@ -86,7 +87,7 @@ class SessionHistory:
         store = self._store
         if store and self._radio_id and (radio := store.radios.by_id(self._radio_id)):
             outside = [play for play in self if not play.track.id]
-            self._plays, self._spent, self._rewound = {}, {}, radio.rewound
+            self._plays, self._spent, self._times, self._rewound = {}, {}, {}, radio.rewound
             self._clock, self.account = max(self._clock, radio.rewound), radio.account
             self._load([*outside, *plays_of(store, store.plays.all(radio.id))])
 
@@ -123,17 +124,18 @@ class SessionHistory:
 
     def new_tracks_skipped(self) -> tuple[int, int]:
         """Return how many new tracks in a row were skipped, and how many old ones came since."""
-        seen, skipped, since = set(), 0, 0
-        for play in self:
-            if key_of(play.track) in seen:
-                since += 1
-            elif play.verdict in ("accepted", "skipped"):
-                skipped, since = (skipped + 1) * (play.verdict == "skipped"), 0
-            seen.add(key_of(play.track))
+        skipped = since = 0
+        for play in reversed(self._plays.values()):
+            if play.time > min(self._times[key_of(play.track)]):
+                since += not skipped
+            elif play.verdict == "skipped":
+                skipped += 1
+            elif play.verdict == "accepted":
+                break
         return skipped, since
 
     def is_new(self, track: Track) -> bool:
-        return sum(key_of(play.track) == key_of(track) for play in self) < 2
+        return len(self._times.get(key_of(track), ())) < 2
 
     def reopen(self, track: Track, before: float) -> None:
         """Let a track whose last play was before a time have a new one."""
@@ -188,6 +190,7 @@ class SessionHistory:
             self._store.plays.remove(play.track.id, play.time)
         self._plays.pop((key_of(play.track), play.time), None)
         self._spent.pop(key_of(play.track), None)
+        self._times.pop(key_of(play.track), None)
         self._load([earlier for earlier in self if key_of(earlier.track) == key_of(play.track)])
 
     def _now(self) -> float:
@@ -206,6 +209,7 @@ class SessionHistory:
     def _load(self, plays: Iterable[Play]) -> None:
         for play in plays:
             self._plays[key_of(play.track), play.time] = play
+            self._times.setdefault(key_of(play.track), set()).add(play.time)
             self._clock = max(self._clock, play.time, play.judged or 0)
             if play.time >= self._rewound or play.verdict in ("skipped", "unlike"):
                 self._spent[key_of(play.track)] = play
