@@ -47,7 +47,8 @@ def fill(library, music, tracks, method="facets"):
     for pragma in ("synchronous = OFF", "cache_size = -400000", "wal_autocheckpoint = 100000"):
         store._database.rows(f"PRAGMA {pragma}")
     recorder, results = Recorder(store, chosen, Report()), _results(music, tracks, chosen)
-    while batch := list(islice(results, 5000)):
+    # As in a scan, few at a time: a large batch would leave the file full of free pages.
+    while batch := list(islice(results, 250)):
         recorder.record(batch)
     store.prune()
     library._indexes.get(method)
