@@ -9,6 +9,7 @@ from tests.programs import eventually
 # Songs crawl, so that none ends by itself while a busy machine runs a test.
 CRAWL = """addEventListener("play", ({ target }) => (target.playbackRate = 0.1), true)"""
 SOUNDING = "[...document.querySelectorAll('audio')].find((audio) => !audio.paused)"
+ROUTED = "document.body.classList.contains('expanded') === (location.hash === '#playing')"
 PLAYER = "(await import('/static/player/player.js')).player"
 DECK = "(await import('/static/player/deck.js')).deck"
 
@@ -49,13 +50,18 @@ class Listener:
             touch = {"type": kind, "touchPoints": points, "timestamp": now + 0.05 * number}
             browser.send("Input.dispatchTouchEvent", touch)
 
+    def _shows(self, control):
+        """The page follows a change of its address only a moment later."""
+        eventually(lambda: self.page.evaluate(ROUTED))
+        return self.page.locator(control).is_visible()
+
     def open_player(self):
-        if self.page.locator("#expand").is_visible():
+        if self._shows("#expand"):
             self.touch(self.page.locator("#expand"))
             expect(self.page.locator("#collapse")).to_be_visible()
 
     def close_player(self):
-        if self.page.locator("#collapse").is_visible():
+        if self._shows("#collapse"):
             self.touch(self.page.locator("#collapse"))
 
     def press(self, name, *, twice=False):

@@ -64,19 +64,19 @@ def test_signing_in_lasts_across_tabs_and_restarts_and_at_localhost(site, device
 def test_another_port_is_sent_nothing_even_by_a_browser_of_the_first_release(site, neighbour):
     address, sent = neighbour
     site.allow(address)
-    page = site.open()
+    page = site.open(at=address)  # Any answer from Segue would delete the cookie.
     name = f"segue-{urlsplit(site.address).port}"
     old = {"name": name, "value": site.token, "httpOnly": True, "sameSite": "Strict"}
     page.context.add_cookies([old | {"url": site.address}])
     page.goto(address)
-    assert site.token in sent[0]
+    assert any(site.token in headers for headers in sent)
 
     page.goto(site.link)
     is_in(page)
     assert page.context.cookies() == []
     sent.clear()
     page.goto(address)
-    assert site.token not in sent[-1]
+    assert {site.token in headers for headers in sent} == {False}
     assert page.evaluate("localStorage.length") == 0
 
 
