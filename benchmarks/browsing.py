@@ -1,7 +1,6 @@
 """Measure what the player's pages ask of a large library, and skips while mixes are being made."""
 
 import argparse
-import shutil
 import statistics
 import tempfile
 import time
@@ -9,10 +8,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from measure import print_header, print_row, query_floor, seconds
-from synthetic import fill
-from web import Client, serving
-
-import segue
+from web import Client, large_library, serving
 
 ROUNDS = 30
 
@@ -23,12 +19,7 @@ def main():
     parser.add_argument("--library", type=Path, metavar="DIR", help="copy this, and build none")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch, "library")
-        if options.library:
-            shutil.copytree(options.library, folder, ignore=shutil.ignore_patterns("music"))
-        else:
-            with segue.Library(folder) as library:
-                fill(library, Path(scratch, "music"), options.tracks)
+        folder = large_library(scratch, options.tracks, options.library)
         with serving(folder) as link:
             ask = Client(link)
             tracks = [track for track in ask("suggestions?limit=500") if track["on_album"]]

@@ -61,18 +61,23 @@ def main():
         if options.map:
             map_quality(options.map, Path(scratch, "real"))
         if options.tracks:
-            folder = Path(scratch, "library")
-            if options.library:
-                shutil.copytree(options.library, folder, ignore=shutil.ignore_patterns("music"))
-            else:
-                with segue.Library(folder) as library:
-                    fill(library, Path(scratch, "music"), options.tracks)
+            folder = large_library(scratch, options.tracks, options.library)
             with serving(folder) as link:
                 under_scan(link, write_tunes(Path(scratch, "new")))
             map_cost(folder)
             if chromium := shutil.which("chromium"):
                 with serving(folder) as link:
                     frame_cost(link, chromium)
+
+
+def large_library(scratch, tracks, kept):
+    folder = Path(scratch, "library")
+    if kept:
+        shutil.copytree(kept, folder, ignore=shutil.ignore_patterns("music"))
+    else:
+        with segue.Library(folder) as library:
+            fill(library, Path(scratch, "music"), tracks)
+    return folder
 
 
 def map_quality(music, folder):
