@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from functools import partial
 
 from segue.servers.audience import Audience
-from segue.servers.hosting import hosted
 from segue.servers.plugin.app import Routes, create_app
 from segue.servers.plugin.callers import Callers
 from segue.servers.plugin.polling import Poller
 from segue.servers.relay.app import Relay
 from segue.servers.relay.tunnel import Tunnel
 from segue.servers.relay.upstream import Upstream
+from segue.sockets import hosted
 
 Clock = Callable[[], float]
 

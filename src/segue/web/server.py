@@ -10,12 +10,12 @@ from importlib import import_module
 
 from segue.errors import InputError
 from segue.library import Library
+from segue.sockets import HttpServer, listen
 from segue.web.access import Access, stored_token
 from segue.web.app import create_app
 from segue.web.phone import PhoneDoor
 from segue.web.running import announced, running_address
 from segue.web.services import Services
-from segue.web.sockets import HttpServer, listen
 
 USUAL_PORT = 7348
 
