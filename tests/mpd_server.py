@@ -3,10 +3,10 @@
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from mpd import MPDClient
+from mpd import CommandError, MPDClient
 
 from tests.programs import eventually, require
 
@@ -61,6 +61,18 @@ zeroconf_enabled "no"
 
     def queue(self):
         return [song["file"] for song in self.client.playlistinfo()]
+
+    def error_in_playing(self, song_id):
+        """Return why MPD cannot play a song, or None. It may find that out after it answers."""
+        self.client.stop()
+        self.client.clearerror()
+        with suppress(CommandError):
+            self.client.playid(song_id)
+        return eventually(self._has_played_or_failed).get("error")
+
+    def _has_played_or_failed(self):
+        status = self.client.status()
+        return status if "error" in status or float(status.get("elapsed", 0)) else None
 
     def _is_updated(self):
         return "updating_db" not in self.client.status()

@@ -4,7 +4,6 @@ import shutil
 
 import numpy as np
 import pytest
-from mpd import CommandError
 
 import segue
 from segue.errors import InputError
@@ -95,8 +94,7 @@ def test_mpd_loads_just_what_is_written(library, music, mpd, case):
     assert [
         (each["file"].removeprefix(f"{case}/"), each.get("range")) for each in loaded
     ] == expected
-    for each in loaded:
-        mpd.client.playid(each["id"])  # It refuses a song that it cannot decode.
+    assert [mpd.error_in_playing(each["id"]) for each in loaded] == [None] * len(loaded)
     mpd.client.stop()
     assert file.read_bytes().count(b"#EXTINF") == len(expected) + 1
     assert len(told) == len(tracks) - len(expected)
@@ -132,8 +130,8 @@ def test_what_mpd_cannot_play_is_said(library, music):
 
 def test_a_sheet_at_the_top_of_mpds_folder(library, music, empty_library):
     tracks, told = library.tracks_of(folder := music / "plain"), []
-    with running_mpd(folder) as mpd, pytest.raises(CommandError, match="Failed to decode"):
-        mpd.client.playid(mpd.client.addid("disc.cue/track0001"))
+    with running_mpd(folder) as mpd:
+        assert "Failed to decode" in mpd.error_in_playing(mpd.client.addid("disc.cue/track0001"))
     with pytest.raises(InputError, match="folder of its own"):
         library.export(tracks, player="mpd", relative_to=folder)
     empty_library.add(folder)
