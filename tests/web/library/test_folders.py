@@ -3,6 +3,7 @@
 import os
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 from segue import Library
@@ -17,6 +18,18 @@ def in_library(site, device):
 
 def button(place, name):
     return place.get_by_role("button", name=name, exact=True)
+
+
+@pytest.mark.parametrize("slow", ["library", "folders", "model"])
+def test_no_button_shows_while_a_part_above_it_may_still_move_it(site, slow):
+    page, held = site.open(PHONE), []
+    page.route(f"**/api/{slow}", lambda route: held.append(route))
+    page.get_by_role("link", name="Library").click()
+    expect(page.locator("#phone-state")).not_to_be_empty()
+    expect(button(page, "Quit Segue")).to_be_visible()
+    assert not button(page, "Find duplicates").is_visible()
+    page.unroute(f"**/api/{slow}")
+    expect(button(page, "Find duplicates")).to_be_visible()
 
 
 def test_a_folder_added_during_a_scan_is_shown_and_survives_stop(site, tmp_path):

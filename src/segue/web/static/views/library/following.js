@@ -5,6 +5,7 @@ import { $ } from "../../dom.js";
 import { holdFocus } from "../../focus.js";
 
 const parts = [];
+const awaited = new Set();
 
 /**
  * Call `draw` with the server's answer at `path` whenever that changes. `path` may be a function.
@@ -25,10 +26,13 @@ export function follow(path, draw) {
       if (focused) holdFocus(focused);
       isBusy = draw(answer);
     }
+    awaited.delete(update);
+    if (!awaited.size) $("library-view").ariaBusy = null;
     timer = setTimeout(update, isBusy ? 500 : 5000);
   }
 
   parts.push(update);
+  awaited.add(update);
   return update;
 }
 
