@@ -1,5 +1,6 @@
 """Music for the tests: songs in a few styles, made from a seed, and written in any format."""
 
+import struct
 from pathlib import Path
 
 import av
@@ -81,4 +82,15 @@ def write(path, samples, rate=RATE, *, codec=None, format=None, options=None, **
         frame.sample_rate, frame.pts = rate, 0
         file.mux(stream.encode(frame))
         file.mux(stream.encode(None))
+    return path
+
+
+def with_cue_block(path, tracks, seconds):
+    """Insert FLAC's CUESHEET block. A track is its start and its indexes, in seconds."""
+    block = bytes(128) + struct.pack(">QB258xB", 88200, 128, len(tracks) + 1)
+    for number, (start, indexes) in [*enumerate(tracks, 1), (170, (seconds, {}))]:
+        block += struct.pack(">QB26xB", start * RATE, number, len(indexes))
+        block += b"".join(struct.pack(">QB3x", at * RATE, index) for index, at in indexes.items())
+    data = path.read_bytes()
+    path.write_bytes(data[:42] + b"\5" + len(block).to_bytes(3) + block + data[42:])
     return path

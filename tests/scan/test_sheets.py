@@ -1,11 +1,10 @@
 import os
-import struct
 from unittest import mock
 
 import numpy as np
 import pytest
 
-from tests.music import RATE, song, write
+from tests.music import song, with_cue_block, write
 
 SHEET = """PERFORMER "Band"
 FILE "image.wav" WAVE
@@ -101,17 +100,6 @@ def test_a_sheet_in_the_tags(empty_library, tmp_path):
     assert ranges(empty_library) == [(0, 12), (12, 24)]
 
 
-def with_cue_block(path, tracks):
-    """Insert FLAC's CUESHEET block. A track is its start and its indexes, in seconds."""
-    block = bytes(128) + struct.pack(">QB258xB", 88200, 128, len(tracks) + 1)
-    for number, (start, indexes) in [*enumerate(tracks, 1), (170, (24, {}))]:
-        block += struct.pack(">QB26xB", start * RATE, number, len(indexes))
-        block += b"".join(struct.pack(">QB3x", at * RATE, index) for index, at in indexes.items())
-    data = path.read_bytes()
-    path.write_bytes(data[:42] + b"\5" + len(block).to_bytes(3) + block + data[42:])
-    return path
-
-
 @pytest.mark.parametrize(
     ("tracks", "expected"),
     [
@@ -121,7 +109,7 @@ def with_cue_block(path, tracks):
     ],
 )
 def test_flacs_own_cue_block(empty_library, tmp_path, tracks, expected):
-    empty_library.add(with_cue_block(write(tmp_path / "image.flac", BOTH, album="A"), tracks))
+    empty_library.add(with_cue_block(write(tmp_path / "image.flac", BOTH, album="A"), tracks, 24))
     assert [(t.start, t.end, t.track_number) for t in empty_library.tracks()] == expected
     assert {track.album for track in empty_library.tracks()} == {"A"}
 

@@ -11,7 +11,7 @@ import pytest
 from segue.library.mpd.client import Address, Client
 from segue.library.mpd.folder import _configured
 from segue.players.mpd import MpdError
-from tests.music import song, write
+from tests.music import song, with_cue_block, write
 from tests.stations import own_music, write_song
 
 
@@ -164,6 +164,17 @@ def test_a_range_plays_where_mpd_cannot_use_the_sheet(listen, library, tmp_path,
     listener = listen(music)
     listener.tune_in("two")
     assert listener.current().endswith("image.flac")
+    assert listener.mpd.currentsong()["range"] == "12.000-24.000"
+    assert (listener.mpd.status()["state"], len(listener.ahead())) == ("play", 2)
+
+
+def test_a_track_of_flacs_own_cue_block_plays_as_a_range(listen, library, tmp_path):
+    samples = np.concatenate([song("dance", number) for number in range(40, 43)])
+    image = write(tmp_path / "cue/album/image.flac", samples)
+    library.add([with_cue_block(image, [(start, {1: 0}) for start in (0, 12, 24)], 36)], jobs=1)
+    listener = listen(tmp_path / "cue")
+    listener.tune_in(f"id:{library.tracks_at(image)[1].id}")
+    assert listener.current() == "album/image.flac"
     assert listener.mpd.currentsong()["range"] == "12.000-24.000"
     assert (listener.mpd.status()["state"], len(listener.ahead())) == ("play", 2)
 
