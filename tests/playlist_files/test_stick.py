@@ -1,15 +1,18 @@
 """Copies for a stick."""
 
+import io
 import os
 import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mutagen.id3 import PictureType
 from mutagen.mp3 import MP3
 
 from segue.audio.encoding import mp3_size, write_mp3
@@ -17,6 +20,7 @@ from segue.errors import InputError
 from segue.playlist_files.stick.names import numbered
 from segue.track import Track
 from tests.music import RATE, song, write
+from tests.pictures import picture
 from tests.playlist_files.albums import album
 from tests.programs import ffmpeg, run_segue
 
@@ -80,6 +84,20 @@ def test_any_sound_becomes_stereo_at_a_usual_rate(tmp_path, channels, rate, writ
     assert np.abs(np.fft.rfft(sound[:, 0])).argmax() == 2 * 440
     assert sound[:, 1].std() < 0.01 * sound[:, 0].std()
     assert 0.85 * mp3_size(track, 2) < size <= mp3_size(track, 2)
+
+
+def test_the_cover_goes_into_the_mp3_and_counts_in_its_size(tmp_path):
+    track = Track(id=0, path=write(tmp_path / "a.flac", song(seconds=2)), duration=2)
+    noise = np.random.default_rng(0).integers(0, 256, (600, 1000, 3))
+    (tmp_path / "cover.png").write_bytes(picture(noise, 1000, 600))
+    with (tmp_path / "a.mp3").open("wb") as file:
+        write_mp3(track, file)
+    [front] = MP3(file.name).tags.getall("APIC")
+    assert (front.type, front.mime) == (PictureType.COVER_FRONT, "image/jpeg")
+    with av.open(io.BytesIO(front.data)) as jpeg:
+        assert next(jpeg.decode(video=0)).to_ndarray(format="gray").shape == (300, 500)
+    assert len(decoded(file.name)) == 2 * RATE
+    assert 0.85 * mp3_size(track, 2) < os.path.getsize(file.name) <= mp3_size(track, 2)
 
 
 def test_the_content_decides_what_a_car_can_play(scanned, songs, stick):

@@ -1,17 +1,15 @@
 """A library with albums, discs, covers and awkward titles. Import its fixtures to use them."""
 
-import io
 import shutil
 from contextlib import closing
 
-import av
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import segue
 from tests.conftest import InProcess
 from tests.music import song, write
+from tests.pictures import picture
 from tests.web.listener import CRAWL
 from tests.web.site import Site
 
@@ -21,15 +19,6 @@ PRELUDES = [f"Chopin: 24 Préludes, Op. 28: No. {n} in {key}" for n, key in enum
 ARABIC = "أعطني الناي وغن فالغنا سر الوجود وأنين الناي يبقى بعد أن يفنى الوجود"
 MARKUP = '<img src=x onerror="document.title=1"> 100% AC/DC?#'
 COLOUR = (20, 200, 40)
-
-
-def picture(colour, width=60, height=40):
-    """Return a PNG."""
-    frame = av.VideoFrame.from_ndarray(np.full((height, width, 3), colour, np.uint8), "rgb24")
-    with av.open(data := io.BytesIO(), "w", format="image2pipe") as file:
-        stream = file.add_stream("png", width=width, height=height, pix_fmt="rgb24")
-        file.mux([*stream.encode(frame), *stream.encode(None)])
-    return data.getvalue()
 
 
 def write_music(folder):

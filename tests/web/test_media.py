@@ -7,8 +7,8 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
+from segue.audio.covers import cover
 from segue.track import Track
-from segue.web.media.covers import cover
 from segue.web.media.loudness import gain
 from segue.web.media.wav import Wav
 from tests.music import RATE, song, write

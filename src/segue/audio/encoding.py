@@ -7,7 +7,9 @@ from typing import BinaryIO
 
 import av
 import numpy as np
+from av.stream import Disposition
 
+from segue.audio.covers import cover
 from segue.audio.decoder import Block
 from segue.audio.files import open_audio
 from segue.audio.sound import DecodedSound
@@ -15,16 +17,18 @@ from segue.errors import AudioError
 from segue.track import Track
 
 BITRATE = 256_000
+_COVER_PIXELS = 500
 
 
 def mp3_size(track: Track, seconds: float) -> int:
     """Return the most bytes that `write_mp3` writes for so many seconds."""
     tags = sum(4 * len(value) + 32 for value in _tags(track).values())
-    return math.ceil((seconds + 0.25) * BITRATE / 8) + tags
+    jpeg = cover(track.path, _COVER_PIXELS) or b""
+    return math.ceil((seconds + 0.25) * BITRATE / 8) + tags + len(jpeg)
 
 
 def write_mp3(track: Track, file: BinaryIO) -> None:
-    """Encode the track's part of its file, with the track's tags."""
+    """Encode the track's part of its file, with the track's tags and cover."""
     with open_audio(track.path, exact=True) as decoder:
         blocks = _Channels(decoder, track.start, track.end).blocks()
         if not (first := next(blocks, None)):
@@ -34,10 +38,22 @@ def write_mp3(track: Track, file: BinaryIO) -> None:
             output.metadata.update(_tags(track))
             stream = output.add_stream("libmp3lame", rate, layout="stereo", format="s16p")
             stream.bit_rate = BITRATE
+            if jpeg := cover(track.path, _COVER_PIXELS):
+                _attach(jpeg, output)
             for frame in _stereo_frames(chain([first], blocks), rate):
                 frame.pts = None
                 output.mux(stream.encode(frame))
             output.mux(stream.encode(None))
+
+
+def _attach(jpeg: bytes, output: av.container.OutputContainer) -> None:
+    # FFmpeg wants a size, but writes none.
+    stream = output.add_mux_stream("mjpeg", width=_COVER_PIXELS, height=_COVER_PIXELS)
+    stream.disposition = Disposition.attached_pic
+    stream.metadata["comment"] = "Cover (front)"
+    packet = av.Packet(jpeg)
+    packet.stream, packet.pts = stream, 0
+    output.mux(packet)
 
 
 class _Channels(DecodedSound):

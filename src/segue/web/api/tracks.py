@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from segue.audio import covers
 from segue.web.api import discography, mixes
 from segue.web.api.common import Id, Limit, Offset, Page, Served, Text, TrackView, find_track
-from segue.web.media import covers
 
 router = APIRouter(tags=["tracks"])
 router.include_router(discography.router)

@@ -1,1 +1,1 @@
-"""What a browser needs of a track: sound that it can play, a level, and a picture."""
+"""What a browser needs of a track: sound that it can play, and a level."""

@@ -8,7 +8,7 @@ from typing import cast
 
 import av
 
-from segue.web.media.pictures import pictures
+from segue.audio.pictures import pictures
 
 _CODECS = {b"\xff\xd8": "mjpeg", b"\x89P": "png", b"RI": "webp", b"BM": "bmp"}
 _MOST_PIXELS = 50_000_000

@@ -12,9 +12,9 @@ from mutagen.apev2 import BINARY, APEValue
 from mutagen.flac import Picture
 from mutagen.id3 import APIC, PictureType
 
-from segue.web.media.covers import cover
+from segue.audio.covers import cover
 from tests.music import song, write
-from tests.web.records import picture
+from tests.pictures import picture
 
 RIGHT, WRONG = picture((0, 0, 255)), picture((255, 0, 0))
 
