@@ -68,6 +68,19 @@ def test_a_plain_restart_is_no_news(site):
     assert page.evaluate("told") == ""
 
 
+def test_a_rescan_is_told_even_if_it_ends_before_the_page_has_any_news(site):
+    page, held = in_library(site, DESKTOP), []
+    expect(page.locator("#counts")).to_be_visible()
+    page.route("**/api/status", lambda route: held.append(route))
+    page.route("**/api/status", lambda route: route.continue_(), times=1)  # The page needs one.
+    page.reload()
+    with page.expect_response("**/api/scan"):
+        press(button(page, "Rescan"))
+    eventually(lambda: site.api("GET", "status")["scan"]["ended"])
+    page.unroute("**/api/status")
+    expect(page.locator("#toast")).to_have_text("Found no new music.")
+
+
 def test_an_unplugged_folder_is_marked_and_clearing_says_what_is_lost(own_site, songs):
     own_site.api("PUT", "never/1")
     page, away = in_library(own_site, PHONE), songs.with_name("away")

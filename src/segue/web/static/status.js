@@ -51,7 +51,7 @@ function take({ tracks, missing, scan, started }) {
   // A server that has restarted counts its scans from nothing again.
   const isNewServer = started !== before.started;
   const hasEnded = scan.ended > (isNewServer ? 0 : before.scan.ended);
-  if (hasEnded && !scan.running && (before.scan || scan.error)) {
+  if (hasEnded && !scan.running && (asked || before.scan || scan.error)) {
     if (asked || scan.error || scan.stopped || changes(scan).length || !tracks) tell(outcome(scan));
     asked = false;
   }
