@@ -146,6 +146,7 @@ def test_never_play_reaches_other_tabs_lists_and_rows(site, device):
     # Another device moves the radio on, and this tab is one track behind.
     one.press("Skip")
     behind = one.hear()
+    one.page.route("**/api/sessions/*", lambda route: route.abort())  # Or it may catch up.
     one.press("Pause")
     session = one.run("(await import('/static/player/player.js')).player.session")
     site.api("POST", f"radios/{session['id']}/accept", track=session["track"]["id"])
