@@ -13,6 +13,7 @@ from pathlib import Path
 import mutagen
 import numpy as np
 from measure import SEGUE, print_header, print_row, run
+from model import has_model, lend_model
 
 import segue
 from segue.evaluation.label_file import read_labels
@@ -32,17 +33,21 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         if options.labels:
             print_header(
-                *("Music", "In one genre, %", "Worst day", "By chance", "Fewest genres"),
+                *("Music", "Method", "In one genre, %", "Worst day", "By chance", "Fewest genres"),
                 *("New next day, %", "Least new", "Keeps its genre, %"),
             )
         for table in options.labels:
             work = (options.keep or Path(scratch)) / table.parent.name
             genres = untagged(table, work / "music")
-            with segue.Library(work / "library") as library:
-                library.add(work / "music")
-            with segue.Library(shutil.copytree(work / "library", f"{scratch}/copy")) as library:
-                quality(table.parent.name, [library.mixes(MIXES, day) for day in days], genres)
-            shutil.rmtree(f"{scratch}/copy")
+            for method in ("facets", "neural") if has_model() else ("facets",):
+                with segue.Library(work / method) as library:
+                    if method == "neural":
+                        lend_model(library.folder)
+                    library.add(work / "music")
+                with segue.Library(shutil.copytree(work / method, f"{scratch}/copy")) as library:
+                    mixes = [library.mixes(MIXES, day) for day in days]
+                print_row(table.parent.name, method, *quality(mixes, genres))
+                shutil.rmtree(f"{scratch}/copy")
     if options.large:
         speed(options.large, days[:5])
 
@@ -58,7 +63,7 @@ def untagged(table, folder):
     return genres
 
 
-def quality(name, days, genres):
+def quality(days, genres):
     def commonest(paths):
         genre, tracks = Counter(genres[path] for path in paths).most_common(1)[0]
         return genre, 100 * tracks / len(paths)
@@ -81,7 +86,7 @@ def quality(name, days, genres):
         min(len({genre for genre, _ in day}) for day in tops),
         *(statistics.mean(new), min(new), statistics.mean(kept)),
     ]
-    print_row(name, *(f"{figure:.0f}" for figure in figures))
+    return [f"{figure:.0f}" for figure in figures]
 
 
 def speed(folder, days):
