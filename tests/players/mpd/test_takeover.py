@@ -4,7 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
@@ -53,6 +53,23 @@ def test_the_second_takes_over(listen, library, other, same_library):
     assert [uri[:5] for uri in listener.ahead()] == ["dance", "dance"]
     skip_on(listener, 3)
     assert likes(library) == likes(firsts) == []
+
+
+def test_a_radio_that_leaves_at_once_was_taken_over_from_too(listen, monkeypatch):
+    environment = {"MPD_HOST": str(listen().server.socket)}
+    with closing(connect(environment)) as first, closing(connect(environment)) as second:
+        assert not Claim().make(first)
+        ask = second.together
+
+        def ask_and_let_it_leave(*commands):
+            answers = ask(*commands)
+            if commands[0][0] == "subscribe":
+                first.close()
+                eventually(lambda: len(second.values("channels")) == 2)
+            return answers
+
+        monkeypatch.setattr(second, "together", ask_and_let_it_leave)
+        assert Claim().make(second)
 
 
 def test_a_killed_radio_of_another_library_neither_blocks_nor_leaves_picks(listen, other):

@@ -27,13 +27,14 @@ class Claim:
 
     def make(self, client: Client) -> bool:
         """Have any other radio leave. Return whether there was one."""
+        earlier = self._others(client)  # One may be gone as soon as it is asked.
         # In one step, so that of two radios that start at once, just the earlier hears the other.
         client.together(
             ("subscribe", self._own),
             ("subscribe", _ALL),
             ("sendmessage", _ALL, f"leave {self._own}"),
         )
-        others, deadline = self._others(client), time.monotonic() + _PATIENCE
+        others, deadline = earlier | self._others(client), time.monotonic() + _PATIENCE
         while self._others(client) and time.monotonic() < deadline:
             if "leave" in self._messages(client):
                 raise TakenOverError(may_tidy=False)
