@@ -229,3 +229,12 @@ def test_enter_plays_the_first_song_of_these_very_words_or_else_leaves_the_field
     search(page, "floor")
     field.press_sequentially(" 5\n")
     expect(playing(page)).to_have_text("Floor 5")
+
+
+def test_words_that_are_typed_before_the_page_is_ready_are_searched_for(site):
+    page, held = site.open(), []
+    page.route("**/api/status", lambda route: held.append(route))
+    page.reload()
+    page.get_by_role("searchbox").fill("organ1")
+    page.unroute("**/api/status")
+    expect(page.locator("#found-title")).to_have_text("1 song found")

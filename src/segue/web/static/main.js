@@ -1,6 +1,7 @@
 // Starting the page.
 
 import "./clicks.js";
+import { $ } from "./dom.js";
 import { setIcon } from "./icons.js";
 import { tell } from "./messages.js";
 import "./player/keys.js";
@@ -33,6 +34,8 @@ for (const element of document.querySelectorAll("[data-icon]")) {
 const orders = new URLSearchParams(location.hash.slice(1));
 history.replaceState(null, "", location.hash.includes("=") ? "/" : `/${location.hash}`);
 startRouting({ home, songs, artist, album, map, playlist, stations, library });
+// Words can be typed while the scripts are on their way.
+if ($("search").value) $("search").dispatchEvent(new Event("input"));
 if (orders.has("notice")) tell(orders.get("notice"));
 const seeds = orders.get("play")?.split(",");
 if (seeds) player.startRadio({ seeds: seeds.map((id) => ({ id: Number(id) })) });
