@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -6,6 +7,7 @@ import pytest
 from segue.library.mpd.client import Client
 from segue.players.mpd import Player
 from segue.players.mpd.planner import Planner
+from segue.players.mpd.progress import PACED_SECONDS
 from tests.mpd_server import running_mpd
 from tests.programs import eventually
 
@@ -39,11 +41,13 @@ class Listener:
     def settle(self):
         """Wait until the radio has seen what was done, and has heard the song sound."""
         self._await_look()
-        for _ in range(2):
-            self._await_sound()
+        for pause in (0, PACED_SECONDS):
+            self._await_sound(pause)
             self._await_look()
 
-    def _await_sound(self):
+    def _await_sound(self, pause):
+        if self.mpd.status()["state"] == "play":
+            time.sleep(pause)
         before = self.mpd.status()
         if before["state"] == "play":
             eventually(lambda: self.mpd.status().get("elapsed") != before["elapsed"])

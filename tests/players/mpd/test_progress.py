@@ -55,6 +55,11 @@ def test_an_output_that_races_is_not_heard():
     assert follow([(0, 0), (0.1, 50), (0.2, 100), (0.3, 199)]).heard(0.3) == 0
 
 
+def test_looks_in_quick_succession_prove_no_pace():
+    progress = follow([(0, 0), (0.02, 0.045), (0.021, 0.091)])
+    assert not progress.was_cut_short(NEXT, 0.03)
+
+
 def test_a_crossfade_is_the_end_of_a_song():
     looks = [(0, 0), (1, 1), (2, 2), (3, 190), (5, 192)]
     assert [follow(looks, xfade=s).was_cut_short(NEXT, 5) for s in ("0", "8")] == [True, False]

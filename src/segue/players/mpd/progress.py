@@ -1,5 +1,7 @@
 """How much of a song was heard. MPD reports a skip, a natural end and a broken file alike."""
 
+import math
+
 from segue.library.mpd.client import Fields
 from segue.track import Track
 
@@ -8,8 +10,8 @@ _SLACK = 0.5
 
 _ROUNDING = 1e-6
 
-_PACED_LOOKS = 2
-"""One is not enough: an output that races is slow too while its decoder starts."""
+PACED_SECONDS = 0.1
+"""How long a song must keep to the clock: an output that races is slow too as a song starts."""
 
 
 def is_aground(status: Fields) -> bool:
@@ -39,7 +41,7 @@ class PlaybackProgress:
         self._heard = [(max(0, _elapsed(status) - unseen), _elapsed(status))]
         """The stretches of the song that have sounded."""
 
-        self._paced = 0
+        self._paced_since = math.inf
         # MPD goes on showing an error until a client clears it.
         self._old_error = status.get("error")
         self._status, self._time = status, now
@@ -61,15 +63,15 @@ class PlaybackProgress:
             self._old_error = None
         advance = _elapsed(status) - _elapsed(self._status)
         if status["state"] == "stop" or self._has_new_error(status):
-            self.sounded, self._paced = False, 0
+            self.sounded, self._paced_since = False, math.inf
         elif advance > now - self._time + _SLACK:
-            self._heard, self._paced = self._heard_with(self._played_since(now)), 0
+            self._heard, self._paced_since = self._heard_with(self._played_since(now)), math.inf
         elif advance < 0:
             self._heard = self._heard_with(self._played_since(now))
             self.looped = self.sounded and self._reaches_end(now)
         elif self.playing and advance:
-            self._heard, self._paced = self._heard_with(advance), self._paced + 1
-            if self._paced >= _PACED_LOOKS:
+            self._heard, self._paced_since = self._heard_with(advance), min(self._paced_since, now)
+            if now - self._paced_since >= PACED_SECONDS:
                 self.sounded = self.ever_sounded = True
         self._status, self._time = status, now
 
