@@ -60,6 +60,14 @@ def test_looks_in_quick_succession_prove_no_pace():
     assert not progress.was_cut_short(NEXT, 0.03)
 
 
+@pytest.mark.parametrize("xfade", [0, 8])
+def test_the_next_songs_position_under_the_old_id_is_no_repeat_and_no_skip(xfade):
+    looks = [(0, 0), (1, 1), (2, 2), (3, 199), (4, xfade)]
+    progress = follow(looks, xfade=xfade)
+    assert (progress.looped, progress.was_cut_short(NEXT, 4)) == (False, False)
+    assert follow([*looks, (5, xfade + 1)], xfade=xfade).looped
+
+
 def test_a_crossfade_is_the_end_of_a_song():
     looks = [(0, 0), (1, 1), (2, 2), (3, 190), (5, 192)]
     assert [follow(looks, xfade=s).was_cut_short(NEXT, 5) for s in ("0", "8")] == [True, False]

@@ -59,6 +59,8 @@ class PlaybackProgress:
         return status.get("songid") == self.song_id and not (broke and is_aground(status))
 
     def update(self, status: Fields, now: float) -> None:
+        if self._may_be_the_next_song(status, now):
+            return
         if "error" not in status:
             self._old_error = None
         advance = _elapsed(status) - _elapsed(self._status)
@@ -100,6 +102,11 @@ class PlaybackProgress:
                 joined.append((start, end))
         return joined
 
+    def _may_be_the_next_song(self, status: Fields, now: float) -> bool:
+        """As a song ends, MPD shows the next one's position a moment before its id."""
+        is_at_start = _elapsed(status) < min(self._margin(), _elapsed(self._status))
+        return status["state"] == "play" and is_at_start and self._reaches_end(now)
+
     def _has_new_error(self, status: Fields) -> bool:
         return status.get("error") not in (None, self._old_error)
 
@@ -109,8 +116,10 @@ class PlaybackProgress:
         return min(now - self._time, remaining) if self.playing and self.sounded else 0
 
     def _reaches_end(self, now: float) -> bool:
-        early = _SLACK + float(self._status.get("xfade", 0))
-        return _elapsed(self._status) + self._played_since(now) + early >= self._length()
+        return _elapsed(self._status) + self._played_since(now) + self._margin() >= self._length()
+
+    def _margin(self) -> float:
+        return _SLACK + float(self._status.get("xfade", 0))
 
     def _length(self) -> float:
         # MPD has no length for a chained Ogg, and a guess for an MP3 that lacks its header.
