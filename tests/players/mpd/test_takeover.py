@@ -88,6 +88,8 @@ def test_a_suspended_radio_leaves_when_it_wakes(listen, library, other, monkeypa
     monkeypatch.setattr("segue.players.mpd.claim._PATIENCE", 0.2)
     listener = listen()
     with radio_process(listener, other, "organ 0") as first:
+        # It plans again as the song first sounds, and would finish that when it woke.
+        eventually(lambda: float(listener.mpd.status()["elapsed"]) > 2)
         first.send_signal(signal.SIGSTOP)
         listener.tune_in("dance 0")
         skip_on(listener, 1)
