@@ -93,7 +93,7 @@ def test_a_chosen_tempo_outlasts_new_music_and_a_restart(shop, device, tmp_path,
     with segue.Library(shop.folder) as library:
         library.add(write(tmp_path / "new.flac", song("dance", 9, 21, RATE), RATE, bpm="85"))
     shop.start()
-    expect(page.locator("#map-hint")).to_contain_text("17 tracks")
+    expect(page.locator("#map-hint")).to_contain_text(re.compile("17 tracks.*Pick one"))
     expect(kind(page, "80–99")).to_be_in_viewport()
     expect(kind(page, "120–139")).to_have_attribute("aria-pressed", "true")
     page.locator("#map").press("Enter")

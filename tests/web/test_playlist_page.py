@@ -1,8 +1,9 @@
 """The Playlist section in a real browser. Songs are like “Étude organ1” by “Organ Band 1”."""
 
 import re
-from contextlib import closing
+from contextlib import closing, suppress
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -84,7 +85,8 @@ def _shared(browser, _scanned_once, tmp_path_factory):
 @pytest.fixture
 def section(_shared, device):
     for playlist in _shared.api("GET", "playlists"):
-        _shared.api("DELETE", f"playlists/{playlist['id']}")
+        with suppress(httpx.HTTPStatusError):  # The last test's page may have been deleting it.
+            _shared.api("DELETE", f"playlists/{playlist['id']}")
     page = _shared.open(device)
     yield Section(_shared, page)
     page.context.close()
