@@ -33,8 +33,10 @@ def test_a_server_is_connected_synced_and_removed(capfd, site, server):
     server.stop()
     page.reload()
     expect(row).to_contain_text("Synced")
+    remove = row.get_by_role("button", name="Remove").element_handle()
     press(row.get_by_role("button", name="Sync"))
     expect(row.get_by_role("alert")).to_be_visible()
+    assert remove.is_visible()  # A press that began on it during the sync still counts.
     server.start()
     press(row.get_by_role("button", name="Remove"))
     press(dialog.get_by_role("button", name="Remove"))

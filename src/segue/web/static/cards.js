@@ -1,6 +1,6 @@
 // How a song, an album, an artist or a list looks as a card.
 
-import { count, iconButton, make } from "./dom.js";
+import { count, drawEach, iconButton, make } from "./dom.js";
 import { setIcon } from "./icons.js";
 import { artistPage, cover, fullName, lines, showDetails } from "./tracks.js";
 
@@ -52,13 +52,8 @@ export function mosaic(tracks) {
   return make("span.mosaic", {}, ...covers.map((each) => cover(each, covers[1] ? SIZE / 2 : SIZE)));
 }
 
-const shown = new WeakMap();
-
 /** Put an element for each item in a part's list, and hide the part if there is none. */
 export function fill(part, items, element) {
   part.hidden = !items.length;
-  // Drawing the same again would take the focus away, and make the pictures blink.
-  if (shown.get(part) === JSON.stringify(items)) return;
-  shown.set(part, JSON.stringify(items));
-  part.querySelector("ul").replaceChildren(...items.map((item) => element(item)));
+  drawEach(part.querySelector("ul"), items, element);
 }

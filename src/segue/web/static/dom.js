@@ -29,6 +29,24 @@ export function arrange(list, children) {
   }
 }
 
+const keys = new WeakMap();
+
+/**
+ * Give `list` an `element` for each item, and return them. An item whose key it had before keeps
+ * its element, and with that its picture, the focus and any press that has begun on it.
+ */
+export function drawEach(list, items, element, keyOf = JSON.stringify) {
+  const old = Map.groupBy(list.children, (child) => keys.get(child));
+  const children = items.map((item) => {
+    const key = keyOf(item);
+    const child = old.get(key)?.shift() ?? element(item);
+    keys.set(child, key);
+    return child;
+  });
+  arrange(list, children);
+  return children;
+}
+
 export const day = (time) => new Date(time * 1000).toLocaleDateString([], { dateStyle: "medium" });
 
 export function clock(seconds) {

@@ -1,7 +1,7 @@
 // A long list of tracks, which grows as it is scrolled and follows the library without a jump.
 
 import { get } from "./api.js";
-import { arrange } from "./dom.js";
+import { drawEach } from "./dom.js";
 
 const PAGE = 50;
 const LARGEST_PAGE = 500;
@@ -11,7 +11,6 @@ export class PagedList extends EventTarget {
   more = false;
   /** The one that `tracks` answer. */
   query = null;
-  #rows = new Map();
   #source = null;
   #length = PAGE;
   #latest = null;
@@ -56,15 +55,8 @@ export class PagedList extends EventTarget {
     this.#draw();
   }
 
-  /** A row that is still right stays where it is, so the focus and the scrolling stay too. */
   #draw() {
-    const rows = new Map();
-    for (const track of this.tracks) {
-      const key = JSON.stringify(track);
-      rows.set(key, this.#rows.get(key) ?? this.row(track));
-    }
-    arrange(this.list, rows.values());
-    this.#rows = rows;
+    drawEach(this.list, this.tracks, this.row);
     this.button.hidden = !this.more;
     this.watcher.disconnect(); // So that it tells again if the button is still in view.
     this.watcher.observe(this.button);

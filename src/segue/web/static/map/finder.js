@@ -1,7 +1,7 @@
 // The field that finds a song on the map.
 
 import { get, latestOnly } from "../api.js";
-import { $, make } from "../dom.js";
+import { $, drawEach, make } from "../dom.js";
 import { linkArrows, trackRow } from "../tracks.js";
 
 const MOST_FOUND = 8;
@@ -24,10 +24,10 @@ export function followFinder(found) {
   }
 
   function offer({ tracks }) {
-    const rows = tracks.map((track) =>
+    drawEach(list, tracks, (track) =>
       trackRow(track, { verb: "Find", onclick: () => choose(track), details: false }),
     );
-    list.replaceChildren(...(rows.length ? rows : [make("li.quiet", {}, "No song matches.")]));
+    if (!tracks.length) list.append(make("li.quiet", {}, "No song matches."));
   }
 
   field.oninput = field.onfocus = () => search(offer);

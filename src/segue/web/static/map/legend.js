@@ -1,6 +1,6 @@
 // What the colours stand for, and the one kind of track that is picked out. It sends "change".
 
-import { $, capitalised, make } from "../dom.js";
+import { $, capitalised, drawEach, make } from "../dom.js";
 
 export const legend = Object.assign(new EventTarget(), {
   /** For the painter: each point's code, and each code's colour. */
@@ -30,15 +30,14 @@ function show(chosenName) {
   colouring = points.colourings[$("colour-by").value];
   const used = [...new Set(colouring.codes)].sort((a, b) => a - b);
   const focused = $("legend").querySelector(":focus")?.textContent;
-  const buttons = used.map((code) => {
-    const { name } = colouring.legend[code];
+  const kinds = used.map((code) => [code, colouring.legend[code].name, colourOf(code)]);
+  const buttons = drawEach($("legend"), kinds, ([code, name, colour]) => {
     const label = colouring.name === "genre" ? capitalised(name) : name;
     const button = make("button", { type: "button", value: code }, make("bdi", {}, label));
-    button.style.setProperty("--dot", `var(${colourOf(code)})`);
+    button.style.setProperty("--dot", `var(${colour})`);
     button.onclick = () => choose(code === chosen ? -1 : code);
     return button;
   });
-  $("legend").replaceChildren(...buttons);
   buttons.find((button) => button.textContent === focused)?.focus();
   choose(used.find((code) => colouring.legend[code].name === chosenName) ?? -1);
 }

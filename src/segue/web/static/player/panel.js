@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { announce } from "../changes.js";
-import { $, capitalised, clock, make, setSlider } from "../dom.js";
+import { $, capitalised, clock, drawEach, make, setSlider } from "../dom.js";
 import { setIcon } from "../icons.js";
 import { ask } from "../messages.js";
 import { albumHref, artistHref, artistPage, cover, fullName, trackRow } from "../tracks.js";
@@ -13,7 +13,7 @@ import "./progress.js";
 import { undoing } from "./steps.js";
 
 let shownTrack = null;
-let shownUpcoming, shownPlaying;
+let shownPlaying;
 let dragging = false;
 
 const because = (why) =>
@@ -49,22 +49,20 @@ function showSession(session) {
   $("undo").title = session.undo ? undoing("Take back", session.undo) : "Undo";
 }
 
+const upcomingRow = ({ track, why }) =>
+  trackRow(track, { note: because(why), onclick: () => player.jumpTo(track) });
+
 function showUpcoming({ kind, track: on, upcoming, shortage }) {
-  const summary = JSON.stringify([kind, Boolean(on), upcoming, shortage]);
-  if (summary === shownUpcoming) return;
-  shownUpcoming = summary;
-  const rows = upcoming.map(({ track, why }) =>
-    trackRow(track, { note: because(why), onclick: () => player.jumpTo(track) }),
-  );
-  const hadFocus = $("coming").contains(document.activeElement);
+  const focused = $("coming").querySelector(":focus");
   // A radio has one next track. The rest are those that it weighed against that one.
-  const others = kind === "radio" ? rows.splice(1) : [];
-  $("next").replaceChildren(...rows);
-  $("others").replaceChildren(...others);
+  const next = kind === "radio" ? upcoming.slice(0, 1) : upcoming;
+  const others = upcoming.slice(next.length);
+  drawEach($("next"), next, upcomingRow);
+  drawEach($("others"), others, upcomingRow);
   $("others-title").hidden = !others.length;
-  $("coming").hidden = !on && !rows.length;
+  $("coming").hidden = !on && !next.length;
   $("shortage").textContent = shortage;
-  if (hadFocus) $("toggle").focus();
+  if (focused && focused !== document.activeElement) $("toggle").focus();
 }
 
 player.addEventListener("change", () => {

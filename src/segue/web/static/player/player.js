@@ -61,6 +61,11 @@ class Player extends EventTarget {
     return this.#trouble ?? (this.session && !this.session.track ? this.session.shortage : null);
   }
 
+  /** A promise for the end of the steps that have been asked for. */
+  get settled() {
+    return this.#steps;
+  }
+
   /** Play a session from where it was left. With no `id`, get ready to go on with the last. */
   resume(id) {
     if (!id) return this.#step(() => this.#restore());

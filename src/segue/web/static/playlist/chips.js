@@ -1,6 +1,6 @@
 // A field that holds several values as chips, and suggests more as one types.
 
-import { iconButton, make } from "../dom.js";
+import { drawEach, iconButton, make } from "../dom.js";
 import { linkArrows } from "../tracks.js";
 
 let made = 0;
@@ -47,17 +47,15 @@ export class ChipField {
   set(chips) {
     this.chips = chips;
     this.input.placeholder = chips.length ? "" : this.placeholder;
-    this.shown.replaceChildren(
-      ...chips.map((chip) => {
-        const remove = () => {
-          this.set(chips.filter((each) => each !== chip));
-          this.input.focus();
-          this.#changed();
-        };
-        const text = make("span", { title: chip.title ?? chip.text, dir: "auto" }, chip.text);
-        return make("span.chip", {}, text, iconButton("close", `Take out ${chip.text}`, remove));
-      }),
-    );
+    drawEach(this.shown, chips, ({ value, text, title = text }) => {
+      const remove = () => {
+        this.set(this.chips.filter((chip) => chip.value !== value));
+        this.input.focus();
+        this.#changed();
+      };
+      const name = make("span", { title, dir: "auto" }, text);
+      return make("span.chip", {}, name, iconButton("close", `Take out ${text}`, remove));
+    });
   }
 
   /** Put a chip in place of what was typed. */
@@ -82,9 +80,10 @@ export class ChipField {
     const search = ++this.#searches;
     const found = await this.find(this.typed);
     if (search !== this.#searches) return;
-    const rows = found.map((each) => this.row(each, () => this.choose(this.chipFor(each))));
-    const nothing = this.typed && make("li.nothing", {}, "Nothing in the library fits.");
-    this.popup.replaceChildren(...(rows.length ? rows : [nothing].filter(Boolean)));
+    drawEach(this.popup, found, (each) => this.row(each, () => this.choose(this.chipFor(each))));
+    if (this.typed && !found.length) {
+      this.popup.append(make("li.nothing", {}, "Nothing in the library fits."));
+    }
     this.popup.firstChild?.scrollIntoView({ block: "nearest" });
   }
 

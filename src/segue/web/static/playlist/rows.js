@@ -1,6 +1,6 @@
 // The rows of the open list. Each acts on its own entry, wherever that has got to.
 
-import { $, arrange, iconButton } from "../dom.js";
+import { $, drawEach, iconButton } from "../dom.js";
 import { player } from "../player/player.js";
 import { trackRow } from "../tracks.js";
 import { edit, open, settled } from "./open.js";
@@ -9,7 +9,6 @@ const AT_A_TIME = 200;
 const NOTES = { added: "Added by you", moved: "Moved by you" };
 
 const list = $("built-tracks");
-let elements = new Map();
 let shown = { id: null, length: AT_A_TIME };
 let dragged = null;
 
@@ -27,15 +26,9 @@ export function showRows() {
   const focused = document.activeElement.closest("#built-tracks > li");
   const place = [...list.children].indexOf(focused);
   const button = [...(focused?.children ?? [])].indexOf(document.activeElement);
-  // A row that has not changed stays, with its picture and any press that has begun on it.
-  elements = new Map(
-    rows.slice(0, shown.length).map((row) => {
-      const key = JSON.stringify(row);
-      return [key, elements.get(key) ?? element(row, kind !== "mix", Boolean(recipe))];
-    }),
-  );
-  const wanted = [...elements.values()];
-  arrange(list, wanted);
+  const modes = { isEditable: kind !== "mix", marksEdits: Boolean(recipe) };
+  const items = rows.slice(0, shown.length).map((row) => ({ ...row, ...modes }));
+  const wanted = drawEach(list, items, element);
   $("more-rows").hidden = rows.length <= shown.length;
   if (focused) {
     const same = wanted.find((row) => row.dataset.entry === focused.dataset.entry);
@@ -43,7 +36,7 @@ export function showRows() {
   }
 }
 
-function element({ entry, track, edit: byHand }, isEditable, marksEdits) {
+function element({ entry, track, edit: byHand, isEditable, marksEdits }) {
   const buttons = () => [
     iconButton("up", `Move ${track.title} up`, () => move(entry, place(entry) - 1)),
     iconButton("down", `Move ${track.title} down`, () => move(entry, place(entry) + 1)),

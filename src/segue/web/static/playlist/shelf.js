@@ -1,20 +1,13 @@
 // All saved playlists and drafts.
 
-import { mosaic } from "../cards.js";
+import { fill, mosaic } from "../cards.js";
 import { $, clock, count, day, iconButton, make } from "../dom.js";
 import { player } from "../player/player.js";
 import { lines } from "../tracks.js";
 
-let shown;
-
 export function showShelf(lists) {
-  const summary = JSON.stringify(lists);
-  if (summary === shown) return;
-  shown = summary;
   for (const kind of ["saved", "draft"]) {
-    const rows = lists.filter((list) => list.kind === kind).map(row);
-    $(`${kind}-lists`).hidden = !rows.length;
-    $(`${kind}-lists`).querySelector("ul").replaceChildren(...rows);
+    fill($(`${kind}-lists`), lists.filter((list) => list.kind === kind), row);
   }
 }
 

@@ -23,10 +23,10 @@ async function draw(artist, isCurrent, isNew) {
   $("artist-radio").disabled = $("artist-playlist").disabled = !seeds.length;
   $("artist-radio").onclick = () => player.startRadio({ seeds });
   $("artist-playlist").onclick = () => buildFrom(seeds, `Like ${name}`);
-  fill($("artist-albums"), albums, (album) => {
-    const owner = !album.artists.includes(name) && album.artist;
-    return albumCard(album, [album.year, owner].filter(Boolean).join(" · "));
-  });
+  const owned = albums.map((album) => [album, !album.artists.includes(name) && album.artist]);
+  fill($("artist-albums"), owned, ([album, owner]) =>
+    albumCard(album, [album.year, owner].filter(Boolean).join(" · ")),
+  );
   // The songs lie lowest, so they wait for what would push them from under the pointer.
   if (isNew) $("similar-artists").hidden = $("artist-tracks").parentNode.hidden = true;
   const similar = get("artist/similar", { name }).catch(() => []);

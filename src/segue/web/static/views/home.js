@@ -12,7 +12,6 @@ import { RADIO, startRadio } from "./rows.js";
 
 const [MOST_RECENT, MOST_STATIONS, SUGGESTIONS] = [3, 6, 12];
 const view = $("home-view");
-const [latestMixes, latestRecent] = [latestOnly(), latestOnly()];
 let [timer, playing, suggested, suggestedFrom] = [0, null, [], 0];
 
 export function show() {
@@ -31,28 +30,48 @@ export function show() {
 const pill = (art, text, ariaLabel, onclick) =>
   make("li", {}, make("button", { type: "button", ariaLabel, onclick }, art, text));
 
-const showRecent = () =>
-  latestRecent(get("sessions"), (sessions) => {
-    const others = sessions.filter(({ id, track }) => track && id !== player.session?.id);
-    fill($("recent"), others.slice(0, MOST_RECENT), ({ id, name, track }) =>
-      pill(cover(track), lines(name, track.title), `Carry on with ${name}, at ${track.title}`, () =>
-        player.resume(id),
-      ),
-    );
-  });
+/** Return a function that draws a part anew. The part is busy until its first answer. */
+function part(section, ask, draw) {
+  const latest = latestOnly();
+  return async () => {
+    try {
+      await latest(ask(), (answer) => {
+        draw(answer);
+        section.ariaBusy = null;
+      });
+    } catch (error) {
+      section.ariaBusy = null;
+      throw error;
+    }
+  };
+}
 
-const showMixes = () =>
-  latestMixes(get("mixes"), ({ mixes, making, scanning, error }) => {
-    const playable = mixes.filter(({ tracks }) => tracks.some((track) => !track.missing));
-    fill($("mixes"), playable, mixCard);
-    const note = playable.length ? "" : whyNoMixes(making, scanning, error);
-    if ($("mixes-note").textContent !== note) $("mixes-note").textContent = note;
-    $("mixes-note").hidden = !note;
-    clearTimeout(timer);
-    // Otherwise it only waits for midnight. The header tells if the server is gone.
-    const wait = making ? 700 : scanning ? 5000 : 60_000;
-    timer = setTimeout(() => view.hidden || showMixes().catch(() => {}), wait);
-  });
+// What the player goes on with is left out, so that must be known first.
+const askSessions = () => player.settled.then(() => get("sessions"));
+const showRecent = part($("recent"), askSessions, drawRecent);
+const showMixes = part($("daily-mixes"), () => get("mixes"), drawMixes);
+const showStations = part($("home-stations"), () => get("stations"), drawStations);
+
+function drawRecent(sessions) {
+  const others = sessions.filter(({ id, track }) => track && id !== player.session?.id);
+  fill($("recent"), others.slice(0, MOST_RECENT), ({ id, name, track }) =>
+    pill(cover(track), lines(name, track.title), `Carry on with ${name}, at ${track.title}`, () =>
+      player.resume(id),
+    ),
+  );
+}
+
+function drawMixes({ mixes, making, scanning, error }) {
+  const playable = mixes.filter(({ tracks }) => tracks.some((track) => !track.missing));
+  fill($("mixes"), playable, mixCard);
+  const note = playable.length ? "" : whyNoMixes(making, scanning, error);
+  if ($("mixes-note").textContent !== note) $("mixes-note").textContent = note;
+  $("mixes-note").hidden = !note;
+  clearTimeout(timer);
+  // Otherwise it only waits for midnight. The header tells if the server is gone.
+  const wait = making ? 700 : scanning ? 5000 : 60_000;
+  timer = setTimeout(() => view.hidden || showMixes().catch(() => {}), wait);
+}
 
 function whyNoMixes(making, scanning, error) {
   if (making) return "Making a mix for each kind of music that you have…";
@@ -68,8 +87,8 @@ function mixCard({ id, name, tracks }) {
   return card(mosaic(tracks), lines(title, artists), { href: `#playlist/${id}`, button });
 }
 
-async function showStations() {
-  const stations = (await get("stations")).sort((a, b) => b.last_played - a.last_played);
+function drawStations(stations) {
+  stations.sort((a, b) => b.last_played - a.last_played);
   $("all-stations").hidden = stations.length <= MOST_STATIONS;
   fill($("home-stations"), stations.slice(0, MOST_STATIONS), ({ id, name, accepted }) =>
     pill(
@@ -98,11 +117,12 @@ async function suggest(kept) {
 }
 
 status.addEventListener("change", show);
-onChange("stations", show);
 onChange("playlist", show);
 addEventListener("focus", () => show()?.catch(() => {}));
+// These two follow even out of view, or they would move the rest just as one comes back.
+onChange("stations", showStations);
 player.addEventListener("change", () => {
-  if (playing !== player.session?.id && !view.hidden) showRecent();
+  if (playing !== player.session?.id) showRecent();
   playing = player.session?.id;
 });
 $("reshuffle").onclick = () => suggest([]);

@@ -2,23 +2,20 @@
 
 import { call, download, get, post } from "../api.js";
 import { announce, onChange } from "../changes.js";
-import { $, day, iconButton, make } from "../dom.js";
+import { $, day, drawEach, iconButton, make } from "../dom.js";
 import { setIcon } from "../icons.js";
 import { ask, tell } from "../messages.js";
 import { player } from "../player/player.js";
 import { onDoubt } from "../status.js";
 import { lines } from "../tracks.js";
 
-let shown;
-
 export async function show() {
   const stations = await get("stations");
-  const summary = JSON.stringify([stations, player.session?.station]);
-  if (summary !== shown) $("stations").replaceChildren(...stations.map(row));
-  shown = summary;
+  const marked = stations.map((each) => ({ ...each, isOn: each.id === player.session?.station }));
+  drawEach($("stations"), marked, row);
 }
 
-function row({ id, name, accepted, skipped, last_played: played }) {
+function row({ id, name, accepted, skipped, last_played: played, isOn }) {
   const path = `stations/${id}`;
   const rename = async () => {
     const act = (typed) => call("PATCH", path, { name: typed });
@@ -36,7 +33,7 @@ function row({ id, name, accepted, skipped, last_played: played }) {
   const when = played && day(played);
   const facts = [`${accepted} liked`, `${skipped} skipped`, when].filter(Boolean).join(" · ");
   return make(
-    player.session?.station === id ? "li.track.current" : "li.track",
+    isOn ? "li.track.current" : "li.track",
     {},
     make(
       "button.main",

@@ -1,7 +1,7 @@
 // The recordings that the library holds more than once.
 
 import { call, post } from "../../api.js";
-import { $, clock, count, make } from "../../dom.js";
+import { $, clock, count, drawEach, make } from "../../dom.js";
 import { setProgress } from "../../status.js";
 import { follow } from "./following.js";
 
@@ -18,7 +18,7 @@ function draw(found) {
   setProgress($("duplicates-progress"), job);
   $("duplicates-state").textContent = described(found);
   $("duplicates-problem").textContent = job.error ?? "";
-  $("duplicates").replaceChildren(...(recordings ?? []).map(row));
+  drawEach($("duplicates"), recordings ?? [], row);
   $("duplicates-pages").hidden = !offset && !more;
   $("earlier-duplicates").disabled = !offset;
   $("later-duplicates").disabled = !more;

@@ -2,7 +2,7 @@
 
 import { call, get } from "../../api.js";
 import { announce } from "../../changes.js";
-import { $, arrange, count, make } from "../../dom.js";
+import { $, count, drawEach, make } from "../../dom.js";
 import { outcome, poll, scan, status } from "../../status.js";
 import { follow } from "./following.js";
 import { removeFolder } from "./removing.js";
@@ -12,26 +12,22 @@ const forms = document.querySelectorAll(".add-folder");
 follow("folders", (folders) => {
   $("rescan").disabled = !folders.length;
   // Rows are kept, since a scan changes their counts between a press and its click.
-  const rows = new Map([...$("folders").children].map((row) => [row.dataset.uri, row]));
-  const drawn = folders.map((folder) => filled(rows.get(folder.uri) ?? newRow(folder), folder));
-  arrange($("folders"), drawn);
+  const rows = drawEach($("folders"), folders, newRow, ({ uri }) => uri);
+  rows.forEach((row, i) => describe(row, folders[i]));
 });
 
 function newRow(folder) {
   const onclick = () => removeFolder(folder);
   const text = make("div", {}, make("b", {}, folder.path), make("p.quiet"), make("p.problem"));
   const remove = make("button", { onclick, ariaLabel: `Remove ${folder.path}` }, "Remove");
-  const row = make("li", {}, text, remove);
-  row.dataset.uri = folder.uri;
-  return row;
+  return make("li", {}, text, remove);
 }
 
-function filled(row, { tracks, missing, problem }) {
+function describe(row, { tracks, missing, problem }) {
   const lost = missing ? `, ${missing.toLocaleString()} missing` : "";
   row.querySelector(".quiet").textContent =
     tracks || missing ? `${count(tracks, "track")}${lost}` : "No tracks yet";
   row.querySelector(".problem").textContent = problem ? `This folder ${problem}` : "";
-  return row;
 }
 
 for (const form of forms) {

@@ -1,6 +1,6 @@
 // A list that shows its first few rows until asked, so that it buries nothing below it.
 
-import { make } from "../../dom.js";
+import { drawEach, make } from "../../dom.js";
 
 const FEW = 5;
 
@@ -8,12 +8,11 @@ const FEW = 5;
 export function shortList(list, row) {
   const more = make("button.more", { type: "button" });
   const rest = make("p.quiet");
-  let [isWhole, shown] = [false, null];
+  let isWhole = false;
   list.after(more, rest);
 
   return function draw(items, total) {
-    const seen = isWhole ? items : items.slice(0, FEW);
-    if (shown !== (shown = JSON.stringify(seen))) list.replaceChildren(...seen.map(row));
+    drawEach(list, isWhole ? items : items.slice(0, FEW), row);
     list.closest(".part").hidden = !total;
     more.hidden = items.length <= FEW;
     more.textContent = isWhole ? "Show fewer" : "Show more";

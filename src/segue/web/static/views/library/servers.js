@@ -2,40 +2,37 @@
 
 import { call, post } from "../../api.js";
 import { announce } from "../../changes.js";
-import { $, count, make } from "../../dom.js";
+import { $, count, drawEach, make } from "../../dom.js";
 import { ask, converse } from "../../messages.js";
 import { follow } from "./following.js";
 
 const KINDS = { subsonic: "Subsonic", jellyfin: "Jellyfin" };
 
 const update = follow("connections", (connections) => {
-  $("connections").replaceChildren(...connections.map(row));
+  // Rows are kept, since a sync changes their words between a press and its click.
+  const rows = drawEach($("connections"), connections, newRow, ({ id, url }) => `${id} ${url}`);
+  rows.forEach((row, i) => describe(row, connections[i]));
   return connections.some(({ sync }) => sync?.running);
 });
 
-function row(connection) {
-  const { id, kind, url, user, playlists, sync } = connection;
+function newRow(connection) {
+  const button = (verb, onclick) =>
+    make("button", { onclick, ariaLabel: `${verb} ${connection.url}` }, verb);
+  const sync = button("Sync", () => post(`connections/${connection.id}/sync`).then(update));
+  const buttons = make("div.buttons", {}, sync, button("Remove", () => remove(connection)));
+  return make("li", {}, make("div"), buttons);
+}
+
+function describe(row, connection) {
+  const { kind, url, user, playlists, sync } = connection;
   const about = [`${KINDS[kind]}, as ${user}`, playlists && "Playlists go up each day"];
-  const button = (verb, onclick, disabled = false) =>
-    make("button", { onclick, disabled, ariaLabel: `${verb} ${url}` }, verb);
-  return make(
-    "li",
-    {},
-    make(
-      "div",
-      {},
-      make("b", {}, url),
-      make("p.quiet", {}, [...about, syncState(connection)].filter(Boolean).join(" · ")),
-      ...(sync?.lines ?? []).map((line) => make("p", {}, sentence(line.replace(`${url}: `, "")))),
-      sync?.error && make("p.problem", { role: "alert" }, sync.error),
-    ),
-    make(
-      "div.buttons",
-      {},
-      button("Sync", () => post(`connections/${id}/sync`).then(update), Boolean(sync?.running)),
-      button("Remove", () => remove(connection)),
-    ),
+  row.firstChild.replaceChildren(
+    make("b", {}, url),
+    make("p.quiet", {}, [...about, syncState(connection)].filter(Boolean).join(" · ")),
+    ...(sync?.lines ?? []).map((line) => make("p", {}, sentence(line.replace(`${url}: `, "")))),
+    sync?.error ? make("p.problem", { role: "alert" }, sync.error) : "",
   );
+  row.querySelector("button").disabled = Boolean(sync?.running);
 }
 
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}`;
