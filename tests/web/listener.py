@@ -5,6 +5,7 @@ import time
 from playwright.sync_api import expect
 
 from tests.programs import eventually
+from tests.web.site import await_rest
 
 # Songs crawl, so that none ends by itself while a busy machine runs a test.
 CRAWL = """addEventListener("play", ({ target }) => (target.playbackRate = 0.1), true)"""
@@ -30,6 +31,7 @@ class Listener:
         self.run(f"{PLAYER}.refresh()")
 
     def touch(self, control, *, twice=False):
+        await_rest(control)
         if not self.is_on_phone:
             return control.dblclick() if twice else control.click()
         # Two taps in quick succession are a double tap, and the page takes them as one.

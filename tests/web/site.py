@@ -9,12 +9,25 @@ from urllib.parse import urlsplit
 import httpx
 from playwright.sync_api import expect
 
-from tests.programs import SEGUE
+from tests.programs import SEGUE, eventually
 
 SECONDS = 60
 UNREACHABLE = re.compile("Segue is not running|Cannot reach Segue")
 DESKTOP = {"viewport": {"width": 1280, "height": 720}}
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
+
+# A request counts until the page has had a moment to draw its answer, or to ask the next thing.
+COUNT_REQUESTS = """{
+    const send = fetch;
+    window.unanswered = 0;
+    window.fetch = (...request) => {
+        const answer = send(...request);
+        const count = () => setTimeout(() => window.unanswered--, 50);
+        window.unanswered++;
+        answer.then((response) => response.clone().arrayBuffer()).then(count, count);
+        return answer;
+    };
+}"""
 
 
 class Site:
@@ -61,6 +74,7 @@ class Site:
         """Follow the link, or go to another address, in a browser that has never been here."""
         context = self.browser.new_context(reduced_motion="reduce", **device | options)
         context.set_default_timeout(1000 * SECONDS)
+        context.add_init_script(COUNT_REQUESTS)
         context.on("page", self._watch)
         self._contexts.append(context)
         page = context.new_page()
@@ -90,8 +104,16 @@ class Site:
         page.on("request", check)
 
 
-def press(control):
-    """Tap it on a phone, and click it elsewhere."""
+def await_rest(control):
+    """An answer may move a control, and a test, unlike a person, would press it in that instant."""
+    control.wait_for()
+    eventually(lambda: not control.page.evaluate("window.unanswered"))
+
+
+def press(control, *, hasty=False):
+    """Tap it on a phone, and click it elsewhere. Unless `hasty`, wait for the page to rest."""
+    if not hasty:
+        await_rest(control)
     if control.page.evaluate("navigator.maxTouchPoints"):
         control.tap()
         control.page.wait_for_timeout(400)  # A quicker second tap would make it a double tap.

@@ -71,10 +71,10 @@ def test_a_station_that_is_kept_in_one_tab_is_at_home_in_another(shop):
     tab = shop.second_tab(page)
     expect(tab.locator("#suggestions li")).not_to_have_count(0)
     press(search(page, "floor 1").locator(".main"))
-    page.get_by_role("button", name="Keep as station").click()
+    press(page.get_by_role("button", name="Keep as station"))
     page.get_by_role("dialog").get_by_role("textbox").fill("Late")
     page.keyboard.press("Enter")
-    tab.locator("#home-stations").get_by_role("button", name="Play Late").click()
+    press(tab.locator("#home-stations").get_by_role("button", name="Play Late"))
     expect(tab.locator("#source-name")).to_contain_text("Late")
 
 

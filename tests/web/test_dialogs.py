@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.web.site import press
+
 # A list that is drawn again some time after each change, as the page's own are.
 LIST = """async () => {
     const { ask } = await import("/static/messages.js");
@@ -40,6 +42,6 @@ def test_an_error_keeps_what_was_typed_and_focus_returns_afterwards(site, device
 
     page.keyboard.press("Enter")
     expect(dialog.get_by_role("alert")).to_have_count(0)
-    dialog.get_by_role("button", name="Cancel").click()
+    press(dialog.get_by_role("button", name="Cancel"))
     expect(page.get_by_role("button", name="Edit Deux")).to_be_focused()
     assert page.evaluate("tried") == ["One", "Deux"]

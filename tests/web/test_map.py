@@ -54,7 +54,7 @@ def test_on_a_phone_the_map_is_large_and_a_tap_only_names_a_point(shop):
 def test_a_chosen_genre_holds_for_clicks_keys_the_radio_and_the_lasso(shop):
     page = open_map(shop, DESKTOP)
     place = find(page, "Floor 2")
-    kind(page, "Classical").click()
+    press(kind(page, "Classical"))
     page.mouse.click(*place)
     page.locator("#map").press("Enter")
     expect(playing(page)).to_contain_text("Préludes")
@@ -67,8 +67,8 @@ def test_a_chosen_genre_holds_for_clicks_keys_the_radio_and_the_lasso(shop):
         heard.add(playing(page).text_content())
     assert heard < set(PRELUDES)
 
-    page.get_by_label("Show the whole map").click()
-    page.get_by_role("button", name="Lasso").click()
+    press(page.get_by_label("Show the whole map"))
+    press(page.get_by_role("button", name="Lasso"))
     box = page.locator("#map").bounding_box()
     page.mouse.move(box["x"] + 12, box["y"] + 12)
     page.mouse.down()
@@ -118,10 +118,10 @@ def test_a_wheel_before_the_first_drawing_leaves_the_whole_map_in_view(shop):
 
 def test_a_row_leads_to_its_point_which_a_click_plays(shop):
     page = visit(shop, DESKTOP, "songs")
-    page.locator("#results").get_by_label(f"About {PRELUDES[2]}").click()
-    page.get_by_role("button", name="Show on the map").click()
+    press(page.locator("#results").get_by_label(f"About {PRELUDES[2]}"))
+    press(page.get_by_role("button", name="Show on the map"))
     expect(page.locator("#map-held b")).to_have_text(PRELUDES[2])
-    page.locator("#map").click()
+    press(page.locator("#map"))
     expect(playing(page)).to_have_text(PRELUDES[2])
     page.locator("#map").press("f")
     page.keyboard.type("gone\n")

@@ -12,7 +12,7 @@ from tests.conftest import InProcess
 from tests.music import song, write
 from tests.programs import eventually
 from tests.web.listener import DECK, SOUNDING, Listener
-from tests.web.site import PHONE, Site
+from tests.web.site import PHONE, Site, press
 
 LONG = "Twenty-four Preludes, Op. 28, for Piano: No. 15 in D-flat major, Sostenuto (Raindrop)"
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
@@ -267,7 +267,7 @@ def test_more_like_this_leaves_a_list_for_a_radio_and_says_how_to_return(site):
     listener.press("More like this")
     expect(page.locator("#toast")).to_contain_text("To go back to the list, see Home")
     assert listener.verdicts == ["seed"]
-    page.get_by_role("button", name="Carry on with Organ").click()
+    press(page.get_by_role("button", name="Carry on with Organ"))
     expect(page.locator("#source-place")).to_have_text("2 of 4")
 
 

@@ -1,16 +1,15 @@
 """The Playlist section in a real browser. Songs are like “Étude organ1” by “Organ Band 1”."""
 
 import re
-from contextlib import closing, suppress
+from contextlib import closing
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
 import segue
 from tests.programs import eventually
 from tests.web.listener import Listener
-from tests.web.site import DESKTOP, PHONE, Site, press
+from tests.web.site import DESKTOP, PHONE, Site, await_rest, press
 
 
 class Section:
@@ -31,10 +30,10 @@ class Section:
     def open(self, **body):
         return self.go(self.site.api("POST", "playlists", **body)["id"])
 
-    def press(self, target):
+    def press(self, target, **options):
         if isinstance(target, str):
             target = self.page.get_by_role("button", name=target, exact=True)
-        press(target)
+        press(target, **options)
 
     def unfold(self, *sections):
         for name in sections:
@@ -85,10 +84,10 @@ def _shared(browser, _scanned_once, tmp_path_factory):
 @pytest.fixture
 def section(_shared, device):
     for playlist in _shared.api("GET", "playlists"):
-        with suppress(httpx.HTTPStatusError):  # The last test's page may have been deleting it.
-            _shared.api("DELETE", f"playlists/{playlist['id']}")
+        _shared.api("DELETE", f"playlists/{playlist['id']}")
     page = _shared.open(device)
     yield Section(_shared, page)
+    await_rest(page.locator("body"))  # Or the server may still be at work in the next test.
     page.context.close()
     problems, _shared.problems[:] = list(_shared.problems), []
     assert problems == []
@@ -186,7 +185,7 @@ def test_play_and_download_wait_for_what_was_just_typed(section, ids):
     section.unfold("settings", "more-filters")
     held = section.hold("**/request")
     section.field("No genres").fill("dance")
-    section.press("Download")
+    section.press("Download", hasty=True)
     route = section.first_of(held)
     expect(section.page.get_by_role("dialog")).to_have_count(0)
     route.continue_()
@@ -197,7 +196,7 @@ def test_play_and_download_wait_for_what_was_just_typed(section, ids):
     held.clear()
     section.field("No genres").fill("plucked")
     with section.page.expect_response("**/api/sessions") as started:
-        section.press(section.page.locator("#play-list"))
+        section.press(section.page.locator("#play-list"), hasty=True)
         section.first_of(held).continue_()
     assert started.value.json()["length"] == 4
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from segue import Library
 from tests.music import song, write
 from tests.programs import eventually
-from tests.web.site import DESKTOP, PHONE, press
+from tests.web.site import DESKTOP, PHONE, await_rest, press
 
 
 def in_library(site, device):
@@ -75,7 +75,7 @@ def test_a_rescan_is_told_even_if_it_ends_before_the_page_has_any_news(site):
     page.route("**/api/status", lambda route: route.continue_(), times=1)  # The page needs one.
     page.reload()
     with page.expect_response("**/api/scan"):
-        press(button(page, "Rescan"))
+        press(button(page, "Rescan"), hasty=True)
     eventually(lambda: site.api("GET", "status")["scan"]["ended"])
     page.unroute("**/api/status")
     expect(page.locator("#toast")).to_have_text("Found no new music.")
@@ -131,6 +131,7 @@ def test_the_ban_list_follows_and_a_double_click_allows_one(site, device):
     for track in (1, 2, 3):
         site.api("PUT", f"never/{track}")
     expect(rows).to_have_count(3)
+    await_rest(rows.first)
     rows.first.get_by_role("button", name="Allow").dblclick(delay=200)
     expect(rows).to_have_count(2)
     rows.first.get_by_role("button", name="Allow").press("Enter")

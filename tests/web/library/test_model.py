@@ -64,7 +64,7 @@ def test_a_failed_download_offers_a_file_and_a_wrong_file_is_refused(index, site
 def test_the_model_is_downloaded_with_progress_and_then_hears_the_music(index, site):
     index.wheel = real_wheel().read_bytes()
     page = site.open(at=f"{site.link}#library")
-    page.get_by_role("button", name="Install the model").click()
+    press(page.get_by_role("button", name="Install the model"))
     expect(page.locator("#model-progress")).to_be_visible()
     page.reload()
     expect(page.locator("#model-state")).to_have_text(re.compile("Downloading: (9|10) of 29 MB"))

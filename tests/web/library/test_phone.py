@@ -37,14 +37,14 @@ def test_the_code_opens_the_player_on_a_phone_only_while_the_owner_allows(site, 
     site.allow(f"http://{host}:{port}/")
     page = site.open(at=f"{site.link}#library", color_scheme="dark")
     dialog = page.get_by_role("dialog")
-    page.get_by_role("button", name="Let a phone in").click()
+    press(page.get_by_role("button", name="Let a phone in"))
     expect(dialog).to_contain_text("not encrypted")
     assert not answers(host, port)
-    dialog.get_by_role("button", name="Let a phone in").click()
+    press(dialog.get_by_role("button", name="Let a phone in"))
     expect(page.locator("#code")).to_be_visible()
     link = decoded(page.screenshot())
     assert site.token not in link
-    dialog.get_by_role("button", name="Done").click()
+    press(dialog.get_by_role("button", name="Done"))
 
     handset = site.open(PHONE, at=link)
     press(handset.get_by_role("link", name="Library"))
