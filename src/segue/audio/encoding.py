@@ -23,8 +23,7 @@ _COVER_PIXELS = 500
 def mp3_size(track: Track, seconds: float) -> int:
     """Return the most bytes that `write_mp3` writes for so many seconds."""
     tags = sum(4 * len(value) + 32 for value in _tags(track).values())
-    jpeg = cover(track.path, _COVER_PIXELS) or b""
-    return math.ceil((seconds + 0.25) * BITRATE / 8) + tags + len(jpeg)
+    return math.ceil((seconds + 0.25) * BITRATE / 8) + tags + len(_cover(track))
 
 
 def write_mp3(track: Track, file: BinaryIO) -> None:
@@ -38,12 +37,16 @@ def write_mp3(track: Track, file: BinaryIO) -> None:
             output.metadata.update(_tags(track))
             stream = output.add_stream("libmp3lame", rate, layout="stereo", format="s16p")
             stream.bit_rate = BITRATE
-            if jpeg := cover(track.path, _COVER_PIXELS):
+            if jpeg := _cover(track):
                 _attach(jpeg, output)
             for frame in _stereo_frames(chain([first], blocks), rate):
                 frame.pts = None
                 output.mux(stream.encode(frame))
             output.mux(stream.encode(None))
+
+
+def _cover(track: Track) -> bytes:
+    return cover(track.path, _COVER_PIXELS) or b""
 
 
 def _attach(jpeg: bytes, output: av.container.OutputContainer) -> None:
