@@ -9,6 +9,7 @@ import { player } from "./player.js";
 const EVERY_MS = 3000;
 const tabs = new BroadcastChannel("segue player");
 let reported = 0;
+let reporting = Promise.resolve();
 
 /** Where another tab has got to in the track that is paused here. */
 let elsewhere = null;
@@ -27,8 +28,9 @@ async function report() {
   const { session, ...body } = place();
   reported = performance.now();
   tabs.postMessage({ place: { session, ...body } });
-  // A report that is lost is made up for by the next.
-  const answer = await call("PUT", `sessions/${session}/progress`, body).catch(() => null);
+  // Reports take turns, so that the last one stands. One that is lost is made up for by the next.
+  const send = () => call("PUT", `sessions/${session}/progress`, body).catch(() => null);
+  const answer = await (reporting = reporting.then(send));
   if (answer && answer.track?.id !== body.track) player.refresh();
 }
 
