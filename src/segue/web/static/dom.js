@@ -33,10 +33,11 @@ const keys = new WeakMap();
 
 /**
  * Give `list` an `element` for each item, and return them. An item whose key it had before keeps
- * its element, and with that its picture, the focus and any press that has begun on it.
+ * its element, so that drawing again costs no picture, focus or press that has begun.
  */
 export function drawEach(list, items, element, keyOf = JSON.stringify) {
-  const old = Map.groupBy(list.children, (child) => keys.get(child));
+  const old = new Map([...list.children].map((child) => [keys.get(child), []]));
+  for (const child of list.children) old.get(keys.get(child)).push(child);
   const children = items.map((item) => {
     const key = keyOf(item);
     const child = old.get(key)?.shift() ?? element(item);

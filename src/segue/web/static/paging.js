@@ -56,7 +56,9 @@ export class PagedList extends EventTarget {
   }
 
   #draw() {
-    drawEach(this.list, this.tracks, this.row);
+    // A track comes twice if the library changed between two pages.
+    const distinct = new Map(this.tracks.map((track) => [track.id, track]));
+    drawEach(this.list, [...distinct.values()], this.row);
     this.button.hidden = !this.more;
     this.watcher.disconnect(); // So that it tells again if the button is still in view.
     this.watcher.observe(this.button);

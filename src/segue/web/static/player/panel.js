@@ -53,7 +53,8 @@ const upcomingRow = ({ track, why }) =>
   trackRow(track, { note: because(why), onclick: () => player.jumpTo(track) });
 
 function showUpcoming({ kind, track: on, upcoming, shortage }) {
-  const focused = $("coming").querySelector(":focus");
+  const hasFocus = () => $("coming").contains(document.activeElement);
+  const hadFocus = hasFocus();
   // A radio has one next track. The rest are those that it weighed against that one.
   const next = kind === "radio" ? upcoming.slice(0, 1) : upcoming;
   const others = upcoming.slice(next.length);
@@ -62,7 +63,7 @@ function showUpcoming({ kind, track: on, upcoming, shortage }) {
   $("others-title").hidden = !others.length;
   $("coming").hidden = !on && !next.length;
   $("shortage").textContent = shortage;
-  if (focused && focused !== document.activeElement) $("toggle").focus();
+  if (hadFocus && !hasFocus()) $("toggle").focus();
 }
 
 player.addEventListener("change", () => {

@@ -49,7 +49,8 @@ export class ChipField {
     this.input.placeholder = chips.length ? "" : this.placeholder;
     drawEach(this.shown, chips, ({ value, text, title = text }) => {
       const remove = () => {
-        this.set(this.chips.filter((chip) => chip.value !== value));
+        // A value may be an array, and the chip may since have been set to an equal one.
+        this.set(this.chips.filter((chip) => String(chip.value) !== String(value)));
         this.input.focus();
         this.#changed();
       };

@@ -13,6 +13,7 @@ const ASKED_FOR = { seed: "Seed", unlike: "Avoided" };
 
 const latest = latestOnly();
 const place = $("history").parentElement;
+const isVisible = () => place.getClientRects().length > 0;
 let plays = [];
 let wasVisible = false;
 
@@ -63,7 +64,7 @@ function draw(page) {
 }
 
 function show() {
-  if (!place.checkVisibility()) return;
+  if (!isVisible()) return;
   const limit = Math.min(500, Math.max(FIRST_PAGE, plays.length));
   return latest(get("history", { limit }), draw);
 }
@@ -74,6 +75,6 @@ $("earlier-plays").onclick = () =>
   );
 for (const kind of ["plays", "history"]) onChange(kind, show);
 new ResizeObserver(() => {
-  if (place.checkVisibility() !== wasVisible) show();
-  wasVisible = place.checkVisibility();
+  if (isVisible() !== wasVisible) show();
+  wasVisible = isVisible();
 }).observe(place);

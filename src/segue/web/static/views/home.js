@@ -1,6 +1,6 @@
 // The first screen: what was playing, today's mixes and stations, or the welcome to a new library.
 
-import { get, latestOnly } from "../api.js";
+import { get } from "../api.js";
 import { card, fill, mosaic, trackCard } from "../cards.js";
 import { onChange } from "../changes.js";
 import { $, capitalised, count, iconButton, make } from "../dom.js";
@@ -32,17 +32,14 @@ const pill = (art, text, ariaLabel, onclick) =>
 
 /** Return a function that draws a part anew. The part is busy until its first answer. */
 function part(section, ask, draw) {
-  const latest = latestOnly();
+  let [asked, drawn] = [0, 0];
   return async () => {
-    try {
-      await latest(ask(), (answer) => {
-        draw(answer);
-        section.ariaBusy = null;
-      });
-    } catch (error) {
-      section.ariaBusy = null;
-      throw error;
-    }
+    const turn = ++asked;
+    const answer = await ask().finally(() => (section.ariaBusy = null));
+    // It does not wait for the latest, since a scan may have it ask faster than answers come.
+    if (turn < drawn) return;
+    drawn = turn;
+    draw(answer);
   };
 }
 
