@@ -29,6 +29,15 @@ COUNT_REQUESTS = """{
     };
 }"""
 
+# A message shows for a few seconds only, which a test on a busy machine may miss.
+NOTE_MESSAGES = """
+    window.told = [];
+    new MutationObserver((changes) => {
+        const toasts = changes.filter(({ target }) => target.id === "toast");
+        told.push(...toasts.flatMap(({ addedNodes }) => [...addedNodes].map((text) => text.data)));
+    }).observe(document, { childList: true, subtree: true });
+"""
+
 
 class Site:
     """A server that can be restarted, and the browsers that visit it."""
@@ -74,7 +83,7 @@ class Site:
         """Follow the link, or go to another address, in a browser that has never been here."""
         context = self.browser.new_context(reduced_motion="reduce", **device | options)
         context.set_default_timeout(1000 * SECONDS)
-        context.add_init_script(COUNT_REQUESTS)
+        context.add_init_script(COUNT_REQUESTS + NOTE_MESSAGES)
         context.on("page", self._watch)
         self._contexts.append(context)
         page = context.new_page()
@@ -102,6 +111,10 @@ class Site:
         page.on("pageerror", lambda e: UNREACHABLE.match(e.message) or self.problems.append(e))
         page.on("console", lambda note: "Policy" in note.text and self.problems.append(note.text))
         page.on("request", check)
+
+
+def expect_told(page, words):
+    eventually(lambda: any(words in message for message in page.evaluate("told")))
 
 
 def await_rest(control):

@@ -9,7 +9,7 @@ import segue
 from tests.music import song, write
 from tests.programs import eventually
 from tests.web.records import PRELUDES, RATE, playing, records, shop, visit
-from tests.web.site import DESKTOP, PHONE, press
+from tests.web.site import DESKTOP, PHONE, expect_told, press
 
 __all__ = ["records", "shop"]
 
@@ -125,4 +125,4 @@ def test_a_row_leads_to_its_point_which_a_click_plays(shop):
     expect(playing(page)).to_have_text(PRELUDES[2])
     page.locator("#map").press("f")
     page.keyboard.type("gone\n")
-    expect(page.locator("#toast")).to_contain_text("not on the map")
+    expect_told(page, "not on the map")

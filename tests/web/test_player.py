@@ -12,7 +12,7 @@ from tests.conftest import InProcess
 from tests.music import song, write
 from tests.programs import eventually
 from tests.web.listener import DECK, SOUNDING, Listener
-from tests.web.site import PHONE, Site, press
+from tests.web.site import PHONE, Site, await_rest, expect_told, press
 
 LONG = "Twenty-four Preludes, Op. 28, for Piano: No. 15 in D-flat major, Sostenuto (Raindrop)"
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
@@ -94,6 +94,21 @@ def test_a_paused_device_takes_over_from_where_another_has_got_to(site):
     eventually(lambda: phone.second == pytest.approx(desk.second, abs=0.01))
 
 
+def test_a_slow_report_of_the_place_does_not_undo_a_later_one(site):
+    listener, held = Listener(site.open()), []
+    listener.start_radio("organ1")
+    listener.press("Pause")
+    await_rest(listener.title)
+    listener.page.route("**/progress", lambda route: held.append(route), times=1)
+    listener.seek(3)
+    eventually(lambda: listener.page.title() and held)
+    listener.seek(8)
+    listener.settle()
+    held[0].continue_()
+    await_rest(listener.title)
+    assert site.api("GET", "sessions")[0]["seconds"] == 8
+
+
 def test_double_clicks_act_once_and_undo_says_what_it_took_back(site, device):
     listener = Listener(site.open(device))
     page = listener.page
@@ -113,14 +128,14 @@ def test_double_clicks_act_once_and_undo_says_what_it_took_back(site, device):
             expect(page.locator("#toggle")).to_be_focused()
             site.restart()
         listener.press("Undo", twice=True)
-        expect(page.locator("#toast")).to_have_text(f"Took back {undone} “{title}”.")
+        expect_told(page, f"Took back {undone} “{title}”.")
         assert (listener.hear(), listener.second) == (title, pytest.approx(5.5, abs=0.5))
     assert site.api("GET", "never") == []
 
     listener.touch(page.locator("#others .main").first)
     expect(listener.title).not_to_have_text(title)
     listener.press("Undo")
-    expect(page.locator("#toast")).to_have_text(f"Back to “{title}”.")
+    expect_told(page, f"Back to “{title}”.")
     assert heard(site)[1] == (liked, "accepted")
 
 
@@ -139,7 +154,7 @@ def test_never_play_reaches_other_tabs_lists_and_rows(site, device):
     expect(row).not_to_contain_class("current")
     expect(one.page.locator("#source-name")).to_have_text("Radio")
     two.touch(row.locator(".main"))
-    expect(two.page.locator("#toast")).to_contain_text("set to Never play")
+    expect_told(two.page, "set to Never play")
     one.press("Undo")
     expect(row).not_to_contain_class("banned")
 
@@ -170,9 +185,8 @@ def test_only_what_sounded_is_judged(site):
     assert listener.verdicts == ["seed", None, None]
 
     listener.hear()
-    page.evaluate(f"{SOUNDING}.playbackRate = 8")
     page.evaluate(f"""() => {SOUNDING}.ontimeupdate = ({{ target }}) => {{
-        if (target.currentTime > 4) target.playbackRate = 0.1;
+        target.playbackRate = target.currentTime > 4 ? 0.1 : 3;
     }}""")
     eventually(lambda: listener.second > 4)
     page.reload()
@@ -265,7 +279,7 @@ def test_more_like_this_leaves_a_list_for_a_radio_and_says_how_to_return(site):
     page = listener.page
     listener.play_list({"tracks": found(site, "organ"), "name": "Organ"}, 1)
     listener.press("More like this")
-    expect(page.locator("#toast")).to_contain_text("To go back to the list, see Home")
+    expect_told(page, "To go back to the list, see Home")
     assert listener.verdicts == ["seed"]
     press(page.get_by_role("button", name="Carry on with Organ"))
     expect(page.locator("#source-place")).to_have_text("2 of 4")
@@ -276,7 +290,7 @@ def test_what_cannot_play_says_so_and_a_stopped_player_keeps_saying_why(odd_site
     page = listener.page
     listener.start_radio("Lossless")
     listener.touch(listener.find("Doomed0").locator(".main"))
-    expect(page.locator("#toast")).to_have_text("Cannot play Doomed0: its file is missing.")
+    expect_told(page, "Cannot play Doomed0: its file is missing.")
     assert listener.hear() == "Lossless"
 
     doomed, [sound] = found(odd_site, "doomed"), found(odd_site, "organ0")
@@ -306,9 +320,9 @@ def test_an_album_plays_at_its_own_level_and_a_phone_shows_whole_titles(odd_site
     page = listener.page
     volume = f"{SOUNDING}.volume / {DECK}.volume ** 2"
     listener.start_radio("Raindrop")
-    assert listener.run(volume) == pytest.approx(10 ** (-6 / 20))
+    eventually(lambda: listener.run(volume) == pytest.approx(10 ** (-6 / 20)))
     listener.play_list({"tracks": found(odd_site, "chopin"), "name": "Preludes"})
-    assert listener.run(volume) == pytest.approx(0.1)
+    eventually(lambda: listener.run(volume) == pytest.approx(0.1))
 
     listener.start_radio("Finale")
     listener.open_player()

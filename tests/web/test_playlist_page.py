@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import segue
 from tests.programs import eventually
 from tests.web.listener import Listener
-from tests.web.site import DESKTOP, PHONE, Site, await_rest, press
+from tests.web.site import DESKTOP, PHONE, Site, await_rest, expect_told, press
 
 
 class Section:
@@ -85,12 +85,12 @@ def _shared(browser, _scanned_once, tmp_path_factory):
 def section(_shared, device):
     for playlist in _shared.api("GET", "playlists"):
         _shared.api("DELETE", f"playlists/{playlist['id']}")
+    _shared.problems.clear()
     page = _shared.open(device)
-    yield Section(_shared, page)
-    await_rest(page.locator("body"))  # Or the server may still be at work in the next test.
-    page.context.close()
-    problems, _shared.problems[:] = list(_shared.problems), []
-    assert problems == []
+    with closing(page.context):
+        yield Section(_shared, page)
+        await_rest(page.locator("body"))  # Or the server may still be at work in the next test.
+    assert _shared.problems == []
 
 
 @pytest.fixture(scope="module")
@@ -155,7 +155,7 @@ def test_edits_act_once_on_their_own_row_even_from_a_tab_that_is_behind(section,
     section.shows(["organ0", "dance3", "plucked0"])
     section.site.api("DELETE", f"playlists/{key}/entries/{entries[3]}")
     section.rows.nth(2).get_by_label(re.compile("Move .* up")).dispatch_event("click")
-    expect(section.page.locator("#toast")).to_contain_text("nothing was moved")
+    expect_told(section.page, "nothing was moved")
     section.shows(["organ0", "plucked0"])
 
     section.press("Undo removing “Étude dance3”")
@@ -199,6 +199,16 @@ def test_play_and_download_wait_for_what_was_just_typed(section, ids):
         section.press(section.page.locator("#play-list"), hasty=True)
         section.first_of(held).continue_()
     assert started.value.json()["length"] == 4
+
+
+def test_a_seed_of_several_songs_can_be_taken_out_after_a_change(section, ids):
+    section.open(request={"seeds": [[ids["organ0"], ids["organ1"]], ids["dance0"]], "n": 12})
+    section.unfold("settings")
+    section.field("Length").fill("5")
+    section.page.keyboard.press("Tab")
+    expect(section.rows).to_have_count(5)
+    section.press("Take out 2 songs")
+    expect(section.page.locator("#pick-seeds .chip")).to_have_text(["Étude dance0"])
 
 
 def test_nothing_in_the_form_is_ignored(section, ids):
@@ -333,7 +343,7 @@ def test_forgotten_and_banned_tracks_do_not_block_the_download(site, ids):
     section.press("Download")
     assert section.download()[1] == titles[2:]
     section.press("Choose other tracks")
-    expect(section.page.locator("#toast")).to_contain_text("Take it out of the settings.")
+    expect_told(section.page, "Take it out of the settings.")
 
 
 def test_lists_catch_up_with_a_server_that_was_away_and_with_other_devices(site, ids):

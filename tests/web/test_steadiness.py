@@ -33,7 +33,8 @@ def keep_station(site, name):
 
 @pytest.mark.parametrize("slow", ["sessions/*", "mixes", "stations"])
 def test_no_control_shows_at_home_that_a_late_answer_moves(shop, slow):
-    shop.api("POST", "sessions", playlist=shop.api("GET", "mixes")["mixes"][0]["id"])
+    mixes = eventually(lambda: shop.api("GET", "mixes")["mixes"])  # Midnight may have passed.
+    shop.api("POST", "sessions", playlist=mixes[0]["id"])
     keep_station(shop, "Late")
     page, held = shop.open(PHONE, at="about:blank"), []
     page.route(f"**/api/{slow}", lambda route: held.append(route))
@@ -48,6 +49,15 @@ def test_no_control_shows_at_home_that_a_late_answer_moves(shop, slow):
         expect(page.locator(part)).to_be_visible()
     late = page.evaluate(CONTROLS)
     assert [control for control in early if control not in late] == []
+
+
+def test_home_shows_while_answers_come_slower_than_it_asks(shop):
+    page, held = shop.open(at="about:blank"), []
+    page.route("**/api/mixes", lambda route: held.append(route))
+    page.goto(shop.link)
+    eventually(lambda: page.evaluate("dispatchEvent(new Event('focus'))") and len(held) > 1)
+    held[0].continue_()
+    expect(page.locator("#suggestions")).to_be_visible()
 
 
 def test_a_part_of_home_that_fails_hides_no_other(shop):

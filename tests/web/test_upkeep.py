@@ -16,7 +16,16 @@ def days(monkeypatch):
     return days
 
 
-def test_lists_are_refreshed_after_a_start_and_each_day_but_not_during_a_scan(empty_library, days):
+def count_looks(keeper, monkeypatch):
+    """Return a list that grows each time that the keeper has looked for work."""
+    looks, wait = [], keeper._stopping.wait
+    monkeypatch.setattr(keeper._stopping, "wait", lambda pause: looks.append(pause) or wait(pause))
+    return looks
+
+
+def test_lists_are_refreshed_after_a_start_and_each_day_but_not_during_a_scan(
+    empty_library, days, monkeypatch
+):
     scans = Jobs("scan", empty_library.folder)
     keeper = upkeep.Upkeep(empty_library, scans)
     refreshes = keeper._refresher
@@ -25,8 +34,11 @@ def test_lists_are_refreshed_after_a_start_and_each_day_but_not_during_a_scan(em
         eventually(lambda: refreshes.ended)
         assert (refreshes.ended, refreshes.busy, refreshes.news) == (1, False, {})
         scans.busy = True
+        looks = count_looks(keeper, monkeypatch)
+        eventually(lambda: looks)  # The one before may have seen no scan.
         days.append(datetime.date(2030, 1, 2))
-        keeper._stopping.wait(0.2)
+        seen = len(looks)
+        eventually(lambda: len(looks) > seen + 3)
         assert (refreshes.ended, refreshes.busy) == (1, False)
         scans.busy = False
         eventually(lambda: refreshes.ended == 2)

@@ -34,7 +34,9 @@ def test_a_song_that_really_plays_to_its_end_is_a_yes(listener):
 
 def test_seeking_to_the_end_is_no_yes(listener):
     before = listener.current()
-    listener.mpd.seekcur(11.5)
+    listener.press("pause", 1)  # Or a radio that is held up would miss the last half second.
+    listener.press("seekcur", 11.5)
+    listener.mpd.pause(0)
     eventually(lambda: listener.current() != before)
     listener.settle()
     assert listener.verdicts() == {}

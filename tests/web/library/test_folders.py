@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from segue import Library
 from tests.music import song, write
 from tests.programs import eventually
-from tests.web.site import DESKTOP, PHONE, await_rest, press
+from tests.web.site import DESKTOP, PHONE, await_rest, expect_told, press
 
 
 def in_library(site, device):
@@ -43,51 +43,44 @@ def test_a_folder_added_during_a_scan_is_shown_and_survives_stop(site, tmp_path)
         page.keyboard.press("Enter")
         expect(row).to_contain_text("No tracks yet")
         press(button(page, "Stop scanning"))
-        expect(page.locator("#toast")).to_contain_text("The scan was stopped")
+        expect_told(page, "The scan was stopped")
 
     site.restart()
     expect(page.locator("#last-scan")).to_be_hidden()
-    page.evaluate("document.getElementById('toast').replaceChildren()")
     expect(row).to_be_visible()
     press(button(page, "Rescan"))
-    expect(page.locator("#toast")).to_have_text("Added 1 track.")
+    expect_told(page, "Added 1 track.")
     expect(row).to_contain_text("1 track")
 
 
 def test_a_plain_restart_is_no_news(site):
     page = in_library(site, DESKTOP)
     press(button(page, "Rescan"))
-    expect(page.locator("#toast")).to_have_text("Found no new music.")
-    page.evaluate("""() => {
-        const toast = document.getElementById("toast");
-        window.told = "";
-        new MutationObserver(() => (told += toast.textContent)).observe(toast, { childList: true });
-    }""")
+    expect_told(page, "Found no new music.")
     site.restart()
     expect(page.locator("#last-scan")).to_be_hidden()
-    assert page.evaluate("told") == ""
+    assert page.evaluate("told") == ["Found no new music."]
 
 
 def test_a_rescan_is_told_even_if_it_ends_before_the_page_has_any_news(site):
-    page, held = in_library(site, DESKTOP), []
-    expect(page.locator("#counts")).to_be_visible()
+    page, held = site.open(at="about:blank"), []
     page.route("**/api/status", lambda route: held.append(route))
     page.route("**/api/status", lambda route: route.continue_(), times=1)  # The page needs one.
-    page.reload()
+    page.goto(f"{site.link}#library")
     with page.expect_response("**/api/scan"):
         press(button(page, "Rescan"), hasty=True)
     eventually(lambda: site.api("GET", "status")["scan"]["ended"])
     page.unroute("**/api/status")
-    expect(page.locator("#toast")).to_have_text("Found no new music.")
+    expect_told(page, "Found no new music.")
 
 
 def test_an_unplugged_folder_is_marked_and_clearing_says_what_is_lost(own_site, songs):
     own_site.api("PUT", "never/1")
     page, away = in_library(own_site, PHONE), songs.with_name("away")
-    row, toast = page.locator("#folders li"), page.locator("#toast")
+    row = page.locator("#folders li")
     songs.rename(away)
     press(button(page, "Rescan"))
-    expect(toast).to_have_text("12 tracks are now missing.")
+    expect_told(page, "12 tracks are now missing.")
     expect(row).to_contain_text("0 tracks, 12 missingThis folder is not there")
     press(button(page, "Clear missing tracks"))
     dialog = page.get_by_role("dialog")
@@ -98,7 +91,7 @@ def test_an_unplugged_folder_is_marked_and_clearing_says_what_is_lost(own_site, 
         away, songs, ignore=shutil.ignore_patterns(own_site.api("GET", "tracks/1")["genre"])
     )
     press(button(page, "Rescan"))
-    expect(toast).to_contain_text("8 tracks are back.")
+    expect_told(page, "8 tracks are back.")
     expect(row.locator(".problem")).to_be_hidden()
     press(button(page, "Clear missing tracks"))
     expect(dialog).to_contain_text("forgets 4 tracks")
