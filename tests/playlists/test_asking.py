@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from segue.errors import InputError
 from segue.library.types import Rating
 from segue.playlists.shapes import shaped
+from segue.request import drawn_seed
 from segue.selection.works import in_order, movement
 from segue.track import Track
 from tests.music import song, write
@@ -31,7 +32,16 @@ def test_no_seed_is_needed(shelf):
     again = shelf.playlist(n=6, genre="techno", year="1980-", random_seed=lists[0].random_seed)
     assert again == lists[0]
     assert len({tuple(shelf.playlist("organ0", 8, variety=1)) for _ in range(8)}) > 1
-    assert {t.genre for t in shelf.playlist([], 5, unlike=["organ0", "dance0"])} == {"Folk Rock"}
+
+
+@pytest.mark.parametrize("luck", [0, 1, 89])
+def test_with_no_seed_it_starts_far_from_what_is_unwanted_though_that_is_most_music(shelf, luck):
+    tracks = shelf.playlist([], 5, unlike=["organ0", "dance0"], random_seed=luck)
+    assert {track.genre for track in tracks} == {"Folk Rock"}
+
+
+def test_each_drawn_seed_is_another():
+    assert len({drawn_seed() for _ in range(100)}) > 95
 
 
 def test_an_impossible_request_names_its_filter(shelf):
@@ -170,13 +180,11 @@ def test_a_saved_list_is_a_seed_and_keeps_what_was_piped(shelf, tmp_path):
 
 def test_a_player_that_writes_an_old_list_back_has_made_no_edit(shelf, tmp_path):
     shelf.export(first := shelf.playlist("organ0", save="Evening"), file := tmp_path / "a.m3u")
-    old, added = file.read_text(), shelf.track("dance0")
-    while len(set(first) - set(shelf.refresh_playlist("evening"))) < 4:
+    old = file.read_text()
+    while len(set(first) - set(fresh := shelf.refresh_playlist("evening"))) < 4:
         pass
-    file.write_text(f"{old}{added.path}\n" if added not in first else old)
+    added = next(track for track in shelf.tracks() if track not in {*first, *fresh})
+    file.write_text(f"{old}{added.path}\n")
     shelf.detach_playlist("evening", file)
     details = shelf.saved_playlist("evening").details
-    assert (details.removed, [edit for edit in details.edits if edit]) == (
-        0,
-        ["added"] * (added not in first),
-    )
+    assert (details.removed, [edit for edit in details.edits if edit]) == (0, ["added"])

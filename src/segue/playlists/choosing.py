@@ -22,6 +22,7 @@ REPULSION = 0.5
 
 _OVERRUN = 60
 _MOST_TRIED = 10
+_STARTS_TRIED = 40  # Enough that one is far from what is unwanted, even if most music is like it.
 _SHORTLIST, _LONGEST_SHORTLIST = 200, 500
 _VARIETY_REACH = 5
 """At full variety, tracks come from among about this many times as many as are needed."""
@@ -65,7 +66,7 @@ class Chooser(NamedTuple):
         rows = selector.by_chance(self.random_seed, np.union1d(self.unwelcome, last))
         drawn = [
             each.track
-            for each in islice(selector.candidates(rows), _MOST_TRIED if self.unlike else 1)
+            for each in islice(selector.candidates(rows), _STARTS_TRIED if self.unlike else 1)
         ]
         if not drawn:
             raise InputError(f"No track is left to play. {selector.shortage(rest=False)}")
