@@ -1,5 +1,7 @@
+import random
 import shutil
 from concurrent.futures import Future
+from functools import partial
 from unittest import mock
 
 import pytest
@@ -23,6 +25,15 @@ def _own_folders(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, str(home))
     for name in ("SEGUE_LIBRARY", "SEGUE_ENCODING", "MPD_HOST", "MPD_PORT"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(autouse=True)
+def _same_luck(monkeypatch):
+    """What Segue draws at random in this process is the same in each run of a test."""
+    random.seed(0)
+    draw = partial(random.Random(0).getrandbits, 24)
+    for module in ("segue.playlists.making", "segue.radio.tuner"):
+        monkeypatch.setattr(f"{module}.drawn_seed", draw)
 
 
 @pytest.fixture(scope="session")

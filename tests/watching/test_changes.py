@@ -35,11 +35,15 @@ class Watched:
             for paths in watching.changes(self._roots, library):
                 self._heard.put(paths)
 
-    def expect(self, *paths):
-        """These are reported, in however many steps, and no others."""
+    def expect(self, *paths, gone=None):
+        """These are reported, in however many steps, and no others.
+
+        A folder that goes while it is walked may be reported in place of those under it.
+        """
         heard = set()
         while not heard >= set(paths):
-            heard.update(self._heard.get(timeout=20))
+            for path in self._heard.get(timeout=20):
+                heard.update([p for p in paths if p.parent == gone] if path == gone else [path])
             assert heard <= set(paths)
 
     def is_silent(self):
@@ -102,9 +106,9 @@ def test_only_the_folders_that_changed_are_scanned(watched, music):
     watched.expect(music / "c/new", music / "a/1")
     (music / "a").rename(music / "d")
     (music / "b/x.mp3").unlink()
-    watched.expect(*(music / name for name in ("a/1", "a/2", "d/1", "d/2", "b")))
+    watched.expect(*(music / name for name in ("a/1", "a/2", "d/1", "d/2", "b")), gone=music / "a")
     shutil.rmtree(music / "d")
-    watched.expect(music / "d/1", music / "d/2")
+    watched.expect(music / "d/1", music / "d/2", gone=music / "d")
 
 
 @either_way
@@ -147,7 +151,9 @@ def test_folders_are_added_unplugged_plugged_in_and_removed(watched, music, tmp_
     expect_drive()
     touch(drive / "album/y.mp3")
     watched.expect(drive / "album")
-    del watched.roots[drive]
+    other = touch(tmp_path / "other/x.mp3").parent
+    watched.roots = {music: watched.roots[music], other: []}
+    watched.expect(other)  # So it has also seen that the drive is gone.
     touch(drive / "album/z.mp3")
     time.sleep(2 * QUIET)
     touch(music / "b/y.mp3")

@@ -28,7 +28,7 @@ def test_new_music_plays_and_the_song_goes_on(listen, library, music, count):
         write_song(music, "organ", number, artist="the new band")
     listener.server.update()
     eventually(lambda: any(uri.startswith("organ/organ2") for uri in listener.ahead()))
-    assert listener.said(f"Followed MPD's update: {count} new.")
+    eventually(lambda: listener.said(f"Followed MPD's update: {count} new."))
     assert listener.mpd.status()["songid"] == song_id
 
 
