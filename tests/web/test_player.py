@@ -109,6 +109,21 @@ def test_a_slow_report_of_the_place_does_not_undo_a_later_one(site):
     assert site.api("GET", "sessions")[0]["seconds"] == 8
 
 
+def test_a_slow_report_about_what_was_left_does_not_make_it_the_last_played(site):
+    listener, held = Listener(site.open()), []
+    listener.start_radio("organ1")
+    row = listener.find("dance2").locator(".main")
+    listener.page.route("**/progress", lambda route: held.append(route), times=1)
+    press(row, hasty=True)
+    eventually(lambda: listener.page.title() and held)
+    listener.page.route("**/progress", lambda route: route.abort())  # No later one puts it right.
+    listener.page.wait_for_timeout(1000)
+    held[0].continue_()
+    expect(listener.title).to_have_text("Étude dance2")
+    await_rest(listener.title)
+    assert site.api("GET", "sessions")[0]["track"]["title"] == "Étude dance2"
+
+
 def test_double_clicks_act_once_and_undo_says_what_it_took_back(site, device):
     listener = Listener(site.open(device))
     page = listener.page

@@ -66,6 +66,11 @@ class Player extends EventTarget {
     return this.#steps;
   }
 
+  /** Take no further step until a promise is fulfilled. */
+  waitFor(promise) {
+    this.#steps = this.#steps.then(() => promise);
+  }
+
   /** Play a session from where it was left. With no `id`, get ready to go on with the last. */
   resume(id) {
     if (!id) return this.#step(() => this.#restore());

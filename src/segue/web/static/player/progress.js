@@ -56,6 +56,7 @@ document.addEventListener("visibilitychange", () => {
 addEventListener("focus", () => player.refresh());
 player.addEventListener("choose", () => {
   if (deck.playing) report();
+  player.waitFor(reporting); // Or what is left could count as played after what is chosen.
 });
 player.addEventListener("act", () => {
   elsewhere = null;
