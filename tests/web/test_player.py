@@ -17,6 +17,15 @@ from tests.web.site import PHONE, Site, await_rest, expect_told, press
 LONG = "Twenty-four Preludes, Op. 28, for Piano: No. 15 in D-flat major, Sostenuto (Raindrop)"
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
 
+HOLD_NEXT_REPORT = """() => {
+    const send = fetch;
+    window.fetch = (address, options) => {
+        if (!address.endsWith("/progress")) return send(address, options);
+        window.fetch = send;
+        return new Promise(() => {});
+    };
+}"""
+
 
 @pytest.fixture(scope="module")
 def odd_library(twelve_songs, tmp_path_factory):
@@ -107,6 +116,62 @@ def test_a_slow_report_of_the_place_does_not_undo_a_later_one(site):
     held[0].continue_()
     await_rest(listener.title)
     assert site.api("GET", "sessions")[0]["seconds"] == 8
+
+
+def test_a_reload_goes_on_from_the_very_moment(site):
+    listener = Listener(site.open())
+    listener.start_radio("organ1")
+    # A browser tells of a track's progress only a few times a second. Here it never does.
+    listener.page.evaluate("addEventListener('timeupdate', (e) => e.stopPropagation(), true)")
+    listener.seek(5)
+    eventually(lambda: listener.second > 5.01)
+    listener.page.add_init_script("HTMLMediaElement.prototype.play = async () => {}")
+    listener.page.reload()
+    expect(listener.title).to_have_text("Étude organ1")
+    assert listener.second > 5.01
+
+
+@pytest.mark.parametrize("state", ["playing", "paused"])
+def test_a_seek_is_kept_if_the_page_is_left_while_a_report_is_slow(site, state):
+    listener = Listener(site.open())
+    listener.start_radio("organ1")
+    if state == "paused":
+        listener.press("Pause")
+    await_rest(listener.title)
+    listener.page.evaluate(HOLD_NEXT_REPORT)
+    listener.seek(3)
+    listener.seek(8)
+    listener.page.goto("about:blank")
+    eventually(lambda: site.api("GET", "sessions")[0]["seconds"] >= 8)
+
+
+def test_a_paused_page_that_is_left_does_not_undo_what_another_has_played(site):
+    desk = Listener(site.open())
+    desk.start_radio("organ1")
+    desk.press("Pause")
+    await_rest(desk.title)
+    phone = Listener(site.open(PHONE))
+    expect(phone.title).to_have_text("Étude organ1")
+    phone.seek(8)
+    await_rest(phone.title)
+    desk.page.reload()
+    expect(desk.title).to_have_text("Étude organ1")
+    assert site.api("GET", "sessions")[0]["seconds"] == 8
+
+
+def test_the_place_in_a_track_that_never_loaded_does_not_pass_to_the_next(site):
+    listener, held = Listener(site.open()), []
+    listener.start_radio("organ1")
+    listener.press("Pause")
+    listener.seek(8)
+    [track] = found(site, "organ1")
+    listener.page.route(f"**/tracks/{track['id']}/audio?*", lambda route: held.append(route))
+    listener.page.reload()
+    expect(listener.title).to_have_text("Étude organ1")
+    listener.start_radio("dance2")
+    assert listener.second < 8
+    for route in held:
+        route.abort()
 
 
 def test_a_slow_report_about_what_was_left_does_not_make_it_the_last_played(site):

@@ -6,8 +6,8 @@ const UNREACHABLE = ["127.0.0.1", "[::1]"].includes(location.hostname)
   ? "Segue is not running. Start it again with: segue play"
   : "Cannot reach Segue. Is it running and letting phones in, and is this device on its network?";
 
-export async function request(method, path, body) {
-  const options = { method, headers: { authorization: `Bearer ${keys.token}` } };
+export async function request(method, path, body, keepalive = false) {
+  const options = { method, keepalive, headers: { authorization: `Bearer ${keys.token}` } };
   if (body) {
     options.headers["content-type"] = "application/json";
     options.body = JSON.stringify(body);

@@ -1,6 +1,6 @@
 // Telling the library and the other tabs how far the player is.
 
-import { call } from "../api.js";
+import { call, request } from "../api.js";
 import { announce } from "../changes.js";
 import { deck } from "./deck.js";
 import { keepPlace } from "./kept.js";
@@ -10,6 +10,7 @@ const EVERY_MS = 3000;
 const tabs = new BroadcastChannel("segue player");
 let reported = 0;
 let reporting = Promise.resolve();
+let unanswered = 0;
 
 /** Where another tab has got to in the track that is paused here. */
 let elsewhere = null;
@@ -30,7 +31,9 @@ async function report() {
   tabs.postMessage({ place: { session, ...body } });
   // Reports take turns, so that the last one stands. One that is lost is made up for by the next.
   const send = () => call("PUT", `sessions/${session}/progress`, body).catch(() => null);
+  unanswered++;
   const answer = await (reporting = reporting.then(send));
+  unanswered--;
   if (answer && answer.track?.id !== body.track) player.refresh();
 }
 
@@ -52,6 +55,15 @@ deck.addEventListener("play", () => {
 document.addEventListener("visibilitychange", () => {
   if (!document.hidden) player.refresh();
   else if (deck.playing) report();
+});
+// A page that is left gets no more "change", and its waiting reports are never sent.
+addEventListener("pagehide", () => {
+  if (!player.session?.track) return;
+  const { session, ...body } = place();
+  keepPlace({ session, ...body, playing: deck.playing });
+  if (deck.playing || unanswered) {
+    request("PUT", `sessions/${session}/progress`, body, true).catch(() => null);
+  }
 });
 addEventListener("focus", () => player.refresh());
 player.addEventListener("choose", () => {

@@ -25,7 +25,8 @@ export class Slot {
   load(track, transcode = false) {
     Object.assign(this, { track, transcode, loudness: null, error: null });
     this.audio.src = mediaUrl(`tracks/${track.id}/audio${transcode ? "?transcode=true" : ""}`);
-    this.#heard = this.#countedTo = 0;
+    // An element keeps a seek that it never got to make, and would make it in this track.
+    this.audio.currentTime = this.#heard = this.#countedTo = 0;
     const measured = get(`tracks/${track.id}/loudness`).then(
       (loudness) => this.measured === measured && (this.loudness = loudness),
       (error) => this.measured === measured && (this.error = error),
