@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from segue.analysis.musicnn.installation import FILE, is_installed, read_weights
 from segue.library.collection import default_folder
-from segue.musicnn.installation import FILE, is_installed, read_weights
 
 
 def has_model():

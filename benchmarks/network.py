@@ -14,16 +14,16 @@ from sklearn.metrics import roc_auc_score
 from speed import FORMATS, cpu, make_tracks
 
 import segue
-from segue.audio.files import open_audio
-from segue.audio.kinds import AUDIO, extension
-from segue.audio.sound import DecodedSound
+from segue.analysis.audio.files import open_audio
+from segue.analysis.audio.kinds import AUDIO, extension
+from segue.analysis.audio.sound import DecodedSound
+from segue.analysis.methods import method_named
+from segue.analysis.methods.neural.hearing import STRIDE
+from segue.analysis.musicnn.network import Network
+from segue.analysis.musicnn.spectrogram import BANDS, PATCH
+from segue.analysis.musicnn.weights import unpack
 from segue.errors import AudioError
-from segue.evaluation.label_file import read_labels
-from segue.methods import method_named
-from segue.methods.neural.hearing import STRIDE
-from segue.musicnn.network import Network
-from segue.musicnn.spectrogram import BANDS, PATCH
-from segue.musicnn.weights import unpack
+from segue.radio.evaluation.label_file import read_labels
 from segue.vocabulary import THRESHOLD, position
 
 # The labels of the 4Q set that a word should find. Q1 and Q2 are high in arousal.

@@ -14,7 +14,7 @@ from measure import print_header, print_row
 from model import has_model, lend_model
 
 import segue
-from segue.methods import METHODS, method_named
+from segue.analysis.methods import METHODS, method_named
 
 
 def main():

@@ -14,29 +14,36 @@ import numpy as np
 from measure import decode_floor, print_header, print_row, seconds, side_by_side
 from threadpoolctl import threadpool_limits
 
-from segue.audio.files import open_audio
-from segue.audio.kinds import AUDIO, extension
-from segue.audio.sound import DecodedSound
-from segue.dsp.pcm import ROUNDING_POWER
-from segue.dsp.spectrum import magnitudes
-from segue.evaluation.label_file import read_labels
-from segue.evaluation.labels import Labels
-from segue.evaluation.retrieval import NEIGHBOURS, score_index
-from segue.evaluation.simulation import Simulation
-from segue.index.embedding import EmbeddingIndex
-from segue.index.ranking import nearest
-from segue.methods import method_named
-from segue.methods.contract import Description
-from segue.methods.describing import unpack
-from segue.methods.gaertner.features import HOP, SIZES, SUB_BANDS, WINDOW, feature_frames, middle
-from segue.methods.gaertner.gaussians import summarise
-from segue.methods.gaertner.gaussians import unpack as gaussians_of
-from segue.methods.gaertner.method import DIMENSIONS
-from segue.methods.moc.distance import SAMPLES
-from segue.methods.moc.mixture import PRIOR, WIDTH, fit_mixture
-from segue.methods.moc.timbre import listen
-from segue.scan.examine import Examiner
-from segue.scan.jobs import Job
+from segue.analysis.audio.files import open_audio
+from segue.analysis.audio.kinds import AUDIO, extension
+from segue.analysis.audio.sound import DecodedSound
+from segue.analysis.dsp.pcm import ROUNDING_POWER
+from segue.analysis.dsp.spectrum import magnitudes
+from segue.analysis.methods import method_named
+from segue.analysis.methods.contract import Description
+from segue.analysis.methods.describing import unpack
+from segue.analysis.methods.gaertner.features import (
+    HOP,
+    SIZES,
+    SUB_BANDS,
+    WINDOW,
+    feature_frames,
+    middle,
+)
+from segue.analysis.methods.gaertner.gaussians import summarise
+from segue.analysis.methods.gaertner.gaussians import unpack as gaussians_of
+from segue.analysis.methods.gaertner.method import DIMENSIONS
+from segue.analysis.methods.moc.distance import SAMPLES
+from segue.analysis.methods.moc.mixture import PRIOR, WIDTH, fit_mixture
+from segue.analysis.methods.moc.timbre import listen
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.ranking import nearest
+from segue.collection.scan.examine import Examiner
+from segue.collection.scan.jobs import Job
+from segue.radio.evaluation.label_file import read_labels
+from segue.radio.evaluation.labels import Labels
+from segue.radio.evaluation.retrieval import NEIGHBOURS, score_index
+from segue.radio.evaluation.simulation import Simulation
 
 cpu = partial(seconds, clock=time.process_time)
 

@@ -12,13 +12,13 @@ import pymusly
 import sonara
 from model import has_model, weights
 
-from segue.audio.files import open_audio
-from segue.audio.sound import DecodedSound
-from segue.dsp.linear import unit
-from segue.methods.facets.excerpts import excerpts
-from segue.musicnn.network import Network
-from segue.musicnn.spectrogram import compressed, mel_power, patches
-from segue.musicnn.weights import unpack
+from segue.analysis.audio.files import open_audio
+from segue.analysis.audio.sound import DecodedSound
+from segue.analysis.dsp.linear import unit
+from segue.analysis.methods.facets.excerpts import excerpts
+from segue.analysis.musicnn.network import Network
+from segue.analysis.musicnn.spectrogram import compressed, mel_power, patches
+from segue.analysis.musicnn.weights import unpack
 
 
 class Musly:

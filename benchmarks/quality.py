@@ -9,10 +9,10 @@ from model import has_model, lend_model
 from peers import PEERS
 
 import segue
-from segue.evaluation.label_file import read_labels
-from segue.evaluation.labels import Labels
-from segue.evaluation.retrieval import score
-from segue.methods import METHODS, method_named
+from segue.analysis.methods import METHODS, method_named
+from segue.radio.evaluation.label_file import read_labels
+from segue.radio.evaluation.labels import Labels
+from segue.radio.evaluation.retrieval import score
 
 
 def main():

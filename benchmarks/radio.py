@@ -11,13 +11,13 @@ from measure import print_header, print_row, query_floor, seconds
 from synthetic import Tune
 from threadpoolctl import threadpool_limits
 
-from segue.dsp.linear import unit
-from segue.evaluation.listeners import Mood
-from segue.evaluation.simulation import play
-from segue.index.embedding import EmbeddingIndex
-from segue.methods import method_named
+from segue.analysis.dsp.linear import unit
+from segue.analysis.methods import method_named
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.radio.evaluation.listeners import Mood
+from segue.radio.evaluation.simulation import play
 from segue.radio.strategies import strategy_named
-from segue.request import DEFAULT_STRATEGY
+from segue.selection.request import DEFAULT_STRATEGY
 
 GENRES, STYLES = 10, 10
 CHECKPOINTS = [50, 300, 1000, 3000]

@@ -31,8 +31,8 @@ import segue
 
 sys.path.append(str(Path(__file__).parents[1]))
 
-from tests.relay.apps import App, Front
 from tests.servers.real import USERS, Supysonic
+from tests.servers.relay.apps import App, Front
 
 ACCEPTED = 20
 DAYS = 14

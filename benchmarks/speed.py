@@ -17,9 +17,9 @@ from measure import SEGUE, decode_floor, print_header, print_row, run, seconds
 from peers import PEERS
 
 import segue
-from segue.audio.kinds import AUDIO, extension
-from segue.scan.examine import Examiner
-from segue.scan.jobs import Job
+from segue.analysis.audio.kinds import AUDIO, extension
+from segue.collection.scan.examine import Examiner
+from segue.collection.scan.jobs import Job
 
 FORMATS = {
     "MP3 256k": (".mp3", "-b:a 256k -compression_level 9"),

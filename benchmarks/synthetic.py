@@ -5,11 +5,11 @@ from random import Random
 
 import numpy as np
 
-from segue.methods import method_named
-from segue.methods.describing import Packed, describe, unpack
-from segue.scan.jobs import Job, Outcome, Part
-from segue.scan.recorder import Recorder, Report
-from segue.scan.walk import stamp
+from segue.analysis.methods import method_named
+from segue.analysis.methods.describing import Packed, describe, unpack
+from segue.collection.scan.jobs import Job, Outcome, Part
+from segue.collection.scan.recorder import Recorder, Report
+from segue.collection.scan.walk import stamp
 from segue.tags import FileTags
 from segue.track import Identity, Traits
 

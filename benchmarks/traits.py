@@ -13,17 +13,17 @@ from measure import print_header, print_row
 from scipy.stats import mannwhitneyu
 from transcodes import transcode
 
-from segue.audio.files import open_audio
-from segue.audio.sound import DecodedSound
+from segue.analysis.audio.files import open_audio
+from segue.analysis.audio.sound import DecodedSound
+from segue.analysis.methods import method_named
+from segue.analysis.methods.describing import describe
+from segue.collection.index.fitting import load_index
 from segue.errors import AudioError
-from segue.evaluation.label_file import read_labels
-from segue.evaluation.labels import Label, labelled
-from segue.evaluation.retrieval import score_index
-from segue.evaluation.simulation import Simulation
-from segue.index.fitting import load_index
-from segue.methods import method_named
-from segue.methods.describing import describe
-from segue.request import DEFAULT_STRATEGY
+from segue.radio.evaluation.label_file import read_labels
+from segue.radio.evaluation.labels import Label, labelled
+from segue.radio.evaluation.retrieval import score_index
+from segue.radio.evaluation.simulation import Simulation
+from segue.selection.request import DEFAULT_STRATEGY
 from segue.store import Store
 from segue.track import SPOKEN, Identity
 

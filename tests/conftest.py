@@ -9,7 +9,7 @@ from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 import segue
-from segue.scan.examine import Examiner
+from segue.collection.scan.examine import Examiner
 from tests.music import STYLES, song, write
 
 settings.register_profile("segue", derandomize=True, deadline=None, max_examples=25, database=None)
@@ -83,7 +83,7 @@ class InProcess:
 @pytest.fixture
 def workers(monkeypatch):
     in_process = InProcess()
-    monkeypatch.setattr("segue.scan._workers", in_process.start)
+    monkeypatch.setattr("segue.collection.scan._workers", in_process.start)
     return in_process
 
 

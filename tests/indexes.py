@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from segue.index.embedding import EmbeddingIndex
-from segue.methods.contract import Method
+from segue.analysis.methods.contract import Method
+from segue.collection.index.embedding import EmbeddingIndex
 
 
 class Axes(Method):

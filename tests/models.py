@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from segue.musicnn import release
-from segue.musicnn.installation import FILE
-from segue.musicnn.weights import pack
+from segue.analysis.musicnn import release
+from segue.analysis.musicnn.installation import FILE
+from segue.analysis.musicnn.weights import pack
 
 KERNELS = [(7, 38), (7, 67), (128, 1), (64, 1), (32, 1)]
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import segue
+from segue.collection import scanning
 from segue.errors import NoModelError, NotAnalysedError
-from segue.library import scanning
 from tests.models import install_stand_in, real_wheel
 from tests.music import song, write
 from tests.programs import run_segue

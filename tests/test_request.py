@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segue.errors import InputError
-from segue.request import Request
+from segue.selection.request import Request
 from tests.music import song, write
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 from starlette.responses import PlainTextResponse
 
-from segue.sockets import HttpServer, listen
+from segue.servers.sockets import HttpServer, listen
 
 
 async def answer_after_shutdown(turns):

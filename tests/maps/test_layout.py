@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.manifold import trustworthiness
 
-from segue.dsp.linear import unit
+from segue.analysis.dsp.linear import unit
 from segue.maps.layout import lay_out, place
 
 

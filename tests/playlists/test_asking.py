@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from segue.errors import InputError
 from segue.library.types import Rating
 from segue.playlists.shapes import shaped
-from segue.request import drawn_seed
+from segue.selection.request import drawn_seed
 from segue.selection.works import in_order, movement
 from segue.track import Track
 from tests.music import song, write

@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from segue import Library
+from segue.analysis.methods import method_named
 from segue.errors import InputError, LibraryError, SeedError
-from segue.methods import method_named
 from segue.radio import tuner
 from tests.music import song, write
 from tests.stations import verdicts, write_song

@@ -26,7 +26,7 @@ def library(tmp_path_factory):
         path = folder / "music" / genre / "Live" / f"{seed}.flac"
         write(path, song(seed=seed, seconds=3), artist=artist, genre=genre)
     with segue.Library(folder / "library") as library, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("segue.scan._workers", InProcess().start)
+        patch.setattr("segue.collection.scan._workers", InProcess().start)
         library.add(folder / "music")
         yield library
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from segue.errors import EmptyLibraryError, ServerError
-from segue.library.servers import client, jellyfin, subsonic
+from segue.servers.client import client, jellyfin, subsonic
 from segue.store.ratings import Rating
 from tests.servers.catalogue import make_copies
 from tests.servers.days import next_day

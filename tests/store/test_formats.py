@@ -16,8 +16,8 @@ from pathlib import Path
 import pytest
 
 import segue
+from segue.collection.scan.walk import stamp
 from segue.errors import LibraryError
-from segue.scan.walk import stamp
 from tests.music import song, write
 from tests.programs import run_segue
 from tests.store.used_music import write_music

@@ -17,12 +17,12 @@ from tests.programs import run_segue
 
 # Scans with a commit after every file, and kills itself before its Nth statement.
 DYING_SCAN = """
-import os, sys, segue, segue.scan, segue.scan.run
+import os, sys, segue, segue.collection.scan, segue.collection.scan.run
 from segue.store import database
 from tests.conftest import InProcess
 folder, music, left = sys.argv[1], sys.argv[2], int(sys.argv[3])
-segue.scan._workers, segue.scan.run._COMMIT_SECONDS = InProcess().start, 1e-3
-rows, record = database.Database.rows, segue.scan.Recorder.record
+segue.collection.scan._workers, segue.collection.scan.run._COMMIT_SECONDS = InProcess().start, 1e-3
+rows, record = database.Database.rows, segue.collection.scan.Recorder.record
 
 def dying_rows(*arguments):
     global left
@@ -35,7 +35,7 @@ def telling_record(self, results):
     record(self, results)
     print(self._report.new, flush=True)
 
-database.Database.rows, segue.scan.Recorder.record = dying_rows, telling_record
+database.Database.rows, segue.collection.scan.Recorder.record = dying_rows, telling_record
 segue.Library(folder).add([music])
 """
 

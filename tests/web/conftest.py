@@ -43,7 +43,7 @@ def api(empty_library):
 def _scanned_once(twelve_songs, tmp_path_factory):
     with segue.Library(tmp_path_factory.mktemp("scanned")) as library:
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("segue.scan._workers", InProcess().start)
+            patch.setattr("segue.collection.scan._workers", InProcess().start)
             library.add([twelve_songs])
         yield library
 

@@ -49,7 +49,7 @@ def records(tmp_path_factory):
     if not folder.exists():  # Each module that imports a fixture has one of its own.
         write_music(folder / "music")
         with segue.Library(folder / "library") as library, pytest.MonkeyPatch.context() as patch:
-            patch.setattr("segue.scan._workers", InProcess().start)
+            patch.setattr("segue.collection.scan._workers", InProcess().start)
             library.add(folder / "music")
             (folder / "music/odd/gone.flac").unlink()
             library.add()

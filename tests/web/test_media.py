@@ -7,7 +7,7 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.audio.covers import cover
+from segue.analysis.audio.covers import cover
 from segue.track import Track
 from segue.web.media.loudness import gain
 from segue.web.media.wav import Wav

@@ -41,7 +41,7 @@ def odd_library(twelve_songs, tmp_path_factory):
         write(music / f"doomed/{number}.flac", song("dance", 8 + number), title=f"Doomed{number}")
     with segue.Library(music.parent / "library") as library:
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("segue.scan._workers", InProcess().start)
+            patch.setattr("segue.collection.scan._workers", InProcess().start)
             library.add([music])
         shutil.rmtree(music / "doomed")
         yield library

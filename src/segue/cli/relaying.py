@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from segue.cli.output import tell
 from segue.errors import InputError
 from segue.library import Library
-from segue.library.servers import Connection
-from segue.sockets import listen
+from segue.servers.sockets import listen
+from segue.store.servers import Connection
 from segue.web.access import stored_token
 from segue.web.guard import is_loopback
 from segue.web.jobs import Jobs

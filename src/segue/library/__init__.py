@@ -6,24 +6,24 @@ What is here, a query loads anyway. The other things that `Library` hands out ar
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from segue.analysis.methods import METHODS, MODEL_METHOD, method_named
+from segue.collection.playlist_files.export import Export
 from segue.library.collection import TIMEOUT, PathLike
 from segue.library.exporting import Exporting
 from segue.library.forgetting import Forgetting
 from segue.library.listening import Listening
 from segue.library.model import Model
 from segue.library.ratings import Ratings
-from segue.library.servers import Uploads
+from segue.library.uploads import Uploads
 from segue.library.watching import Watching
-from segue.methods import METHODS, MODEL_METHOD, method_named
-from segue.playlist_files.export import Export
-from segue.request import DEFAULT_STRATEGY
 from segue.selection.filters import CRITERION_OPTIONS, FILTER_OPTIONS, LOCAL_FILTER_OPTIONS, Filters
+from segue.selection.request import DEFAULT_STRATEGY
 from segue.text import count
 from segue.track import Playlist
 
 if TYPE_CHECKING:
-    from segue.evaluation import Evaluation
     from segue.maps.stored import Map
+    from segue.radio.evaluation import Evaluation
 
 __all__ = [
     "CRITERION_OPTIONS",
@@ -83,7 +83,7 @@ class Library(Uploads, Listening, Model, Ratings, Exporting, Watching):
 
     def evaluation(self, labels: Path | None = None) -> "Evaluation":
         """Prepare to score methods against a table, a folder of genres, or else the tags."""
-        from segue.evaluation import Evaluation
+        from segue.radio.evaluation import Evaluation
 
         return Evaluation(self._indexes, labels)
 

@@ -4,18 +4,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, get_args
 
+from segue.analysis.methods import METHODS, method_named
+from segue.collection.index.fitting import descriptors_in_use
+from segue.collection.index.points import summary_of
+from segue.collection.lookup.foreign import PathMatch, PathMatcher
+from segue.collection.playlist_files.cues import mpd_path, mpd_track
+from segue.collection.recordings.confirming import sure_copies
 from segue.errors import InputError
-from segue.index.fitting import descriptors_in_use
-from segue.index.points import summary_of
 from segue.library.collection import PathLike
 from segue.library.discography import Discography
-from segue.lookup.foreign import PathMatch, PathMatcher
-from segue.methods import METHODS, method_named
 from segue.paths import absolute
-from segue.playlist_files.cues import mpd_path, mpd_track
-from segue.recordings.confirming import sure_copies
-from segue.seeds import resolve, resolve_track
 from segue.selection.filters import Filters
+from segue.selection.seeds import resolve, resolve_track
 from segue.store.search import Field
 from segue.track import Seed, Track
 

@@ -6,19 +6,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from segue.analysis.methods import QUICK_METHOD, method_named
+from segue.collection.folders import FolderState, folder_state
+from segue.collection.index.cache import IndexCache
+from segue.collection.recordings.clustering import find_copies
 from segue.errors import InputError, NoModelError, NotAnalysedError
-from segue.index.cache import IndexCache
-from segue.library.folders import FolderState, folder_state
 from segue.library.forgetting import Forgetting, added_folder
-from segue.methods import QUICK_METHOD, method_named
 from segue.paths import absolute
-from segue.recordings.clustering import find_copies
 from segue.store import Store
 from segue.store.lock import Lock
 from segue.track import Failure, Seed
 
 if TYPE_CHECKING:
-    from segue.scan.recorder import Report
+    from segue.collection.scan.recorder import Report
 
 PathLike = str | os.PathLike[str]
 
@@ -75,10 +75,10 @@ class Collection:
         With no `method`, the model is used if it is installed. Much music is first made ready to
         play without it, and `tell` is told so. The model's turn follows, if it is to `finish`.
         """
-        from segue.library.scanning import scan_with, scan_with_the_best
-        from segue.musicnn.installation import is_installed
-        from segue.scan import Scan
-        from segue.scan.roots import choose_roots
+        from segue.analysis.musicnn.installation import is_installed
+        from segue.collection.scan import Scan
+        from segue.collection.scan.roots import choose_roots
+        from segue.collection.scanning import scan_with, scan_with_the_best
 
         if (jobs is not None and jobs < 1) or not timeout > 0:
             raise InputError("The number of jobs and the time-out must be above zero.")
@@ -103,7 +103,7 @@ class Collection:
 
     def remember_folders(self, paths: Iterable[PathLike]) -> None:
         """Make these folders or files the library's, even during a scan. The next reads them."""
-        from segue.scan.roots import choose_roots
+        from segue.collection.scan.roots import choose_roots
 
         choose_roots(self._store, paths, (), reset=False)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Literal
 
 from segue.library.collection import Collection
-from segue.seeds import MOST_ANCHORS, SeedTracks, evenly
+from segue.selection.seeds import MOST_ANCHORS, SeedTracks, evenly
 from segue.store.albums import AlbumSummary
 from segue.store.artists import ArtistSummary
 from segue.store.best_copy import best_first

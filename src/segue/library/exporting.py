@@ -15,8 +15,8 @@ Tell = Callable[[str], None] | None
 
 def check_copy(folder: PathLike, formats: str | Iterable[str] = ()) -> None:
     """Refuse now, before any long work, a folder or a format that `copy_to` would refuse."""
-    from segue.playlist_files.stick.formats import formats_named
-    from segue.playlist_files.stick.target import check_folder
+    from segue.playlists.stick.formats import formats_named
+    from segue.playlists.stick.target import check_folder
 
     check_folder(_folder(folder))
     formats_named(formats)
@@ -38,8 +38,8 @@ class Exporting(Browsing):
 
         Files in `formats` are copied, and all else becomes MP3. Return the files, the M3U last.
         """
-        from segue.playlist_files.stick.copying import Copier
-        from segue.playlist_files.stick.formats import formats_named
+        from segue.playlists.stick.copying import Copier
+        from segue.playlists.stick.formats import formats_named
 
         copier = Copier(_folder(folder), formats_named(formats), tell, progress)
         return copier.copy(list(tracks), self.folders())
@@ -53,8 +53,8 @@ class Exporting(Browsing):
         environment: Mapping[str, str] = os.environ,
     ) -> range:
         """Add tracks to the end of MPD's queue. Return their places, counted from 1 as by mpc."""
-        from segue.library.mpd.sending import queue_tracks
-        from segue.library.mpd.visit import visiting
+        from segue.mpd.sending import queue_tracks
+        from segue.mpd.visit import visiting
 
         with visiting(self, music_dir, environment) as (client, songs):
             return queue_tracks(client, songs, list(tracks), tell)
@@ -72,8 +72,8 @@ class Exporting(Browsing):
 
         A playlist of that name is replaced only if it is just as this library stored it.
         """
-        from segue.library.mpd.stored_playlists import store_tracks
-        from segue.library.mpd.visit import visiting
+        from segue.mpd.stored_playlists import store_tracks
+        from segue.mpd.visit import visiting
 
         ledger = self.folder / "mpd-playlists.txt"
         with visiting(self, music_dir, environment) as (client, songs):

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from segue.collection.lookup.folders import spellings
 from segue.errors import InputError, SeedError, advised
-from segue.lookup.folders import spellings
 from segue.paths import absolute
-from segue.seeds import resolve
+from segue.selection.seeds import resolve
 from segue.store import Store
 from segue.track import Seed, Track
 

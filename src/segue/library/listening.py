@@ -5,13 +5,13 @@ import time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from segue.collection.recordings.confirming import confirm
 from segue.errors import InputError, SeedError
 from segue.library.browsing import Browsing
 from segue.library.collection import PathLike
 from segue.paths import absolute
-from segue.recordings.confirming import confirm
-from segue.request import Seeds, listed
-from segue.seeds import resolve
+from segue.selection.request import Seeds, listed
+from segue.selection.seeds import resolve
 from segue.store.plays import Verdict
 from segue.store.radios import Station
 from segue.track import Track

@@ -9,7 +9,7 @@ from segue.library.collection import PathLike
 from segue.library.drafts import Drafts
 
 if TYPE_CHECKING:
-    from segue.mixes import Mix
+    from segue.playlists.mixes import Mix
 
 
 class Mixes(Drafts):
@@ -18,8 +18,8 @@ class Mixes(Drafts):
 
         `n` follows the library's size unless given, and the `day` is today.
         """
-        from segue.mixes.daily import mixes_of
-        from segue.mixes.folder import MixFolder
+        from segue.playlists.mixes.daily import mixes_of
+        from segue.playlists.mixes.folder import MixFolder
 
         if n is None and (folder := MixFolder.remembered(self._store)):
             n = folder.n
@@ -27,7 +27,7 @@ class Mixes(Drafts):
 
     def stored_mixes(self) -> "list[Mix]":
         """Return today's mixes as they were stored, if they have been made. This is quick."""
-        from segue.mixes import REDISCOVERY, Mix
+        from segue.playlists.mixes import REDISCOVERY, Mix
 
         stored = self._store.mixes.of_day(date.today())
         mixes = [Mix(self.tracks_by_id(m.track_ids), n, m.name, m.id) for n, m in stored.items()]
@@ -40,7 +40,7 @@ class Mixes(Drafts):
 
         Return a sentence on each file that was left alone.
         """
-        from segue.mixes.folder import MixFolder
+        from segue.playlists.mixes.folder import MixFolder
 
         old = MixFolder.remembered(self._store)
         target = MixFolder.of(folder, old.n if old and n is None else n, how)
@@ -50,7 +50,7 @@ class Mixes(Drafts):
 
     def mix_folder(self) -> Path | None:
         """Return the folder that the mixes are written to each day."""
-        from segue.mixes.folder import MixFolder
+        from segue.playlists.mixes.folder import MixFolder
 
         folder = MixFolder.remembered(self._store)
         return folder.path if folder else None
@@ -61,7 +61,7 @@ class Mixes(Drafts):
 
     def refresh_mixes(self) -> list[str]:
         """Make today's mixes, and write them to their folder. Return what was left alone."""
-        from segue.mixes.folder import MixFolder
+        from segue.playlists.mixes.folder import MixFolder
 
         mixes, folder = self.mixes(), MixFolder.remembered(self._store)
         return folder.write(self._store, mixes) if folder else []
@@ -72,7 +72,7 @@ class Mixes(Drafts):
         That is each saved playlist, and the mixes if they were ever asked for. One that fails does
         not stop the others. Return a message on each thing that was left alone.
         """
-        from segue.saved.refreshing import refresh
+        from segue.playlists.saved.refreshing import refresh
 
         messages = []
         if self._store.settings.get("mixes found in"):

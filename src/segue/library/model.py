@@ -9,7 +9,7 @@ from segue.library.collection import Collection, PathLike
 from segue.paths import absolute
 
 if TYPE_CHECKING:
-    from segue.musicnn.installation import ModelStatus
+    from segue.analysis.musicnn.installation import ModelStatus
 
 
 class Model(Collection):
@@ -19,22 +19,22 @@ class Model(Collection):
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> "ModelStatus":
         """Fetch the authors' release, or take it from a file. `progress` is told of bytes."""
-        from segue.library.scanning import choose_default
-        from segue.musicnn.installation import install
+        from segue.analysis.musicnn.installation import install
+        from segue.collection.scanning import choose_default
 
         status = install(self.folder, None if source is None else absolute(source), progress)
         choose_default(self._store)
         return status
 
     def model_status(self) -> "ModelStatus":
-        from segue.musicnn.installation import status
+        from segue.analysis.musicnn.installation import status
 
         return status(self.folder)
 
     def remove_model(self) -> bool:
         """Return whether there was one. What it has heard stays."""
-        from segue.library.scanning import choose_default
-        from segue.musicnn.installation import remove
+        from segue.analysis.musicnn.installation import remove
+        from segue.collection.scanning import choose_default
 
         removed = remove(self.folder)
         choose_default(self._store)
@@ -42,7 +42,7 @@ class Model(Collection):
 
     def should_mention_model(self) -> bool:
         """Return True once, unless the model is installed."""
-        from segue.musicnn.installation import is_installed
+        from segue.analysis.musicnn.installation import is_installed
 
         if not (is_installed(self.folder) or self._store.settings.get("model mentioned")):
             with suppress(LibraryError):

@@ -4,15 +4,15 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.playlist_files.export import Export
+from segue.collection.playlist_files.source import is_list
 from segue.errors import InputError
-from segue.index.embedding import EmbeddingIndex
 from segue.library.browsing import Browsing
 from segue.library.collection import PathLike
-from segue.playlist_files.export import Export
-from segue.playlist_files.source import is_list
-from segue.request import Request, Seeds, listed
-from segue.seeds import kind_of_set, resolve
 from segue.selection.filters import Filters
+from segue.selection.request import Request, Seeds, listed
+from segue.selection.seeds import kind_of_set, resolve
 from segue.track import Playlist, Seed, Track
 
 if TYPE_CHECKING:
@@ -125,7 +125,7 @@ class Playlists(Browsing):
 
         The first stays first. Any that cannot be listened to come last, and `notice` says so.
         """
-        from segue.playlist_files.reading import read_playlist
+        from segue.collection.playlist_files.reading import read_playlist
         from segue.playlists.sorting import sort_tracks
 
         index = self._index(method, weights)
@@ -146,7 +146,7 @@ class Playlists(Browsing):
 
         Copies that have not been heard in full are decoded now, and `progress` is told of that.
         """
-        from segue.recordings.duplicates import duplicates
+        from segue.collection.recordings.duplicates import duplicates
 
         if not self.count():
             return []

@@ -10,7 +10,7 @@ from segue.paths import absolute
 from segue.store.ratings import Rating
 
 if TYPE_CHECKING:
-    from segue.ratings import ImportedRatings
+    from segue.collection.ratings import ImportedRatings
 
 
 class Ratings(Collection):
@@ -20,7 +20,7 @@ class Ratings(Collection):
 
     def import_ratings(self, path: PathLike, scale: float | None = None) -> "ImportedRatings":
         """Read ratings, play counts and last plays from a table. `scale` is what five stars are."""
-        from segue.ratings import import_ratings
+        from segue.collection.ratings import import_ratings
 
         return import_ratings(self._store, absolute(path), scale)
 

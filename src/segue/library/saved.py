@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from segue.collection.playlist_files.source import is_list
 from segue.errors import InputError
 from segue.library.collection import PathLike
 from segue.library.playlists import Playlists
-from segue.playlist_files.source import is_list
-from segue.request import Seeds, listed
-from segue.saved import SavedPlaylist
+from segue.playlists.saved import SavedPlaylist
+from segue.selection.request import Seeds, listed
 from segue.store.playlists import PlaylistKey
 from segue.track import Seed, Track
 
 if TYPE_CHECKING:
-    from segue.saved.working_copy import WorkingCopy
+    from segue.playlists.saved.working_copy import WorkingCopy
 
 
 class Saved(Playlists):
@@ -33,7 +33,7 @@ class Saved(Playlists):
 
         Raise EditedError if that would lose hand edits to a list of this name, unless to `replace`.
         """
-        from segue.saved.saving import save
+        from segue.playlists.saved.saving import save
 
         return save(self._indexes, name, playlist, replace=replace)
 
@@ -52,7 +52,7 @@ class Saved(Playlists):
 
         Raise EditedError if a file has changes that cannot be kept, unless to `overwrite` them.
         """
-        from segue.saved.refreshing import refresh
+        from segue.playlists.saved.refreshing import refresh
 
         stored = self._store.playlists.changeable(name)
         return refresh(self._indexes, stored.id, overwrite=overwrite, forget_edits=forget_edits)
@@ -61,20 +61,20 @@ class Saved(Playlists):
         self, name: PlaylistKey, seeds: Seeds, at: int | None = None
     ) -> SavedPlaylist:
         """Put all tracks of some seeds at a position, or else at the end."""
-        from segue.saved.editing import add
+        from segue.playlists.saved.editing import add
 
         tracks = self.listed_tracks(seeds)
         return self._edit(name, lambda copy: add(copy, tracks, at))
 
     def remove_from_playlist(self, name: PlaylistKey, positions: Iterable[int]) -> SavedPlaylist:
         """Take tracks out. A refresh does not bring them back."""
-        from segue.saved.editing import remove
+        from segue.playlists.saved.editing import remove
 
         return self._edit(name, lambda copy: remove(copy, positions))
 
     def move_in_playlist(self, name: PlaylistKey, position: int, to: int) -> SavedPlaylist:
         """Move a track. It stays there at a refresh."""
-        from segue.saved.editing import move
+        from segue.playlists.saved.editing import move
 
         return self._edit(name, lambda copy: move(copy, position, to))
 
@@ -88,7 +88,7 @@ class Saved(Playlists):
 
     def rename_playlist(self, name: PlaylistKey, new_name: str) -> None:
         """Its files keep their names. A draft becomes a saved playlist."""
-        from segue.saved.requests import follow_renaming
+        from segue.playlists.saved.requests import follow_renaming
 
         with self._store.transaction():
             stored = self._store.playlists.changeable(name)
@@ -102,7 +102,7 @@ class Saved(Playlists):
 
     def detach_playlist(self, name: PlaylistKey, file: PathLike) -> None:
         """Leave a file that it was exported to alone from now on."""
-        from segue.saved.files import lasting_path
+        from segue.playlists.saved.files import lasting_path
 
         stored, path = self._store.playlists.get(name), lasting_path(file)
         if path not in (each.path for each in self._store.exports.of(stored.id)):
@@ -113,7 +113,7 @@ class Saved(Playlists):
 
     def listed_tracks(self, seeds: Seeds) -> list[Track]:
         """Return all tracks of some seeds in order, and of a playlist file, every entry."""
-        from segue.playlist_files.reading import read_playlist
+        from segue.collection.playlist_files.reading import read_playlist
 
         tracks: list[Track] = []
         for seed in listed(seeds):
@@ -132,8 +132,8 @@ class Saved(Playlists):
         write = partial(super().export, tracks, file, **how)
         if not (file and isinstance(tracks, SavedPlaylist)):
             return write()
-        from segue.saved.files import lasting_path
-        from segue.saved.saving import export
+        from segue.playlists.saved.files import lasting_path
+        from segue.playlists.saved.saving import export
 
         path = lasting_path(file)
         is_scratch = path.parent == self.folder.resolve()  # As the file that --open hands over.
@@ -142,7 +142,7 @@ class Saved(Playlists):
         return export(self._store, tracks.details.id, path, how, write)
 
     def _working_copy(self, name: PlaylistKey) -> "WorkingCopy":
-        from segue.saved.working_copy import WorkingCopy
+        from segue.playlists.saved.working_copy import WorkingCopy
 
         return WorkingCopy(self._store, name)
 

@@ -1,17 +1,17 @@
 """What `Library` hands out beyond tracks, for the front ends that name it."""
 
-from segue.evaluation import Evaluation
-from segue.evaluation.listeners import PLAYLIST, TOO_FEW
-from segue.evaluation.retrieval import Scores
-from segue.evaluation.simulation import Skips
 from segue.maps.stored import Map
-from segue.mixes import Mix
+from segue.playlists.mixes import Mix
+from segue.playlists.saved import SavedPlaylist
+from segue.radio.evaluation import Evaluation
+from segue.radio.evaluation.listeners import PLAYLIST, TOO_FEW
+from segue.radio.evaluation.retrieval import Scores
+from segue.radio.evaluation.simulation import Skips
 from segue.radio.history import Play
 from segue.radio.list_session import ListSession
 from segue.radio.session import Session
 from segue.radio.steps import Step
 from segue.radio.strategies import STRATEGIES, strategy_named
-from segue.saved import SavedPlaylist
 from segue.store.albums import AlbumSummary
 from segue.store.artists import ArtistSummary
 from segue.store.drafts import Summary

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from segue.library.collection import TIMEOUT, Collection, PathLike
 
 if TYPE_CHECKING:
-    from segue.scan.recorder import Report
+    from segue.collection.scan.recorder import Report
 
 
 class Watching(Collection):
     def changes(self) -> Iterator[list[Path]]:
         """Yield, for ever, the paths whose music has changed and come to rest. First come all."""
-        from segue.watching import changes
+        from segue.collection.watching import changes
 
         return changes(self.folders, self.folder)
 
@@ -26,9 +26,9 @@ class Watching(Collection):
 
         Unlike `add`, it never adds a folder, and a path need not exist any more.
         """
-        from segue.library.scanning import scan_with_the_best
-        from segue.scan import Scan
-        from segue.scan.roots import within_roots
+        from segue.collection.scan import Scan
+        from segue.collection.scan.roots import within_roots
+        from segue.collection.scanning import scan_with_the_best
 
         with self._store.scan_lock.when_free():
             roots = within_roots(self._store, paths)

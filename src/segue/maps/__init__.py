@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segue.index.cache import IndexCache
+from segue.collection.index.cache import IndexCache
 from segue.maps.colouring import colourings
 from segue.maps.layout import lay_out, place
 from segue.maps.stored import Map, read_map, write_map

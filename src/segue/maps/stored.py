@@ -8,9 +8,9 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
+from segue.analysis.methods.contract import Floats
 from segue.atomic import replacing
 from segue.maps.colouring import Colouring
-from segue.methods.contract import Floats
 
 FILE_NAME = "map.npz"
 

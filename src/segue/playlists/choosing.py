@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segue.analysis.methods.contract import Floats
+from segue.collection.index.ranking import Rows, nearest, ranking
 from segue.errors import InputError
-from segue.index.ranking import Rows, nearest, ranking
-from segue.methods.contract import Floats
-from segue.seeds import MOST_ANCHORS, SeedTracks, anchors_of, evenly
+from segue.selection.seeds import MOST_ANCHORS, SeedTracks, anchors_of, evenly
 from segue.selection.selector import Selector
 from segue.text import clock, count
 from segue.track import Playlist, Track

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.index.embedding import EmbeddingIndex
-from segue.index.ranking import Rows
-from segue.methods.contract import Floats
+from segue.analysis.methods.contract import Floats
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.ranking import Rows
 from segue.selection.separation import Keys, clashes
 
 LONGEST_LEG = 1000

@@ -11,13 +11,13 @@ from typing import Literal
 
 import numpy as np
 
+from segue.analysis.methods.contract import Floats
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.points import point_of
 from segue.errors import InputError
-from segue.index.embedding import EmbeddingIndex
-from segue.index.points import point_of
-from segue.methods.contract import Floats
 from segue.playlists.similar import allowed_rows
-from segue.seeds import SeedTracks
 from segue.selection.filters import Filters
+from segue.selection.seeds import SeedTracks
 from segue.store import Store
 
 WIDTH = 0.1

@@ -6,14 +6,14 @@ from functools import cache, partial
 
 import numpy as np
 
+from segue.collection.index.cache import IndexCache
+from segue.collection.index.points import point_of
 from segue.errors import InputError
-from segue.index.cache import IndexCache
-from segue.index.points import point_of
 from segue.playlists.choosing import Chooser, Length
 from segue.playlists.flow import flow
 from segue.playlists.shapes import shaped
-from segue.request import SHAPES, USUAL_LENGTH, Request, drawn_seed
-from segue.seeds import anchors_of, resolve_request
+from segue.selection.request import SHAPES, USUAL_LENGTH, Request, drawn_seed
+from segue.selection.seeds import anchors_of, resolve_request
 from segue.selection.selector import Selector
 from segue.selection.separation import separation_keys
 from segue.selection.unwelcome import unwelcome_rows

@@ -7,16 +7,16 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from segue.analysis.methods.contract import Floats
+from segue.collection.index.cache import IndexCache
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.points import point_of
+from segue.collection.index.ranking import Rows, ranking
+from segue.collection.recordings.confirming import sure_copies
 from segue.errors import InputError, advised
-from segue.index.cache import IndexCache
-from segue.index.embedding import EmbeddingIndex
-from segue.index.points import point_of
-from segue.index.ranking import Rows, ranking
-from segue.methods.contract import Floats
-from segue.recordings.confirming import sure_copies
-from segue.request import USUAL_LENGTH, Request
-from segue.seeds import SeedTracks, anchors_of, resolve_request
 from segue.selection.filters import Filters
+from segue.selection.request import USUAL_LENGTH, Request
+from segue.selection.seeds import SeedTracks, anchors_of, resolve_request
 from segue.selection.selector import Selector
 from segue.selection.separation import clashes, separation_keys
 from segue.selection.unwelcome import unwelcome_rows

@@ -5,13 +5,13 @@ from itertools import islice
 
 import numpy as np
 
+from segue.analysis.methods.contract import Floats
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.points import point_of
+from segue.collection.index.ranking import Rows, nearest, ranking
 from segue.errors import InputError
-from segue.index.embedding import EmbeddingIndex
-from segue.index.points import point_of
-from segue.index.ranking import Rows, nearest, ranking
-from segue.methods.contract import Floats
-from segue.seeds import SeedTracks
 from segue.selection.filters import Filters
+from segue.selection.seeds import SeedTracks
 from segue.selection.selector import Selector
 from segue.store import Store
 from segue.track import Match

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.points import point_of
+from segue.collection.playlist_files.entry import Entry
 from segue.errors import InputError, SeedError, advised
-from segue.index.embedding import EmbeddingIndex
-from segue.index.points import point_of
-from segue.playlist_files.entry import Entry
 from segue.playlists.flow import flow
 from segue.playlists.shapes import shaped
-from segue.request import SHAPES
 from segue.selection.filters import check_spacing
+from segue.selection.request import SHAPES
 from segue.selection.rules import load_rules
 from segue.selection.separation import separation_keys
 from segue.selection.works import in_order

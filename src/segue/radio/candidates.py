@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import numpy as np
 
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.ranking import Mask
 from segue.errors import SeedError
-from segue.index.embedding import EmbeddingIndex
-from segue.index.ranking import Mask
 from segue.radio.history import SessionHistory
 from segue.radio.replays import replays
 from segue.selection import works

@@ -9,17 +9,17 @@ from itertools import chain, islice
 
 import numpy as np
 
+from segue.collection.index.cache import IndexCache
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.ranking import Mask, ranking
 from segue.errors import NotAnalysedError
-from segue.index.cache import IndexCache
-from segue.index.embedding import EmbeddingIndex
-from segue.index.ranking import Mask, ranking
 from segue.radio.candidates import Candidates
 from segue.radio.history import LIKED, Play, SessionHistory
 from segue.radio.preferences import PreferenceModel, Reason
 from segue.radio.replays import are_due, rested_before
 from segue.radio.strategies import Strategy, strategy_named
-from segue.request import Request
-from segue.seeds import resolve_track
+from segue.selection.request import Request
+from segue.selection.seeds import resolve_track
 from segue.store.plays import Verdict
 from segue.track import Seed, Track
 

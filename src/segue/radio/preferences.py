@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from segue.analysis.methods.contract import Floats
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.points import point_of
 from segue.errors import SeedError
-from segue.index.embedding import EmbeddingIndex
-from segue.index.points import point_of
-from segue.methods.contract import Floats
 from segue.radio.history import LIKED, PINNED, Play, key_of
 from segue.radio.strategies import StrategyMaker
 from segue.radio.strategies.statistics import typical_feature_distances

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from segue.analysis.methods import QUICK_METHOD, method_named
+from segue.analysis.methods.describing import unpack
+from segue.collection.index.cache import IndexCache
+from segue.collection.recordings.matching import copy_in_library, namesake
 from segue.errors import NotAnalysedError
-from segue.index.cache import IndexCache
-from segue.methods import QUICK_METHOD, method_named
-from segue.methods.describing import unpack
 from segue.names import are_other_versions, likeness
-from segue.recordings.matching import copy_in_library, namesake
 from segue.store import Store
 from segue.track import Identity, Track
 

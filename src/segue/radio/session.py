@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from segue.collection.index.cache import IndexCache
+from segue.collection.index.embedding import EmbeddingIndex
 from segue.errors import SeedError, advised
-from segue.index.cache import IndexCache
-from segue.index.embedding import EmbeddingIndex
 from segue.radio.history import Change, Play, SessionHistory
 from segue.radio.live import Radio
 from segue.radio.recent import radio_name
 from segue.radio.steps import Step, return_to
 from segue.radio.verdicts import SKIP_BEFORE, verdict_for
-from segue.request import Request
+from segue.selection.request import Request
 from segue.store.plays import Verdict
 from segue.store.sessions import Progress, StoredSession
 from segue.track import Seed, Track

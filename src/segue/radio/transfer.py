@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, get_args
 
+from segue.collection.index.cache import IndexCache
 from segue.errors import InputError
-from segue.index.cache import IndexCache
 from segue.radio.recognising import Fingerprint, fingerprint, recognise
-from segue.request import Request
+from segue.selection.request import Request
 from segue.store import Store
 from segue.store.plays import StoredPlay, Verdict
 from segue.text import read_text

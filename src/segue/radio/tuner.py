@@ -8,19 +8,19 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from segue.analysis.methods import method_named
+from segue.collection.index.cache import IndexCache
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.points import point_of
 from segue.errors import InputError, SeedError
-from segue.index.cache import IndexCache
-from segue.index.embedding import EmbeddingIndex
-from segue.index.points import point_of
-from segue.methods import method_named
 from segue.radio.history import SessionHistory
 from segue.radio.list_session import ListSession
 from segue.radio.live import Radio
 from segue.radio.session import Session, not_in_library
 from segue.radio.strategies import strategy_named
-from segue.request import Request, Seeds, drawn_seed
-from segue.seeds import anchors_of, resolve_request, resolve_track
 from segue.selection.filters import Filters
+from segue.selection.request import Request, Seeds, drawn_seed
+from segue.selection.seeds import anchors_of, resolve_request, resolve_track
 from segue.store.plays import Verdict
 from segue.track import Track
 

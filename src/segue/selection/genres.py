@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from segue.analysis.methods.contract import Floats
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.points import point_of
+from segue.collection.index.ranking import nearest
 from segue.errors import InputError, advised
-from segue.index.embedding import EmbeddingIndex
-from segue.index.points import point_of
-from segue.index.ranking import nearest
-from segue.methods.contract import Floats
 from segue.names import genre_words
 from segue.selection.families import Families, genres_in
 from segue.store import Store

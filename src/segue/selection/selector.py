@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.points import point_of, summary_of
+from segue.collection.index.ranking import Rows, ranking
+from segue.collection.recordings.confirming import confirm
+from segue.collection.recordings.matching import copy_in_library
 from segue.errors import advised
-from segue.index.embedding import EmbeddingIndex
-from segue.index.points import point_of, summary_of
-from segue.index.ranking import Rows, ranking
-from segue.recordings.confirming import confirm
-from segue.recordings.matching import copy_in_library
 from segue.selection.filters import Filters
 from segue.selection.rules import load_rules
 from segue.selection.separation import ArtistSeparation, Keys, separation_keys

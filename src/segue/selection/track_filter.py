@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from segue.index.embedding import EmbeddingIndex
+from segue.collection.index.embedding import EmbeddingIndex
 from segue.names import did_you_mean
 from segue.selection.criteria import Criterion, Genre, criteria
 from segue.selection.filters import Filters

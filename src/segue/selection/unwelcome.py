@@ -2,8 +2,8 @@
 
 import time
 
-from segue.index.embedding import EmbeddingIndex
-from segue.index.ranking import Rows
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.ranking import Rows
 from segue.selection.filters import Filters
 from segue.store import Store
 

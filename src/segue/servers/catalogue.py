@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from segue.errors import InputError, SeedError
 from segue.library import Library
-from segue.library.servers import Connection
+from segue.store.servers import Connection
 from segue.track import Track
 
 MOST_SEEDS = 6

@@ -13,7 +13,7 @@ from segue.servers.plugin.polling import Poller
 from segue.servers.relay.app import Relay
 from segue.servers.relay.tunnel import Tunnel
 from segue.servers.relay.upstream import Upstream
-from segue.sockets import hosted
+from segue.servers.sockets import hosted
 
 Clock = Callable[[], float]
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from starlette.types import ASGIApp
 
 from segue.errors import InputError
-from segue.sockets import HttpServer, listen
+from segue.servers.sockets import HttpServer, listen
 
 # Containers, virtual machines and tunnels, which a phone is less likely to be on.
 _VIRTUAL = "docker", "br-", "bridge", "podman", "lx", "v", "tun", "utun", "tailscale", "wg", "zt"

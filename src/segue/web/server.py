@@ -10,7 +10,7 @@ from importlib import import_module
 
 from segue.errors import InputError
 from segue.library import Library
-from segue.sockets import HttpServer, listen
+from segue.servers.sockets import HttpServer, listen
 from segue.web.access import Access, stored_token
 from segue.web.app import create_app
 from segue.web.phone import PhoneDoor

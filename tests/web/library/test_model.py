@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from segue.musicnn import release
+from segue.analysis.musicnn import release
 from tests.models import real_wheel
 from tests.web.site import PHONE, press
 

@@ -10,7 +10,7 @@ from typer.core import TyperGroup
 from segue.cli.options import JsonOption, new_app, open_library
 from segue.cli.output import print_json, print_table, tell
 from segue.errors import InputError, needs_server
-from segue.library.servers import Connection
+from segue.store.servers import Connection
 
 PASSWORD_VARIABLE = "SEGUE_SERVER_PASSWORD"
 
@@ -59,7 +59,7 @@ def add(
 
     The password is read from $SEGUE_SERVER_PASSWORD or a pipe, or else asked for.
     """
-    from segue.library.servers.address import parse_address
+    from segue.servers.client.address import parse_address
 
     if not (parse_address(url).user or user.strip()):
         raise InputError("Give your name on the server with --user NAME.")

@@ -52,7 +52,7 @@ def radio(
     """Play an endless radio in MPD. Listening is a yes, and Next is a no."""
     if not mpd:
         raise InputError("Say where to play: add --mpd, or use the browser with: segue play")
-    from segue.players.mpd import Player
+    from segue.mpd.radio import Player
 
     library = open_library(context)
     for notice in library.check_filters(**filters):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from segue.collection.index.embedding import EmbeddingIndex
 from segue.errors import InputError
-from segue.index.embedding import EmbeddingIndex
 from segue.radio.strategies.adaptation import Adaptation
 from segue.radio.strategies.baselines import FixedList, Shuffle
 from segue.radio.strategies.contract import Strategy

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.index.embedding import EmbeddingIndex
-from segue.index.ranking import Mask, Rows, ranking
-from segue.methods.contract import Floats
+from segue.analysis.methods.contract import Floats
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.ranking import Mask, Rows, ranking
 
 
 class Feedback(NamedTuple):

@@ -7,9 +7,9 @@ from itertools import chain, islice
 
 import numpy as np
 
-from segue.index.embedding import EmbeddingIndex
-from segue.index.ranking import Mask, Rows
-from segue.methods.contract import Floats
+from segue.analysis.methods.contract import Floats
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.ranking import Mask, Rows
 from segue.radio.strategies.contract import Feedback, Strategy
 from segue.radio.strategies.kernels import VectorKernel
 from segue.radio.strategies.memory import Memory, Observations

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from segue.index.embedding import EmbeddingIndex
-from segue.methods.contract import Floats
+from segue.analysis.methods.contract import Floats
+from segue.collection.index.embedding import EmbeddingIndex
 from segue.radio.strategies.statistics import per_index, typical_distance, typical_feature_distances
 
 SHARPNESS = 2.5

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.index.embedding import EmbeddingIndex
-from segue.index.ranking import Mask, Rows
-from segue.methods.contract import Floats
+from segue.analysis.methods.contract import Floats
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.ranking import Mask, Rows
 from segue.radio.strategies.contract import Feedback
 from segue.radio.strategies.kernels import AngleKernel, VectorKernel
 

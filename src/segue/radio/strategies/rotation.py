@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from segue.index.ranking import Mask
-from segue.methods.contract import Floats
+from segue.analysis.methods.contract import Floats
+from segue.collection.index.ranking import Mask
 from segue.radio.strategies.memory import Observations
 
 STRIKES = 2

@@ -9,9 +9,9 @@ from typing import Self
 
 from segue.errors import NotAnalysedError, needs_scan
 from segue.paths import absolute
-from segue.seeds import ids_in
 from segue.selection.criteria import ranges
 from segue.selection.criteria.kinds import Criterion, Range, Roots
+from segue.selection.seeds import ids_in
 from segue.store import Store
 from segue.track import Track
 

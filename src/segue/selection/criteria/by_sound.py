@@ -79,7 +79,7 @@ class Sounds(Criterion):
     metavar, about = "WORDS", f"these sounds (needs the model): {', '.join(WORDS)}"
 
     def __init__(self, texts: list[str], roots: Roots) -> None:
-        from segue.sounds import parse_sounds
+        from segue.selection.sounds import parse_sounds
 
         super().__init__(texts, roots)
         self._words = set(parse_sounds(texts))
@@ -123,7 +123,7 @@ def _require_scan(store: Store) -> dict[str, list[str]]:
 def _require_model(store: Store) -> dict[str, list[str]]:
     if store.tracks.has_trait("vocals"):
         return {}
-    from segue.musicnn.installation import is_installed
+    from segue.analysis.musicnn.installation import is_installed
 
     if is_installed(store.folder):
         raise NotAnalysedError(needs_scan("The model has not heard your music yet."))

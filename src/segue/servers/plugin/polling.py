@@ -16,7 +16,7 @@ from segue.servers.playback import PROMPTLY, Report, State
 from segue.servers.plugin.callers import Callers
 
 if TYPE_CHECKING:
-    from segue.library.servers.client import Client, Playing
+    from segue.servers.client.client import Client, Playing
 
 BUSY_SECONDS, IDLE_SECONDS = 2.0, 10.0
 """Between polls. A song that is skipped sooner may go unseen."""

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Header, HTTPException, Response
 from pydantic import BaseModel, Field
 
-from segue.audio.files import open_audio
+from segue.analysis.audio.files import open_audio
 from segue.errors import AudioError, reason
 from segue.text import one_line
 from segue.track import Track

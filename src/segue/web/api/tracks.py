@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from segue.audio import covers
+from segue.analysis.audio import covers
 from segue.web.api import discography, mixes
 from segue.web.api.common import Id, Limit, Offset, Page, Served, Text, TrackView, find_track
 

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
-from segue.audio.files import open_audio
-from segue.audio.sound import DecodedSound
-from segue.dsp.replaygain import BLOCK, RATE, ReplayGain
+from segue.analysis.audio.files import open_audio
+from segue.analysis.audio.sound import DecodedSound
+from segue.analysis.dsp.replaygain import BLOCK, RATE, ReplayGain
 from segue.track import Track
 
 _EXCERPTS, _SECONDS = 10, 2.0

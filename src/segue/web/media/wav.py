@@ -8,8 +8,8 @@ import numpy as np
 import soxr
 from numpy.typing import NDArray
 
-from segue.audio.files import open_audio
-from segue.dsp.pcm import FULL_SCALE
+from segue.analysis.audio.files import open_audio
+from segue.analysis.dsp.pcm import FULL_SCALE
 from segue.errors import AudioError
 from segue.track import Track
 

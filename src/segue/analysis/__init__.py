@@ -1,0 +1,1 @@
+"""From audio files to descriptions, and the methods that compare them. Nothing here is stored."""

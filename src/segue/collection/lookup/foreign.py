@@ -1,0 +1,137 @@
+"""The one matcher from a path that is not this machine's to a file of the library.
+
+Playlists from other computers, MPD and people all name a file by a path that only ends like ours.
+"""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from segue.collection.lookup.generic import holds_music, is_disc, is_generic
+from segue.names import artists, plain
+from segue.store import Store
+from segue.text import words
+
+Ending = tuple[str, ...]
+"""The last parts of a path, from the name backward."""
+
+_FEW_NAMESAKES = 4
+
+
+class PathMatch(NamedTuple):
+    paths: Sequence[Path] = ()
+    """The files that end most like the foreign path. With more than one, it is ambiguous."""
+
+    whole: bool = False
+    """Whether they end in all of it."""
+
+
+class PathMatcher:
+    """Use one for a whole list: it reads the files of each name once, however many share it.
+
+    Case and the kind of slash never count. In a path that a person has `typed`, neither do accents
+    and punctuation. In a program's they do, or "C#.flac" would be taken for "C.flac".
+    """
+
+    def __init__(self, store: Store, *, typed: bool = False, missing: bool = False) -> None:
+        self._store, self._typed, self._missing = store, typed, missing
+        self._endings: dict[str, dict[Ending, list[Path]]] = {}
+        self._learned: dict[str, list[str]] | None = None
+
+    def learn(self, files: Iterable[str]) -> None:
+        """Match against just these. For a whole collection, that is quicker than name by name."""
+        self._learned = defaultdict(list)
+        for file in files:
+            for name in self._ending(os.path.basename(file))[:1]:
+                self._learned[name].append(file)
+
+    def match(self, foreign: str) -> PathMatch:
+        """Find the files that end in all of a path, or else in enough of it."""
+        shared, rest, paths = self._split(foreign)
+        if not paths or (rest and not self._is_enough(shared, rest, paths[0])):
+            return PathMatch()
+        return PathMatch(paths, whole=not rest)
+
+    def file(self, foreign: str) -> Path | None:
+        """Return the one file that a playlist's entry must mean. "CD1/01.flac" may mean any."""
+        shared, rest, paths = self._split(foreign)
+        return paths[0] if len(paths) == 1 and self._is_enough(shared, rest, paths[0]) else None
+
+    def _split(self, foreign: str) -> tuple[Ending, Ending, list[Path]]:
+        """Return the longest ending that any files share, the folders before it, and the files."""
+        files = self._named(wanted[0]) if (wanted := self._ending(foreign)) else {}
+        parts = 0
+        while parts < len(wanted) and wanted[: parts + 1] in files:
+            parts += 1
+        return wanted[:parts], wanted[parts:], files.get(wanted[:parts], [])
+
+    def _is_enough(self, shared: Ending, theirs: Ending, path: Path) -> bool:
+        """Whether two paths differ only in where the music is kept, and not in whose it is."""
+        name, *folders = shared
+        if theirs and not folders:
+            return False
+        names = [name.rpartition(".")[0] or name, *folders]
+        own = self._ending(str(path))[len(shared) :]
+        we_start = _is_top(own) or own in self._tops
+        is_telling = not all(map(is_generic, names))
+        albums = [folder for folder in folders if not is_disc(folder)]
+        if _is_top(theirs) and (is_telling or (we_start and albums)):
+            return True
+        # The folder before the ending may be an artist's, on either side.
+        tagged = {artist for track in self._store.tracks.at(path) for artist in artists(track)}
+        if any(_mentions((*shared, *theirs[:2]), artist) for artist in tagged):
+            return True
+        if own and not we_start and _mentions(theirs[:1], own[0]):
+            return True
+        if not is_telling or any(_mentions(own[:1], artist) for artist in tagged):
+            return False
+        return we_start or (len(albums) > 1 and not is_generic(albums[-1]))
+
+    @cached_property
+    def _tops(self) -> set[Ending]:
+        """The library's music folders, and those that lead to them."""
+        roots = [self._ending(str(root)) for root in self._store.files.roots()]
+        return {root[start:] for root in roots for start in range(len(root))}
+
+    def _named(self, name: str) -> dict[Ending, list[Path]]:
+        """Return the files of one name, by each of their endings."""
+        if name in self._endings:
+            return self._endings[name]
+        if self._learned is None:
+            files = self._store.search.files(name, missing=self._missing)
+        else:
+            files = self._learned.get(name, [])
+        endings = defaultdict(list)
+        for file in files:
+            if (ending := self._ending(file))[0] == name:
+                path = Path(file)
+                for parts in range(1, len(ending) + 1):
+                    endings[ending[:parts]].append(path)
+        # Kept for every file of a collection, they would double the memory of a sync.
+        if self._learned is None or len(files) > _FEW_NAMESAKES:
+            self._endings[name] = endings
+        return endings
+
+    def _ending(self, path: str) -> Ending:
+        parts = re.split(r"[\\/]", unicodedata.normalize("NFC", path).casefold())
+        return tuple(
+            (self._typed and " ".join(words(part))) or part
+            for part in reversed(parts)
+            if part not in ("", ".", "..")
+        )
+
+
+def _is_top(folders: Ending) -> bool:
+    """Whether the last of some folders is where music is kept, as D:\\Music or /home/me is."""
+    return not folders or holds_music(folders[0]) or folders[1:2] in (("users",), ("home",))
+
+
+def _mentions(parts: Ending, name: str) -> bool:
+    """Whether a part has a name's words, as "Beatles, The" and "Beatles - 1969" have."""
+    wanted = set(plain(name).split())
+    return any(wanted <= set(plain(part).split()) for part in parts)

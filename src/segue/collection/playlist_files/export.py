@@ -1,0 +1,129 @@
+"""A playlist's way out: its format, its paths, its player, and its file."""
+
+import os
+import stat
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from segue.analysis.audio.kinds import AUDIO, SHEET, extension
+from segue.atomic import replacing
+from segue.collection.playlist_files.carrying import Carried
+from segue.collection.playlist_files.cues import MPD_NAME, UnplayableError
+from segue.collection.playlist_files.entry import Entry, Located
+from segue.collection.playlist_files.finding import named_path
+from segue.collection.playlist_files.formats import FORMATS
+from segue.collection.playlist_files.locating import Locator
+from segue.collection.playlist_files.path_style import PathStyle, as_uri, is_address
+from segue.collection.playlist_files.ranges import MPV_NAME
+from segue.collection.playlist_files.source import PathLike, is_binary
+from segue.errors import InputError, advised, reason
+from segue.store import Store
+from segue.track import Track
+
+PLAYERS = ("vlc", "mpv", "mpd")
+
+
+class Export:
+    """Choices that are checked at once, so that a bad one is refused before any long work.
+
+    The format follows the file's name unless given. `relative` makes paths lead from the file's
+    folder, `relative_to` from a music folder, and `prefix` is OLD=NEW. `player` says how to name
+    cue tracks. `as_written` keeps the spelling of entries in a list of the same format and folder.
+    A track that the player cannot play is an error, or with `tell` is left out and named to it.
+    """
+
+    def __init__(
+        self,
+        file: PathLike | None = None,
+        *,
+        format: str | None = None,
+        relative: bool = False,
+        relative_to: PathLike | None = None,
+        prefix: str | None = None,
+        player: str | None = None,
+        as_written: bool = False,
+        tell: Callable[[str], None] | None = None,
+    ) -> None:
+        self.file = None if file is None else Path(os.path.expanduser(file)).absolute()
+        if self.file:
+            _check_target(self.file)
+        suffix = self.file.suffix.lower() if self.file else ""
+        self.format = (format or ("m3u" if suffix in ("", ".txt") else suffix[1:])).lower()
+        if self.format not in FORMATS:
+            choices = ", ".join(FORMATS)
+            problem = f'There is no format "{self.format}".'
+            raise InputError(
+                advised(problem, f"Choose a --format: {choices}.", f"Choose from: {choices}.")
+            )
+        self.player = player and player.lower()
+        if self.player and self.player not in PLAYERS:
+            raise InputError(f'There is no player "{player}". Choose from: {", ".join(PLAYERS)}.')
+        folder = self.file.parent if self.file else Path()
+        self._style = PathStyle(
+            folder if relative else None, Path(relative_to) if relative_to else None, prefix
+        )
+        self._as_written = as_written and self._style == PathStyle() and not player
+        self._tell = tell
+
+    def render(self, store: Store, tracks: Sequence[Track]) -> bytes:
+        carried = Carried(tracks, self.format, self.file, as_written=self._as_written)
+        items, locator = [], Locator(store, self._style, self.player)
+        for track in tracks:
+            try:
+                items.append(self._item(locator, track, carried))
+            except UnplayableError as error:
+                if not self._tell:
+                    raise
+                self._tell(f"Left out: {error}")
+        if self._tell and locator.doubts:
+            self._tell(" ".join(sorted(locator.doubts)))
+        if tracks and not items:
+            raise InputError(
+                advised("MPD can play none of these from a playlist.", "Try: segue radio --mpd")
+            )
+        self._style.check([item.track.path for item in items])
+        format = "m3u" if carried.in_code_page and self.format == "m3u8" else self.format
+        return FORMATS[format](items, carried.rest())
+
+    def save(self, data: bytes) -> None:
+        """Replace the file in one step, if there is one."""
+        if not self.file:
+            return
+        _check_target(self.file)
+        try:
+            if self.file.exists() and not self.file.is_file():
+                self.file.write_bytes(data)  # A pipe or a device must stay what it is.
+                return
+            target = Path(os.path.realpath(self.file))
+            with replacing(target) as file:
+                if target.exists():
+                    os.chmod(file.name, stat.S_IMODE(target.stat().st_mode))
+                file.write(data)
+        except OSError as error:
+            raise InputError(f"Cannot write {self.file}: {reason(error)}.") from error
+
+    def _item(self, locator: Locator, track: Track, carried: Carried) -> Located:
+        is_uri = False
+        if isinstance(track, Entry) and (track.is_lost or carried.keeps_spelling(track)):
+            location, is_uri = carried.location(track), track.listing.format == "xspf"
+            if not carried.keeps_spelling(track):
+                path = named_path(track.listing.folder, location, uri=is_uri)
+                if path.is_absolute() and not (is_address(location) and self._style == PathStyle()):
+                    location, is_uri = self._style.of(path), False
+            has_range = MPD_NAME.fullmatch(location) or MPV_NAME.fullmatch(location)
+            item = Located(track, location, not has_range, titled=not carried.in_code_page)
+        else:
+            item = locator.locate(track)
+        if self.format == "xspf" and not is_uri:
+            item = item._replace(location=as_uri(item.location))
+        return item._replace(notes=carried.notes(track)) if isinstance(track, Entry) else item
+
+
+def _check_target(file: Path) -> None:
+    if file.is_dir():
+        raise InputError(f"{file} is a folder. Give a file's name, such as {file / 'mix.m3u'}.")
+    if not file.parent.is_dir():
+        raise InputError(f"Cannot write {file}: there is no folder {file.parent}.")
+    kinds = {extension(os.fsencode(name)) for name in (file, os.path.realpath(file))}
+    if kinds & {*AUDIO, SHEET} or (file.is_file() and is_binary(file)):
+        raise InputError(f"Will not write over {file}: it may be music. Give a name like mix.m3u.")

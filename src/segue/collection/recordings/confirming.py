@@ -1,0 +1,118 @@
+"""Dividing clusters into recordings, by decoding the whole of each track."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+
+from segue.analysis.methods.contract import Floats
+from segue.errors import AudioError, LibraryError
+from segue.store import Store
+from segue.store.recordings import Member
+from segue.track import Track
+
+_THREADS = 4
+_AT_ONCE = 8
+
+
+def confirm(
+    store: Store,
+    track_ids: Iterable[int] | None = None,
+    *,
+    seconds: float = math.inf,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> dict[int, int]:
+    """Settle these tracks' clusters, or all, as far as decoding so many seconds of audio goes.
+
+    Return the first track of each one's recording, since a full disk cannot keep that.
+    """
+    waiting = store.recordings.unconfirmed(track_ids)
+    firsts: dict[int, int] = {}
+    for start in range(0, len(waiting), _AT_ONCE):
+        progress(start, len(waiting))
+        clusters = []
+        for members in map(store.recordings.cluster, waiting[start : start + _AT_ONCE]):
+            present = store.tracks.by_ids(each.id for each in members if not each.missing)
+            if (seconds := seconds - sum(track.duration for track in present)) >= 0:
+                clusters.append((members, present))
+        with ThreadPoolExecutor(_THREADS) as threads:
+            divided = list(threads.map(lambda cluster: _divided(*cluster), clusters))
+        firsts |= {each.id: same[0].id for some in divided for same in some for each in same}
+        with suppress(LibraryError), store.deriving():
+            for (members, _), recordings in zip(clusters, divided, strict=True):
+                _save(store, members, recordings)
+        if seconds < 0:
+            return firsts
+    if waiting:
+        progress(len(waiting), len(waiting))
+    return firsts
+
+
+def sure_groups(store: Store, files: list[Track], firsts: dict[int, int]) -> list[list[Track]]:
+    """Divide the files of a recording into those that have been heard to be the same."""
+    members = store.recordings.cluster(files[0].id)
+    confirmed = {each.id: -(each.recording or 0) for each in members if each.confirmed}
+    groups = defaultdict(list)
+    for file in files:
+        groups[firsts.get(file.id) or confirmed.get(file.id) or file.id].append(file)
+    return list(groups.values())
+
+
+def sure_copies(store: Store, track_id: int) -> list[Track]:
+    """Return the files that may play for a track that was asked for, the best first."""
+    firsts = confirm(store, [track_id])
+    files = store.tracks.copies(track_id)
+    groups = sure_groups(store, files, firsts) if files else []
+    return next((group for group in groups if any(f.id == track_id for f in group)), files)
+
+
+def _divided(members: list[Member], present: list[Track]) -> list[list[Member]]:
+    """Return the present members of each recording, less any that cannot be read just now."""
+    from segue.collection.recordings.contour import LIMIT, largest_difference
+
+    tracks = {track.id: track for track in present}
+    heard, known = cache(lambda member: _contour(tracks[member.id])), defaultdict(list)
+    for member in (each for each in members if each.id in tracks and each.confirmed):
+        known[member.recording].append(member)
+    recordings = list(known.values())
+    for member in (each for each in members if each.id in tracks and not each.confirmed):
+        with suppress(AudioError, OSError):
+            own = heard(member)
+            for recording in recordings:
+                if largest_difference(own, heard(recording[0])) < LIMIT:
+                    recording.append(member)
+                    break
+            else:
+                recordings.append([member])
+    return recordings
+
+
+def _save(store: Store, members: list[Member], recordings: list[list[Member]]) -> None:
+    """Labels are kept where they can be, since they tie in the copies that are missing."""
+    if store.recordings.cluster(members[0].id) != members:
+        return  # Another process has changed it meanwhile.
+    labels: dict[int | None, list[Member]] = {}
+    orphans = {m.recording for m in members} - {m.recording for m in members if not m.missing}
+    for same in recordings:
+        free = [each.recording for each in same if each.recording not in labels]
+        label = free[0] if free else orphans.pop() if orphans else store.recordings.new_label()
+        labels[label] = same
+        store.recordings.save(each._replace(recording=label, confirmed=True) for each in same)
+    # A missing track goes with the present ones that it was counted with.
+    moved = {each.recording: label for label, same in labels.items() for each in same}
+    store.recordings.save(
+        each._replace(recording=moved[each.recording])
+        for each in members
+        if each.missing and each.recording not in labels and each.recording in moved
+    )
+
+
+def _contour(track: Track) -> Floats:
+    from segue.analysis.audio.files import open_audio
+    from segue.analysis.audio.sound import DecodedSound
+    from segue.collection.recordings.contour import RATE, contour
+
+    with open_audio(track.path, exact=track.start is not None) as decoder:
+        return contour(DecodedSound(decoder, track.start, track.end, steady=True).stream(RATE))

@@ -1,0 +1,110 @@
+"""A worker's job: from one file to its tracks."""
+
+from collections.abc import Container, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from segue.analysis.audio.cue import Cut
+from segue.analysis.methods import method_named
+from segue.analysis.methods.contract import Method, Sound
+from segue.analysis.methods.describing import Packed, describe
+from segue.analysis.musicnn.installation import read_weights
+from segue.collection.scan.jobs import Job, Outcome, Part
+from segue.errors import AudioError, reason
+from segue.tags import FileTags
+from segue.text import clock
+from segue.track import Identity
+
+if TYPE_CHECKING:
+    from segue.analysis.audio.decoder import Decoder
+
+
+@dataclass(frozen=True, eq=False)
+class Examiner:
+    method: str
+    known_heads: Container[int]
+    """Audio that begins like a stored track has probably only moved or been retagged."""
+
+    weights: bytes | Path = b""
+    """For a method that needs them: themselves, or the library's folder if a worker can read it."""
+
+    def __call__(self, job: Job) -> Outcome:
+        try:
+            return self._examine(job)
+        except AudioError as error:
+            return Outcome(failure=reason(error) if job.expected else None)
+        except OSError as error:
+            return Outcome(failure=reason(error) if job.expected else None, may_pass=True)
+
+    def _examine(self, job: Job) -> Outcome:
+        # Only workers need the decoders, which are slow to import.
+        from segue.analysis.audio.files import open_audio
+        from segue.analysis.audio.identity import hash_of, identify, part_of
+        from segue.analysis.audio.properties import read_properties
+        from segue.analysis.audio.sound import DecodedSound
+
+        parts = []
+        with open_audio(job.path, exact=len(job.cuts) > 1) as decoder:
+            modified = job.path.stat().st_mtime
+            tags, codec, bitrate, sheet = read_properties(decoder, job.code_page)
+            whole = identify(decoder)
+            for cut in _cuts(job, decoder, tags, sheet):
+                # A sheet may claim more audio than there is.
+                span = (cut.start, cut.end if cut.end and cut.end < decoder.duration else None)
+                part = Part(part_of(whole, *span), span, cut.tags_over(tags))
+                try:
+                    if not part.identity.duration:
+                        raise AudioError("the audio ends before it starts")
+                    if job.second_try or not (
+                        job.compare or part.identity.head in self.known_heads
+                    ):
+                        sound = DecodedSound(decoder, *span)
+                        part = part._replace(description=self._describe(sound))
+                except AudioError as error:
+                    where = "" if cut.start is None else f"the track at {clock(cut.start)}: "
+                    part = part._replace(failure=where + reason(error))
+                parts.append(part)
+            outcome = Outcome(tuple(parts), codec=codec, bitrate=bitrate, modified=modified)
+            if not job.compare:
+                return outcome
+            return outcome._replace(audio_hash=hash_of(decoder), rival_hash=_rival_hash(job, whole))
+
+    def _describe(self, sound: Sound) -> Packed:
+        from segue.analysis.methods.traits import hear_traits
+
+        packed = describe(self._method, sound)
+        if not packed.traits:
+            with suppress(AudioError):  # The method may have found music where the excerpts do not.
+                return packed._replace(traits=hear_traits(sound))
+        return packed
+
+    @cached_property
+    def _method(self) -> Method:
+        weights = read_weights(self.weights) if isinstance(self.weights, Path) else self.weights
+        return method_named(self.method).with_weights(weights)
+
+
+def _rival_hash(job: Job, identity: Identity) -> bytes | None:
+    from segue.analysis.audio.files import open_audio
+    from segue.analysis.audio.identity import hash_of, identify
+
+    if job.rival:
+        with suppress(AudioError, OSError), open_audio(job.rival, exact=len(job.cuts) > 1) as rival:
+            return hash_of(rival) if identify(rival).matches(identity) else None
+    return None
+
+
+def _cuts(job: Job, decoder: "Decoder", tags: FileTags, sheet_tag: str) -> Sequence[Cut]:
+    """Go by the sheet beside the file, or else by one inside it, but never by a stale one."""
+    from segue.analysis.audio.embedded import embedded_sheets
+    from segue.analysis.audio.hidden import hidden_track
+    from segue.analysis.audio.stale import is_image
+
+    for cuts in [job.cuts, *embedded_sheets(decoder.file, sheet_tag)]:
+        guessed = job.guessed and cuts is job.cuts
+        if cuts and is_image(cuts, job.path.stem, decoder.duration, tags, guessed=guessed):
+            return [*hidden_track(decoder, cuts), *cuts]
+    return [Cut()]

@@ -1,0 +1,218 @@
+"""The loop that keeps a radio playing in MPD, through restarts."""
+
+import math
+import os
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from segue.errors import SeedError
+from segue.library import FILTER_OPTIONS, Library
+from segue.library.types import Session
+from segue.mpd.client import Client, Fields, LostError, MpdError
+from segue.mpd.connection import connect
+from segue.mpd.folder import music_folder
+from segue.mpd.radio.claim import Claim, TakenOverError
+from segue.mpd.radio.monitor import PlaybackMonitor
+from segue.mpd.radio.planner import Planner
+from segue.mpd.radio.queue import Queue
+from segue.mpd.radio.rescanner import Rescanner
+from segue.mpd.radio.saved_queue import SavedQueue
+from segue.mpd.radio.stickers import has_stickers, read_stickers
+from segue.mpd.songs import Songs
+from segue.track import Seed, Track
+
+_LOOK_SECONDS = 0.5
+_FIRST_LOOK_SECONDS = 0.05
+_RETRY_SECONDS = 0.5
+_NO_CHOICE_OF_MUSIC = {"spacing", "stay_in_genre", "keep_copies"}
+
+
+class Player:
+    """`options` are those of `Library.listen`. With no seed, the song that plays is the seed.
+
+    A stopped MPD is started if there is a seed, a filter or a stored station, unless told to
+    `wait`. A radio that plays in the same MPD is taken over from.
+    """
+
+    def __init__(
+        self,
+        library: Library,
+        seeds: Sequence[Seed],
+        say: Callable[[str], None],
+        *,
+        music_dir: Path | None = None,
+        wait: bool = False,
+        unlike: Sequence[Seed] = (),
+        environment: Mapping[str, str] = os.environ,
+        **options: Any,
+    ) -> None:
+        self._library, self._say, self._options = library, say, options
+        self._music_dir, self._wait, self._environment = music_dir, wait, environment
+        self._seeds, self._unlike = seeds, unlike
+        # A bad seed is refused before MPD is touched.
+        named = [library.seed_tracks(seed) for seed in (*seeds, *unlike)]
+        self._openers = named[0] if seeds else []
+        self._first: Track | None = None
+        self._judged: frozenset[int] = frozenset()
+        self._unseen = math.inf
+        self._saved_queue = SavedQueue(library, options.get("station"))
+        self._claim = Claim()
+        self._stopping = False
+        self.session: Session | None = None
+
+    def run(self) -> None:
+        """Play until `stop`, or until another radio starts. Then take the waiting songs out."""
+        library, station = self._library, self._options.get("station")
+        library.check_radio(**self._options)
+        client = connect(self._environment)
+        try:
+            self._songs = Songs(library, music_folder(client, library, self._music_dir))
+            self._read_stickers(client)
+            if self._seeds or (station and library.has_station(station)):
+                self._tune_in(self._seeds)
+            self._rescanner = Rescanner(library, self._songs.folder, self._say)
+            with closing(self._rescanner):
+                self._play(client)
+        except LostError as error:
+            raise MpdError(f"Lost MPD: {error}.") from error
+        finally:
+            client.close()
+
+    def stop(self) -> None:
+        """Make `run` return soon. It may be called from another thread, or a signal handler."""
+        self._stopping = True
+
+    def _read_stickers(self, client: Client) -> None:
+        """It has a connection of its own, since the radio can do without it."""
+        if has_stickers(client):
+            try:
+                with closing(connect(self._environment)) as own:
+                    read_stickers(own, self._songs, self._library)
+            except MpdError as error:
+                self._say(f"Could not read MPD's stickers: {error}")
+
+    def _play(self, client: Client) -> None:
+        queue, updated = Queue(client, self._songs), None
+        while True:
+            try:
+                self._take_mpd(client, queue, is_back=updated is not None)
+                before, updated = updated, client.run("stats").get("db_update", "")
+                if before not in (None, updated):
+                    self._rescanner.request()
+                self._follow(client, queue)
+                self._tidy(queue)
+                break
+            except TakenOverError as error:
+                if error.may_tidy:
+                    self._tidy(queue)
+                self._say("Another radio has taken over this MPD.")
+                break
+            except LostError:
+                self._say("Lost MPD. Waiting for it to come back.")
+            finally:
+                client.close()
+            if not (again := self._reconnect()):
+                return
+            client, self._wait, self._first, self._unseen = again, True, None, math.inf
+        if self.session:
+            self._library.end_session(self.session.id)
+
+    def _take_mpd(self, client: Client, queue: Queue, *, is_back: bool) -> None:
+        if is_back:
+            self._claim.renew(client)
+        else:
+            if self._claim.make(client):
+                self._say("Took over from the radio that was playing in this MPD.")
+            left = self._saved_queue.read()
+            queue.waiting = left.waiting
+            if not self._seeds:  # To leave a song for a new seed says nothing of the song.
+                self._judged, self._unseen = left.own_ids, left.seconds
+        queue.reconnect(client)
+
+    def _tidy(self, queue: Queue) -> None:
+        queue.drop(queue.waiting.copy())
+        self._saved_queue.write(queue.waiting, self.session.track if self.session else None)
+
+    def _reconnect(self) -> Client | None:
+        while not self._stopping:
+            time.sleep(_RETRY_SECONDS)
+            with suppress(LostError):
+                client = connect(self._environment)
+                self._say("MPD is back.")
+                return client
+        return None
+
+    def _follow(self, client: Client, queue: Queue) -> None:
+        if not (session := self.session or self._session_from_song(client)):
+            return
+        monitor = PlaybackMonitor(client, self._songs, queue, session, self._say)
+        planner = Planner(client, queue, session, self._say, self._first)
+        monitor.join(*self._look(client), self._judged, self._unseen)
+        if not monitor.progress and self._wait:
+            self._say("Waiting for a song to play in MPD.")
+        elif not monitor.progress:
+            planner.start()
+        while not self._stopping:
+            status, song, now = self._look(client)
+            monitor.look(status, song, now)
+            progress = monitor.progress
+            if self._rescanner.has_news():
+                session.refresh(self._songs.out_of_reach() | queue.unwanted)
+                planner.plan_again()
+            planner.look(progress, status, now)
+            current = progress.track if progress else None
+            self._saved_queue.write(queue.waiting, current, float(status.get("elapsed", 0)))
+            self._judged = frozenset([current.id] if current else [])
+            unproven = progress and progress.playing and not progress.sounded
+            self._idle(client, _FIRST_LOOK_SECONDS if unproven else _LOOK_SECONDS)
+
+    def _session_from_song(self, client: Client) -> Session | None:
+        tried: str | None = ""
+        while not self._stopping:
+            status, song, _ = self._look(client)
+            playing = song["file"] if song and status["state"] != "stop" else None
+            if playing != tried:
+                tried = playing
+                if playing and self._tune_in_to(song):
+                    return self.session
+                if self._has_filters() and (playing or not self._wait):
+                    self._tune_in([])
+                    return self.session
+                self._say("Waiting for a song to play in MPD.")
+            self._rescanner.has_news()
+            self._idle(client, _LOOK_SECONDS)
+        return None
+
+    def _has_filters(self) -> bool:
+        names = FILTER_OPTIONS.keys() - _NO_CHOICE_OF_MUSIC
+        return any(self._options.get(name) not in (None, False, [], ()) for name in names)
+
+    def _tune_in_to(self, song: Fields) -> bool:
+        path = self._songs.folder / song["file"]
+        if not (seed := self._songs.track(song) or (os.path.isfile(path) and path)):
+            self._say(f"{song['file']} is not in the library.")
+            return False
+        try:
+            self._tune_in([seed])
+        except SeedError as error:
+            self._say(str(error))
+        return self.session is not None
+
+    def _tune_in(self, seeds: Sequence[Seed]) -> None:
+        library = self._library
+        session = library.listen(seeds, unlike=self._unlike, **self._options)
+        session.pass_over(*self._songs.out_of_reach())
+        openers = (t for t in self._openers if t.id and session.verdict(t) == "seed")
+        self._first = next(openers, None)
+        self._judged = frozenset([self._first.id] if self._first else [])
+        self.session = session
+
+    def _look(self, client: Client) -> tuple[Fields, Fields, float]:
+        return *self._claim.look(client), time.monotonic()
+
+    def _idle(self, client: Client, seconds: float) -> None:
+        if "database" in client.wait(seconds):
+            self._rescanner.request()

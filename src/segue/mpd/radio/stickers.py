@@ -1,0 +1,108 @@
+"""Ratings and play counts, from the stickers that MPD's clients put on songs."""
+
+import math
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from segue.library import Library
+from segue.library.types import Rating
+from segue.mpd.client import Client, MpdError, RefusedError
+from segue.mpd.songs import Songs
+from segue.mpd.visit import visiting
+
+_NAMES = ("rating", "like", "playCount", "playcount", "lastPlayed", "lastplayed")
+_STARS_OF_LIKE: dict[float | None, float] = {0: 1.0, 2: 5.0}
+"""1 is neither a like nor a dislike."""
+
+_MOST_AT_ONCE = 20_000
+"""MPD hangs up if an answer passes 8 MiB, and before 0.24 it cannot page stickers."""
+
+
+class ImportedStickers(NamedTuple):
+    tracks: int
+    unmatched: list[str]
+    """MPD's names for the songs that have a rating or plays, and are not in the library."""
+
+
+def import_stickers(
+    library: Library, *, music_dir: Path | None = None, environment: Mapping[str, str] = os.environ
+) -> ImportedStickers:
+    """Store what MPD's stickers say, in place of what they said before."""
+    with visiting(library, music_dir, environment) as (client, songs):
+        if not has_stickers(client):
+            raise MpdError(
+                "MPD shows no stickers. It needs a sticker_file in mpd.conf,"
+                " and any password in MPD_HOST needs the permission admin."
+            )
+        return read_stickers(client, songs, library)
+
+
+def has_stickers(client: Client) -> bool:
+    return "sticker" in client.values("commands")
+
+
+def read_stickers(client: Client, songs: Songs, library: Library) -> ImportedStickers:
+    by_uri: dict[str, dict[str, float]] = defaultdict(dict)
+    for uri, sticker in _stickers(client, ""):
+        name, _, value = sticker.partition("=")
+        with suppress(ValueError):
+            if name in _NAMES and 0 <= (number := float(value)) < math.inf:
+                by_uri[uri][name.lower()] = number
+    ratings: dict[int, Rating] = {}
+    unmatched = []
+    for uri, numbers in by_uri.items():
+        if (rating := _rating(numbers)) == Rating():
+            continue
+        if track := songs.track(_song(client, songs, uri)):
+            ratings[track.id] = _joined(ratings.get(track.id, Rating()), rating)
+        else:
+            unmatched.append(uri)
+    library.set_ratings("mpd", ratings)
+    return ImportedStickers(len(ratings), unmatched)
+
+
+def _stickers(client: Client, folder: str) -> Iterator[tuple[str, str]]:
+    """Yield a song's name and a "name=value" for each sticker under a folder."""
+    counted = client.run("count", "base", folder) if folder else client.run("stats")
+    if int(counted.get("songs", 0)) <= _MOST_AT_ONCE:
+        for name in _NAMES:
+            found = client.songs("sticker", "find", "song", folder, name)
+            yield from ((song["file"], song["sticker"]) for song in found)
+        return
+    for kind, uri in client.pairs("lsinfo", folder):
+        if kind == "directory":
+            yield from _stickers(client, uri)
+        elif kind == "file":
+            yield from ((uri, each) for each in client.values("sticker", "list", "song", uri))
+
+
+def _song(client: Client, songs: Songs, uri: str) -> dict[str, str]:
+    """A song of a cue sheet is known by its range, which comes with no sticker."""
+    if songs.is_in_sheet(uri):
+        with suppress(RefusedError):
+            return client.run("lsinfo", uri)
+    return {"file": uri}
+
+
+def _rating(numbers: Mapping[str, float]) -> Rating:
+    """A rating of 0 is none. Values that are off their scale are some other client's."""
+    rating, count, played = (numbers.get(name, 0) for name in ("rating", "playcount", "lastplayed"))
+    return Rating(
+        rating / 2 if 0 < rating <= 10 else _STARS_OF_LIKE.get(numbers.get("like")),
+        int(count) if 1 <= count < 2**31 else None,
+        played if 0 < played < time.time() + 24 * 3600 else None,
+    )
+
+
+def _joined(one: Rating, other: Rating) -> Rating:
+    """Two files may hold one track."""
+    return Rating(
+        max(one.stars or 0, other.stars or 0) or None,
+        (one.play_count or 0) + (other.play_count or 0) or None,
+        max(one.last_played or 0, other.last_played or 0) or None,
+    )

@@ -1,1 +1,0 @@
-"""Music players that a radio can drive."""

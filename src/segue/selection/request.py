@@ -1,0 +1,117 @@
+"""What a listener asks for, as one value that can be stored and asked again."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
+
+from segue.analysis.methods import MODEL_METHOD, QUICK_METHOD, method_named
+from segue.collection.index.embedding import feature_factors
+from segue.errors import InputError
+from segue.paths import absolute
+from segue.selection.criteria import Roots
+from segue.selection.filters import Filters
+from segue.selection.seeds import unpiped
+from segue.store import Store
+from segue.track import Seed, Track
+
+DEFAULT_STRATEGY = "gp"
+SHAPES = ("rising", "falling", "arc")
+ORDERS = ("flow", "rank", *SHAPES, "path")
+USUAL_LENGTH = 20
+MOST_SEEDS = 1000
+MOST_MINUTES = 10_000
+
+Seeds = Seed | Iterable[Seed]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """A playlist, a path and a radio are each one. What is wrong with it is refused at once."""
+
+    seeds: Sequence[Seed] = ()
+    unlike: Sequence[Seed] = ()
+    filters: Filters = field(default_factory=Filters)
+    method: str | None = None
+    """None follows the library's default."""
+
+    weights: Mapping[str, float] = field(default_factory=dict)
+
+    n: int | None = None
+    minutes: float | None = None
+    order: str = "flow"
+    variety: float = 0
+    random_seed: int | None = None
+    """None draws another each time."""
+
+    strategy: str = DEFAULT_STRATEGY
+    """How a radio learns."""
+
+    def __post_init__(self) -> None:
+        if not self.method and "style" in map(str.lower, self.weights):
+            object.__setattr__(self, "method", MODEL_METHOD)  # No other has that facet.
+        if self.method or self.weights:
+            feature_factors(method_named(self.method or QUICK_METHOD), self.weights)
+        if len(self.seeds) + len(self.unlike) > MOST_SEEDS:
+            raise InputError(f"Give at most {MOST_SEEDS:,} seeds.")
+        if self.n is not None and self.n < 1:
+            raise InputError("The number of tracks must be at least 1.")
+        if self.minutes is not None and not 0 < self.minutes <= MOST_MINUTES:
+            raise InputError(f"The minutes must be above 0, and at most {MOST_MINUTES:,}.")
+        if self.order.lower() not in ORDERS:
+            raise InputError(f'There is no order "{self.order}". Choose from: {", ".join(ORDERS)}.')
+        if not 0 <= self.variety <= 1 or (self.random_seed or 0) < 0:
+            raise InputError("The variety must be from 0 to 1, and its random seed not negative.")
+
+    def settled(self, store: Store) -> Self:
+        """Return it with tracks in place of any list from a pipe, which can be read only once."""
+
+        def kept(seeds: Sequence[Seed]) -> list[Seed]:
+            return [unpiped(store, seed) for seed in seeds]
+
+        filters = self.filters.with_lists(kept)
+        return replace(self, seeds=kept(self.seeds), unlike=kept(self.unlike), filters=filters)
+
+    def updated(self, seeds: Seeds = (), unlike: Seeds = (), **keywords: Any) -> Self:
+        """Return it with other seeds, and with those fields changed whose keywords are not None.
+
+        All other keywords are those of `Filters.of`. If there are any, they replace all filters.
+        """
+        own = {each.name: keywords.pop(each.name, None) for each in fields(self)}
+        changes = {name: value for name, value in own.items() if value is not None}
+        if keywords:
+            changes["filters"] = Filters.of(**keywords)
+        return replace(self, seeds=listed(seeds), unlike=listed(unlike), **changes)
+
+    def stored(self, roots: Roots = ()) -> dict[str, Any]:
+        """Return what JSON can hold, and what means the same from any working folder."""
+        usual: dict[str, Any] = vars(Request()) | {"seeds": [], "unlike": []}
+        values = vars(self) | {
+            "seeds": list(map(_stored_seed, self.seeds)),
+            "unlike": list(map(_stored_seed, self.unlike)),
+            "weights": {name: float(weight) for name, weight in self.weights.items()},
+            "filters": self.filters.stored(roots),
+        }
+        # How a station learns must not change with a later Segue's defaults.
+        always = "method", "strategy", "filters"
+        return {k: value for k, value in values.items() if k in always or value != usual[k]}
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(**{**stored, "filters": Filters.of(**stored.get("filters", {}))})
+
+
+def drawn_seed() -> int:
+    """Return a random seed that is short enough to type."""
+    return int.from_bytes(os.urandom(3))
+
+
+def listed(seeds: Seeds) -> list[Seed]:
+    return [seeds] if isinstance(seeds, str | os.PathLike | Track) else list(seeds)
+
+
+def _stored_seed(seed: Seed) -> str:
+    if isinstance(seed, Track):
+        return f"id:{seed.id}" if seed.id else str(seed.path)
+    path = absolute(seed)
+    return str(path) if os.path.exists(path) else os.fspath(seed)

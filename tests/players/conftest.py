@@ -1,1 +1,0 @@
-from tests.stations import analysed, library  # noqa: F401

@@ -1,1 +1,0 @@
-from tests.shelf import music, shelf, shelf_folder  # noqa: F401
