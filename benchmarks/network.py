@@ -14,14 +14,13 @@ from sklearn.metrics import roc_auc_score
 from speed import FORMATS, cpu, make_tracks
 
 import segue
+from segue.analysis.audio.extensions import AUDIO, extension
 from segue.analysis.audio.files import open_audio
-from segue.analysis.audio.kinds import AUDIO, extension
 from segue.analysis.audio.sound import DecodedSound
 from segue.analysis.methods import method_named
-from segue.analysis.methods.neural.hearing import STRIDE
-from segue.analysis.musicnn.network import Network
-from segue.analysis.musicnn.spectrogram import BANDS, PATCH
+from segue.analysis.musicnn.network import BANDS, PATCH, Network
 from segue.analysis.musicnn.weights import unpack
+from segue.analysis.neural.description import STRIDE
 from segue.errors import AudioError
 from segue.radio.evaluation.label_file import read_labels
 from segue.vocabulary import THRESHOLD, position

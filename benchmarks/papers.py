@@ -14,28 +14,24 @@ import numpy as np
 from measure import decode_floor, print_header, print_row, seconds, side_by_side
 from threadpoolctl import threadpool_limits
 
+from segue.analysis.audio.extensions import AUDIO, extension
 from segue.analysis.audio.files import open_audio
-from segue.analysis.audio.kinds import AUDIO, extension
 from segue.analysis.audio.sound import DecodedSound
 from segue.analysis.dsp.pcm import ROUNDING_POWER
 from segue.analysis.dsp.spectrum import magnitudes
-from segue.analysis.methods import method_named
-from segue.analysis.methods.contract import Description
-from segue.analysis.methods.describing import unpack
-from segue.analysis.methods.gaertner.features import (
+from segue.analysis.gaertner import (
+    DIMENSIONS,
     HOP,
     SIZES,
     SUB_BANDS,
     WINDOW,
     feature_frames,
     middle,
+    summarise,
 )
-from segue.analysis.methods.gaertner.gaussians import summarise
-from segue.analysis.methods.gaertner.gaussians import unpack as gaussians_of
-from segue.analysis.methods.gaertner.method import DIMENSIONS
-from segue.analysis.methods.moc.distance import SAMPLES
-from segue.analysis.methods.moc.mixture import PRIOR, WIDTH, fit_mixture
-from segue.analysis.methods.moc.timbre import listen
+from segue.analysis.gaertner import unpack as gaussians_of
+from segue.analysis.methods import Description, method_named, unpack
+from segue.analysis.moc import PRIOR, SAMPLES, WIDTH, fit_mixture, listen
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.ranking import nearest
 from segue.collection.scan.examine import Examiner

@@ -15,9 +15,8 @@ from model import has_model, weights
 from segue.analysis.audio.files import open_audio
 from segue.analysis.audio.sound import DecodedSound
 from segue.analysis.dsp.linear import unit
-from segue.analysis.methods.facets.excerpts import excerpts
-from segue.analysis.musicnn.network import Network
-from segue.analysis.musicnn.spectrogram import compressed, mel_power, patches
+from segue.analysis.facets.excerpts import excerpts
+from segue.analysis.musicnn.network import Network, compressed, mel_power, patches
 from segue.analysis.musicnn.weights import unpack
 
 

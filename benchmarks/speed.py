@@ -17,7 +17,7 @@ from measure import SEGUE, decode_floor, print_header, print_row, run, seconds
 from peers import PEERS
 
 import segue
-from segue.analysis.audio.kinds import AUDIO, extension
+from segue.analysis.audio.extensions import AUDIO, extension
 from segue.collection.scan.examine import Examiner
 from segue.collection.scan.jobs import Job
 

@@ -5,8 +5,7 @@ from random import Random
 
 import numpy as np
 
-from segue.analysis.methods import method_named
-from segue.analysis.methods.describing import Packed, describe, unpack
+from segue.analysis.methods import Packed, describe, method_named, unpack
 from segue.collection.scan.jobs import Job, Outcome, Part
 from segue.collection.scan.recorder import Recorder, Report
 from segue.collection.scan.walk import stamp

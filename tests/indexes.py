@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segue.analysis.methods.contract import Method
+from segue.analysis.methods import Method
 from segue.collection.index.embedding import EmbeddingIndex
 
 

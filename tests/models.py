@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from segue.analysis.musicnn import release
+from segue.analysis.musicnn import weights
 from segue.analysis.musicnn.installation import FILE
 from segue.analysis.musicnn.weights import pack
 
@@ -41,7 +41,7 @@ def layer_name(kind, number):
 @cache
 def stand_in_weights():
     """They tell the tests' styles apart, but their vocals and words mean nothing."""
-    return pack({name: random_tensors(seed) for seed, name in enumerate(release.NETWORKS)})
+    return pack({name: random_tensors(seed) for seed, name in enumerate(weights.NETWORKS)})
 
 
 def install_stand_in(folder):
@@ -55,9 +55,9 @@ def real_wheel():
     if path := os.environ.get("SEGUE_TEST_WHEEL"):
         return Path(path)
     stop = pytest.fail if os.environ.get("SEGUE_TEST_ALL") else pytest.skip
-    return stop(f"SEGUE_TEST_WHEEL does not name {release.WHEEL}")
+    return stop(f"SEGUE_TEST_WHEEL does not name {weights.WHEEL}")
 
 
 @cache
 def real_weights():
-    return pack(release.tensors_in(real_wheel().read_bytes()))
+    return pack(weights.tensors_in(real_wheel().read_bytes()))

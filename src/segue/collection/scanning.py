@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from segue.analysis.methods import MODEL_METHOD, QUICK_METHOD, method_named
-from segue.analysis.methods.contract import Method
+from segue.analysis.methods import MODEL_METHOD, QUICK_METHOD, Method, method_named
 from segue.analysis.musicnn.installation import is_installed
 from segue.collection.index.cache import IndexCache
 from segue.collection.index.fitting import is_up_to_date

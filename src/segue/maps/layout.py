@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 
 SAMPLE = 10_000
 """The most tracks that t-SNE lays out. The others are placed by their neighbours among them."""

@@ -8,7 +8,7 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 from segue.atomic import replacing
 from segue.maps.colouring import Colouring
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from segue.analysis.audio.ranges import track_in_range
+from segue.collection.playlist_files.file_ranges import track_in_range
 from segue.collection.playlist_files.locating import is_same_part
 from segue.errors import InputError
 from segue.library.browsing import Browsing

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 from segue.collection.index.ranking import Rows, nearest, ranking
 from segue.errors import InputError
 from segue.selection.seeds import MOST_ANCHORS, SeedTracks, anchors_of, evenly

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.points import point_of
 from segue.collection.index.ranking import Rows, nearest, ranking

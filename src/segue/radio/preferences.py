@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.points import point_of
 from segue.errors import SeedError

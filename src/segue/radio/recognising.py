@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from segue.analysis.methods import QUICK_METHOD, method_named
-from segue.analysis.methods.describing import unpack
+from segue.analysis.methods import QUICK_METHOD, method_named, unpack
 from segue.collection.index.cache import IndexCache
 from segue.collection.recordings.matching import copy_in_library, namesake
 from segue.errors import NotAnalysedError

@@ -10,8 +10,8 @@ import soxr
 from scipy.signal import correlate
 
 from segue.analysis.audio.files import open_audio
-from segue.analysis.audio.properties import read_properties
 from segue.analysis.audio.sound import DecodedSound
+from segue.analysis.audio.tags import read_properties
 from segue.errors import AudioError
 from tests.music import CODECS, RATE, song, write
 from tests.programs import ffmpeg

@@ -6,8 +6,8 @@ import pytest
 import soundfile
 
 from segue.analysis.audio.files import open_audio, open_paged
-from segue.analysis.audio.properties import read_properties
 from segue.analysis.audio.sndfile import SndfileDecoder
+from segue.analysis.audio.tags import read_properties
 from segue.collection.scan.examine import Examiner
 from segue.collection.scan.jobs import Job
 from segue.collection.scan.walk import stamp

@@ -1,7 +1,7 @@
 import pytest
 
 from segue.analysis.audio.cue import parse_sheet
-from segue.analysis.audio.stale import is_image
+from segue.analysis.audio.disc_images import is_image
 from segue.tags import FileTags
 
 SHEET = """PERFORMER "Mira Holt"\nTITLE "Harbour"\nFILE "CDImage.wav" WAVE

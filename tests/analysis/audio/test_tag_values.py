@@ -4,9 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.analysis.audio.tags.fields import file_tags
-from segue.analysis.audio.tags.names import KNOWN, NAMES
-from segue.analysis.audio.tags.values import LONGEST_TAG, MOST_VALUES, Values
+from segue.analysis.audio.fields import KNOWN, LONGEST_TAG, MOST_VALUES, NAMES, Values, file_tags
 
 
 def tags(**values):

@@ -10,11 +10,10 @@ import pytest
 from mutagen import id3
 from mutagen.apev2 import APEv2
 
+from segue.analysis.audio.fields import file_tags
 from segue.analysis.audio.files import open_audio
 from segue.analysis.audio.paged import PAGE, PagedFile
-from segue.analysis.audio.properties import read_properties
-from segue.analysis.audio.tags.fields import file_tags
-from segue.analysis.audio.tags.finding import tags_in
+from segue.analysis.audio.tags import read_properties, tags_in
 from segue.tags import FileTags
 from tests.music import song, write
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from segue.analysis.dsp.bands import band_shapes
+from segue.analysis.dsp.spectrum import band_shapes
 
 
 def test_a_flat_band():

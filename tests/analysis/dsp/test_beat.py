@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from segue.analysis.dsp.beat import TEMPOS, at_lags, likeliest_tempo, recurrence
+from segue.analysis.dsp.series import TEMPOS, at_lags, likeliest_tempo, recurrence
 
 LAGS = np.arange(420)
 

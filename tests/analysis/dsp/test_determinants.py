@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.analysis.dsp.determinants import log_determinants
+from segue.analysis.dsp.linear import log_determinants
 
 
 @given(st.integers(1, 20), st.integers(0, 40), st.integers(0, 100))

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.fft import dct
 from scipy.signal import get_window, lfilter
 
-from segue.analysis.dsp.slaney import EDGES, c0_shift, mfccs
+from segue.analysis.dsp.spectrum import EDGES, c0_shift, mfccs
 from tests.music import song
 
 RATE = 22050

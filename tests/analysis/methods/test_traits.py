@@ -7,8 +7,8 @@ from scipy.signal import lfilter
 
 from segue.analysis.audio.files import open_audio
 from segue.analysis.audio.sound import DecodedSound
-from segue.analysis.methods.facets import Facets
-from segue.analysis.methods.traits import hear_traits
+from segue.analysis.facets.method import Facets
+from segue.analysis.traits import hear_traits
 from segue.errors import AudioError
 from tests.music import Samples, song, write
 

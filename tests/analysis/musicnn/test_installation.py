@@ -13,7 +13,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from segue.analysis.musicnn import installation, release
+from segue.analysis.musicnn import installation, weights
 from segue.analysis.musicnn.installation import (
     FILE,
     install,
@@ -44,9 +44,9 @@ WHEEL = wheel_with(b"1" * 100_000)
 @pytest.fixture
 def pinned(monkeypatch):
     """Makes the small wheel the genuine one, with the stand-in weights in it."""
-    monkeypatch.setattr(release, "WHEEL_SHA256", hashlib.sha256(WHEEL).hexdigest())
-    monkeypatch.setattr(release, "WHEEL_BYTES", len(WHEEL))
-    monkeypatch.setattr(release, "tensors_in", lambda wheel: unpack(stand_in_weights()))
+    monkeypatch.setattr(weights, "WHEEL_SHA256", hashlib.sha256(WHEEL).hexdigest())
+    monkeypatch.setattr(weights, "WHEEL_BYTES", len(WHEEL))
+    monkeypatch.setattr(weights, "tensors_in", lambda wheel: unpack(stand_in_weights()))
 
 
 class Index(BaseHTTPRequestHandler):
@@ -73,7 +73,7 @@ class Index(BaseHTTPRequestHandler):
 def index(monkeypatch, tmp_path, pinned):
     """A package index on this machine, and the only one that pip knows. Nothing may be left."""
     server = HTTPServer(("127.0.0.1", 0), Index)
-    server.name, server.wheel, server.cut, server.stalls = release.WHEEL, WHEEL, None, False
+    server.name, server.wheel, server.cut, server.stalls = weights.WHEEL, WHEEL, None, False
     server.asked, server.url = [], f"http://127.0.0.1:{server.server_port}/simple"
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     for name in list(os.environ):
@@ -109,7 +109,7 @@ def test_it_downloads_once_and_keeps_only_the_weights(index, folder):
     assert os.listdir(folder) == [FILE]
     assert steps[-1] == (len(WHEEL), len(WHEEL))
     assert install(folder) == found
-    assert index.asked == ["/simple/musicnn/", f"/{release.WHEEL}"]
+    assert index.asked == ["/simple/musicnn/", f"/{weights.WHEEL}"]
 
 
 def test_the_index_of_uv_is_used_where_pip_is_given_none(index, folder, monkeypatch, tmp_path):

@@ -6,9 +6,16 @@ from hypothesis import strategies as st
 from scipy.signal import correlate
 from scipy.special import expit
 
-from segue.analysis.musicnn.network import Network
-from segue.analysis.musicnn.spectrogram import BANDS, PATCH, RATE, compressed, mel_power, patches
-from segue.analysis.musicnn.tags import TAGS
+from segue.analysis.musicnn.network import (
+    BANDS,
+    PATCH,
+    RATE,
+    TAGS,
+    Network,
+    compressed,
+    mel_power,
+    patches,
+)
 from segue.analysis.musicnn.weights import unpack
 from tests.models import layer_name, random_tensors, real_weights
 

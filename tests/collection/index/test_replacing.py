@@ -5,8 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
-from segue.analysis.methods import method_named
-from segue.analysis.methods.contract import Description
+from segue.analysis.methods import Description, method_named
 from segue.errors import OutOfDateError
 from tests.music import song, write
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from segue.analysis.facets.method import VIEWS
 from segue.analysis.methods import method_named
-from segue.analysis.methods.facets.layout import VIEWS
 from segue.collection.index.fitting import load_index
 from segue.radio.strategies.statistics import typical_distance
 from segue.store import Store

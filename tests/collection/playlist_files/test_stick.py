@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from mutagen.id3 import PictureType
 from mutagen.mp3 import MP3
 
-from segue.analysis.audio.encoding import mp3_size, write_mp3
+from segue.analysis.audio.mp3 import mp3_size, write_mp3
 from segue.errors import InputError
 from segue.playlists.stick.names import numbered
 from segue.track import Track

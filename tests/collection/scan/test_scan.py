@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import segue
-from segue.analysis.methods import method_named
-from segue.analysis.methods.contract import Description
+from segue.analysis.methods import Description, method_named
 from segue.collection.scan.unchanged import Unchanged
 from segue.collection.scan.walk import walk
 from segue.errors import InputError

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from segue.analysis.musicnn import release
+from segue.analysis.musicnn import weights
 from tests.models import real_wheel
 from tests.web.site import PHONE, press
 
@@ -20,7 +20,7 @@ class Index(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         is_page = self.path.endswith("/")
-        body = f'<a href="/{release.WHEEL}">it</a>'.encode() if is_page else self.server.wheel
+        body = f'<a href="/{weights.WHEEL}">it</a>'.encode() if is_page else self.server.wheel
         self.send_response(200)
         self.send_header("Content-Type", "text/html" if is_page else "application/zip")
         self.send_header("Content-Length", str(len(body)))

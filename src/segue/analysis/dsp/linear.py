@@ -1,9 +1,12 @@
-"""Covariances, and the linear maps that are learned from them. Observations are rows."""
+"""Covariances, their determinants, and the linear maps that are learned from them."""
 
+from math import isqrt
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+# Covariances, and the linear maps that are learned from them. Observations are rows.
 
 Array = NDArray[np.floating[Any]]
 
@@ -61,3 +64,27 @@ def unit(rows: Array) -> Array:
     lengths = np.sqrt(np.vecdot(rows, rows))[..., None]
     result: Array = rows / np.maximum(lengths, np.finfo(rows.dtype).tiny)
     return result
+
+
+# Determinants of many small symmetric matrices at once.
+
+
+def log_determinants(triangles: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Return the log determinants of positive definite matrices, overwriting them.
+
+    Each column of `triangles` is one matrix's upper triangle, row by row. Cholesky's method
+    runs along all the columns together, several times faster than a LAPACK call for each.
+    """
+    size = isqrt(2 * len(triangles))
+    factor = np.empty((size, size, triangles.shape[1]), np.float32)
+    pivots = np.empty((size, triangles.shape[1]), np.float32)
+    start = 0
+    for i in range(size):
+        row = triangles[start : start + size - i]
+        if i:
+            row -= np.einsum("kn,kjn->jn", factor[:i, i], factor[:i, i:])
+        np.sqrt(row[0], out=pivots[i])
+        np.divide(row[1:], pivots[i], out=factor[i, i + 1 :])
+        start += size - i
+    logs: NDArray[np.float32] = np.log(pivots).sum(axis=0)
+    return 2 * logs

@@ -1,13 +1,17 @@
-"""Frames, spectrograms, filter banks and the cosine transform.
+"""Frames, spectrograms, filter banks and cepstra."""
 
-Time runs down the rows and frequency along them. Cached arrays are shared, so they are read-only.
-"""
-
+from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
+
+from segue.analysis.dsp.pcm import ROUNDING_POWER
+
+# Frames, spectrograms, filter banks and the cosine transform.
+# Time runs down the rows and frequency along them. Cached arrays are shared, so they are read-only.
 
 Floats = NDArray[np.float32]
 
@@ -71,3 +75,91 @@ def constant(values: ArrayLike) -> Floats:
     result = np.array(values, np.float32, order="C")
     result.flags.writeable = False
     return result
+
+
+# The shape of a spectrum within each of its sub-bands.
+
+
+class BandShapes(NamedTuple):
+    """Eight measures, each of shape (frames, bands). Frequency counts bins from a band's first."""
+
+    centroid: Floats
+    bandwidth: Floats
+    skewness: Floats
+    kurtosis: Floats
+    flatness: Floats
+    crest: Floats
+    shannon: Floats
+    renyi: Floats
+
+
+def band_shapes(power: Floats, *, bands: int) -> BandShapes:
+    """Measure equal sub-bands of a positive power spectrogram, of shape (frames, bins).
+
+    The moments are from Peeters 2004, and the rest from Ramalingam and Krishnan 2005.
+    The moments and the Shannon entropy are those of a band scaled to sum to 1.
+    The Rényi entropy of order 2 is that of the unscaled magnitudes, so it follows the level.
+    """
+    # With a band's few bins on the first axis, each sum runs over long rows, which is faster.
+    bins = np.ascontiguousarray(power.reshape(len(power), bands, -1).transpose(2, 0, 1))
+    total = bins.sum(axis=0)
+    share = bins / total
+    log_share = np.log2(share)
+    position = np.arange(len(bins), dtype=np.float32)[:, None, None]
+    centroid = (share * position).sum(axis=0)
+    offset = position - centroid
+    squares = share * offset * offset
+    variance = squares.sum(axis=0)
+    bandwidth = np.sqrt(variance)
+    return BandShapes(
+        centroid=centroid,
+        bandwidth=bandwidth,
+        skewness=(squares * offset).sum(axis=0) / (variance * bandwidth),
+        kurtosis=(squares * offset * offset).sum(axis=0) / (variance * variance),
+        flatness=np.exp2(log_share.mean(axis=0)) * len(bins),
+        crest=share.max(axis=0) * len(bins),
+        shannon=-(share * log_share).sum(axis=0),
+        renyi=-np.log2(total),
+    )
+
+
+# Mel frequency cepstral coefficients as Slaney's Auditory Toolbox (1998) defines them.
+
+BANDS = 40
+PRE_EMPHASIS = 0.97
+
+_LINEAR = 400 / 3 + 200 / 3 * np.arange(13)
+EDGES = np.concatenate([_LINEAR, _LINEAR[-1] * 1.0711703 ** np.arange(1, 30)])
+
+
+def mfccs(
+    pieces: Iterable[Floats], *, rate: int, size: int, hop: int, kept: int
+) -> Iterator[Floats]:
+    """Yield c0 and up, as (frames, kept), for 16-bit audio that arrives in pieces of any length."""
+    window, filters, floor = _constants(rate, size)
+    # Pre-emphasis looks one sample back, so `pending` starts one sample before the next frame.
+    pending = np.zeros(1, np.float32)
+    for piece in pieces:
+        pending = np.concatenate([pending, piece])
+        spectra = magnitudes(pending[1:] - np.float32(PRE_EMPHASIS) * pending[:-1], window, hop)
+        pending = pending[len(spectra) * hop :]
+        bands = np.maximum(spectra[:, : len(filters)] @ filters, floor)
+        yield np.log10(bands) @ dct_matrix(BANDS, kept)
+
+
+def c0_shift(decibels: float) -> float:
+    """Return what a gain adds to c0. It leaves the other coefficients as they are."""
+    return float(decibels / 20 * np.sqrt(BANDS))
+
+
+@cache
+def _constants(rate: int, size: int) -> tuple[Floats, Floats, Floats]:
+    """Return the window, the filters of unit area, and the least that each band may hold."""
+    window = np.hamming(size + 1)[:-1]
+    hz = np.fft.rfftfreq(size, 1 / rate)
+    hz = hz[hz < EDGES[-1]]
+    filters = triangles(hz, EDGES) * 2 / (EDGES[2:] - EDGES[:-2])
+    # Digital silence counts as the noise of rounding to 16 bits, pre-emphasised like any sound.
+    emphasis = np.abs(1 - PRE_EMPHASIS * np.exp(2j * np.pi * hz / rate))
+    floor = np.sqrt(ROUNDING_POWER * (window @ window)) * emphasis @ filters
+    return constant(window), constant(filters), constant(floor)

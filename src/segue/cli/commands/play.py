@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 import typer
 
-from segue.analysis.audio.kinds import AUDIO, NOT_AUDIO, SHEET, extension
+from segue.analysis.audio.extensions import AUDIO, NOT_AUDIO, SHEET, extension
 from segue.cli.adding import add_music, mention_model
 from segue.cli.commands.serve import PortOption
 from segue.cli.options import new_app, open_library

@@ -5,8 +5,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from segue.analysis.methods import QUICK_METHOD, method_named
-from segue.analysis.methods.contract import Method
+from segue.analysis.methods import QUICK_METHOD, Method, method_named
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.fitting import load_index
 from segue.errors import NoModelError, NotAnalysedError

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from segue.analysis.methods.contract import Fit, Floats, Method
+from segue.analysis.methods import Fit, Floats, Method
 from segue.collection.index.ranking import Rows
 from segue.errors import InputError
 

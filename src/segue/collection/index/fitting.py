@@ -5,8 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from segue.analysis.methods.contract import Fit, Method
-from segue.analysis.methods.describing import unpack
+from segue.analysis.methods import Fit, Method, unpack
 from segue.collection.index.embedding import FITTED_ON, EmbeddingIndex
 from segue.collection.index.sampling import representatives
 from segue.collection.index.updating import nothing_analysed, updated

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.analysis.dsp.linear import unit
-from segue.analysis.methods.contract import Description, Floats, Method
-from segue.analysis.methods.describing import describe, unpack
+from segue.analysis.methods import Description, Floats, Method, describe, unpack
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.fitting import load_index
 from segue.collection.index.ranking import Mask, nearest

@@ -6,7 +6,7 @@ from math import isqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 
 Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.analysis.dsp.linear import canberra
-from segue.analysis.methods.contract import Method
-from segue.analysis.methods.describing import unpack, unpack_summaries
+from segue.analysis.methods import Method, unpack, unpack_summaries
 from segue.store.descriptions import Sampled
 
 ENOUGH = 30

@@ -5,8 +5,7 @@ from contextlib import ExitStack, suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.analysis.methods.contract import Floats, Method
-from segue.analysis.methods.describing import unpack_summaries
+from segue.analysis.methods import Floats, Method, unpack_summaries
 from segue.errors import EmptyLibraryError, LibraryError, NotAnalysedError, needs_scan
 from segue.store import Store
 from segue.store.descriptions import StoredFit

@@ -21,7 +21,7 @@ def tracks_in_file(store: Store, path: Path) -> list[Track]:
         return tracks
     from segue.analysis.audio.files import open_audio
     from segue.analysis.audio.identity import hash_of, identify
-    from segue.analysis.audio.properties import read_properties
+    from segue.analysis.audio.tags import read_properties
 
     with reading_seed(path), open_audio(path) as decoder:
         tags, codec, bitrate, _ = read_properties(decoder, chosen_code_page())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from segue.analysis.audio.kinds import SHEET, extension
+from segue.analysis.audio.extensions import SHEET, extension
 from segue.collection.playlist_files.mpd_sheets import SheetSong, sheet_songs
 from segue.errors import InputError
 from segue.store import Store

@@ -5,7 +5,7 @@ import stat
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from segue.analysis.audio.kinds import AUDIO, SHEET, extension
+from segue.analysis.audio.extensions import AUDIO, SHEET, extension
 from segue.atomic import replacing
 from segue.collection.playlist_files.carrying import Carried
 from segue.collection.playlist_files.cues import MPD_NAME, UnplayableError

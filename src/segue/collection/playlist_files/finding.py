@@ -8,10 +8,10 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from segue.analysis.audio.ranges import track_in_range
 from segue.collection.lookup.files import tracks_in_file
 from segue.collection.lookup.foreign import PathMatcher
 from segue.collection.playlist_files.cues import MPD_NAME, mpd_track
+from segue.collection.playlist_files.file_ranges import track_in_range
 from segue.collection.playlist_files.path_style import is_address
 from segue.collection.playlist_files.ranges import MPV_NAME
 from segue.errors import SeedError

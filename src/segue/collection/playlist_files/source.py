@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from segue.analysis.audio.kinds import AUDIO, SHEET, extension
+from segue.analysis.audio.extensions import AUDIO, SHEET, extension
 from segue.errors import InputError
 from segue.paths import absolute
 from segue.store import Store

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from segue.analysis.methods.describing import unpack_summaries
+from segue.analysis.methods import unpack_summaries
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.ranking import Rows
 from segue.collection.recordings.matching import (

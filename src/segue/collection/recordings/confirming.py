@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 from segue.errors import AudioError, LibraryError
 from segue.store import Store
 from segue.store.recordings import Member

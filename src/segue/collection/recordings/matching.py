@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.analysis.dsp.linear import canberra
-from segue.analysis.methods.contract import Description, Floats, Method
+from segue.analysis.methods import Description, Floats, Method
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.points import summary_of
 from segue.collection.index.ranking import nearest

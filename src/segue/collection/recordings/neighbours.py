@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.ranking import Rows, nearest
 from segue.store.index_files import BLOCK, blocks

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from segue.analysis.methods.contract import Method
+from segue.analysis.methods import Method
 from segue.analysis.musicnn.installation import read_weights
 from segue.collection.scan.earlier_states import absorb_earlier_states
 from segue.collection.scan.examine import Examiner

@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from segue.analysis.audio.cue import Cut
-from segue.analysis.methods import method_named
-from segue.analysis.methods.contract import Method, Sound
-from segue.analysis.methods.describing import Packed, describe
+from segue.analysis.methods import Method, Packed, Sound, describe, method_named
 from segue.analysis.musicnn.installation import read_weights
 from segue.collection.scan.jobs import Job, Outcome, Part
 from segue.errors import AudioError, reason
@@ -43,8 +41,8 @@ class Examiner:
         # Only workers need the decoders, which are slow to import.
         from segue.analysis.audio.files import open_audio
         from segue.analysis.audio.identity import hash_of, identify, part_of
-        from segue.analysis.audio.properties import read_properties
         from segue.analysis.audio.sound import DecodedSound
+        from segue.analysis.audio.tags import read_properties
 
         parts = []
         with open_audio(job.path, exact=len(job.cuts) > 1) as decoder:
@@ -73,7 +71,7 @@ class Examiner:
             return outcome._replace(audio_hash=hash_of(decoder), rival_hash=_rival_hash(job, whole))
 
     def _describe(self, sound: Sound) -> Packed:
-        from segue.analysis.methods.traits import hear_traits
+        from segue.analysis.traits import hear_traits
 
         packed = describe(self._method, sound)
         if not packed.traits:
@@ -99,9 +97,7 @@ def _rival_hash(job: Job, identity: Identity) -> bytes | None:
 
 def _cuts(job: Job, decoder: "Decoder", tags: FileTags, sheet_tag: str) -> Sequence[Cut]:
     """Go by the sheet beside the file, or else by one inside it, but never by a stale one."""
-    from segue.analysis.audio.embedded import embedded_sheets
-    from segue.analysis.audio.hidden import hidden_track
-    from segue.analysis.audio.stale import is_image
+    from segue.analysis.audio.disc_images import embedded_sheets, hidden_track, is_image
 
     for cuts in [job.cuts, *embedded_sheets(decoder.file, sheet_tag)]:
         guessed = job.guessed and cuts is job.cuts

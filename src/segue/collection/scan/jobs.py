@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from segue.analysis.audio.cue import Cut
-from segue.analysis.methods.describing import Packed
+from segue.analysis.methods import Packed
 from segue.store.files import Stamp
 from segue.tags import FileTags
 from segue.track import Identity

@@ -7,9 +7,8 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from segue.analysis.audio.cue import read_sheet
-from segue.analysis.audio.kinds import AUDIO, MODULES, extension
-from segue.analysis.audio.listings import Listings
+from segue.analysis.audio.cue import Listings, read_sheet
+from segue.analysis.audio.extensions import AUDIO, MODULES, extension
 from segue.collection.scan.jobs import Job, Outcome
 from segue.collection.scan.unchanged import Unchanged
 from segue.collection.scan.walk import Found

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from segue.analysis.methods.contract import Method
-from segue.analysis.methods.describing import by_descriptors
+from segue.analysis.methods import Method, by_descriptors
 from segue.collection.scan.identifying import comparison, stored_track
 from segue.collection.scan.jobs import Job, Outcome, Part
 from segue.collection.scan.rereading import reconciled

@@ -7,8 +7,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from segue.analysis.audio.cue import read_sheet
-from segue.analysis.audio.listings import Listings
+from segue.analysis.audio.cue import Listings, read_sheet
 from segue.errors import InputError, needs_music
 from segue.paths import absolute
 from segue.store import Store

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
 
-from segue.analysis.audio.kinds import AUDIO, NOT_AUDIO, SHEET, extension
+from segue.analysis.audio.extensions import AUDIO, NOT_AUDIO, SHEET, extension
 from segue.errors import reason
 from segue.store.files import Stamp
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from segue.analysis.audio.kinds import AUDIO, NOT_AUDIO, extension
+from segue.analysis.audio.extensions import AUDIO, NOT_AUDIO, extension
 from segue.collection.scan.walk import Found, Walker, stamp
 
 _SEPARATOR = os.sep.encode()

@@ -6,7 +6,7 @@ from itertools import count, islice
 import numpy as np
 
 from segue.analysis.dsp.linear import unit
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.ranking import Rows
 from segue.playlists.mixes.kmeans import centres_of

@@ -3,7 +3,7 @@
 import numpy as np
 
 from segue.analysis.dsp.linear import unit
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 
 _STARTS = 10
 _MOST_ROUNDS = 30

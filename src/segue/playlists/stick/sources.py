@@ -4,8 +4,8 @@ import shutil
 from collections.abc import Collection
 from typing import BinaryIO, NamedTuple
 
-from segue.analysis.audio.encoding import mp3_size, write_mp3
 from segue.analysis.audio.files import open_audio
+from segue.analysis.audio.mp3 import mp3_size, write_mp3
 from segue.analysis.audio.sound import DecodedSound
 from segue.errors import AudioError
 from segue.playlists.stick.formats import FORMATS

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.ranking import Mask, nearest
 from segue.radio.evaluation.labels import Labels

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.ranking import nearest
 from segue.errors import InputError

@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from segue.analysis.methods.contract import Fit, Floats, Method
+from segue.analysis.methods import Fit, Floats, Method
 from segue.collection.index.embedding import EmbeddingIndex
 
 

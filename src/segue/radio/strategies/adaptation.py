@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.radio.strategies.contract import Feedback
 from segue.radio.strategies.statistics import feature_covariance, feature_means

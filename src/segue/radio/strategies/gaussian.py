@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.ranking import Mask, Rows
 from segue.radio.strategies.contract import Feedback, Strategy

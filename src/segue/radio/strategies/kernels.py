@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.radio.strategies.statistics import per_index, typical_distance, typical_feature_distances
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.radio.strategies.adaptation import Adaptation, best_weights
 from segue.radio.strategies.contract import Feedback, Strategy

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 from segue.collection.index.ranking import Mask
 from segue.radio.strategies.memory import Observations
 

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from segue.analysis.methods.contract import Floats
+from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex
 
 ANCHORS = 64

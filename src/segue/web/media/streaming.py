@@ -7,9 +7,9 @@ from fastapi import HTTPException, Response
 from fastapi.responses import FileResponse, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
+from segue.analysis.audio.extensions import extension
 from segue.analysis.audio.ffmpeg import FFmpegDecoder
 from segue.analysis.audio.files import open_audio
-from segue.analysis.audio.kinds import extension
 from segue.track import Track
 from segue.web.media.wav import Wav
 

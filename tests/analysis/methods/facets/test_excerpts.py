@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.analysis.methods.facets.excerpts import LONGEST_SEARCH, RATE, excerpts
+from segue.analysis.facets.excerpts import LONGEST_SEARCH, RATE, excerpts
 from segue.errors import AudioError
 from tests.music import Samples
 

@@ -8,7 +8,8 @@ import soxr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.analysis.methods.facets import Facets, projection
+from segue.analysis.facets import method
+from segue.analysis.facets.method import Facets
 from tests.music import RATE, STYLES, Samples, song, write
 
 FACETS = Facets()
@@ -150,17 +151,17 @@ def test_a_fit_outlives_its_layout(tracks, monkeypatch):
     older = [(t.summary[:150], t.detail.reshape(3, -1)[:, :150].ravel()) for t in tracks]
     older = [type(tracks[0])(*arrays) for arrays in older]
     with monkeypatch.context() as patch:
-        patch.setattr(projection, "VIEWS", {"a": {"b": 40, "c": 30}, "d": {"e": 50, "f": 30}})
-        patch.setattr(projection, "SHARES", {"a": 1, "d": 2})
+        patch.setattr(method, "VIEWS", {"a": {"b": 40, "c": 30}, "d": {"e": 50, "f": 30}})
+        patch.setattr(method, "SHARES", {"a": 1, "d": 2})
         fit = FACETS.fit(older)
         expected = points_of(fit, older)
     assert np.array_equal(points_of(fit, older), expected)
 
 
 def test_a_query_loads_no_slow_module():
-    code = "import sys, segue.analysis.methods.facets; print(*sys.modules)"
+    code = "import sys, segue.analysis.facets.method; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"scipy", "sklearn", "av", "segue.analysis.methods.facets.describing"} & set(loaded)
+    assert not {"scipy", "sklearn", "av", "segue.analysis.facets.description"} & set(loaded)
 
 
 def test_a_fit_of_the_first_release_draws_points_as_far_as_it_did(tracks):

@@ -2,11 +2,11 @@ import librosa
 import numpy as np
 import pytest
 
-from segue.analysis.methods.facets import harmony, rhythm, texture, timbre
-from segue.analysis.methods.facets.describing import FUNCTIONS
-from segue.analysis.methods.facets.excerpts import RATE
-from segue.analysis.methods.facets.layout import VIEWS
-from segue.analysis.methods.facets.spectra import NOTES, SEMITONES, analyse
+from segue.analysis.facets import views
+from segue.analysis.facets.description import FUNCTIONS
+from segue.analysis.facets.excerpts import RATE
+from segue.analysis.facets.method import VIEWS
+from segue.analysis.facets.spectra import NOTES, SEMITONES, analyse
 
 TIME = np.arange(7 * RATE) / RATE
 NOISE = np.random.default_rng(0).standard_normal(len(TIME))
@@ -54,11 +54,11 @@ def test_the_low_passed_copy_is_like_a_real_one():
 def test_a_melody_is_known_by_its_steps_in_any_key(root):
     rising_by_thirds = root + 4 * (TIME // 0.384 % 6)
     melody = np.sin(2 * np.pi * np.cumsum(librosa.midi_to_hz(rising_by_thirds)) / RATE)
-    assert harmony.melodic_intervals(spectra_of(melody))[0][0].argmax() - 12 == -4
+    assert views.melodic_intervals(spectra_of(melody))[0][0].argmax() - 12 == -4
 
 
 def test_a_fifth_is_seven_semitones():
-    [together] = harmony.interval_cooccurrence(spectra_of(chord(62, 69)))
+    [together] = views.interval_cooccurrence(spectra_of(chord(62, 69)))
     assert 1 + together[0, 1:].argmax() == 7
 
 
@@ -66,14 +66,12 @@ def test_the_onset_autocorrelation_peaks_at_the_beat():
     beats = NOISE * np.exp(-20 * (TIME % 0.5))
     periods = np.geomspace(0.1, 2.5, 26)[1:16]  # Short of two beats, which match as well.
     assert periods[
-        rhythm.onset_autocorrelation(spectra_of(beats))[-1][0, :15].argmax()
+        views.onset_autocorrelation(spectra_of(beats))[-1][0, :15].argmax()
     ] == pytest.approx(0.5, rel=0.08)
 
 
 def test_a_loop_repeats_and_noise_does_not():
-    loop, noise = (
-        rhythm.self_similarity(spectra_of(x)) for x in (np.tile(NOISE[:8192], 14), NOISE)
-    )
+    loop, noise = (views.self_similarity(spectra_of(x)) for x in (np.tile(NOISE[:8192], 14), NOISE))
     assert np.max(loop[:10], axis=0).min() > 0.95
     assert np.max(noise[:10]) < 0.5
 
@@ -90,8 +88,7 @@ def test_partials_that_rise_and_fall_glide_in_opposite_ways():
 
 def test_held_notes_persist_and_noise_does_not():
     held, noise = (
-        texture.partial_persistence(spectra_of(x))[-1][0]
-        for x in (chord(*range(50, 105, 5)), NOISE)
+        views.partial_persistence(spectra_of(x))[-1][0] for x in (chord(*range(50, 105, 5)), NOISE)
     )
     assert held.min() > 0.9
     assert np.abs(noise).max() < 0.1
@@ -101,7 +98,7 @@ def test_held_notes_persist_and_noise_does_not():
 @pytest.mark.parametrize(("between", "part", "other"), [(1 / 2, 2, 3), (2 / 3, 3, 2)])
 def test_swing_differs_from_straight_time_at_any_tempo(beat, between, part, other):
     hits = np.exp(-60 * (TIME % beat)) + 0.2 * np.exp(-60 * ((TIME - between * beat) % beat))
-    profile = rhythm.metrical_profile(spectra_of(NOISE * hits))[0][0].mean(axis=0)
+    profile = views.metrical_profile(spectra_of(NOISE * hits))[0][0].mean(axis=0)
     assert profile[part] > 0.25 > 0.05 > profile[other]
 
 
@@ -109,7 +106,7 @@ def test_the_register_covariance_shows_which_registers_move_together():
     low = np.fft.irfft(np.fft.rfft(NOISE) * (np.fft.rfftfreq(len(NOISE), 1 / RATE) < 1700))
     swell = np.exp(np.sin(2 * np.pi * TIME))
     together, opposed = (
-        timbre.register_log_covariance(spectra_of(low * swell + (NOISE - low) * high))[0][0, 6]
+        views.register_log_covariance(spectra_of(low * swell + (NOISE - low) * high))[0][0, 6]
         for high in (swell, 1 / swell)
     )
     assert opposed < 0 < together

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from segue.analysis.methods.gaertner.distance import CHUNK, likelihood_ratios, models
+from segue.analysis.gaertner import CHUNK, likelihood_ratios, models
 
 
 @pytest.mark.parametrize(

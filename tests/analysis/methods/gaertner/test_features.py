@@ -1,7 +1,7 @@
 import numpy as np
 
 from segue.analysis.dsp.pcm import to_16_bits
-from segue.analysis.methods.gaertner.features import RATE, feature_frames, middle
+from segue.analysis.gaertner import RATE, feature_frames, middle
 from tests.music import Samples, song
 
 TONE = 0.5 * np.sin(2 * np.pi * 1250 * np.arange(RATE) / RATE).astype(np.float32)

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from segue.analysis.methods.gaertner.features import SIZES
-from segue.analysis.methods.gaertner.gaussians import summarise, unpack
+from segue.analysis.gaertner import SIZES, summarise, unpack
 
 TRACKS, FRAMES = 24, 200
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.fft import dct
 
+from segue.analysis import gaertner as module
+from segue.analysis.gaertner import feature_frames, middle
 from segue.analysis.methods import method_named
-from segue.analysis.methods.gaertner import method as module
-from segue.analysis.methods.gaertner.features import feature_frames, middle
 from tests.music import STYLES, Samples, song
 
 FULL = method_named("gaertner")

@@ -6,7 +6,7 @@ from scipy.special import logsumexp
 from scipy.stats import norm
 
 from segue.analysis.methods import method_named
-from segue.analysis.methods.moc.distance import PAIRS, SAMPLES, likelihoods, normals
+from segue.analysis.moc import PAIRS, SAMPLES, likelihoods, normals
 
 MOC = method_named("moc")
 ENTROPY = 4 * np.log(2 * np.pi * np.e)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from segue.analysis.methods import method_named
-from segue.analysis.methods.moc.mixture import MEANS, PRIOR, VARIANCES, fit_mixture
+from segue.analysis.moc import MEANS, PRIOR, VARIANCES, fit_mixture
 
 # The figures of the model in section 2.2 of the paper. The MD5 is RFC 1321's for "abc".
 PRINTED = """\

@@ -2,7 +2,7 @@ import tracemalloc
 
 import numpy as np
 
-from segue.analysis.methods.moc.timbre import RATE, listen
+from segue.analysis.moc import RATE, listen
 from tests.music import Samples, song
 
 SONG = song("dance", seconds=5, rate=RATE)

@@ -10,7 +10,8 @@ import soxr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.analysis.methods import describing, method_named
+from segue.analysis import methods
+from segue.analysis.methods import method_named
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.errors import AudioError, NoModelError
 from segue.track import Traits
@@ -71,16 +72,16 @@ def test_only_describing_needs_the_weights():
 
 def test_one_analysis_holds_the_very_description_of_facets():
     sound = Samples(long_song(0))
-    packed = describing.describe(equipped(stand_in_weights), sound)
-    alone = describing.describe(FACETS, sound)
-    both = describing.by_descriptors(NEURAL, packed)
+    packed = methods.describe(equipped(stand_in_weights), sound)
+    alone = methods.describe(FACETS, sound)
+    both = methods.by_descriptors(NEURAL, packed)
     assert both == {
         NEURAL.descriptors: packed,
         FACETS.descriptors: alone._replace(traits=packed.traits),
     }
     assert packed.summary.startswith(alone.summary)
     assert packed.traits._replace(vocals=None, words=None) == (alone.traits or Traits())
-    assert describing.by_descriptors(FACETS, alone) == {FACETS.descriptors: alone}
+    assert methods.by_descriptors(FACETS, alone) == {FACETS.descriptors: alone}
 
 
 def test_songs_of_one_style_are_nearest(weights):
@@ -201,11 +202,11 @@ def test_the_fit_repeats_and_rows_do_not_depend_on_each_other():
 
 
 def test_a_query_loads_no_network():
-    code = "import sys, segue.analysis.methods.neural; print(*sys.modules)"
+    code = "import sys, segue.analysis.neural.method; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {
         "scipy",
         "av",
         "segue.analysis.musicnn",
-        "segue.analysis.methods.facets.describing",
+        "segue.analysis.facets.description",
     } & set(loaded)

@@ -1,0 +1,1 @@
+"""The method that joins musicnn's embedding with `facets`, and hears vocals and words."""
