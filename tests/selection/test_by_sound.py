@@ -7,7 +7,7 @@ from mutagen.flac import FLAC
 from segue.errors import InputError
 from segue.selection import selector
 from segue.selection.criteria import criteria
-from segue.store.traits import StoredTraits
+from segue.store.descriptions import StoredTraits
 from segue.track import Track, Traits
 from segue.vocabulary import WORDS
 from tests.music import song, write

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.store.album_order import AlbumEntry, in_playing_order
+from segue.store.albums import AlbumEntry, in_playing_order
 
 # Each is a path, an album tag, a disc and a track number, in the order that they should play.
 ALBUMS = {

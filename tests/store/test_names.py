@@ -9,7 +9,7 @@ from mutagen.flac import FLAC
 from segue.errors import SeedError
 from segue.names import is_composer, without_disc
 from segue.selection.families import Families, genres_in
-from segue.store.album_keys import AlbumTrack, album_keys
+from segue.store.albums import AlbumTrack, album_keys
 from tests.music import song, write
 
 

@@ -10,8 +10,7 @@ from segue.library.collection import PathLike
 from segue.library.mixes import Mixes
 from segue.paths import absolute
 from segue.store import Store
-from segue.store.server_songs import Item, MappedSong
-from segue.store.servers import Connection
+from segue.store.servers import Connection, Item, MappedSong
 
 if TYPE_CHECKING:
     from segue.servers.client.client import Client

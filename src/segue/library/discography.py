@@ -9,7 +9,7 @@ from segue.library.collection import Collection
 from segue.selection.seeds import MOST_ANCHORS, SeedTracks, evenly
 from segue.store.albums import AlbumSummary
 from segue.store.artists import ArtistSummary
-from segue.store.best_copy import best_first
+from segue.store.tracks import best_first
 from segue.track import Track
 
 

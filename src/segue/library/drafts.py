@@ -6,8 +6,7 @@ from typing import Any
 from segue.library.saved import Saved
 from segue.playlists.saved import SavedPlaylist
 from segue.selection.request import Request, Seeds
-from segue.store.drafts import Summary
-from segue.store.playlists import PlaylistKey
+from segue.store.playlists import PlaylistKey, Summary
 from segue.track import Track
 
 

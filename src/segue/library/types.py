@@ -14,7 +14,7 @@ from segue.radio.steps import Step
 from segue.radio.strategies import STRATEGIES, strategy_named
 from segue.store.albums import AlbumSummary
 from segue.store.artists import ArtistSummary
-from segue.store.drafts import Summary
+from segue.store.playlists import Summary
 from segue.store.plays import Verdict
 from segue.store.radios import Station
 from segue.store.ratings import Rating

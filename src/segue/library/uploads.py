@@ -9,8 +9,8 @@ from segue.errors import InputError, NotAnalysedError, SegueError, ServerError
 from segue.library.connections import Connections, Server
 from segue.playlists.saved import SavedPlaylist
 from segue.store.naming import checked
+from segue.store.outputs import Upload
 from segue.store.servers import Connection
-from segue.store.uploads import Upload
 from segue.track import Track
 
 if TYPE_CHECKING:

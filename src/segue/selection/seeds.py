@@ -16,7 +16,7 @@ from segue.names import did_you_mean, near_names, plain, song, without_disc
 from segue.paths import absolute
 from segue.store import Store
 from segue.store.albums import Album
-from segue.store.best_copy import best_first
+from segue.store.tracks import best_first
 from segue.text import words
 from segue.track import Seed, Track
 

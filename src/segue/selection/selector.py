@@ -20,7 +20,7 @@ from segue.selection.separation import ArtistSeparation, Keys, separation_keys
 from segue.selection.track_filter import TrackFilter
 from segue.selection.works import WorkOrder
 from segue.store import Store
-from segue.store.best_copy import completed
+from segue.store.tracks import completed
 from segue.track import Track
 
 SEARCH_DEPTH = 1000

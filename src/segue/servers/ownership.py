@@ -6,7 +6,7 @@ from typing import NamedTuple
 from segue.servers.client.client import Client, RemotePlaylist, Song
 from segue.servers.song_finder import SongFinder
 from segue.store.naming import folded
-from segue.store.uploads import Upload, Version
+from segue.store.outputs import Upload, Version
 
 
 class Located(NamedTuple):

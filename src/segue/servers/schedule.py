@@ -7,7 +7,7 @@ from segue.errors import InputError, RefusedError
 from segue.playlists.mixes import REDISCOVERY, Mix
 from segue.playlists.saved import SavedPlaylist
 from segue.servers.uploading import Uploader
-from segue.store.uploads import Upload
+from segue.store.outputs import Upload
 from segue.track import Playlist
 
 

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from segue.servers.client.client import Client
 from segue.servers.syncing import SyncReport, sync
 from segue.store import Store
-from segue.store.server_songs import MappedSong
-from segue.store.servers import Connection
+from segue.store.servers import Connection, MappedSong
 from segue.track import Track
 
 _MOST_CHECKED = 200

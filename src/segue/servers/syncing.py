@@ -10,8 +10,7 @@ from segue.servers.client.client import Client, PagingError, Song
 from segue.servers.client.matching import Found, Miss, SongMatcher, Way
 from segue.store import Store
 from segue.store.ratings import Rating
-from segue.store.server_songs import MappedSong
-from segue.store.servers import Connection
+from segue.store.servers import Connection, MappedSong
 from segue.text import count
 
 _STEP = 1000

@@ -10,8 +10,8 @@ from segue.servers.ownership import Located, Ownership, is_called, version_of
 from segue.servers.song_finder import SongFinder
 from segue.servers.writing import DroppedError, mend, write
 from segue.store import Store
+from segue.store.outputs import Upload, Version
 from segue.store.servers import Connection
-from segue.store.uploads import Upload, Version
 from segue.track import Track
 
 MOST_TRACKS = 9000

@@ -6,7 +6,7 @@ from segue.errors import RefusedError, ServerError
 from segue.servers.client.client import Client
 from segue.servers.ownership import version_of
 from segue.servers.song_finder import SongFinder
-from segue.store.uploads import Upload, Uploads, Version
+from segue.store.outputs import Upload, Uploads, Version
 
 
 class DroppedError(RefusedError):

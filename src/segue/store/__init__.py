@@ -9,29 +9,24 @@ from segue.store.albums import Albums
 from segue.store.artists import Artists
 from segue.store.database import Database, NoRoomError
 from segue.store.descriptions import Descriptions
-from segue.store.drafts import Drafts
-from segue.store.exports import Exports
 from segue.store.files import Files
+from segue.store.formats import create, current_format, format_of, migrate
 from segue.store.genres import Genres
-from segue.store.history import History
-from segue.store.list_sessions import ListSessions
 from segue.store.locations import Locations
 from segue.store.lock import Lock
-from segue.store.migrations import create, current_format, format_of, migrate
 from segue.store.mixes import Mixes
-from segue.store.playlists import Playlists
-from segue.store.plays import Plays
+from segue.store.outputs import Exports, Uploads
+from segue.store.playlists import Drafts, Playlists
+from segue.store.plays import History, Plays
 from segue.store.radios import Radios
 from segue.store.ratings import Ratings
 from segue.store.recordings import Recordings
 from segue.store.search import Search
-from segue.store.server_songs import ServerSongs
-from segue.store.servers import Servers
-from segue.store.sessions import Sessions
+from segue.store.servers import Servers, ServerSongs
+from segue.store.sessions import ListSessions, Sessions
 from segue.store.settings import Settings
 from segue.store.suggestions import Suggestions
 from segue.store.tracks import Tracks
-from segue.store.uploads import Uploads
 
 
 class Store:

@@ -1,9 +1,10 @@
-"""What methods have made of the tracks: descriptions, the sample to fit on, and fits."""
+"""What methods have made of the tracks: descriptions, traits, the sample to fit on, and fits."""
 
 import io
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
@@ -11,9 +12,56 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.store.database import Database
-from segue.store.heads import KnownHeads
-from segue.store.traits import StoredTraits
 from segue.track import LONGEST_CLIP, SPOKEN, Traits
+
+# How the audio of the described tracks begins. A scan's workers ask, so as to skip what moved.
+
+_DESCRIBED = """FROM tracks CROSS JOIN descriptions ON track_id = tracks.id
+    WHERE descriptors = ? AND descriptions.id <= ?"""
+
+
+class KnownHeads:
+    """Those up to one description, so that no answer depends on how far a scan has come.
+
+    It can be sent to another process on this machine, which then reads the database itself.
+    """
+
+    def __init__(self, database: Database | Path, descriptors: str, last: int) -> None:
+        self._database = Database(database) if isinstance(database, Path) else database
+        self._values = descriptors, last
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return KnownHeads, (self._database.path, *self._values)
+
+    def __contains__(self, head: object) -> bool:
+        sql = f"SELECT 1 {_DESCRIBED} AND head = ? LIMIT 1"
+        return bool(self._database.value(sql, [*self._values, head]))
+
+    def all(self) -> NDArray[np.int64]:
+        return self._database.integers(f"SELECT head AS n {_DESCRIBED}", self._values)
+
+
+# What was heard in each track, and can be named.
+
+VERSION = 1
+"""Of the estimators and the vocabulary."""
+
+
+class StoredTraits:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def save(self, track_id: int, traits: Traits) -> None:
+        """What only the model can hear is kept through an analysis without it."""
+        self._database.rows(
+            """INSERT INTO traits VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+            ON CONFLICT DO UPDATE SET version = ?2, tempo = ?3, energy = ?4, speech = ?5,
+                vocals = coalesce(?6, vocals), words = coalesce(?7, words)""",
+            [track_id, VERSION, *traits],
+        )
+
+
+# What methods have made of the tracks: descriptions, the sample to fit on, and fits.
 
 _SAMPLE = f"""SELECT description_id, track_id, sample.head, duration, energy, tempo,
     duration >= {LONGEST_CLIP} AND coalesce(speech, 0) < {SPOKEN} AS is_music

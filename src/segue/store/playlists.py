@@ -1,15 +1,55 @@
-"""Stored playlists: their requests, their entries, and what the listener took out."""
+"""Stored playlists: their requests, their entries, and their last few changes."""
 
 import json
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from segue.errors import InputError, StaleError, advised
 from segue.store.database import Database
 from segue.store.naming import checked, folded
-from segue.store.playlist_changes import Changes
+
+# What each playlist was before its last few changes.
+
+KEPT = 20
+
+
+class Change(NamedTuple):
+    id: int
+    label: str
+    """Such as "the refresh"."""
+
+
+class Changes:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, playlist_id: int, label: str, earlier: Sequence[Any]) -> None:
+        self._database.rows(
+            "INSERT INTO playlist_changes (playlist_id, label, earlier) VALUES (?, ?, ?)",
+            [playlist_id, label, json.dumps(earlier)],
+        )
+        self._database.rows(
+            """DELETE FROM playlist_changes WHERE id IN (
+                SELECT id FROM playlist_changes WHERE playlist_id = ?
+                ORDER BY id DESC LIMIT -1 OFFSET ?
+            )""",
+            [playlist_id, KEPT],
+        )
+
+    def last(self, playlist_id: int) -> Change | None:
+        sql = "SELECT max(id), label FROM playlist_changes WHERE playlist_id = ?"
+        id, label = self._database.rows(sql, [playlist_id])[0]
+        return Change(id, label) if id else None
+
+    def take(self, change_id: int) -> Any:
+        """Forget a change, and return what was there before it."""
+        sql = "DELETE FROM playlist_changes WHERE id = ? RETURNING earlier"
+        return json.loads(self._database.value(sql, [change_id]))
+
+
+# Stored playlists: their requests, their entries, and what the listener took out.
 
 Kind = Literal["saved", "draft", "mix"]
 Edit = Literal["added", "moved"]
@@ -181,3 +221,59 @@ def _identified(entries: list[StoredEntry], before: list[StoredEntry]) -> list[S
         entry._replace(id=ids.pop()) if not entry.id and (ids := free[entry.track_id]) else entry
         for entry in entries
     ]
+
+
+# The overview of saved playlists and drafts, and clearing old drafts away.
+
+DAYS_KEPT = 30
+
+_COVERS = 8
+_OWN = "playlist_id = playlists.id"
+_IS_EDITED = f"""(EXISTS (SELECT 1 FROM playlist_entries WHERE {_OWN} AND edit NOT NULL)
+    OR EXISTS (SELECT 1 FROM playlist_removals WHERE {_OWN}))"""
+
+
+class Summary(NamedTuple):
+    id: int
+    kind: Kind
+    name: str
+    refreshed: float
+    edited: bool
+    length: int
+    duration: float
+    first_ids: list[int]
+
+
+class Drafts:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def overview(self) -> list[Summary]:
+        """Return the saved playlists by name, and then the drafts, latest first."""
+        rows = self._database.rows(
+            f"""SELECT playlists.id, kind, name, refreshed, {_IS_EDITED},
+                count(tracks.id), total(duration), (SELECT json_group_array(track_id) FROM (
+                    SELECT track_id FROM playlist_entries WHERE {_OWN} ORDER BY position LIMIT ?
+                ))
+            FROM playlists LEFT JOIN playlist_entries ON {_OWN}
+            LEFT JOIN tracks ON tracks.id = track_id WHERE kind != 'mix'
+            GROUP BY playlists.id ORDER BY kind DESC, folded, refreshed DESC""",
+            [_COVERS],
+        )
+        return [
+            Summary(id, kind, name, refreshed, bool(edited), length, duration, json.loads(ids))
+            for id, kind, name, refreshed, edited, length, duration, ids in rows
+        ]
+
+    def untouched(self, name: str) -> list[int]:
+        """Return the drafts of this name that nobody has edited."""
+        sql = f"SELECT id FROM playlists WHERE kind = 'draft' AND name = ? AND NOT {_IS_EDITED}"
+        return self._database.column(sql, [name])
+
+    def prune(self) -> None:
+        """Delete those that were never edited, and have long been neither made nor played."""
+        self._database.rows(
+            f"""DELETE FROM playlists WHERE kind = 'draft' AND refreshed < ?1 AND NOT {_IS_EDITED}
+            AND NOT EXISTS (SELECT 1 FROM sessions WHERE {_OWN} AND used >= ?1)""",
+            [time.time() - DAYS_KEPT * 86400],
+        )

@@ -1,10 +1,15 @@
-"""The media servers that the library is connected to."""
+"""The media servers that the library is connected to, and which of their songs is which track."""
 
+import json
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from segue.store.database import Database
+from segue.store.database import Database, json_array
+from segue.store.recordings import with_copies
+
+# The media servers that the library is connected to.
 
 Kind = Literal["subsonic", "jellyfin"]
 
@@ -60,3 +65,132 @@ class Servers:
 
     def delete(self, server_id: int) -> None:
         self._database.rows("DELETE FROM servers WHERE id = ?", [server_id])
+
+
+# Which of a server's songs is which track.
+
+ABSENT_DAYS = 7
+"""A song that a server stops listing is kept so long, since its disk may only be unplugged."""
+
+Item = Literal["song", "album", "artist"]
+
+_COLUMNS = "song, album, artist, album_artist, mark, track_id, same_file, absent"
+
+
+class MappedSong(NamedTuple):
+    """The first four are the server's ids. The schema explains the rest."""
+
+    song: str
+    album: str | None
+    artist: str | None
+    album_artist: str | None
+    mark: int
+    track_id: int
+    same_file: bool
+    absent: float | None = None
+
+
+class Location(NamedTuple):
+    """A track in one file, with what a server may know it by."""
+
+    path: str
+    track_id: int
+    recording: int
+    """Shared by copies."""
+
+    missing: bool
+    is_cue: bool
+    size: int
+    duration: float
+    title: str | None
+    artist: str | None
+    album: str | None
+    number: int | None
+    musicbrainz: str | None
+
+
+class ServerSongs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def locations(self) -> Iterator[Location]:
+        """Yield all of the library's, the missing too."""
+        rows = self._database.each(
+            """SELECT path, track_id, coalesce(-recording, track_id), files.missing, start NOT NULL,
+                size, duration, title, artist, album, track_number, lower(musicbrainz_recording)
+            FROM locations CROSS JOIN files ON files.id = file_id
+            CROSS JOIN tracks ON tracks.id = track_id WHERE NOT overwritten"""
+        )
+        return (Location(os.fsdecode(path), *rest) for path, *rest in rows)
+
+    def update(self, server_id: int, songs: Collection[MappedSong], others: Iterable[str]) -> None:
+        """Store what a server listed. The `others` are no track, and the rest are now absent."""
+        database, now = self._database, time.time()
+        with database.transaction():
+            sql = "SELECT song, track_id FROM server_songs WHERE server_id = ?"
+            before = dict(database.each(sql, [server_id]))
+            sql = "UPDATE server_songs SET absent = ? WHERE server_id = ? AND absent IS NULL"
+            database.rows(sql, [now, server_id])
+            database.repeat(
+                f"""REPLACE INTO server_songs (server_id, {_COLUMNS})
+                SELECT ?1, ?2, ?3, ?4, ?5, ?6, id, ?8, ?9 FROM tracks WHERE id = ?7""",
+                ([server_id, *song] for song in songs),
+            )
+            database.repeat(
+                "DELETE FROM server_songs WHERE server_id = ? AND song = ?",
+                ([server_id, song] for song in others if song in before),
+            )
+            # A track that is listed under a new id has not gone.
+            renewed = (song.track_id for song in songs if before.get(song.song) != song.track_id)
+            database.rows(
+                """DELETE FROM server_songs WHERE server_id = ? AND absent NOT NULL
+                AND (absent < ? OR +track_id IN (SELECT value FROM json_each(?)))""",
+                [server_id, now - ABSENT_DAYS * 86400, json_array(renewed)],
+            )
+
+    def absent(self, server_id: int) -> list[int]:
+        """Return the track of each song that the last sync did not list."""
+        sql = "SELECT track_id FROM server_songs WHERE server_id = ? AND absent NOT NULL"
+        return self._database.column(sql, [server_id])
+
+    def count(self, server_id: int) -> int:
+        sql = "SELECT count(*) FROM server_songs WHERE server_id = ?"
+        return int(self._database.value(sql, [server_id]))
+
+    def track_ids(self, server_id: int, item: Item, its_id: str) -> list[int]:
+        """Return the tracks of a song, an album or an artist."""
+        columns = [item, "album_artist"] if item == "artist" else [item]
+        either = " UNION ".join(
+            f"SELECT track_id FROM server_songs WHERE server_id = ?1 AND {column} = ?2"
+            for column in columns
+        )
+        return self._database.column(either, [server_id, its_id])
+
+    def all_track_ids(self, server_id: int) -> list[int]:
+        """Return the tracks that the server has, or has a copy of."""
+        own = "SELECT track_id FROM server_songs WHERE server_id = ?"
+        return self._database.column(with_copies(own), [server_id])
+
+    def of_tracks(self, server_id: int, track_ids: Iterable[int]) -> dict[int, list[MappedSong]]:
+        """Return the songs of each track's recording that has any, the likeliest first."""
+        rows = self._database.each(
+            f"""SELECT own.id, {_COLUMNS}
+            FROM json_each(?1) AS wanted CROSS JOIN tracks AS own ON own.id = wanted.value
+            CROSS JOIN tracks AS copy ON copy.id = own.id OR copy.recording = own.recording
+            CROSS JOIN server_songs INDEXED BY server_songs_by_track ON track_id = copy.id
+            WHERE server_id = ?2
+            ORDER BY wanted.key, absent NOT NULL, NOT same_file, copy.id != own.id, song""",
+            [json_array(dict.fromkeys(track_ids)), server_id],
+        )
+        songs: dict[int, list[MappedSong]] = {}
+        for track_id, *song in rows:
+            songs.setdefault(track_id, []).append(MappedSong(*song))
+        return songs
+
+    def by_ids(self, server_id: int, song_ids: Iterable[str]) -> dict[str, MappedSong]:
+        rows = self._database.each(
+            f"""SELECT {_COLUMNS} FROM json_each(?) CROSS JOIN server_songs
+            ON server_id = ? AND song = value""",
+            [json.dumps(list(song_ids)), server_id],
+        )
+        return {row[0]: MappedSong(*row) for row in rows}

@@ -1,23 +1,54 @@
-"""Reading tracks: by id, by path, by audio and by chance."""
+"""Reading tracks, and choosing the file that stands for a recording."""
 
 import os
 import random
 import re
 import struct
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from segue.store.best_copy import best_first, completed
 from segue.store.database import Database, Values, json_array
 from segue.store.files import LOST, WITHIN, within
 from segue.store.ratings import STARS
 from segue.tags import Tags, values_in
 from segue.track import Identity, Track
 from segue.vocabulary import THRESHOLD, position, words_in
+
+# Which file stands for a recording.
+
+_LOSSLESS = (
+    *("flac", "alac", "ape", "wavpack", "tta", "tak", "shorten", "wmalossless", "mlp", "truehd"),
+    *("mp4als", "ralf", "dsd_", "dst", "pcm_s", "pcm_u", "pcm_f", "pcm_dvd", "pcm_bluray"),
+)
+
+
+def best_first(copies: list[Track]) -> list[Track]:
+    """Order the files of a recording: lossless before lossy, then by bitrate, then by tags."""
+    bitrates: dict[int, int] = {}
+
+    def merit(file: Track) -> tuple[bool, int, int]:
+        # Bitrates are measured, so those of one audio in two files can differ a little.
+        bitrate = bitrates.setdefault(file.id, round((file.bitrate or 0) / 1000))
+        return (file.codec or "").startswith(_LOSSLESS), bitrate, file.tagged
+
+    return sorted(copies, key=merit, reverse=True) if copies[1:] else copies
+
+
+def completed(file: Track, copies: list[Track]) -> Track:
+    """Return a file with the tags that it lacks taken from the best tagged of its copies."""
+    fullest = max(copies, key=lambda copy: copy.tagged)
+    rating = file.rating or next((copy.rating for copy in copies if copy.rating), None)
+    if fullest is file and rating == file.rating:
+        return file
+    lacking = [each.name for each in fields(Tags) if not getattr(file, each.name)]
+    return replace(file, rating=rating, **{name: getattr(fullest, name) for name in lacking})
+
+
+# Reading tracks: by id, by path, by audio and by chance.
 
 _PLAYABLE = """NOT missing AND id NOT IN bans AND NOT EXISTS (
     SELECT 1 FROM tracks AS copy CROSS JOIN bans ON track_id = copy.id

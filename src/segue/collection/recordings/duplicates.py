@@ -8,7 +8,7 @@ from functools import cache
 from segue.collection.recordings.confirming import confirm, sure_groups
 from segue.errors import AudioError
 from segue.store import Store
-from segue.store.best_copy import best_first
+from segue.store.tracks import best_first
 from segue.track import Track
 
 

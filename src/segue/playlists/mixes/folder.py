@@ -14,7 +14,7 @@ from segue.playlists.mixes import MOST_MIXES, Mix
 from segue.playlists.saved.files import change_in, lasting_options, rewritten
 from segue.playlists.stick.names import numbered
 from segue.store import Store
-from segue.store.exports import ExportedFile
+from segue.store.outputs import ExportedFile
 
 
 class MixFolder(NamedTuple):

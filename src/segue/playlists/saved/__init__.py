@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from segue.store.playlist_changes import Change
-from segue.store.playlists import Edit, Kind
+from segue.store.playlists import Change, Edit, Kind
 from segue.track import Playlist, Track
 
 

@@ -12,7 +12,7 @@ from segue.collection.playlist_files.source import read_source
 from segue.errors import InputError, reason
 from segue.paths import absolute
 from segue.store import Store
-from segue.store.exports import ExportedFile
+from segue.store.outputs import ExportedFile
 from segue.track import Track
 
 _LASTING = "format", "relative", "relative_to", "prefix", "player"

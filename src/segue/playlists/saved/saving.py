@@ -13,7 +13,7 @@ from segue.playlists.saved.refreshing import around_edits, weave
 from segue.playlists.saved.requests import single_seeds
 from segue.playlists.saved.working_copy import WorkingCopy
 from segue.store import Store
-from segue.store.exports import ExportedFile
+from segue.store.outputs import ExportedFile
 from segue.track import Playlist, Track
 
 

@@ -10,9 +10,9 @@ from segue.playlists.saved.merging import merged
 from segue.playlists.saved.naming import title_of
 from segue.playlists.saved.requests import request_from
 from segue.store import Store
-from segue.store.best_copy import completed
-from segue.store.exports import ExportedFile
+from segue.store.outputs import ExportedFile
 from segue.store.playlists import Contents, PlaylistKey, StoredEntry
+from segue.store.tracks import completed
 from segue.text import count
 from segue.track import Track
 

@@ -10,7 +10,7 @@ from segue.collection.lookup.foreign import PathMatcher
 from segue.names import album_title, is_numbering, lead_artist, plain
 from segue.servers.client.client import Song
 from segue.store import Store
-from segue.store.server_songs import Location
+from segue.store.servers import Location
 
 Way = Literal["path", "musicbrainz", "tags"]
 Miss = Literal["unknown", "ambiguous", "cue"]

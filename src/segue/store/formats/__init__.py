@@ -1,14 +1,16 @@
-"""The library's formats. N.sql is the schema of format N, and never changes once it is released.
-
-A new format is a schema here, and a migration that brings the format before it to the same place.
-"""
+"""The library's formats, and bringing a database to the current one."""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import NamedTuple
 
+from segue.errors import LibraryError
 from segue.store.database import Database
+
+# The library's formats. N.sql is the schema of format N, and never changes once it is released.
+# A new format is a schema here, and a migration that brings the format before it to the same place.
 
 
 class Migration(NamedTuple):
@@ -31,3 +33,92 @@ def schema(version: int) -> Iterator[str]:
         if sqlite3.complete_statement(statement):
             yield statement
             statement = ""
+
+
+# Bringing a database to the current format.
+
+APPLICATION_ID = 0x53656775  # "Segu"
+
+
+def current_format() -> int:
+    return len(MIGRATIONS) + 1
+
+
+def format_of(database: Database) -> int:
+    """Return 0 for a new database. One that is foreign or too new is refused untouched."""
+    [(application, version, tables)] = database.rows(
+        """SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)
+        FROM pragma_application_id, pragma_user_version"""
+    )
+    if tables and (application != APPLICATION_ID or not version):
+        raise LibraryError(f"{database.path} is not a Segue library. Use another --library.")
+    if version > current_format():
+        raise LibraryError(f"The library {database.path} needs a newer Segue. Upgrade to open it.")
+    return int(version)
+
+
+def create(database: Database) -> None:
+    if database.path.stat().st_size == 0 and any(database.path.parent.glob("*.index")):
+        raise LibraryError(
+            f"The library {database.path} is damaged: it is empty. "
+            "Restore a backup, or delete the *.index files beside it to start again."
+        )
+    # Large pages waste little around descriptions. Write-ahead logging lets queries go on
+    # during a scan.
+    database.rows("PRAGMA page_size = 32768")
+    database.rows("PRAGMA journal_mode = WAL")
+    with database.transaction():
+        if not format_of(database):  # Another process may have got there first.
+            for statement in schema(current_format()):
+                database.rows(statement)
+            database.rows(f"PRAGMA application_id = {APPLICATION_ID}")
+            database.rows(f"PRAGMA user_version = {current_format()}")
+
+
+def migrate(database: Database, *, backup: bool = True) -> None:
+    """Run the migrations that are due in one transaction, which commits only if nothing is lost.
+
+    This is the procedure in SQLite's "Making Other Kinds Of Table Schema Changes". With foreign
+    keys on, dropping a table would delete all rows that refer to it, and inside a transaction
+    they cannot be switched off.
+    """
+    database.rows("PRAGMA foreign_keys = OFF")
+    try:
+        with database.transaction():
+            if (version := format_of(database)) == current_format():
+                return  # Another process got there first.
+            if backup:
+                database.copy_to(database.path.with_suffix(f".format-{version}.backup"))
+            for migration in MIGRATIONS[version - 1 :]:
+                _run_checked(database, resolve_name(migration))
+            database.rows(f"PRAGMA user_version = {current_format()}")
+    finally:
+        database.rows("PRAGMA foreign_keys = ON")
+
+
+def _run_checked(database: Database, migration: Migration) -> None:
+    before, dangling = _row_counts(database), _dangling_keys(database)
+    migration.run(database)
+    after = _row_counts(database)
+    spoiled = [t for t in before if after.get(migration.renamed.get(t, t)) != before[t]]
+    if not spoiled and len(dangling_now := _dangling_keys(database)) > len(dangling):
+        spoiled = sorted(set(dangling_now))
+    if spoiled:
+        raise LibraryError(
+            f"Upgrading the library {database.path} would damage its {', '.join(spoiled)},"
+            " so it was left as it is. Please report this, and use the earlier Segue meanwhile."
+        )
+
+
+def _row_counts(database: Database) -> dict[str, int]:
+    """Leave out SQLite's own tables, and those behind the search index."""
+    tables = database.rows(
+        """SELECT name FROM sqlite_master
+        WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'search_*'"""
+    )
+    return {name: database.value(f'SELECT count(*) FROM "{name}"') for (name,) in tables}
+
+
+def _dangling_keys(database: Database) -> list[str]:
+    """Return the table of each row that refers to a row that is not there."""
+    return [table for table, *_ in database.rows("PRAGMA foreign_key_check")]
