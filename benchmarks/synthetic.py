@@ -9,8 +9,7 @@ from segue.analysis.methods import Packed, describe, method_named, unpack
 from segue.collection.scan.jobs import Job, Outcome, Part
 from segue.collection.scan.recorder import Recorder, Report
 from segue.collection.scan.walk import stamp
-from segue.tags import FileTags
-from segue.track import Identity, Traits
+from segue.track import FileTags, Identity, Traits
 
 _STYLES = 200
 _SYLLABLES = [a + b for a in "bdfghklmnprstvz" for b in ("a", "e", "i", "o", "u", "an", "el")]

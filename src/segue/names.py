@@ -1,13 +1,17 @@
-"""When two tags name the same artist, album, song or genre."""
+"""When two names mean the same artist, album, song, genre, station or playlist."""
 
 import os
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from segue.text import words
+from segue.errors import InputError
+from segue.text import one_line, words
 from segue.track import Track
+
+# When two tags name the same artist, album, song or genre.
 
 _PLACEHOLDERS = {
     *("", "unknown", "unknown artist", "no artist", "artist", "none", "n a", "untitled"),
@@ -201,3 +205,22 @@ def did_you_mean(names: Sequence[str]) -> str:
 def has_phrase(text: str, phrase: str) -> bool:
     """Whether the words of `phrase` come in `text`, whole and together."""
     return bool(phrase) and f" {phrase} " in f" {text} "
+
+
+# The names that listeners give to stations and playlists. They match in any letter case.
+
+LONGEST_NAME = 100
+
+
+def folded(name: str) -> str:
+    return _tidy(name).casefold()
+
+
+def checked(name: str, kind: str) -> str:
+    if not 0 < len(_tidy(name)) <= LONGEST_NAME:
+        raise InputError(f"A {kind}'s name must have 1 to {LONGEST_NAME} characters.")
+    return _tidy(name)
+
+
+def _tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(one_line(name).split()))

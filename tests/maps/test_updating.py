@@ -2,7 +2,7 @@ import shutil
 
 import numpy as np
 
-from segue.maps.stored import FILE_NAME, read_map
+from segue.maps import FILE_NAME, read_map
 from tests.music import song, write
 
 

@@ -3,8 +3,7 @@
 import os
 from pathlib import Path
 
-from segue.tags import FileTags
-from segue.track import Identity
+from segue.track import FileTags, Identity
 
 
 def catalogue(library, path, size=1000, duration=200.0, *, span=(None, None), track=None, **tags):

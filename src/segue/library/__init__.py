@@ -22,7 +22,7 @@ from segue.text import count
 from segue.track import Playlist
 
 if TYPE_CHECKING:
-    from segue.maps.stored import Map
+    from segue.maps import Map
     from segue.radio.evaluation import Evaluation
 
 __all__ = [
@@ -71,7 +71,7 @@ class Library(Uploads, Listening, Model, Ratings, Exporting, Watching):
 
     def map(self) -> "Map | None":
         """Return the map as it was last drawn."""
-        from segue.maps.stored import read_map
+        from segue.maps import read_map
 
         return read_map(self.folder)
 

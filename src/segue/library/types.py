@@ -1,6 +1,6 @@
 """What `Library` hands out beyond tracks, for the front ends that name it."""
 
-from segue.maps.stored import Map
+from segue.maps import Map
 from segue.playlists.mixes import Mix
 from segue.playlists.saved import SavedPlaylist
 from segue.radio.evaluation import Evaluation

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from segue.errors import InputError, NotAnalysedError, SegueError, ServerError
 from segue.library.connections import Connections, Server
+from segue.names import checked
 from segue.playlists.saved import SavedPlaylist
-from segue.store.naming import checked
 from segue.store.outputs import Upload
 from segue.store.servers import Connection
 from segue.track import Track

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from segue.names import folded
 from segue.servers.client.client import Client, RemotePlaylist, Song
 from segue.servers.song_finder import SongFinder
-from segue.store.naming import folded
 from segue.store.outputs import Upload, Version
 
 

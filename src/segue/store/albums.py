@@ -12,7 +12,7 @@ from typing import NamedTuple
 from segue.names import album_folder, album_title, disc_in, lead_artist, plain, without_disc
 from segue.store.database import Database, json_array
 from segue.store.search import FIRST_MATCHES, begins, query
-from segue.tags import Tags
+from segue.track import Tags
 
 # Telling apart the albums that share a title, where tags are only half there.
 

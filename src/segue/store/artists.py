@@ -11,7 +11,7 @@ from segue.names import credited, is_composer, lead_artist, plain
 from segue.store.albums import COVER
 from segue.store.database import Database, json_array
 from segue.store.search import FIRST_MATCHES, begins, query
-from segue.tags import FileTags
+from segue.track import FileTags
 
 
 class Role(IntFlag):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from segue.names import genre_words
 from segue.store.database import Database
-from segue.tags import Tags, values_in
+from segue.track import Tags, values_in
 
 
 class Genres:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.atomic import remove_abandoned, replacing
+from segue.paths import remove_abandoned, replacing
 
 Points = NDArray[np.float32]
 

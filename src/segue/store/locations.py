@@ -14,8 +14,7 @@ from segue.store.database import Database
 from segue.store.files import LOST, WITHIN, within
 from segue.store.genres import Genres
 from segue.store.search import Search
-from segue.tags import MAIN_TAGS, FileTags, values_in
-from segue.track import Identity
+from segue.track import MAIN_TAGS, FileTags, Identity, values_in
 
 _TAGS = [each.name for each in fields(FileTags) if each.name != "genres"]
 _UNTAGGED = " + ".join(f"({tag} IS NULL)" for tag in MAIN_TAGS)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from segue.errors import InputError, StaleError, advised
+from segue.names import checked, folded
 from segue.store.database import Database
-from segue.store.naming import checked, folded
 
 # What each playlist was before its last few changes.
 

@@ -4,8 +4,8 @@ import json
 from typing import Any, NamedTuple
 
 from segue.errors import InputError, advised
+from segue.names import checked, folded
 from segue.store.database import Database
-from segue.store.naming import checked, folded
 from segue.store.plays import BANNED
 
 

@@ -7,8 +7,8 @@ from typing import Literal
 
 from segue.store.database import Database
 from segue.store.files import LOST
-from segue.tags import FileTags
 from segue.text import words
+from segue.track import FileTags
 
 Field = Literal["name", "album", "file", "credits"]
 """What words are looked for in: artist and title, the album, the file's name, or other names."""

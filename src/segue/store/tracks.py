@@ -14,8 +14,7 @@ from typing import Any
 from segue.store.database import Database, Values, json_array
 from segue.store.files import LOST, WITHIN, within
 from segue.store.ratings import STARS
-from segue.tags import Tags, values_in
-from segue.track import Identity, Track
+from segue.track import Identity, Tags, Track, values_in
 from segue.vocabulary import THRESHOLD, position, words_in
 
 # Which file stands for a recording.

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from segue.atomic import replacing
 from segue.errors import InputError
+from segue.paths import replacing
 
 NAME = "segue.desktop"
 _KINDS = """aac flac mp4 mpeg ogg vnd.wave x-aiff x-ape x-flac x-flac+ogg x-m4a x-ms-wma x-musepack

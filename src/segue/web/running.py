@@ -7,9 +7,9 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
 
-from segue.atomic import replacing
 from segue.errors import LibraryError, SegueError
 from segue.library import Library
+from segue.paths import replacing
 from segue.web.access import stored_token
 
 _ADDRESS, _LOCK = "player.address", "player"

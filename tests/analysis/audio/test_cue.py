@@ -6,7 +6,7 @@ import pytest
 
 from segue.analysis.audio.cue import Cut, parse_sheet, read_sheet
 from segue.errors import InputError
-from segue.tags import FileTags
+from segue.track import FileTags
 
 SHEET = """REM GENRE "Folk Rock"
 REM DATE 1971

@@ -2,7 +2,7 @@ import pytest
 
 from segue.analysis.audio.cue import parse_sheet
 from segue.analysis.audio.disc_images import is_image
-from segue.tags import FileTags
+from segue.track import FileTags
 
 SHEET = """PERFORMER "Mira Holt"\nTITLE "Harbour"\nFILE "CDImage.wav" WAVE
 TRACK 01 AUDIO\nTITLE One\nINDEX 01 00:00:00

@@ -14,7 +14,7 @@ from segue.analysis.audio.fields import file_tags
 from segue.analysis.audio.files import open_audio
 from segue.analysis.audio.paged import PAGE, PagedFile
 from segue.analysis.audio.tags import read_properties, tags_in
-from segue.tags import FileTags
+from segue.track import FileTags
 from tests.music import song, write
 
 SONG = song(seconds=2)

@@ -17,7 +17,7 @@ from mutagen.mp3 import MP3
 
 from segue.analysis.audio.mp3 import mp3_size, write_mp3
 from segue.errors import InputError
-from segue.playlists.stick.names import numbered
+from segue.paths import numbered
 from segue.track import Track
 from tests.collection.playlist_files.albums import album
 from tests.music import RATE, song, write

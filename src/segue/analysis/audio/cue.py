@@ -12,8 +12,8 @@ from typing import NamedTuple
 from segue.analysis.audio.extensions import AUDIO, extension
 from segue.analysis.audio.fields import Values, file_tags, merged
 from segue.errors import InputError
-from segue.tags import FileTags
 from segue.text import read_text
+from segue.track import FileTags
 
 # Finding the audio file that a cue sheet names.
 # Sheets outlive conversions, renames and moves between systems, so names are seldom exact.

@@ -12,8 +12,8 @@ from segue.analysis.audio.framing import flac_blocks, past_id3
 from segue.analysis.audio.paged import PagedFile
 from segue.analysis.audio.sound import DecodedSound
 from segue.errors import InputError
-from segue.tags import FileTags, values_in
 from segue.text import words
+from segue.track import FileTags, values_in
 
 # Cue sheets inside audio files: a CUESHEET tag, and FLAC's own block.
 

@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
-from segue.tags import FileTags, values_in
 from segue.text import encoding_of, one_line
+from segue.track import FileTags, values_in
 
 # What taggers call each value, best name first. It follows MusicBrainz Picard's tag mapping.
 # Plain words are Vorbis comments, APEv2 items, ID3's TXXX frames, MP4's free-form atoms, the

@@ -26,7 +26,7 @@ from segue.analysis.audio.framing import (
     past_id3,
 )
 from segue.analysis.audio.paged import PagedFile
-from segue.tags import FileTags
+from segue.track import FileTags
 
 # A paged file as mutagen expects one.
 

@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 
 from segue.analysis.musicnn import weights
 from segue.analysis.musicnn.weights import is_whole, pack
-from segue.atomic import remove_abandoned, replacing
 from segue.errors import ModelError, NoModelError, advised, needs_model, reason
+from segue.paths import remove_abandoned, replacing
 from segue.text import one_line
 
 # Fetching the wheel with pip, which knows the user's index, proxy, certificates and login.

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from segue.atomic import replacing
 from segue.cli.adding import add_music
 from segue.cli.options import JsonOption, MethodOption, new_app, open_library
 from segue.cli.output import print_json, print_lines, print_table, tell
@@ -21,6 +20,7 @@ from segue.library.types import (
     Skips,
     strategy_named,
 )
+from segue.paths import replacing
 
 app = new_app()
 

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from segue.atomic import replacing
 from segue.cli.options import JsonOption, new_app, open_library
 from segue.cli.output import print_json, print_table, tell, write
 from segue.errors import InputError, reason
+from segue.paths import replacing
 from segue.text import count
 
 app = new_app()

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from segue.analysis.audio.extensions import AUDIO, SHEET, extension
-from segue.atomic import replacing
 from segue.collection.playlist_files.carrying import Carried
 from segue.collection.playlist_files.cues import MPD_NAME, UnplayableError
 from segue.collection.playlist_files.entry import Entry, Located
@@ -17,6 +16,7 @@ from segue.collection.playlist_files.path_style import PathStyle, as_uri, is_add
 from segue.collection.playlist_files.ranges import MPV_NAME
 from segue.collection.playlist_files.source import PathLike, is_binary
 from segue.errors import InputError, advised, reason
+from segue.paths import replacing
 from segue.store import Store
 from segue.track import Track
 

@@ -12,9 +12,8 @@ from segue.analysis.methods import Method, Packed, Sound, describe, method_named
 from segue.analysis.musicnn.installation import read_weights
 from segue.collection.scan.jobs import Job, Outcome, Part
 from segue.errors import AudioError, reason
-from segue.tags import FileTags
 from segue.text import clock
-from segue.track import Identity
+from segue.track import FileTags, Identity
 
 if TYPE_CHECKING:
     from segue.analysis.audio.decoder import Decoder

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from segue.analysis.audio.cue import Cut
 from segue.analysis.methods import Packed
 from segue.store.files import Stamp
-from segue.tags import FileTags
-from segue.track import Identity
+from segue.track import FileTags, Identity
 
 
 class Job(NamedTuple):

@@ -6,8 +6,8 @@ found from the text. Once the user names one, it is recorded and this is not nee
 
 from dataclasses import replace
 
-from segue.tags import FileTags, Tags, values_in
 from segue.text import words
+from segue.track import FileTags, Tags, values_in
 
 _TEXTS = "artist", "title", "album", "album_artist", "genre", "composer"
 _ONLY_IN_FILE_TAGS = dict.fromkeys(["work", "movement", "artist_sort", "album_artist_sort"])

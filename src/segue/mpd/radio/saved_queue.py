@@ -5,9 +5,9 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from segue.atomic import replacing
 from segue.library import Library
 from segue.mpd.radio.queue import QueuedSong
+from segue.paths import replacing
 from segue.track import Track
 
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, Self
 
 from segue.collection.playlist_files.export import Export
 from segue.errors import InputError, SegueError, reason
+from segue.paths import numbered
 from segue.playlists.mixes import MOST_MIXES, Mix
 from segue.playlists.saved.files import change_in, lasting_options, rewritten
-from segue.playlists.stick.names import numbered
 from segue.store import Store
 from segue.store.outputs import ExportedFile
 

@@ -1,11 +1,11 @@
 """What a draft is called until its owner names it."""
 
 from segue.errors import SeedError
+from segue.names import LONGEST_NAME
 from segue.selection.criteria import texts_of
 from segue.selection.request import Request
 from segue.selection.seeds import resolve
 from segue.store import Store
-from segue.store.naming import LONGEST_NAME
 from segue.text import count, one_line
 from segue.track import Seed, Track
 

@@ -6,10 +6,10 @@ from copy import deepcopy
 from typing import Any
 
 from segue.errors import SeedError, advised
+from segue.names import folded
 from segue.selection.request import Request
 from segue.selection.seeds import resolve
 from segue.store import Store
-from segue.store.naming import folded
 
 _IDS = re.compile(r"id:(?:\d{1,18},)+\d{0,18}")
 """What a list from a pipe is stored as."""

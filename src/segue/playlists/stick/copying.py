@@ -12,8 +12,8 @@ import av
 from segue.collection.playlist_files import m3u
 from segue.collection.playlist_files.entry import Located
 from segue.errors import AudioError, InputError, reason
+from segue.paths import FreeNames, numbered, spelled_for
 from segue.playlists.stick.manifest import Written, flush, own_files, save_manifest, written
-from segue.playlists.stick.names import FreeNames, numbered, spelled_for
 from segue.playlists.stick.sources import Source, source_of
 from segue.playlists.stick.target import check_apart, check_folder, must_clear_first
 from segue.track import Track

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from segue.atomic import replacing
 from segue.errors import InputError
+from segue.paths import replacing
 
 NAME = ".segue-copy.json"
 

@@ -8,8 +8,7 @@ from segue.selection.criteria import ranges
 from segue.selection.criteria.kinds import Range, Roots, texts_of
 from segue.selection.criteria.named import Named
 from segue.store import Store
-from segue.tags import values_in
-from segue.track import Track
+from segue.track import Track, values_in
 
 
 class Genre(Named):

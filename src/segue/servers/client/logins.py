@@ -6,8 +6,8 @@ import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from segue.atomic import replacing
 from segue.errors import LoginError
+from segue.paths import replacing
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,11 @@
 """A server's playlist as a seed."""
 
 from segue.errors import SeedError, ServerError, needs_server
-from segue.names import did_you_mean, near_names
+from segue.names import did_you_mean, folded, near_names
 from segue.servers.client.client import Client, Song
 from segue.servers.client.connecting import client_of
 from segue.servers.client.matching import Found, SongMatcher
 from segue.store import Store
-from segue.store.naming import folded
 from segue.store.servers import Connection
 
 

@@ -10,7 +10,7 @@ from segue.store.database import Database
 from segue.store.formats import Migration, schema
 from segue.store.genres import Genres
 from segue.store.search import Search
-from segue.tags import FileTags
+from segue.track import FileTags
 
 _TAGS = "artist", "title", "album", "album_artist", "genre", "year"
 _LOCATION = f'id, track_id, file_id, start, "end", overwritten, {", ".join(_TAGS)}'
