@@ -32,10 +32,8 @@ from segue.analysis.gaertner import (
 from segue.analysis.gaertner import unpack as gaussians_of
 from segue.analysis.methods import Description, method_named, unpack
 from segue.analysis.moc import PRIOR, SAMPLES, WIDTH, fit_mixture, listen
-from segue.collection.index.embedding import EmbeddingIndex
-from segue.collection.index.ranking import nearest
-from segue.collection.scan.examine import Examiner
-from segue.collection.scan.jobs import Job
+from segue.collection.index.embedding import EmbeddingIndex, nearest
+from segue.collection.scan.worker import Examiner, Job
 from segue.radio.evaluation.label_file import read_labels
 from segue.radio.evaluation.labels import Labels
 from segue.radio.evaluation.retrieval import NEIGHBOURS, score_index

@@ -14,7 +14,7 @@ from transcodes import CODECS, REISSUE, transcode
 import segue
 from segue.analysis.audio.files import open_audio
 from segue.analysis.audio.sound import DecodedSound
-from segue.collection.index.ranking import nearest
+from segue.collection.index.embedding import nearest
 from segue.selection.families import Families
 from segue.selection.genres import VOTERS, heard_genre, vote
 from segue.selection.separation import separation_keys

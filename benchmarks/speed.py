@@ -18,8 +18,7 @@ from peers import PEERS
 
 import segue
 from segue.analysis.audio.extensions import AUDIO, extension
-from segue.collection.scan.examine import Examiner
-from segue.collection.scan.jobs import Job
+from segue.collection.scan.worker import Examiner, Job
 
 FORMATS = {
     "MP3 256k": (".mp3", "-b:a 256k -compression_level 9"),

@@ -6,9 +6,9 @@ from random import Random
 import numpy as np
 
 from segue.analysis.methods import Packed, describe, method_named, unpack
-from segue.collection.scan.jobs import Job, Outcome, Part
 from segue.collection.scan.recorder import Recorder, Report
-from segue.collection.scan.walk import stamp
+from segue.collection.scan.walk import stamp_of
+from segue.collection.scan.worker import Job, Outcome, Part
 from segue.track import FileTags, Identity, Traits
 
 _STYLES = 200
@@ -83,7 +83,7 @@ def _results(music, tracks, method):
                 blend.astype(method.dtype).tobytes(), styles[style].detail, _traits(style, draw)
             ),
         )
-        yield Job(path, stamp(path.stat()), changed=True), Outcome((part,))
+        yield Job(path, stamp_of(path.stat()), changed=True), Outcome((part,))
 
 
 def _traits(style, draw):

@@ -16,7 +16,7 @@ from transcodes import transcode
 from segue.analysis.audio.files import open_audio
 from segue.analysis.audio.sound import DecodedSound
 from segue.analysis.methods import describe, method_named
-from segue.collection.index.fitting import load_index
+from segue.collection.index.fits import load_index
 from segue.errors import AudioError
 from segue.radio.evaluation.label_file import read_labels
 from segue.radio.evaluation.labels import Label, labelled

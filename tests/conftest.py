@@ -9,7 +9,7 @@ from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 import segue
-from segue.collection.scan.examine import Examiner
+from segue.collection.scan.worker import Examiner
 from tests.music import STYLES, song, write
 
 settings.register_profile("segue", derandomize=True, deadline=None, max_examples=25, database=None)

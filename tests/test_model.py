@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import segue
-from segue.collection import scanning
+from segue.collection import scanner
 from segue.errors import NoModelError, NotAnalysedError
 from tests.models import install_stand_in, real_wheel
 from tests.music import song, write
@@ -67,7 +67,7 @@ def test_it_is_the_default_only_while_it_covers_the_library(scanned, songs):
 
 @pytest.mark.parametrize("finish", [True, False])
 def test_much_music_plays_before_the_model_has_heard_it(empty_library, songs, monkeypatch, finish):
-    monkeypatch.setattr(scanning, "MOST_AT_ONE_GO", 5)
+    monkeypatch.setattr(scanner, "MOST_AT_ONE_GO", 5)
     install_stand_in(empty_library.folder)
     meanwhile = []
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 import segue
-from segue.collection.scan.walk import stamp
+from segue.collection.scan.walk import stamp_of
 from segue.errors import LibraryError
 from tests.music import song, write
 from tests.programs import run_segue
@@ -76,7 +76,7 @@ def used(tmp_path):
             path = music / os.fsdecode(old).removeprefix("/music/")
             database.execute(
                 "UPDATE files SET path = ?, size = ?, modified = ? WHERE id = ?",
-                [os.fsencode(path), *stamp(path.stat()), file_id],
+                [os.fsencode(path), *stamp_of(path.stat()), file_id],
             )
     return folder
 

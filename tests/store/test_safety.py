@@ -17,11 +17,11 @@ from tests.programs import run_segue
 
 # Scans with a commit after every file, and kills itself before its Nth statement.
 DYING_SCAN = """
-import os, sys, segue, segue.collection.scan, segue.collection.scan.run
+import os, sys, segue, segue.collection.scan, segue.collection.scan
 from segue.store import database
 from tests.conftest import InProcess
 folder, music, left = sys.argv[1], sys.argv[2], int(sys.argv[3])
-segue.collection.scan._workers, segue.collection.scan.run._COMMIT_SECONDS = InProcess().start, 1e-3
+segue.collection.scan._workers, segue.collection.scan._COMMIT_SECONDS = InProcess().start, 1e-3
 rows, record = database.Database.rows, segue.collection.scan.Recorder.record
 
 def dying_rows(*arguments):

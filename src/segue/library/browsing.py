@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 from segue.analysis.methods import METHODS, method_named
-from segue.collection.index.fitting import descriptors_in_use
+from segue.collection.index.fits import descriptors_in_use
 from segue.collection.index.points import summary_of
-from segue.collection.lookup.foreign import PathMatch, PathMatcher
-from segue.collection.playlist_files.cues import mpd_path, mpd_track
-from segue.collection.recordings.confirming import sure_copies
+from segue.collection.lookup import PathMatch, PathMatcher
+from segue.collection.playlist_files.locations import mpd_path, mpd_track
+from segue.collection.recordings.copies import sure_copies
 from segue.errors import InputError
 from segue.library.collection import PathLike
 from segue.library.discography import Discography

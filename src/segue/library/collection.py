@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 from segue.analysis.methods import QUICK_METHOD, method_named
 from segue.collection.folders import FolderState, folder_state
 from segue.collection.index.cache import IndexCache
-from segue.collection.recordings.clustering import find_copies
+from segue.collection.recordings.clusters import find_copies
 from segue.errors import InputError, NoModelError, NotAnalysedError
 from segue.library.forgetting import Forgetting, added_folder
 from segue.paths import absolute
@@ -77,8 +77,8 @@ class Collection:
         """
         from segue.analysis.musicnn.installation import is_installed
         from segue.collection.scan import Scan
-        from segue.collection.scan.roots import choose_roots
-        from segue.collection.scanning import scan_with, scan_with_the_best
+        from segue.collection.scan.walk import choose_roots
+        from segue.collection.scanner import scan_with, scan_with_the_best
 
         if (jobs is not None and jobs < 1) or not timeout > 0:
             raise InputError("The number of jobs and the time-out must be above zero.")
@@ -103,7 +103,7 @@ class Collection:
 
     def remember_folders(self, paths: Iterable[PathLike]) -> None:
         """Make these folders or files the library's, even during a scan. The next reads them."""
-        from segue.collection.scan.roots import choose_roots
+        from segue.collection.scan.walk import choose_roots
 
         choose_roots(self._store, paths, (), reset=False)
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from segue.collection.lookup.folders import spellings
+from segue.collection.folders import spellings
 from segue.errors import InputError, SeedError, advised
 from segue.paths import absolute
 from segue.selection.seeds import resolve

@@ -5,7 +5,7 @@ import time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from segue.collection.recordings.confirming import confirm
+from segue.collection.recordings.copies import confirm
 from segue.errors import InputError, SeedError
 from segue.library.browsing import Browsing
 from segue.library.collection import PathLike

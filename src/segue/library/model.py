@@ -20,7 +20,7 @@ class Model(Collection):
     ) -> "ModelStatus":
         """Fetch the authors' release, or take it from a file. `progress` is told of bytes."""
         from segue.analysis.musicnn.installation import install
-        from segue.collection.scanning import choose_default
+        from segue.collection.scanner import choose_default
 
         status = install(self.folder, None if source is None else absolute(source), progress)
         choose_default(self._store)
@@ -34,7 +34,7 @@ class Model(Collection):
     def remove_model(self) -> bool:
         """Return whether there was one. What it has heard stays."""
         from segue.analysis.musicnn.installation import remove
-        from segue.collection.scanning import choose_default
+        from segue.collection.scanner import choose_default
 
         removed = remove(self.folder)
         choose_default(self._store)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.playlist_files.export import Export
-from segue.collection.playlist_files.source import is_list
+from segue.collection.playlist_files.reader import is_list
 from segue.errors import InputError
 from segue.library.browsing import Browsing
 from segue.library.collection import PathLike
@@ -125,7 +125,7 @@ class Playlists(Browsing):
 
         The first stays first. Any that cannot be listened to come last, and `notice` says so.
         """
-        from segue.collection.playlist_files.reading import read_playlist
+        from segue.collection.playlist_files.reader import read_playlist
         from segue.playlists.sorting import sort_tracks
 
         index = self._index(method, weights)
@@ -146,7 +146,7 @@ class Playlists(Browsing):
 
         Copies that have not been heard in full are decoded now, and `progress` is told of that.
         """
-        from segue.collection.recordings.duplicates import duplicates
+        from segue.collection.recordings.copies import duplicates
 
         if not self.count():
             return []

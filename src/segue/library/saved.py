@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from segue.collection.playlist_files.source import is_list
+from segue.collection.playlist_files.reader import is_list
 from segue.errors import InputError
 from segue.library.collection import PathLike
 from segue.library.playlists import Playlists
@@ -113,7 +113,7 @@ class Saved(Playlists):
 
     def listed_tracks(self, seeds: Seeds) -> list[Track]:
         """Return all tracks of some seeds in order, and of a playlist file, every entry."""
-        from segue.collection.playlist_files.reading import read_playlist
+        from segue.collection.playlist_files.reader import read_playlist
 
         tracks: list[Track] = []
         for seed in listed(seeds):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 class Watching(Collection):
     def changes(self) -> Iterator[list[Path]]:
         """Yield, for ever, the paths whose music has changed and come to rest. First come all."""
-        from segue.collection.watching import changes
+        from segue.collection.watcher import changes
 
         return changes(self.folders, self.folder)
 
@@ -27,8 +27,8 @@ class Watching(Collection):
         Unlike `add`, it never adds a folder, and a path need not exist any more.
         """
         from segue.collection.scan import Scan
-        from segue.collection.scan.roots import within_roots
-        from segue.collection.scanning import scan_with_the_best
+        from segue.collection.scan.walk import within_roots
+        from segue.collection.scanner import scan_with_the_best
 
         with self._store.scan_lock.when_free():
             roots = within_roots(self._store, paths)

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from segue.collection.playlist_files.file_ranges import track_in_range
-from segue.collection.playlist_files.locating import is_same_part
+from segue.collection.playlist_files.entries import track_in_range
+from segue.collection.playlist_files.locations import is_same_part
 from segue.errors import InputError
 from segue.library.browsing import Browsing
 from segue.mpd.client import Fields, is_sendable

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.analysis.methods import Floats
-from segue.collection.index.ranking import Rows, nearest, ranking
+from segue.collection.index.embedding import Rows, nearest, ranking
 from segue.errors import InputError
 from segue.selection.seeds import MOST_ANCHORS, SeedTracks, anchors_of, evenly
 from segue.selection.selector import Selector

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.analysis.methods import Floats
-from segue.collection.index.embedding import EmbeddingIndex
-from segue.collection.index.ranking import Rows
+from segue.collection.index.embedding import EmbeddingIndex, Rows
 from segue.selection.separation import Keys, clashes
 
 LONGEST_LEG = 1000

@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from segue.analysis.methods import Floats
 from segue.collection.index.cache import IndexCache
-from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.embedding import EmbeddingIndex, Rows, ranking
 from segue.collection.index.points import point_of
-from segue.collection.index.ranking import Rows, ranking
-from segue.collection.recordings.confirming import sure_copies
+from segue.collection.recordings.copies import sure_copies
 from segue.errors import InputError, advised
 from segue.selection.filters import Filters
 from segue.selection.request import USUAL_LENGTH, Request

@@ -6,9 +6,8 @@ from itertools import islice
 import numpy as np
 
 from segue.analysis.methods import Floats
-from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.embedding import EmbeddingIndex, Rows, nearest, ranking
 from segue.collection.index.points import point_of
-from segue.collection.index.ranking import Rows, nearest, ranking
 from segue.errors import InputError
 from segue.selection.filters import Filters
 from segue.selection.seeds import SeedTracks

@@ -6,7 +6,7 @@ import numpy as np
 
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.points import point_of
-from segue.collection.playlist_files.entry import Entry
+from segue.collection.playlist_files.entries import Entry
 from segue.errors import InputError, SeedError, advised
 from segue.playlists.flow import flow
 from segue.playlists.shapes import shaped

@@ -6,8 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from segue.collection.index.embedding import EmbeddingIndex
-from segue.collection.index.ranking import Mask
+from segue.collection.index.embedding import EmbeddingIndex, Mask
 from segue.errors import SeedError
 from segue.radio.history import SessionHistory
 from segue.radio.replays import replays

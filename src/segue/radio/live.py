@@ -10,8 +10,7 @@ from itertools import chain, islice
 import numpy as np
 
 from segue.collection.index.cache import IndexCache
-from segue.collection.index.embedding import EmbeddingIndex
-from segue.collection.index.ranking import Mask, ranking
+from segue.collection.index.embedding import EmbeddingIndex, Mask, ranking
 from segue.errors import NotAnalysedError
 from segue.radio.candidates import Candidates
 from segue.radio.history import LIKED, Play, SessionHistory

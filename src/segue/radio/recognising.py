@@ -11,7 +11,7 @@ import numpy as np
 
 from segue.analysis.methods import QUICK_METHOD, method_named, unpack
 from segue.collection.index.cache import IndexCache
-from segue.collection.recordings.matching import copy_in_library, namesake
+from segue.collection.recordings.clusters import copy_in_library, namesake
 from segue.errors import NotAnalysedError
 from segue.names import are_other_versions, likeness
 from segue.store import Store

@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.analysis.methods import Floats
-from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.embedding import EmbeddingIndex, nearest
 from segue.collection.index.points import point_of
-from segue.collection.index.ranking import nearest
 from segue.errors import InputError, advised
 from segue.names import genre_words
 from segue.selection.families import Families, genres_in

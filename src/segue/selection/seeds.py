@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
-from segue.collection.lookup.files import tracks_in_file
-from segue.collection.lookup.folders import spellings
-from segue.collection.lookup.foreign import PathMatcher
-from segue.collection.playlist_files.source import is_list, is_pipe
-from segue.collection.recordings.confirming import confirm
+from segue.collection.folders import spellings
+from segue.collection.lookup import PathMatcher, tracks_in_file
+from segue.collection.playlist_files.reader import is_list, is_pipe
+from segue.collection.recordings.copies import confirm
 from segue.errors import EmptyLibraryError, InputError, SeedError, advised
 from segue.names import did_you_mean, near_names, plain, song, without_disc
 from segue.paths import absolute
@@ -129,7 +128,7 @@ def unpiped(store: Store, seed: Seed) -> Seed:
 
 def ids_in(store: Store, seed: str | os.PathLike[str]) -> list[int]:
     """Like `resolve`, where a list may be empty."""
-    from segue.collection.playlist_files.reading import read_playlist
+    from segue.collection.playlist_files.reader import read_playlist
 
     if is_list(seed):
         entries = read_playlist(store, seed)
@@ -158,7 +157,7 @@ def _file(store: Store, name: str) -> SeedTracks | None:
 
 def _listed(store: Store, name: str) -> list[Track]:
     from segue.analysis.audio.cue import read_sheet
-    from segue.collection.playlist_files.reading import read_playlist
+    from segue.collection.playlist_files.reader import read_playlist
 
     if (file := absolute(name)).suffix.lower() == ".cue":
         tracks = [track for image in read_sheet(file)[0] for track in store.tracks.at(image)]

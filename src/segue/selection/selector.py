@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.embedding import EmbeddingIndex, Rows, ranking
 from segue.collection.index.points import point_of, summary_of
-from segue.collection.index.ranking import Rows, ranking
-from segue.collection.recordings.confirming import confirm
-from segue.collection.recordings.matching import copy_in_library
+from segue.collection.recordings.clusters import copy_in_library
+from segue.collection.recordings.copies import confirm
 from segue.errors import advised
 from segue.selection.filters import Filters
 from segue.selection.rules import load_rules

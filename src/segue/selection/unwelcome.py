@@ -2,8 +2,7 @@
 
 import time
 
-from segue.collection.index.embedding import EmbeddingIndex
-from segue.collection.index.ranking import Rows
+from segue.collection.index.embedding import EmbeddingIndex, Rows
 from segue.selection.filters import Filters
 from segue.store import Store
 

@@ -8,9 +8,8 @@ import soundfile
 from segue.analysis.audio.files import open_audio, open_paged
 from segue.analysis.audio.sndfile import SndfileDecoder
 from segue.analysis.audio.tags import read_properties
-from segue.collection.scan.examine import Examiner
-from segue.collection.scan.jobs import Job
-from segue.collection.scan.walk import stamp
+from segue.collection.scan.walk import stamp_of
+from segue.collection.scan.worker import Examiner, Job
 from tests.music import RATE, song, write
 
 SONG = song("dance", seconds=10)
@@ -78,5 +77,7 @@ def test_both_decoders_agree(tmp_path, name, subtype):
 
 def test_a_worker_reports_them(tmp_path):
     os.utime(path := write(tmp_path / "a.wav", SONG), (0, 1e9))
-    outcome = Examiner("facets", np.empty(0, np.int64))(Job(path, stamp(path.stat()), changed=True))
+    outcome = Examiner("facets", np.empty(0, np.int64))(
+        Job(path, stamp_of(path.stat()), changed=True)
+    )
     assert (outcome.codec, outcome.bitrate, outcome.modified) == ("pcm_s16le", 16 * RATE, 1e9)

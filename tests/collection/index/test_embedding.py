@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.collection.index.ranking import nearest
+from segue.collection.index.embedding import nearest
 
 
 @given(st.integers(0, 5000), st.integers(0, 60), st.floats(0, 1), st.integers(2, 10000))

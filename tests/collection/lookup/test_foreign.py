@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.collection.lookup.foreign import PathMatcher
+from segue.collection.lookup import PathMatcher
 from segue.track import Track
 
 FILES = [

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from segue.collection.playlist_files.reading import read_playlist
+from segue.collection.playlist_files.reader import read_playlist
 from segue.errors import InputError
 
 PLS = """[playlist]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import segue
-from segue.collection.playlist_files.mpd_sheets import sheet_songs
+from segue.collection.playlist_files.locations import sheet_songs
 from segue.errors import InputError
 from tests.mpd_server import running_mpd
 from tests.music import song, write

@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from segue.collection.playlist_files.reading import read_playlist
+from segue.collection.playlist_files.reader import read_playlist
 from segue.errors import InputError
 from tests.music import song, write
 

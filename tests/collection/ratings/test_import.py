@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.collection.ratings.cells import counts, ratings, times
+from segue.collection.ratings import counts, ratings, times
 from segue.errors import InputError
 from segue.tables import TableError
 from tests.music import song, write

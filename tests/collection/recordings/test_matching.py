@@ -9,8 +9,13 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import canberra
 
 from segue.analysis.methods import method_named
-from segue.collection.recordings.matching import difference, tolerance
-from segue.collection.recordings.neighbours import NEIGHBOURS, _exact, neighbours
+from segue.collection.recordings.clusters import (
+    NEIGHBOURS,
+    _exact,
+    difference,
+    neighbours,
+    tolerance,
+)
 from segue.track import Track
 from tests.indexes import Cosine, clustered, index_of
 from tests.music import RATE, Samples

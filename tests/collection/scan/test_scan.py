@@ -8,7 +8,7 @@ import pytest
 
 import segue
 from segue.analysis.methods import Description, method_named
-from segue.collection.scan.unchanged import Unchanged
+from segue.collection.scan.plan import Unchanged
 from segue.collection.scan.walk import walk
 from segue.errors import InputError
 from tests.music import RATE, song, write

@@ -13,7 +13,7 @@ import pytest
 import segue
 from segue.analysis.methods import method_named
 from segue.collection.scan import Scan
-from segue.collection.scan.examine import Examiner
+from segue.collection.scan.worker import Examiner
 from segue.track import Identity
 from tests.programs import SEGUE, eventually
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import pytest
 
-from segue.collection import watching
+from segue.collection import watcher
 from tests.music import song, write
 
 QUIET = 0.3
@@ -32,7 +32,7 @@ class Watched:
 
     def _run(self, library):
         with suppress(Stop):
-            for paths in watching.changes(self._roots, library):
+            for paths in watcher.changes(self._roots, library):
                 self._heard.put(paths)
 
     def expect(self, *paths, gone=None):
@@ -80,17 +80,17 @@ def watched(request, music, monkeypatch):
     def refusing(*_, **__):
         raise OSError("OS file watch limit reached")
 
-    monkeypatch.setattr("segue.collection.watching.events.TICK_SECONDS", 0.04)
-    monkeypatch.setattr(watching, "QUIET_SECONDS", QUIET)
-    monkeypatch.setattr(watching, "_REST_IF_PROMPTED", 0)
+    monkeypatch.setattr("segue.collection.watcher.TICK_SECONDS", 0.04)
+    monkeypatch.setattr(watcher, "QUIET_SECONDS", QUIET)
+    monkeypatch.setattr(watcher, "_REST_IF_PROMPTED", 0)
     if request.param == "events":
-        monkeypatch.setattr(watching, "POLL_SECONDS", 3600)
+        monkeypatch.setattr(watcher, "POLL_SECONDS", 3600)
     else:
         monkeypatch.setattr(
             "watchfiles.watch", silent if request.param == "no events" else refusing
         )
         for name in ("POLL_SECONDS", "_REST_FOR_CPU", "_REST_FOR_WAITING"):
-            monkeypatch.setattr(watching, name, 0)
+            monkeypatch.setattr(watcher, name, 0)
     watched = Watched({music: ["demos"]}, music / "Segue")
     try:
         watched.expect(music)
@@ -125,7 +125,7 @@ def test_what_a_scan_passes_over_causes_none(watched, music):
 
 @either_way
 def test_a_folder_waits_for_a_copy_into_it_or_under_it(watched, music, monkeypatch):
-    monkeypatch.setattr(watching, "QUIET_SECONDS", 1)
+    monkeypatch.setattr(watcher, "QUIET_SECONDS", 1)
     touch(music / "a/loose.mp3")
     with (music / "a/1/slow.flac").open("wb", buffering=0) as file:
         touch(music / "b/y.mp3")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from segue.analysis.methods import QUICK_METHOD, Method, method_named
 from segue.collection.index.embedding import EmbeddingIndex
-from segue.collection.index.fitting import load_index
+from segue.collection.index.fits import load_index
 from segue.errors import NoModelError, NotAnalysedError
 from segue.store import Store
 

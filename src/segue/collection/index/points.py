@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from segue.analysis.dsp.linear import unit
 from segue.analysis.methods import Description, Floats, Method, describe, unpack
-from segue.collection.index.embedding import EmbeddingIndex
-from segue.collection.index.fitting import load_index
-from segue.collection.index.ranking import Mask, nearest
-from segue.collection.lookup.files import reading_seed
+from segue.collection.index.embedding import EmbeddingIndex, Mask, nearest
+from segue.collection.index.fits import load_index
+from segue.collection.lookup import reading_seed
 from segue.errors import OutOfDateError, SeedError
 from segue.store import Store
 from segue.track import Track

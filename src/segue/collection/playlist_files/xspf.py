@@ -5,8 +5,13 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from xml.etree import ElementTree as xml
 
-from segue.collection.playlist_files.entry import Item, Located
-from segue.collection.playlist_files.ranges import VLC_OPTION, vlc_options, vlc_range
+from segue.collection.playlist_files.entries import (
+    VLC_OPTION,
+    Item,
+    Located,
+    vlc_options,
+    vlc_range,
+)
 from segue.errors import InputError
 from segue.text import one_line
 

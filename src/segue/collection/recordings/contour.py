@@ -11,7 +11,7 @@ from scipy.fft import irfft, next_fast_len, rfft
 from scipy.ndimage import median_filter, uniform_filter1d
 
 from segue.analysis.dsp.spectrum import Floats, hann, magnitudes, mel_filters
-from segue.collection.recordings.matching import WIDEST_GAP
+from segue.collection.recordings.clusters import WIDEST_GAP
 
 RATE = 8000
 LIMIT = 2.0

@@ -5,8 +5,7 @@ from concurrent.futures import CancelledError, Future
 
 from pebble.concurrent import thread
 
-from segue.collection.scan.examine import Examiner
-from segue.collection.scan.jobs import Job, Outcome, WorkerLostError
+from segue.collection.scan.worker import Examiner, Job, Outcome, WorkerLostError
 from segue.errors import InputError, SegueError
 
 try:

@@ -16,8 +16,7 @@ from loky.backend.context import LokyContext
 from loky.backend.process import LokyProcess
 from pebble import ProcessExpired, ProcessPool
 
-from segue.collection.scan.examine import Examiner
-from segue.collection.scan.jobs import Job, Outcome, WorkerLostError
+from segue.collection.scan.worker import Examiner, Job, Outcome, WorkerLostError
 from segue.errors import SegueError
 
 # Threads in each worker's linear algebra would only fight the other workers for the cores.

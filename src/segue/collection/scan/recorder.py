@@ -1,19 +1,155 @@
-"""Writing what workers found into the store."""
+"""Storing what workers found, so that each track keeps its id and its history."""
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from segue.analysis.methods import Method, by_descriptors
-from segue.collection.scan.identifying import comparison, stored_track
-from segue.collection.scan.jobs import Job, Outcome, Part
-from segue.collection.scan.rereading import reconciled
+from segue.collection.scan.worker import Job, Outcome, Part
+from segue.names import are_other_versions, edition, real_title
 from segue.store import Store
 from segue.store.files import RETRY
-from segue.text import one_line
-from segue.track import Failure
+from segue.text import one_line, words
+from segue.track import Failure, FileTags, Tags, Track, values_in
+
+# Which stored track a file holds.
+# An identity is read from a few places, so a clean edit has that of its original. It is enough for
+# a file that has moved. Two files that both exist are one track only if all their audio is the
+# same.
+
+_BITRATE_SLACK = 3e-4
+
+
+def comparison(store: Store, job: Job, outcome: Outcome) -> Job | None:
+    """Return the job that must be done before a file's tracks can be told, if any."""
+    for part in () if job.compare else outcome.parts:
+        for track_id, known in store.tracks.matching(part.identity).items():
+            rival = None if known else _rival(store, track_id, job.path)
+            # What is named as another version waits, in case the file that really moved comes too.
+            if known or rival or _is_renamed_as_another(store, track_id, job, part):
+                return job._replace(compare=True, rival=rival)
+    return None
+
+
+def stored_track(store: Store, job: Job, outcome: Outcome, part: Part) -> int | None:
+    own = outcome.audio_hash
+    for track_id, known in store.tracks.matching(part.identity).items():
+        if not (known or outcome.rival_hash) and _has_another_size(store, track_id, job, outcome):
+            continue
+        if own and not known:
+            store.locations.set_audio_hash(track_id, known := outcome.rival_hash or own)
+        if own in (None, known):
+            return track_id
+    return None
+
+
+def _has_another_size(store: Store, track_id: int, job: Job, outcome: Outcome) -> bool:
+    """A bitrate leaves out the tags, so in one kind of file it changes only with the audio."""
+    old = next(iter(store.tracks.by_ids([track_id])), None)
+    if not (job.changed and old and old.bitrate and outcome.bitrate):
+        return False
+    is_same_kind = old.path.suffix.lower() == job.path.suffix.lower()
+    differs = is_same_kind and abs(outcome.bitrate / old.bitrate - 1) > _BITRATE_SLACK
+    return differs and old.path in store.locations.holders(track_id)  # Or it is another's bitrate.
+
+
+def _is_renamed_as_another(store: Store, track_id: int, job: Job, part: Part) -> bool:
+    new = Track(id=0, path=job.path, duration=0, **part.tags.of_track())
+    return any(
+        old.path != new.path and (are_other_versions(old, new) or edition(old) != edition(new))
+        for old in store.tracks.by_ids([track_id])
+    )
+
+
+def _rival(store: Store, track_id: int, path: Path) -> Path | None:
+    """Of files that an older Segue took for one track, the first keeps it."""
+    first = next(filter(os.path.exists, store.locations.holders(track_id)), None)
+    return None if first == path else first
+
+
+# Reading the tags of a file that has not changed must not spoil those that are stored.
+# Format 1 did not record the code page that a file was read under, and it may be one that cannot be
+# found from the text. Once the user names one, it is recorded and this is not needed.
+
+_TEXTS = "artist", "title", "album", "album_artist", "genre", "composer"
+_ONLY_IN_FILE_TAGS = dict.fromkeys(["work", "movement", "artist_sort", "album_artist_sort"])
+
+
+def reconciled(new: FileTags, old: Tags) -> FileTags:
+    """Return the new tags, with the old text if they have lost any that was not Western."""
+    if not any(_is_lost(getattr(old, name), getattr(new, name)) for name in _TEXTS):
+        return new
+    texts = {name: getattr(old, name) for name in _TEXTS} | _ONLY_IN_FILE_TAGS
+    return replace(new, **texts, artists=old.artists, genres=values_in(old.genre))
+
+
+def _is_lost(old: str | None, new: str | None) -> bool:
+    """What Windows-1252 can spell may itself be a misreading, which the new text may mend."""
+    foreign = {word for word in (old or "").split() if not _is_western(word)}
+    return not set(words(" ".join(foreign))) <= set(words(new or ""))
+
+
+def _is_western(text: str) -> bool:
+    return text.encode("cp1252", "ignore").decode("cp1252") == text.replace("\ufffd", "")
+
+
+# A mended cue sheet or a finished download gives new tracks. The old ones are not missing.
+
+
+def absorb_earlier_states(store: Store) -> None:
+    """Give each such track's history to what it has become, and remove it."""
+    with store.transaction():
+        store.locations.drop_overwritten()
+        for old in store.tracks.by_ids(store.locations.overwritten()):
+            now = [track for track in store.tracks.at(old.path) if not track.missing]
+            if heirs := [new for new in now if _overlap(old, new) and _became(store, old, new)]:
+                _absorb(store, old, heirs)
+        for old_id, new_ids in store.locations.lookalikes_of_missing().items():
+            old, *now = store.tracks.by_ids([old_id, *new_ids])
+            if heirs := [new for new in now if _overlap(old, new) and _moved_as(store, old, new)]:
+                _absorb(store, old, heirs)
+
+
+def _became(store: Store, old: Track, new: Track) -> bool:
+    """Whether a file's new track is an old one of the same file."""
+    before, after = store.tracks.identity(old.id), store.tracks.identity(new.id)
+    return (
+        (any(before.marks) and before.marks == after.marks)  # An image's tracks have its marks.
+        or (before.head == after.head and old.title == new.title)
+        or bool(real_title(old) and old.name == new.name)
+        or new.id in store.recordings.with_copies([old.id])
+    )
+
+
+def _moved_as(store: Store, old: Track, new: Track) -> bool:
+    """Whether an image was divided anew, or a download finished, as well as moved or renamed."""
+    if old.start is not None:
+        return store.tracks.identity(old.id).marks == store.tracks.identity(new.id).marks
+    has_its_name = old.path.name.startswith(new.path.name) and old.title in (None, new.title)
+    has_its_tags = real_title(old) and old.name == new.name
+    return bool(has_its_name or has_its_tags) and old.duration < new.duration - 1
+
+
+def _absorb(store: Store, old: Track, heirs: list[Track]) -> None:
+    heir = max(heirs, key=lambda new: _overlap(old, new))
+    if old.start is not None and heir.start is None:
+        return  # Its sheet is lost or broken. It may come back, and the image is not this track.
+    if store.plays.is_banned(old.id):
+        for new in heirs:
+            if 2 * _overlap(old, new) > new.duration:
+                store.plays.set_banned(new.id, True)
+    store.history.hand_over(old.id, heir.id)
+    store.locations.drop_track(old.id)
+
+
+def _overlap(a: Track, b: Track) -> float:
+    start = max(a.start or 0, b.start or 0)
+    return max(0, min(a.end or a.duration, b.end or b.duration) - start)
+
+
+# Writing what workers found into the store.
 
 
 @dataclass

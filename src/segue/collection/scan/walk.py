@@ -1,17 +1,24 @@
-"""Finding files. Paths are bytes and nothing is opened, since a rescan is little more than this."""
+"""Which folders a scan covers, and the files in them."""
 
 import fnmatch
 import os
 import re
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from operator import attrgetter
 from pathlib import Path
 
+from segue.analysis.audio.cue import Listings, read_sheet
 from segue.analysis.audio.extensions import AUDIO, NOT_AUDIO, SHEET, extension
-from segue.errors import reason
+from segue.errors import InputError, needs_music, reason
+from segue.paths import absolute
+from segue.store import Store
 from segue.store.files import Stamp
+
+# Finding files. Paths are bytes and nothing is opened, since a rescan is little more than this.
 
 # Wastebaskets, snapshots and thumbnails. Other dot names stay: "...And Justice for All" is music.
 _SYSTEM_FOLDER = re.compile(
@@ -57,7 +64,7 @@ def walk(roots: Iterable[Path], excluded: Mapping[Path, list[str]], sift: Sieve 
     return found
 
 
-def stamp(status: os.stat_result, more: int = 0) -> Stamp:
+def stamp_of(status: os.stat_result, more: int = 0) -> Stamp:
     """Taggers may keep a file's size and put its date back, but they cannot hide its ctime."""
     return status.st_size, (status.st_mtime_ns + 3 * status.st_ctime_ns + 5 * more) % 2**63
 
@@ -122,9 +129,9 @@ def _note(found: Found, path: bytes, kind: bytes) -> None:
         status = os.stat(path)
         if kind == SHEET:
             # What a sheet refers to depends on the names beside it.
-            found.sheets[path] = stamp(status, os.stat(os.path.dirname(path)).st_mtime_ns)
+            found.sheets[path] = stamp_of(status, os.stat(os.path.dirname(path)).st_mtime_ns)
         else:
-            found.files[path] = stamp(status)
+            found.files[path] = stamp_of(status)
     except OSError as error:
         if kind in AUDIO or kind == SHEET:
             broken = os.path.islink(path) and isinstance(error, FileNotFoundError)
@@ -146,3 +153,66 @@ def _exclusion(excluded: Mapping[Path, list[str]]) -> re.Pattern[str] | None:
             ending = f"(?:{fnmatch.translate(pattern)}|{re.escape(pattern)}\\Z)"
             choices.append(ending if os.path.isabs(pattern) else inside + ending)
     return re.compile("|".join(choices), re.IGNORECASE) if choices else None
+
+
+# Which folders and files a scan covers.
+
+
+def choose_roots(
+    store: Store, paths: Iterable[str | os.PathLike[str]], exclude: Sequence[str], reset: bool
+) -> list[Path]:
+    """Remember the paths and their patterns, and return the outermost. None means all known."""
+    known = store.files.roots()
+    roots = [absolute(_named(path)) for path in paths]
+    for root in roots:
+        # A known folder that is absent may be an unmounted drive: its tracks become missing.
+        if not os.path.lexists(root) and not store.files.holds(root):
+            raise InputError(f"There is no file or folder {root}.")
+    if not (roots or known):
+        raise InputError(needs_music("No music has been added yet."))
+    with store.transaction():
+        for root in roots or known:
+            patterns = [*([] if reset else known.get(root, [])), *filter(None, exclude)]
+            if patterns or root in known or not any(parent in known for parent in root.parents):
+                store.files.remember_root(root, list(dict.fromkeys(patterns)))
+    return _covering(store, roots or known)
+
+
+def within_roots(store: Store, paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """Return the outermost of those paths that lie in what was added."""
+    known = store.files.roots().keys()
+    inside = [path for path in map(absolute, paths) if not known.isdisjoint([path, *path.parents])]
+    return _covering(store, inside)
+
+
+def _covering(store: Store, roots: Iterable[Path]) -> list[Path]:
+    partners = cache(_partners_in)
+    covered = {path for root in roots for path in [root, *_companions(store, root, partners)]}
+    return sorted(root for root in covered if covered.isdisjoint(root.parents))
+
+
+def _named(path: str | os.PathLike[str]) -> str | os.PathLike[str]:
+    if path == "":  # Most likely an unset shell variable, and not the working folder.
+        raise InputError("The path of the music is empty. Name a folder.")
+    return path
+
+
+def _companions(
+    store: Store, root: Path, partners: Callable[[Path], dict[Path, list[Path]]]
+) -> list[Path]:
+    """A cue sheet and its images are scanned together, even if only one of them is named."""
+    if not os.path.isfile(root):
+        return []
+    # The sheet may name its image only under the code page that an earlier scan was given.
+    return [*partners(root.parent).get(root, []), *filter(None, [store.files.sheet_of(root)])]
+
+
+def _partners_in(folder: Path) -> dict[Path, list[Path]]:
+    """Return the images of each sheet, and the sheets of each image."""
+    partners, listings = defaultdict(list), Listings()
+    for sheet in folder.glob("*.[cC][uU][eE]"):
+        with suppress(InputError):  # A scan that covers it reports it.
+            for image in read_sheet(sheet, listings=listings).images:
+                partners[sheet].append(image)
+                partners[image].append(sheet)
+    return partners

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from segue.analysis.methods import Floats
-from segue.collection.index.ranking import Rows
+from segue.collection.index.embedding import Rows
 from segue.playlists.flow import flow
 from segue.playlists.mixes.rotation import DUE, draws, turns
 from segue.playlists.mixes.stock import Stock

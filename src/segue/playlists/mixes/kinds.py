@@ -7,8 +7,7 @@ import numpy as np
 
 from segue.analysis.dsp.linear import unit
 from segue.analysis.methods import Floats
-from segue.collection.index.embedding import EmbeddingIndex
-from segue.collection.index.ranking import Rows
+from segue.collection.index.embedding import EmbeddingIndex, Rows
 from segue.playlists.mixes.kmeans import centres_of
 from segue.playlists.mixes.rotation import draws
 from segue.playlists.mixes.stock import Stock

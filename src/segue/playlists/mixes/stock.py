@@ -5,8 +5,7 @@ from copy import copy
 
 import numpy as np
 
-from segue.collection.index.embedding import EmbeddingIndex
-from segue.collection.index.ranking import Rows, nearest
+from segue.collection.index.embedding import EmbeddingIndex, Rows, nearest
 from segue.playlists.mixes.rotation import draws
 from segue.selection.filters import Filters
 from segue.selection.selector import Selector

@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from segue.collection.playlist_files.entry import Entry
+from segue.collection.playlist_files.entries import Entry
 from segue.collection.playlist_files.export import Export
-from segue.collection.playlist_files.reading import entries_in
-from segue.collection.playlist_files.source import read_source
+from segue.collection.playlist_files.reader import entries_in, read_source
 from segue.errors import InputError, reason
 from segue.paths import absolute
 from segue.store import Store

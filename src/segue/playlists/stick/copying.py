@@ -9,8 +9,8 @@ from pathlib import Path
 
 import av
 
-from segue.collection.playlist_files import m3u
-from segue.collection.playlist_files.entry import Located
+from segue.collection.playlist_files import formats
+from segue.collection.playlist_files.entries import Located
 from segue.errors import AudioError, InputError, reason
 from segue.paths import FreeNames, numbered, spelled_for
 from segue.playlists.stick.manifest import Written, flush, own_files, save_manifest, written
@@ -103,7 +103,7 @@ class Copier:
             new[file] = written(file, name)
             items.append(Located(source.track, name, whole_file=False))
         with (aside / "list").open("xb") as listing:
-            listing.write(m3u.write(items))
+            listing.write(formats.write_m3u(items))
             flush(listing)
         return new | {aside / "list": written(aside / "list", names.take("playlist", ".m3u"))}
 

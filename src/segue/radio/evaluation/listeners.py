@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.analysis.methods import Floats
-from segue.collection.index.embedding import EmbeddingIndex
-from segue.collection.index.ranking import Mask, nearest
+from segue.collection.index.embedding import EmbeddingIndex, Mask, nearest
 from segue.radio.evaluation.labels import Labels
 
 PLAYLIST = 20

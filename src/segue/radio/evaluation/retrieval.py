@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segue.analysis.methods import Floats
-from segue.collection.index.embedding import EmbeddingIndex
-from segue.collection.index.ranking import nearest
+from segue.collection.index.embedding import EmbeddingIndex, nearest
 from segue.errors import InputError
 from segue.radio.evaluation.labels import Labels
 

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.collection.index.embedding import EmbeddingIndex
-from segue.collection.index.ranking import Mask
+from segue.collection.index.embedding import EmbeddingIndex, Mask
 from segue.radio.evaluation.labels import Labels
 from segue.radio.evaluation.listeners import LISTENERS, Mood
 from segue.radio.evaluation.tabulated import tabulated

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.analysis.methods import Floats
-from segue.collection.index.embedding import EmbeddingIndex
-from segue.collection.index.ranking import Mask, Rows, ranking
+from segue.collection.index.embedding import EmbeddingIndex, Mask, Rows, ranking
 
 
 class Feedback(NamedTuple):

@@ -8,8 +8,7 @@ from itertools import chain, islice
 import numpy as np
 
 from segue.analysis.methods import Floats
-from segue.collection.index.embedding import EmbeddingIndex
-from segue.collection.index.ranking import Mask, Rows
+from segue.collection.index.embedding import EmbeddingIndex, Mask, Rows
 from segue.radio.strategies.contract import Feedback, Strategy
 from segue.radio.strategies.kernels import VectorKernel
 from segue.radio.strategies.memory import Memory, Observations

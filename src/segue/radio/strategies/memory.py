@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.analysis.methods import Floats
-from segue.collection.index.embedding import EmbeddingIndex
-from segue.collection.index.ranking import Mask, Rows
+from segue.collection.index.embedding import EmbeddingIndex, Mask, Rows
 from segue.radio.strategies.contract import Feedback
 from segue.radio.strategies.kernels import AngleKernel, VectorKernel
 

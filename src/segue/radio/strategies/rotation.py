@@ -3,7 +3,7 @@
 import numpy as np
 
 from segue.analysis.methods import Floats
-from segue.collection.index.ranking import Mask
+from segue.collection.index.embedding import Mask
 from segue.radio.strategies.memory import Observations
 
 STRIKES = 2

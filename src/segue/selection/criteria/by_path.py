@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Self
 
-from segue.collection.lookup.folders import folders_named, near_folders, spellings
+from segue.collection.folders import folders_named, near_folders, spellings
 from segue.selection.criteria.kinds import Criterion, Roots
 from segue.selection.criteria.named import Named
 from segue.store import Store

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
 
-from segue.collection.lookup.foreign import PathMatcher
+from segue.collection.lookup import PathMatcher
 from segue.names import album_title, is_numbering, lead_artist, plain
 from segue.servers.client.client import Song
 from segue.store import Store

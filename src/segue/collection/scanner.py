@@ -1,17 +1,39 @@
-"""Which methods a scan runs, and which one is the library's default afterwards."""
+"""Scanning a library: which methods run, and what follows them."""
 
 from collections.abc import Callable
 
 from segue.analysis.methods import MODEL_METHOD, QUICK_METHOD, Method, method_named
 from segue.analysis.musicnn.installation import is_installed
 from segue.collection.index.cache import IndexCache
-from segue.collection.index.fitting import is_up_to_date
-from segue.collection.recordings.upkeep import settle_recordings
+from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.index.fits import is_up_to_date
+from segue.collection.recordings.clusters import find_copies, join, namesake
+from segue.collection.recordings.copies import confirm
 from segue.collection.scan import Scan
 from segue.collection.scan.plan import Plan
 from segue.collection.scan.recorder import Report
 from segue.errors import advised
 from segue.store import Store
+
+# What follows a scan.
+
+CONFIRMED_SECONDS = 1200
+"""To hear all of a collection that is there twice would take several times as long as its scan."""
+
+
+def settle_recordings(store: Store, index: EmbeddingIndex) -> None:
+    find_copies(store, index)
+    # A file that went before it had this kind of analysis can be known only by its name.
+    lost = [each for each in store.history.lost_tracks() if index.row(each) is None]
+    with store.transaction():
+        for track in store.tracks.by_ids(lost):
+            if copy := namesake(store, track):
+                join(store, copy.id, track.id)
+    confirm(store, store.plays.bans())
+    confirm(store, seconds=CONFIRMED_SECONDS)
+
+
+# Which methods a scan runs, and which one is the library's default afterwards.
 
 MOST_AT_ONE_GO = 1000
 """The network hears so many files in about two minutes. With more, the quick method goes first."""

@@ -1,21 +1,96 @@
-"""The one matcher from a path that is not this machine's to a file of the library.
-
-Playlists from other computers, MPD and people all name a file by a path that only ends like ours.
-"""
+"""From paths, as people and other programs spell them, to the library's files and tracks."""
 
 import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from segue.collection.lookup.generic import holds_music, is_disc, is_generic
-from segue.names import artists, plain
+from segue.errors import AudioError, SeedError, reason
+from segue.names import artists, is_numbering, plain
 from segue.store import Store
-from segue.text import words
+from segue.text import chosen_code_page, words
+from segue.track import Track
+
+# The tracks in a file, whether or not a scan has seen it.
+
+
+def tracks_in_file(store: Store, path: Path) -> list[Track]:
+    """Return none if there is no such file. One that no scan has seen is one track.
+
+    That has the id of the library's track with the same audio, or else 0.
+    """
+    if (tracks := store.tracks.at(path)) or not os.path.exists(path) or os.path.isdir(path):
+        return tracks
+    from segue.analysis.audio.files import open_audio
+    from segue.analysis.audio.identity import hash_of, identify
+    from segue.analysis.audio.tags import read_properties
+
+    with reading_seed(path), open_audio(path) as decoder:
+        tags, codec, bitrate, _ = read_properties(decoder, chosen_code_page())
+        identity = identify(decoder)
+        known = store.tracks.matching(identity)
+        own = hash_of(decoder) if any(known.values()) else None
+    track_id = next((each for each in known if known[each] in (None, own)), 0)
+    encoding: dict[str, Any] = {"duration": identity.duration, "codec": codec, "bitrate": bitrate}
+    return [Track(id=track_id, path=path, **encoding, **tags.of_track())]
+
+
+@contextmanager
+def reading_seed(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (AudioError, OSError) as error:
+        raise SeedError(f"Cannot use {path} as a seed: {reason(error)}.") from error
+
+
+# Names of files and folders that do not say whose music is in them.
+
+_ANY_ARTISTS = frozenset(
+    words(
+        """the a of and in at on my new other misc very all various artist artists unknown untitled
+        live concert unplugged acoustic greatest hits best essential ultimate definitive complete
+        gold platinum collection anthology compilation compilations single singles album albums ep
+        eps lp demo demos remix remixes mix mixes rarities b sides bonus extra extras deluxe edition
+        remaster remastered session sessions studio unreleased bootleg bootlegs soundtrack ost
+        original christmas self titled discography song songs tracks hidden intro introduction outro
+        interlude skit overture prelude finale reprise instrumental volume part pt chapter i ii iii
+        iv v one two three flac mp3 aac ogg opus grandes exitos en ao vivo titel piste pista traccia
+        faixa лучшее лучшие песни концерт сборник диск дорожка трек 精选集 精選 曲目"""
+    )
+)
+_PLACES = frozenset(
+    words(
+        """my old new all itunes media library audio files download downloads backup backups desktop
+        documents sdcard storage mnt share nas data lossless lossy rip rips flac mp3 mp3s music
+        musik musica musique muziek muzyka моя музыка 音乐 音樂 音楽 음악"""
+    )
+)
+
+
+def is_generic(name: str) -> bool:
+    """Whether any artist might have it, as with "CD1", "Greatest Hits" or "01 Intro"."""
+    return all(word in _ANY_ARTISTS or is_numbering(word) for word in words(name))
+
+
+def is_disc(folder: str) -> bool:
+    """Whether it is like "CD1" or "2". A longer number, such as 1989, may be a name."""
+    name = " ".join(words(folder))
+    return is_numbering(name) and not (name.isdecimal() and len(name) > 2)
+
+
+def holds_music(folder: str) -> bool:
+    """Whether it is named like a drive or a place for music, and not like an artist."""
+    named = {word for word in words(folder) if not word.isdecimal()}
+    return folder.endswith(":") or (bool(named) and named <= _PLACES)
+
+
+# The one matcher from a path that is not this machine's to a file of the library.
+# Playlists from other computers, MPD and people all name a file by a path that only ends like ours.
 
 Ending = tuple[str, ...]
 """The last parts of a path, from the name backward."""
@@ -135,3 +210,6 @@ def _mentions(parts: Ending, name: str) -> bool:
     """Whether a part has a name's words, as "Beatles, The" and "Beatles - 1969" have."""
     wanted = set(plain(name).split())
     return any(wanted <= set(plain(part).split()) for part in parts)
+
+
+# From paths, as people and other programs spell them, to the library's files and tracks.

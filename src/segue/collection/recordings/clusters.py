@@ -1,0 +1,290 @@
+"""Clusters: tracks whose excerpts, tags and lengths are those of one recording."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.analysis.dsp.linear import canberra
+from segue.analysis.methods import Description, Floats, Method, unpack_summaries
+from segue.collection.index.embedding import EmbeddingIndex, Rows, nearest
+from segue.collection.index.points import summary_of
+from segue.errors import LibraryError, SeedError
+from segue.names import are_other_versions, edition, likeness, plain, song, version
+from segue.store import Store
+from segue.store.index_files import BLOCK, blocks
+from segue.store.recordings import Member
+from segue.store.search import Field
+from segue.track import Track
+
+# Whether two tracks' excerpts, tags and lengths are those of one recording.
+# The test is on descriptions from before the fit, so it is the same in a library of any size. A
+# description is full of accidents of the recording, which a copy shares and nothing else does: even
+# two takes of white noise differ by 0.23 or more, and the limits for sound alone lie below that.
+
+WIDEST_DIFFERENCE = 0.24
+WIDEST_GAP = 12.0
+"""Editions of one recording differ in the silence around it by up to so many seconds."""
+
+_SAME_LENGTH = 0.3
+_MOST = 1000
+_TRIED = 8
+_TRIED_IF_ESTIMATED = 64
+
+
+def difference(method: Method, these: NDArray[Any], those: NDArray[Any]) -> Floats:
+    """Return the Canberra distance along rows, on the scale of the limits here."""
+    a, b = these.astype(np.float32, copy=False), those.astype(np.float32, copy=False)
+    result: Floats = canberra(a, b) / method.distinctness
+    return result
+
+
+def tolerance(a: Track, b: Track) -> float:
+    """Return how much two copies may differ in sound: the more else agrees, the more."""
+    gap, names = abs(a.duration - b.duration), (song(a), song(b))
+    if are_other_versions(a, b):
+        return 0
+    # One voice in one room sounds the same all through a book, whatever it says.
+    if (a.is_speech or b.is_speech) and _title(a) != _title(b):
+        return 0
+    if not all(names):
+        return 0.2 if gap <= _SAME_LENGTH else 0.19 if gap <= 4 else 0
+    if names[0] != names[1]:
+        return 0.15 if gap <= _SAME_LENGTH else 0
+    if version(a) != version(b):
+        return 0.1 if gap <= _SAME_LENGTH else 0
+    return WIDEST_DIFFERENCE if gap <= WIDEST_GAP else 0
+
+
+def copy_in_library(
+    store: Store, index: EmbeddingIndex, track: Track, summary: NDArray[Any], point: Floats
+) -> Track | None:
+    """Return a copy of a track that is not in the index."""
+    rows = nearest(index.distances(point), _TRIED_IF_ESTIMATED if index.is_outdated else _TRIED)
+    for other in store.tracks.by_ids(index.ids[rows]):
+        if limit := tolerance(track, other):
+            with suppress(SeedError):
+                if (
+                    _pair_difference(index.method, summary, summary_of(store, index.method, other))
+                    < limit
+                ):
+                    return other
+    return None
+
+
+def namesake(store: Store, track: Track) -> Track | None:
+    """Return the one recording with a track's length and name, for when its sound is not at hand.
+
+    The name is its artist and title, or else its file's and its folder's.
+    """
+    names: list[tuple[str, Field]] = [(track.name, "name")] if song(track) else []
+    for name, field in [*names, (track.path.stem, "file")]:
+        found = [
+            other.id
+            for other in store.tracks.by_ids(store.search.track_ids(name, [field], limit=_MOST))
+            if abs(other.duration - track.duration) <= _SAME_LENGTH
+            and not other.missing
+            and (
+                plain(other.name) == plain(name)
+                if field == "name"
+                else _ending(other) == _ending(track) and tolerance(track, other)
+            )
+        ]
+        if len(store.tracks.best_copies(found)) == 1:
+            return store.tracks.by_ids(found)[0]
+    return None
+
+
+def _pair_difference(method: Method, *two: NDArray[Any]) -> float:
+    """The limits are for features of the signal, and not for a network's view of the style."""
+    if not method.contains:
+        return float(difference(method, *two))
+    return _pair_difference(method.contains, *(method.contained(Description(s))[0] for s in two))
+
+
+def _ending(track: Track) -> tuple[str, str]:
+    return plain(track.path.parent.name), plain(track.path.stem)
+
+
+def _title(track: Track) -> str:
+    return plain(track.title or track.path.stem)
+
+
+# Each track's nearest few, without comparing every track with every other.
+
+NEIGHBOURS = 6
+TREES = 8
+LEAF_SIZE = 256
+"""One tree parts two copies about one time in three, so all of them hardly ever do."""
+
+_FEW = 200
+"""To compare so many tracks with all others costs less than the trees."""
+
+
+def neighbours(index: EmbeddingIndex, rows: Rows) -> Rows:
+    """Return pairs of rows, each pair once: these, with the few that are nearest to each."""
+    others = _exact(index, rows) if len(rows) <= _FEW else _approximate(index)[rows]
+    ours, theirs = np.broadcast_arrays(rows[:, None], others)
+    codes = np.unique(np.minimum(ours, theirs) * len(index) + np.maximum(ours, theirs))
+    pairs = np.column_stack(np.divmod(codes, len(index)))
+    distinct: Rows = pairs[pairs[:, 0] != pairs[:, 1]]
+    return distinct
+
+
+def _exact(index: EmbeddingIndex, rows: Rows) -> Rows:
+    """Return each row's nearest, itself among them."""
+    points = index.points[rows]
+    if not index.method.has_vectors or len(index) <= BLOCK:
+        return np.array([nearest(index.distances(point), NEIGHBOURS + 1) for point in points])
+    # One pass over the index serves all the rows. It keeps what beats the best few so far.
+    best = np.full((NEIGHBOURS + 1, len(rows)), -np.inf, np.float32)
+    shortlist, kept = [], []
+    for start, block in blocks(index.points):
+        cosines = block @ points.T
+        near = np.unique(np.flatnonzero(cosines > best[0]) // len(rows))
+        best = np.sort(np.vstack([best, cosines[near]]), axis=0)[-len(best) :]
+        near = near[(cosines[near] >= best[0]).any(axis=1)]
+        shortlist.append(start + near)
+        kept.append(block[near])
+    few = np.vstack(kept)
+    ranked = [nearest(index.distances(point, few), NEIGHBOURS + 1) for point in points]
+    return np.concatenate(shortlist)[ranked]
+
+
+def _approximate(index: EmbeddingIndex) -> Rows:
+    """Return each row's nearest in any leaf. Where there are too few, it is its own."""
+    rng, everything = np.random.default_rng(0), np.arange(len(index))
+    best = np.full((len(index), NEIGHBOURS), np.inf, np.float32)
+    partners = np.repeat(everything[:, None], NEIGHBOURS, axis=1)
+    for _ in range(TREES if len(index) > LEAF_SIZE else 1):
+        new, others = np.empty_like(best), np.empty_like(partners)
+        for rows, points in _leaves(index, everything, index.points, rng):
+            distances, each = index.pairwise(points), np.arange(len(rows))
+            distances[each, each] = np.inf
+            for rank in range(NEIGHBOURS):
+                closest = distances.argmin(axis=1)
+                new[rows, rank], others[rows, rank] = distances[each, closest], rows[closest]
+                distances[each, closest] = np.inf
+        new[(others[:, :, None] == partners[:, None, :]).any(axis=2)] = np.inf
+        best, partners = np.hstack([best, new]), np.hstack([partners, others])
+        kept = np.argsort(best, kind="stable")[:, :NEIGHBOURS]
+        best, partners = np.take_along_axis(best, kept, 1), np.take_along_axis(partners, kept, 1)
+    return partners
+
+
+def _leaves(
+    index: EmbeddingIndex, rows: Rows, points: Floats, rng: "np.random.Generator"
+) -> Iterator[tuple[Rows, Floats]]:
+    """Halve the rows again and again, by which of two random tracks each is nearer to.
+
+    This is a random projection tree (Dasgupta and Freund 2008).
+    """
+    if len(rows) <= LEAF_SIZE:
+        yield rows, points
+        return
+    a, b = points[rng.choice(len(rows), 2, replace=False)]
+    lead = index.distances(a, points) - index.distances(b, points)
+    for half in np.array_split(np.argpartition(lead, len(rows) // 2), 2):
+        yield from _leaves(index, rows[half], points[half], rng)
+
+
+# Putting new and retagged tracks in the clusters of those that they match.
+
+LARGEST_CLUSTER = 64
+"""More are not copies, but a block of like sounds such as one drum hit in many takes."""
+
+_PAIRS_AT_ONCE = 2000
+
+
+def find_copies(store: Store, index: EmbeddingIndex) -> None:
+    """Look for the copies of those tracks of an index for which nobody has."""
+    if index.method.contains:  # Its scans leave that to the method that it contains.
+        return
+    if not len(rows := index.rows(store.recordings.unmatched(index.descriptors))):
+        return
+    with store.transaction(write=False):
+        matches = sorted(_matches(store, index, rows))
+    # A library that cannot be written still answers, with the copies that it knows.
+    with suppress(LibraryError), store.deriving():
+        for track_id in store.recordings.clustered(index.ids[rows]):
+            _leave_if_unlike(store, track_id)
+        for _, a, b in matches:
+            join(store, a, b)
+        store.recordings.set_matched(index.ids[rows])
+
+
+def join(store: Store, a: int, b: int) -> None:
+    """Make one cluster of two tracks' own, unless tags or lengths tell any of them apart."""
+    clusters = store.recordings.cluster(a), store.recordings.cluster(b)
+    if clusters[0] == clusters[1] or not all(clusters) or sum(map(len, clusters)) > LARGEST_CLUSTER:
+        return
+    staying, coming = sorted(clusters, key=lambda some: (-sum(m.confirmed for m in some), some))
+    tracks = _tracks(store, staying + coming)
+    if not all(tolerance(tracks[x.id], tracks[y.id]) for x in staying for y in coming):
+        return
+    if not staying[0].cluster:
+        label = store.recordings.new_label()
+        staying = [staying[0]._replace(cluster=label, recording=label)]
+        store.recordings.save(staying)
+    for member in coming:
+        recording = _likeliest(member, staying, tracks) or store.recordings.new_label()
+        staying.append(
+            member._replace(cluster=staying[0].cluster, recording=recording, confirmed=False)
+        )
+        store.recordings.save(staying[-1:])
+
+
+def _likeliest(new: Member, members: list[Member], tracks: dict[int, Track]) -> int | None:
+    """Return the recording to count a track with until it is heard. Converted files keep names."""
+    own = tracks[new.id]
+    doubted = {m.recording for m in members if _is_doubtful(own, tracks[m.id], new.head == m.head)}
+    hosts = [member for member in members if member.recording not in doubted]
+    if len({host.recording for host in hosts}) > 1:
+        hosts.sort(key=lambda host: -likeness(own, tracks[host.id]))
+    return hosts[0].recording if hosts else None
+
+
+def _is_doubtful(a: Track, b: Track, begin_alike: bool) -> bool:
+    """Whether only the whole audio is evidence enough, and can be heard.
+
+    Encoded audio that begins alike is no conversion, but an edit or an accident.
+    """
+    are_other_songs = len({song(a), song(b)} - {None}) > 1
+    return (begin_alike or are_other_songs or edition(a) != edition(b)) and not (
+        a.missing or b.missing
+    )
+
+
+def _matches(store: Store, index: EmbeddingIndex, rows: Rows) -> Iterator[tuple[float, int, int]]:
+    """Yield the difference and the ids of each matching pair."""
+    ids, places = np.unique(index.ids[neighbours(index, rows)], return_inverse=True)
+    known = store.tracks.durations(ids)  # A track may have been forgotten meanwhile.
+    lengths = np.array([known.get(track_id, np.nan) for track_id in ids.tolist()])[places]
+    pairs = ids[places][np.abs(lengths[:, 0] - lengths[:, 1]) <= WIDEST_GAP]
+    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+        some = pairs[start : start + _PAIRS_AT_ONCE]
+        stored = store.descriptions.summaries(index.descriptors, some.ravel().tolist())
+        if len(stored) < some.size:  # They have just been replaced, and will be matched again.
+            return
+        summaries = unpack_summaries(index.method, stored)
+        differences = difference(index.method, summaries[::2], summaries[1::2])
+        close = differences < WIDEST_DIFFERENCE
+        tracks = {track.id: track for track in store.tracks.by_ids(np.unique(some[close]))}
+        for (a, b), by in zip(some[close].tolist(), differences[close].tolist(), strict=True):
+            if by < tolerance(tracks[a], tracks[b]):
+                yield by, a, b
+
+
+def _leave_if_unlike(store: Store, track_id: int) -> None:
+    """New tags may say that a track is another version after all."""
+    members = {each.id: each for each in store.recordings.cluster(track_id)}
+    tracks = _tracks(store, members.values())
+    if not all(tolerance(tracks[track_id], other) for other in tracks.values()):
+        alone = members[track_id]._replace(cluster=None, recording=None, confirmed=False)
+        store.recordings.save([alone])
+
+
+def _tracks(store: Store, members: Iterable[Member]) -> dict[int, Track]:
+    return {track.id: track for track in store.tracks.by_ids(each.id for each in members)}
