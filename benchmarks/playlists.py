@@ -15,9 +15,8 @@ import segue
 from segue.analysis.audio.files import open_audio
 from segue.analysis.audio.sound import DecodedSound
 from segue.collection.index.embedding import nearest
-from segue.selection.families import Families
-from segue.selection.genres import VOTERS, heard_genre, vote
-from segue.selection.separation import separation_keys
+from segue.selection.genres import VOTERS, Families, heard_genre, vote
+from segue.selection.selector import separation_keys
 
 LENGTH = 20
 PAIRS = 100

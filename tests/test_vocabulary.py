@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segue.errors import InputError
-from segue.selection.sounds import parse_sounds
+from segue.selection.criteria.sound import parse_sounds
 from segue.vocabulary import GENRES, THRESHOLD, WORDS, position, words_in
 
 
@@ -67,5 +67,5 @@ def test_sql_finds_the_same_words(scores):
 
 
 def test_it_needs_no_numpy():
-    code = "import sys, segue.selection.sounds; sys.exit('numpy' in sys.modules)"
+    code = "import sys, segue.selection.criteria.sound; sys.exit('numpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

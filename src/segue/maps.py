@@ -15,9 +15,9 @@ from segue.analysis.methods import Floats
 from segue.collection.index.cache import IndexCache
 from segue.names import genre_words, has_phrase
 from segue.paths import replacing
-from segue.selection.criteria.by_sound import Energy, Tempo
-from segue.selection.criteria.kinds import Range
-from segue.selection.families import genres_in
+from segue.selection.criteria.base import Range
+from segue.selection.criteria.sound import Energy, Tempo
+from segue.selection.genres import genres_in
 from segue.selection.rules import load_rules
 from segue.store import Store
 

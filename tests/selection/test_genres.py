@@ -1,8 +1,7 @@
 import pytest
 
 from segue.errors import InputError
-from segue.selection.families import Families
-from segue.selection.genres import vote
+from segue.selection.genres import Families, vote
 from tests.music import song, write
 
 

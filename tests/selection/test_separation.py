@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from segue.selection.separation import ArtistSeparation, separation_keys
+from segue.selection.selector import ArtistSeparation, separation_keys
 from segue.track import Track
 
 

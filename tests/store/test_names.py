@@ -8,7 +8,7 @@ from mutagen.flac import FLAC
 
 from segue.errors import SeedError
 from segue.names import is_composer, without_disc
-from segue.selection.families import Families, genres_in
+from segue.selection.genres import Families, genres_in
 from segue.store.albums import AlbumTrack, album_keys
 from tests.music import song, write
 

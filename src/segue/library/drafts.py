@@ -79,7 +79,7 @@ class Drafts(Saved):
 
     def filter_names(self, filter: str, text: str, limit: int = 8) -> list[str]:
         """Return the library's names for a filter, such as its artists, that fit typed text."""
-        from segue.selection.completion import suggestions
+        from segue.selection.track_filter import suggestions
 
         return suggestions(self._store, filter, text, limit)
 
@@ -88,7 +88,7 @@ class Drafts(Saved):
 
         Raise InputError for a value that matches nothing, or that might be several names.
         """
-        from segue.selection.completion import completed
+        from segue.selection.track_filter import completed
 
         filters = completed(self._store, filters)
         self.check_filters(**filters)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex, Rows
-from segue.selection.separation import Keys, clashes
+from segue.selection.selector import Keys, clashes
 
 LONGEST_LEG = 1000
 """Ordering a leg takes all distances within it, so a longer list has several, and shorter ones."""

@@ -14,9 +14,7 @@ from segue.playlists.flow import flow
 from segue.playlists.shapes import shaped
 from segue.selection.request import SHAPES, USUAL_LENGTH, Request, drawn_seed
 from segue.selection.seeds import anchors_of, resolve_request
-from segue.selection.selector import Selector
-from segue.selection.separation import separation_keys
-from segue.selection.unwelcome import unwelcome_rows
+from segue.selection.selector import Selector, separation_keys, unwelcome_rows
 from segue.selection.works import in_order
 from segue.track import Playlist
 

@@ -16,9 +16,7 @@ from segue.errors import InputError, advised
 from segue.selection.filters import Filters
 from segue.selection.request import USUAL_LENGTH, Request
 from segue.selection.seeds import SeedTracks, anchors_of, resolve_request
-from segue.selection.selector import Selector
-from segue.selection.separation import clashes, separation_keys
-from segue.selection.unwelcome import unwelcome_rows
+from segue.selection.selector import Selector, clashes, separation_keys, unwelcome_rows
 from segue.selection.works import in_order
 from segue.store import Store
 from segue.text import count

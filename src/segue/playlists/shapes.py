@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from segue.errors import NotAnalysedError, needs_scan
-from segue.selection.separation import ArtistSeparation, separation_keys
+from segue.selection.selector import ArtistSeparation, separation_keys
 from segue.track import Track
 
 _PEAK = 3

@@ -13,7 +13,7 @@ from segue.playlists.shapes import shaped
 from segue.selection.filters import check_spacing
 from segue.selection.request import SHAPES
 from segue.selection.rules import load_rules
-from segue.selection.separation import separation_keys
+from segue.selection.selector import separation_keys
 from segue.selection.works import in_order
 from segue.store import Store
 from segue.text import count

@@ -7,8 +7,8 @@ from typing import Any
 
 from segue.errors import InputError
 from segue.selection.criteria import CRITERIA, Criterion, criteria
-from segue.selection.families import Families
 from segue.selection.filters import check_spacing
+from segue.selection.genres import Families
 from segue.store import Store
 from segue.text import read_text
 from segue.track import LONGEST_CLIP

@@ -1,26 +1,85 @@
 """What every track of a playlist, path or radio must pass."""
 
-from collections import Counter
+import time
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from segue.collection.index.embedding import EmbeddingIndex, Rows, ranking
 from segue.collection.index.points import point_of, summary_of
 from segue.collection.recordings.clusters import copy_in_library
 from segue.collection.recordings.copies import confirm
 from segue.errors import advised
+from segue.names import album_key, artists, piece
 from segue.selection.filters import Filters
 from segue.selection.rules import load_rules
-from segue.selection.separation import ArtistSeparation, Keys, separation_keys
 from segue.selection.track_filter import TrackFilter
 from segue.selection.works import WorkOrder
 from segue.store import Store
 from segue.store.tracks import completed
 from segue.track import Track
+
+# Artist separation, as radio programming calls it: one artist or album must not come twice within a
+# few tracks. Other versions of a song that has played are kept for last.
+
+Keys = frozenset[str]
+
+
+def separation_keys(track: Track) -> Keys:
+    """Return a track's artists and album. Tracks that share any should not play close together."""
+    return artists(track) | ({album} if (album := album_key(track)) else set())
+
+
+def clashes(all_keys: Sequence[Keys]) -> NDArray[np.bool_]:
+    """Return which pairs of tracks share an artist or an album."""
+    holders = defaultdict(list)
+    for number, keys in enumerate(all_keys):
+        for key in keys:
+            holders[key].append(number)
+    matrix = np.zeros((len(all_keys), len(all_keys)), bool)
+    for numbers in holders.values():
+        if len(numbers) > 1:
+            matrix[np.ix_(numbers, numbers)] = True
+    np.fill_diagonal(matrix, False)
+    return matrix
+
+
+class ArtistSeparation:
+    def __init__(self, gap: int) -> None:
+        self.gap = gap
+        self._recent: deque[Keys] = deque(maxlen=gap)
+        self._pieces: set[str] = set()
+
+    def note(self, track: Track) -> None:
+        self._recent.appendleft(separation_keys(track))
+        if self.gap and (name := piece(track)):
+            self._pieces.add(name)
+
+    def shortfall(self, track: Track, keys: Keys) -> int:
+        """Return how many tracks too early this one would be: 0 if it may come now."""
+        early = next((self.gap - age for age, old in enumerate(self._recent) if old & keys), 0)
+        return early or (1 if piece(track) in self._pieces else 0)
+
+
+# The tracks that a playlist takes only when nothing else is left.
+
+SKIPPED_DAYS = 3
+"""A skip says "not now", and not "never"."""
+
+
+def unwelcome_rows(store: Store, index: EmbeddingIndex, filters: Filters) -> Rows:
+    """Return those that were just skipped, or are rated under 2.5 stars."""
+    if filters.rules is False or "rating" in filters.included:
+        return index.rows([])
+    return index.rows(store.ratings.unwelcome(time.time() - SKIPPED_DAYS * 24 * 3600))
+
+
+# What every track of a playlist, path or radio must pass.
 
 SEARCH_DEPTH = 1000
 """How far down a ranking to look for another artist before the separation is relaxed."""

@@ -1,16 +1,19 @@
 """One request's filters and the standing rules, taken together."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from segue.collection.index.embedding import EmbeddingIndex
+from segue.errors import InputError
 from segue.names import did_you_mean
-from segue.selection.criteria import Criterion, Genre, criteria
+from segue.selection.criteria import CRITERIA, Criterion, Genre, criteria, texts_of
 from segue.selection.filters import Filters
 from segue.selection.genres import GenreGuesser
 from segue.selection.rules import Rules
 from segue.store import Store
 from segue.track import LONGEST_CLIP, Track
+
+# One request's filters and the standing rules, taken together.
 
 Criteria = Mapping[str, Criterion]
 
@@ -157,3 +160,23 @@ def _is_wanted(store: Store, kind: Criteria, asked: Criteria, seeds: Sequence[Tr
         or any(asked[name].overlaps(kind[name]) for name in asked.keys() & kind.keys())
         or ("genre" in kind and _yields(store, kind["genre"], asked))
     )
+
+
+# From values as people type them into a filter's field, to those that the library knows.
+
+
+def suggestions(store: Store, filter: str, text: str, limit: int) -> list[str]:
+    if not (kind := CRITERIA.get(filter.removeprefix("exclude_"))):
+        raise InputError(f'There is no filter "{filter}".')
+    return kind.suggestions(store, text.strip(), limit)
+
+
+def completed(store: Store, filters: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(filters)
+    for filter, values in filters.items():
+        name = filter.removeprefix("exclude_")
+        if name in CRITERIA and not isinstance(values, bool):
+            result[filter] = [
+                *dict.fromkeys(CRITERIA[name].completed(store, texts_of(name, values)))
+            ]
+    return result

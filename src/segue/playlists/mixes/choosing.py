@@ -12,7 +12,7 @@ from segue.collection.index.embedding import Rows
 from segue.playlists.flow import flow
 from segue.playlists.mixes.rotation import DUE, draws, turns
 from segue.playlists.mixes.stock import Stock
-from segue.selection.separation import separation_keys
+from segue.selection.selector import separation_keys
 from segue.selection.works import in_order
 from segue.track import Track
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.names import credited, is_numbering, lead_artist, plain
-from segue.selection.families import genres_in
+from segue.selection.genres import genres_in
 from segue.text import one_line
 from segue.track import Track
 from segue.vocabulary import GENRES, WORDS

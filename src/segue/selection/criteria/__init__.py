@@ -6,11 +6,10 @@ API and rules.toml then have it, with its opposite.
 
 from collections.abc import Mapping
 
-from segue.selection.criteria.by_history import Added, Played, Stars, Within
-from segue.selection.criteria.by_path import Folder, Pattern
-from segue.selection.criteria.by_sound import Energy, Instrumental, Sounds, Speech, Tempo, Vocals
-from segue.selection.criteria.by_tags import Artist, Duration, Genre, Year
-from segue.selection.criteria.kinds import Criterion, Roots, Values, texts_of
+from segue.selection.criteria.base import Criterion, Roots, Values, texts_of
+from segue.selection.criteria.history import Added, Played, Stars, Within
+from segue.selection.criteria.sound import Energy, Instrumental, Sounds, Speech, Tempo, Vocals
+from segue.selection.criteria.tags import Artist, Duration, Folder, Genre, Pattern, Year
 
 __all__ = ["CRITERIA", "Criterion", "Genre", "Roots", "Values", "criteria", "texts_of"]
 

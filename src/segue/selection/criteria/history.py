@@ -9,8 +9,8 @@ from typing import Self
 
 from segue.errors import NotAnalysedError, needs_scan
 from segue.paths import absolute
-from segue.selection.criteria import ranges
-from segue.selection.criteria.kinds import Criterion, Range, Roots
+from segue.selection.criteria import base
+from segue.selection.criteria.base import Criterion, Range, Roots
 from segue.selection.seeds import ids_in
 from segue.store import Store
 from segue.track import Track
@@ -20,7 +20,7 @@ _NEVER = {"never", "no", "unplayed"}
 
 class Stars(Range):
     field, about, decimals = "rating", "these ratings in stars, such as 5 or 4-", 1
-    parse = staticmethod(ranges.stars)
+    parse = staticmethod(base.stars)
 
 
 class Listed(Criterion):
@@ -51,7 +51,7 @@ class Played(Listed):
     def __init__(self, texts: list[str], roots: Roots) -> None:
         super().__init__(texts, roots)
         ages = [text for text in texts if text.strip().lower() not in _NEVER]
-        self._never, self._ages = len(ages) < len(texts), list(map(ranges.ages, ages))
+        self._never, self._ages = len(ages) < len(texts), list(map(base.ages, ages))
 
     def find(self, store: Store) -> Iterable[int]:
         now, played = time.time(), store.ratings.last_played()
@@ -67,7 +67,7 @@ class Added(Listed):
 
     def __init__(self, texts: list[str], roots: Roots) -> None:
         super().__init__(texts, roots)
-        self._ages = list(map(ranges.ages, texts))
+        self._ages = list(map(base.ages, texts))
 
     def find(self, store: Store) -> Iterable[int]:
         if not store.tracks.has_dates():

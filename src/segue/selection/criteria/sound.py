@@ -1,15 +1,68 @@
-"""Criteria that go by what was heard. A track that has not been heard for one does not match."""
+"""Criteria that go by what was heard."""
 
 import re
+from collections.abc import Iterable
 from typing import ClassVar, Self
 
-from segue.errors import NoModelError, NotAnalysedError, needs_scan
-from segue.selection.criteria import ranges
-from segue.selection.criteria.kinds import Criterion, Range, Roots, Switch
-from segue.selection.families import is_music
+from segue.errors import InputError, NoModelError, NotAnalysedError, advised, needs_scan
+from segue.selection.criteria import base
+from segue.selection.criteria.base import Criterion, Range, Roots, Switch
+from segue.selection.genres import is_music
 from segue.store import Store
+from segue.text import one_line, words
 from segue.track import SPOKEN, Track
 from segue.vocabulary import GENRES, WORDS
+
+# From what a user says that music should sound like, to words of the vocabulary.
+
+# Without case, spaces or punctuation, so that "Hip Hop" and "hiphop" are "hip-hop".
+_MEANINGS = {
+    "".join(words(spelling)): name
+    for name, word in WORDS.items()
+    for spelling in (name, *word.synonyms)
+}
+_LONGEST_PHRASE = 3
+_OPTIONS = {"instrumental": "instrumental", "vocal": "vocals", "vocals": "vocals"}
+
+
+def parse_sounds(asked: str | Iterable[str]) -> tuple[str, ...]:
+    """Return the vocabulary's words for text such as "calm, piano", each once."""
+    text = asked if isinstance(asked, str) else ",".join(asked)
+    found = [word for part in re.split("[,;]", text) for word in _meanings(words(part))]
+    if not found:
+        raise InputError(f"Name a sound. Choose from: {', '.join(WORDS)}.")
+    return tuple(dict.fromkeys(found))
+
+
+def _meanings(typed: list[str]) -> Iterable[str]:
+    """Read the longest phrases first, so that "calm hip hop" needs no comma."""
+    start = 0
+    while start < len(typed):
+        for end in range(min(start + _LONGEST_PHRASE, len(typed)), start, -1):
+            if meaning := _MEANINGS.get("".join(typed[start:end])):
+                yield meaning
+                break
+        else:
+            if typed[start] != "and":
+                raise _unknown(typed[start])
+        start = end
+
+
+def _unknown(typed: str) -> InputError:
+    from difflib import get_close_matches
+
+    typed = one_line(typed[:40])
+    nearest = dict.fromkeys(_MEANINGS[key] for key in get_close_matches(typed, _MEANINGS))
+    if typed in _OPTIONS:
+        advice = advised("", f"Use --{_OPTIONS[typed]}.", "Choose it under Voice.")
+    elif nearest:
+        advice = f"Did you mean {' or '.join(nearest)}?"
+    else:
+        advice = f"Choose from: {', '.join(WORDS)}."
+    return InputError(f'Segue cannot hear "{typed}". {advice}')
+
+
+# Criteria that go by what was heard. A track that has not been heard for one does not match.
 
 _MULTIPLES = {"half": 0.5, "double": 2}
 _MULTIPLE = r"(?i)[\s,+]*(?:or\s+)?\b(half|double)\b(?:[ -]time)?"
@@ -27,8 +80,8 @@ class Tempo(Range):
         ]
 
     @staticmethod
-    def parse(text: str) -> ranges.Bounds:
-        return ranges.tempos(re.sub(_MULTIPLE, "", text))
+    def parse(text: str) -> base.Bounds:
+        return base.tempos(re.sub(_MULTIPLE, "", text))
 
     def consult(self, store: Store) -> dict[str, list[str]]:
         return _require_scan(store)
@@ -36,7 +89,7 @@ class Tempo(Range):
 
 class Energy(Range):
     field, about, decimals = "energy", "this energy from 0 to 1, such as 0-0.4 or 0.7-", 2
-    parse = staticmethod(ranges.shares)
+    parse = staticmethod(base.shares)
 
     def consult(self, store: Store) -> dict[str, list[str]]:
         return _require_scan(store)
@@ -79,8 +132,6 @@ class Sounds(Criterion):
     metavar, about = "WORDS", f"these sounds (needs the model): {', '.join(WORDS)}"
 
     def __init__(self, texts: list[str], roots: Roots) -> None:
-        from segue.selection.sounds import parse_sounds
-
         super().__init__(texts, roots)
         self._words = set(parse_sounds(texts))
         self._genres, self._qualities = self._words & GENRES, self._words - GENRES
