@@ -115,5 +115,5 @@ def test_the_main_job_imports_nothing_slow(library):
     command = [sys.executable, "-X", "importtime", "-m", "segue", "--library", library.folder]
     done = subprocess.run([*command, "playlist", "dance 0"], capture_output=True, text=True)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert "segue.playlists.flow" in imported
+    assert "segue.playlists.order" in imported
     assert not imported & {"av", "scipy", "rich", "charset_normalizer", "xml", "numpy.random"}

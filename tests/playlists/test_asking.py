@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from segue.errors import InputError
 from segue.library.types import Rating
-from segue.playlists.shapes import shaped
+from segue.playlists.order import shaped
 from segue.selection.request import drawn_seed
 from segue.selection.works import in_order, movement
 from segue.track import Track
@@ -53,7 +53,7 @@ def test_an_impossible_request_names_its_filter(shelf):
 
 
 def test_a_large_seed_gives_its_own_kind(shelf, music, monkeypatch):
-    monkeypatch.setattr("segue.playlists.choosing.MOST_ANCHORS", 10)
+    monkeypatch.setattr("segue.playlists.generator.MOST_ANCHORS", 10)
     assert {track.genre for track in shelf.playlist(music / "dance", 12)} == {"Techno"}
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.playlists.flow import flow
+from segue.playlists.order import flow
 from tests.indexes import clustered, index_of
 
 
@@ -16,7 +16,7 @@ def ordered(index, artists=None, gap=0):
 
 @pytest.mark.parametrize("longest_leg", [7, 1000])
 def test_points_on_a_line_come_in_order(longest_leg, monkeypatch):
-    monkeypatch.setattr("segue.playlists.flow.LONGEST_LEG", longest_leg)
+    monkeypatch.setattr("segue.playlists.order.LONGEST_LEG", longest_leg)
     places = np.array([0, *1 + np.random.default_rng(0).permutation(59)])
     assert places[ordered(index_of(places))].tolist() == list(range(60))
 

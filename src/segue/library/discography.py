@@ -68,7 +68,7 @@ class Discography(Collection):
         return self._store.albums.summaries(self._kindred("album", tracks, n))
 
     def _kindred(self, kind: Literal["artist", "album"], track_ids: list[int], n: int) -> list[int]:
-        from segue.playlists.kindred import most_kindred
+        from segue.playlists.similar import most_kindred
 
         if not (seed := self._seed(track_ids)).anchors:
             return []

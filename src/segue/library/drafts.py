@@ -21,7 +21,7 @@ class Drafts(Saved):
         `rename_playlist` saves it. To `save` it at once, its name must be free. A draft that
         is never edited is deleted 30 days after it was last made or played.
         """
-        from segue.playlists.saved.drafting import draft
+        from segue.playlists.saved.changes import draft
 
         with self._store.transaction():
             playlist = draft(self._store, tracks, name)
@@ -48,14 +48,14 @@ class Drafts(Saved):
         self, name: PlaylistKey, seeds: Seeds = (), **options: Any
     ) -> SavedPlaylist:
         """Give it another request, with the keywords of `playlist`. Hand edits stay."""
-        from segue.playlists.saved.drafting import revise
+        from segue.playlists.saved.changes import revise
 
         request = Request().updated(seeds, **options)
         return revise(self._indexes, self._store.playlists.changeable(name).id, request)
 
     def remove_entry(self, name: PlaylistKey, entry: int) -> SavedPlaylist:
         """Take an entry out, if it is still there."""
-        from segue.playlists.saved.editing import remove_entry
+        from segue.playlists.saved.working_copy import remove_entry
 
         return self._edit(name, lambda copy: remove_entry(copy, entry))
 
@@ -63,13 +63,13 @@ class Drafts(Saved):
         self, name: PlaylistKey, entry: int, beside: int, *, after: bool = False
     ) -> SavedPlaylist:
         """Put an entry just before another, or `after` it."""
-        from segue.playlists.saved.editing import move_entry
+        from segue.playlists.saved.working_copy import move_entry
 
         return self._edit(name, lambda copy: move_entry(copy, entry, beside, after=after))
 
     def undo_in_playlist(self, name: PlaylistKey, change: int) -> SavedPlaylist:
         """Take back the change whose id is in `details.last_change`, if it is still the last."""
-        from segue.playlists.saved.drafting import undo
+        from segue.playlists.saved.changes import undo
 
         return self._edit(name, lambda copy: undo(self._store, copy, change))
 

@@ -15,8 +15,7 @@ Tell = Callable[[str], None] | None
 
 def check_copy(folder: PathLike, formats: str | Iterable[str] = ()) -> None:
     """Refuse now, before any long work, a folder or a format that `copy_to` would refuse."""
-    from segue.playlists.stick.formats import formats_named
-    from segue.playlists.stick.target import check_folder
+    from segue.playlists.stick import check_folder, formats_named
 
     check_folder(_folder(folder))
     formats_named(formats)
@@ -38,8 +37,7 @@ class Exporting(Browsing):
 
         Files in `formats` are copied, and all else becomes MP3. Return the files, the M3U last.
         """
-        from segue.playlists.stick.copying import Copier
-        from segue.playlists.stick.formats import formats_named
+        from segue.playlists.stick import Copier, formats_named
 
         copier = Copier(_folder(folder), formats_named(formats), tell, progress)
         return copier.copy(list(tracks), self.folders())

@@ -72,7 +72,7 @@ class Mixes(Drafts):
         That is each saved playlist, and the mixes if they were ever asked for. One that fails does
         not stop the others. Return a message on each thing that was left alone.
         """
-        from segue.playlists.saved.refreshing import refresh
+        from segue.playlists.saved.changes import refresh
 
         messages = []
         if self._store.settings.get("mixes found in"):

@@ -45,7 +45,7 @@ class Playlists(Browsing):
         index, found = self._index(method, weights), resolve(self._store, seed)
         chosen = Filters.of(**filters) if filters else None
         if kind := kind_of_set(seed):
-            from segue.playlists.kindred import most_kindred
+            from segue.playlists.similar import most_kindred
 
             return most_kindred(self._store, index, found, kind, n, chosen)
         return most_similar(self._store, index, found, n, chosen)
@@ -70,7 +70,7 @@ class Playlists(Browsing):
         `variety` runs from 0 to 1. `filters` are named as on the command line. If there are too
         few tracks, the list's `notice` says why.
         """
-        from segue.playlists.making import make_playlist
+        from segue.playlists.generator import make_playlist
 
         request = Request(
             seeds=listed(seeds),
@@ -126,7 +126,7 @@ class Playlists(Browsing):
         The first stays first. Any that cannot be listened to come last, and `notice` says so.
         """
         from segue.collection.playlist_files.reader import read_playlist
-        from segue.playlists.sorting import sort_tracks
+        from segue.playlists.order import sort_tracks
 
         index = self._index(method, weights)
         if isinstance(tracks, str | os.PathLike) and is_list(tracks):

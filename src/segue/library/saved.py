@@ -33,7 +33,7 @@ class Saved(Playlists):
 
         Raise EditedError if that would lose hand edits to a list of this name, unless to `replace`.
         """
-        from segue.playlists.saved.saving import save
+        from segue.playlists.saved.changes import save
 
         return save(self._indexes, name, playlist, replace=replace)
 
@@ -52,7 +52,7 @@ class Saved(Playlists):
 
         Raise EditedError if a file has changes that cannot be kept, unless to `overwrite` them.
         """
-        from segue.playlists.saved.refreshing import refresh
+        from segue.playlists.saved.changes import refresh
 
         stored = self._store.playlists.changeable(name)
         return refresh(self._indexes, stored.id, overwrite=overwrite, forget_edits=forget_edits)
@@ -61,20 +61,20 @@ class Saved(Playlists):
         self, name: PlaylistKey, seeds: Seeds, at: int | None = None
     ) -> SavedPlaylist:
         """Put all tracks of some seeds at a position, or else at the end."""
-        from segue.playlists.saved.editing import add
+        from segue.playlists.saved.working_copy import add
 
         tracks = self.listed_tracks(seeds)
         return self._edit(name, lambda copy: add(copy, tracks, at))
 
     def remove_from_playlist(self, name: PlaylistKey, positions: Iterable[int]) -> SavedPlaylist:
         """Take tracks out. A refresh does not bring them back."""
-        from segue.playlists.saved.editing import remove
+        from segue.playlists.saved.working_copy import remove
 
         return self._edit(name, lambda copy: remove(copy, positions))
 
     def move_in_playlist(self, name: PlaylistKey, position: int, to: int) -> SavedPlaylist:
         """Move a track. It stays there at a refresh."""
-        from segue.playlists.saved.editing import move
+        from segue.playlists.saved.working_copy import move
 
         return self._edit(name, lambda copy: move(copy, position, to))
 
@@ -132,8 +132,8 @@ class Saved(Playlists):
         write = partial(super().export, tracks, file, **how)
         if not (file and isinstance(tracks, SavedPlaylist)):
             return write()
+        from segue.playlists.saved.changes import export
         from segue.playlists.saved.files import lasting_path
-        from segue.playlists.saved.saving import export
 
         path = lasting_path(file)
         is_scratch = path.parent == self.folder.resolve()  # As the file that --open hands over.

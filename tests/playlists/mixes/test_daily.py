@@ -78,10 +78,10 @@ def test_bans_and_rules_apply_at_once(shelf):
 
 
 def test_liked_tracks_come_more_often_and_disliked_ones_never(shelf, monkeypatch):
-    monkeypatch.setattr("segue.playlists.mixes.choosing.SHORTEST", 4)
-    monkeypatch.setattr("segue.playlists.mixes.choosing.LENGTH", 4)
-    monkeypatch.setattr("segue.playlists.mixes.choosing._CORE", 1)
-    monkeypatch.setattr("segue.playlists.mixes.choosing._REACH", 1)
+    monkeypatch.setattr("segue.playlists.mixes.daily.SHORTEST", 4)
+    monkeypatch.setattr("segue.playlists.mixes.daily.LENGTH", 4)
+    monkeypatch.setattr("segue.playlists.mixes.daily._CORE", 1)
+    monkeypatch.setattr("segue.playlists.mixes.daily._REACH", 1)
     ids = [shelf.track(f"organ{number}").id for number in range(16)]
     liked, disliked, heard, unheard = ids[::4], ids[1::4], ids[2::4], ids[3::4]
     stars = dict.fromkeys(liked, 5) | dict.fromkeys(disliked, 2) | dict.fromkeys(heard, 3)

@@ -1,20 +1,78 @@
-"""A stored playlist while it is read or changed."""
+"""A stored playlist while it is read or edited."""
 
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from segue.errors import EditedError, InputError, SegueError, advised
+from segue.errors import EditedError, InputError, SegueError, StaleError, advised
 from segue.playlists.saved import Details, Row, SavedPlaylist
 from segue.playlists.saved.files import change_in, rewritten
-from segue.playlists.saved.merging import merged
-from segue.playlists.saved.naming import title_of
-from segue.playlists.saved.requests import request_from
+from segue.playlists.saved.requests import request_from, title_of
 from segue.store import Store
 from segue.store.outputs import ExportedFile
 from segue.store.playlists import Contents, PlaylistKey, StoredEntry
 from segue.store.tracks import completed
 from segue.text import count
 from segue.track import Track
+
+# Carrying the changes between two states of a list over to a third: a three-way merge.
+
+_Key = tuple[int, int]
+"""A track, and which of its appearances in a list this is."""
+
+
+def merged(
+    entries: Sequence[StoredEntry], before: Sequence[int], after: Sequence[int]
+) -> list[StoredEntry]:
+    """Return the entries, edited as `before` was to give `after`.
+
+    What was added or moved follows the track that it follows in `after`.
+    """
+    own = dict(zip(_keys(entry.track_id for entry in entries), entries, strict=True))
+    old, new = {key: place for place, key in enumerate(_keys(before))}, _keys(after)
+    unmoved = _rising([old[key] for key in new if key in old])
+    staying = {key for key in new if old.get(key) in unmoved}
+    following: dict[_Key | None, list[StoredEntry]] = defaultdict(list)
+    previous = None
+    for key in new:
+        if key not in staying:
+            is_moved = key in own and own[key].edit != "added"
+            following[previous].append(StoredEntry(key[0], "moved" if is_moved else "added"))
+        elif key in own:
+            previous = key
+    edited, result = {*old, *new} - staying, following[None]
+    for key, entry in own.items():
+        if key not in edited:
+            result += [entry, *following[key]]
+    return result
+
+
+def _keys(track_ids: Iterable[int]) -> list[_Key]:
+    seen: Counter[int] = Counter()
+    keys = []
+    for track_id in track_ids:
+        keys.append((track_id, seen[track_id]))
+        seen[track_id] += 1
+    return keys
+
+
+def _rising(values: Sequence[int]) -> set[int]:
+    """Return a longest increasing subsequence of distinct values, by patience sorting."""
+    ends: list[int] = []
+    previous: dict[int, int | None] = {}
+    for value in values:
+        pile = bisect_left(ends, value)
+        previous[value] = ends[pile - 1] if pile else None
+        ends[pile : pile + 1] = [value]
+    chain, link = set(), ends[-1] if ends else None
+    while link is not None:
+        chain.add(link)
+        link = previous[link]
+    return chain
+
+
+# A stored playlist while it is read or changed.
 
 _FEW_EDITS = 3
 """So few may undo earlier edits on purpose."""
@@ -198,3 +256,71 @@ class WorkingCopy:
         best = {id: files[0].id for id, files in copies.items()}
         listed = {best[id]: id for id in own & best.keys()}
         return [id if id in own else listed.get(best[id], id) for id in ids if id in best]
+
+
+# Hand edits, by position or by an entry's id. Each returns a label for what it did.
+# Positions count the tracks that play, from 1.
+
+MOST_ENTRIES = 50_000
+
+
+def add(copy: WorkingCopy, tracks: Sequence[Track], position: int | None) -> str:
+    check_storable(tracks, len(copy.entries))
+    entries, indexes = list(copy.entries), [*copy.playing(), len(copy.entries)]
+    at = indexes[-1] if position is None else _index(copy, indexes, position)
+    entries[at:at] = [StoredEntry(track.id, "added") for track in tracks]
+    copy.set_entries(entries)
+    return f"adding {copy.describe(entries[at : at + len(tracks)])}"
+
+
+def remove(copy: WorkingCopy, positions: Iterable[int]) -> str:
+    indexes = list(copy.playing())
+    return _remove(copy, {_index(copy, indexes, position) for position in positions})
+
+
+def remove_entry(copy: WorkingCopy, entry: int) -> str:
+    """One that is gone already is no error."""
+    return _remove(copy, {index for index, each in enumerate(copy.entries) if each.id == entry})
+
+
+def move(copy: WorkingCopy, position: int, new_position: int) -> str:
+    indexes = list(copy.playing())
+    return _move(copy, _index(copy, indexes, position), _index(copy, indexes, new_position))
+
+
+def move_entry(copy: WorkingCopy, entry: int, beside: int, *, after: bool) -> str:
+    indexes = {each.id: index for index, each in enumerate(copy.entries)}
+    if not indexes.keys() >= {entry, beside}:
+        raise StaleError("The playlist was changed elsewhere, so nothing was moved.")
+    source, gap = indexes[entry], indexes[beside] + after
+    return _move(copy, source, gap - (source < gap))
+
+
+def check_storable(tracks: Sequence[Track], beside: int = 0) -> None:
+    if len(tracks) + beside > MOST_ENTRIES:
+        raise InputError(f"A saved playlist may hold at most {MOST_ENTRIES:,} tracks.")
+    if stranger := next((track for track in tracks if not track.id), None):
+        raise InputError(
+            advised(f"{stranger.path} is not in the library.", "Add it first, with: segue add")
+        )
+
+
+def _remove(copy: WorkingCopy, gone: set[int]) -> str:
+    label = f"removing {copy.describe([copy.entries[index] for index in gone])}"
+    copy.set_entries([entry for index, entry in enumerate(copy.entries) if index not in gone])
+    return label
+
+
+def _move(copy: WorkingCopy, source: int, target: int) -> str:
+    entries = list(copy.entries)
+    entry = entries.pop(source)
+    entries.insert(target, entry._replace(edit=entry.edit or "moved"))
+    copy.set_entries(entries)
+    return f"moving {copy.describe([entry])}"
+
+
+def _index(copy: WorkingCopy, indexes: Sequence[int], position: int) -> int:
+    if not 1 <= position <= len(indexes):
+        has = count(len(copy.playing()), "track")
+        raise InputError(f'There is no position {position}: "{copy.stored.name}" has {has}.')
+    return indexes[position - 1]

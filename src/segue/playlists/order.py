@@ -1,4 +1,4 @@
-"""Ordering tracks so that each leads into the next, with artists and albums kept apart."""
+"""Ordering tracks: so that each leads into the next, or by a shape of energy."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,7 +8,19 @@ from numpy.typing import NDArray
 
 from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex, Rows
-from segue.selection.selector import Keys, clashes
+from segue.collection.index.points import point_of
+from segue.collection.playlist_files.entries import Entry
+from segue.errors import InputError, NotAnalysedError, SeedError, advised, needs_scan
+from segue.selection.filters import check_spacing
+from segue.selection.request import SHAPES
+from segue.selection.rules import load_rules
+from segue.selection.selector import ArtistSeparation, Keys, clashes, separation_keys
+from segue.selection.works import in_order
+from segue.store import Store
+from segue.text import count
+from segue.track import Playlist, Track
+
+# Ordering tracks so that each leads into the next, with artists and albums kept apart.
 
 LONGEST_LEG = 1000
 """Ordering a leg takes all distances within it, so a longer list has several, and shorter ones."""
@@ -151,3 +163,87 @@ class _Route:
             for b in range(min(len(right), self._gap - a)):
                 cost += self._clash[left[a], right[b]] / (a + b + 1)
         return cost
+
+
+# Ordering tracks by energy, for a run or a party.
+
+_PEAK = 3
+"""One track in so many comes after the peak of an arc."""
+
+_LEEWAY = 3
+"""How many places ahead to look for a track by another artist."""
+
+
+def shaped(tracks: Sequence[Track], shape: str, gap: int) -> list[Track]:
+    """A track whose energy is not known counts as middling."""
+    known = sorted(track.energy for track in tracks if track.energy is not None)
+    if tracks and not known:
+        raise NotAnalysedError(needs_scan("These tracks have no energy to order them by yet."))
+    rising = sorted(tracks, key=lambda t: known[len(known) // 2] if t.energy is None else t.energy)
+    if shape == "arc":
+        ascent = [track for place, track in enumerate(rising) if place % _PEAK != 1]
+        return _separated(ascent + rising[1::_PEAK][::-1], gap)
+    return _separated(rising if shape == "rising" else rising[::-1], gap)
+
+
+def _separated(tracks: list[Track], gap: int) -> list[Track]:
+    separation, waiting = ArtistSeparation(gap), list(enumerate(tracks))[::-1]
+    result: list[Track] = []
+    while waiting:
+        near = waiting[: -_LEEWAY - 1 : -1]
+        # The shape comes first, so no track waits for long.
+        is_overdue = len(result) - near[0][0] >= _LEEWAY
+        shortfalls = [separation.shortfall(track, separation_keys(track)) for _, track in near]
+        _, track = waiting.pop(-1 - (0 if is_overdue else shortfalls.index(min(shortfalls))))
+        separation.note(track)
+        result.append(track)
+    return result
+
+
+# Putting tracks that are already chosen in an order that flows.
+
+
+def sort_tracks(
+    store: Store, index: EmbeddingIndex, tracks: Sequence[Track], spacing: int | None, order: str
+) -> Playlist:
+    """Return the tracks in order from the first, and then those that cannot be listened to."""
+    if (order := order.lower()) not in ("flow", *SHAPES):
+        raise InputError(f'There is no order "{order}". Choose from: flow, {", ".join(SHAPES)}.')
+    gap = load_rules(store).spacing if spacing is None else check_spacing(spacing)
+    heard, points, unheard = [], [], []
+    for track in tracks:
+        if track.missing and not track.id:
+            unheard.append(track)
+            continue
+        try:
+            points.append(point_of(store, index, track))
+            heard.append(track)
+        except SeedError:
+            unheard.append(track)
+    if unheard and not heard:
+        raise InputError(_none_found(unheard))
+    # A track that is listed twice should not follow itself, even if it has no tags.
+    links = [separation_keys(track) | {f"\0{track.path}\0{track.start}"} for track in heard]
+    if order in SHAPES:
+        ordered = in_order(shaped(heard, order, gap))
+    else:
+        ordered = (
+            [heard[place] for place in flow(index, np.array(points), links, gap)] if heard else []
+        )
+        # The first stays first, unless it would come before an earlier movement.
+        ordered = in_order(ordered)
+    playlist = Playlist([*ordered, *unheard])
+    if unheard:
+        playlist.notice = (
+            f"Put last, unsorted: {count(len(unheard), 'track')} with no sound to go by."
+        )
+    return playlist
+
+
+def _none_found(tracks: Sequence[Track]) -> str:
+    first = tracks[0].written if isinstance(tracks[0], Entry) else str(tracks[0].path)
+    advice = "" if first.isascii() else " If that name looks wrong, set SEGUE_ENCODING."
+    return advised(
+        f"Nothing was sorted: no entry is music that Segue can find. The first is {first}.",
+        f"Add the music with: segue add FOLDER.{advice}",
+    )

@@ -1,18 +1,28 @@
-"""Choosing a playlist's tracks: near the seeds, near each other, and a fair share for each seed."""
+"""From a request to a playlist: near the seeds, near each other, and fair to each seed."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
 from itertools import chain, islice, takewhile, tee
 from typing import NamedTuple
 
 import numpy as np
 
 from segue.analysis.methods import Floats
+from segue.collection.index.cache import IndexCache
 from segue.collection.index.embedding import Rows, nearest, ranking
+from segue.collection.index.points import point_of
 from segue.errors import InputError
-from segue.selection.seeds import MOST_ANCHORS, SeedTracks, anchors_of, evenly
-from segue.selection.selector import Selector
+from segue.playlists.order import flow, shaped
+from segue.selection.request import SHAPES, USUAL_LENGTH, Request, drawn_seed
+from segue.selection.seeds import MOST_ANCHORS, SeedTracks, anchors_of, evenly, resolve_request
+from segue.selection.selector import Selector, separation_keys, unwelcome_rows
+from segue.selection.works import in_order
 from segue.text import clock, count
 from segue.track import Playlist, Track
+
+# Choosing a playlist's tracks: near the seeds, near each other, and a fair share for each seed.
 
 COHESION = 0.5
 """How much nearness to the previous track counts, where nearness to the seed counts 1."""
@@ -214,3 +224,56 @@ class _Near:
         costs = self._costs.copy()
         costs[self._rows] = np.inf
         yield from ranking(costs, selector.excluded)
+
+
+# From a request to a playlist.
+
+MOST_TRACKS = 10_000
+
+
+def make_playlist(indexes: IndexCache, request: Request) -> Playlist:
+    if request.order.lower() == "path":
+        from segue.playlists.path import make_path
+
+        playlist = make_path(indexes, request)
+    else:
+        playlist = _around_seeds(indexes, request)
+    playlist.request = request.settled(indexes.store)
+    return playlist
+
+
+def _around_seeds(indexes: IndexCache, request: Request) -> Playlist:
+    store, index = indexes.store, indexes.get(request.method).weighted(request.weights)
+    order, filters, wanted = request.order.lower(), request.filters, _length(request, len(index))
+    if order == "rank" and filters.spacing is None:
+        filters = replace(filters, spacing=0)
+    luck = drawn_seed() if request.random_seed is None else request.random_seed
+    seeds, unlike = resolve_request(store, request.seeds, request.unlike)
+    selector = Selector(store, index, filters, anchors_of(seeds))
+    point = cache(partial(point_of, store, index))
+    unwelcome = unwelcome_rows(store, index, filters)
+    chooser = Chooser(selector, point, unlike, unwelcome, order == "flow", request.variety, luck)
+    starts_at_seed = bool(seeds) and not seeds[0].members and order not in SHAPES
+    if starts_at_seed:
+        selector.works.note(seeds[0].anchors[0])
+    playlist = chooser.choose(seeds or [chooser.start()], wanted)
+    gap = selector.separation.gap
+    if order in SHAPES:
+        playlist[:] = shaped(playlist, order, gap)
+    elif order == "flow" and len(playlist) > 2:
+        points = np.array([point(track) for track in playlist])
+        route = flow(index, points, list(map(separation_keys, playlist)), gap)
+        playlist[:] = [playlist[place] for place in route]
+    playlist[starts_at_seed:] = in_order(playlist[starts_at_seed:])
+    playlist.random_seed = luck if request.variety or not seeds else None
+    playlist.tell(*selector.notices)
+    return playlist
+
+
+def _length(request: Request, available: int) -> Length:
+    n, minutes = request.n, request.minutes
+    if n and min(n, available) > MOST_TRACKS:
+        raise InputError(f"The limit is {MOST_TRACKS:,} tracks. Ask for fewer.")
+    if minutes is None:
+        return Length(min(n or USUAL_LENGTH, 2 * MOST_TRACKS), math.inf)
+    return Length(min(n, 2 * MOST_TRACKS) if n else math.inf, 60 * minutes)
