@@ -16,7 +16,7 @@ from measure import SEGUE, print_header, print_row, run
 from model import has_model, lend_model
 
 import segue
-from segue.radio.evaluation.label_file import read_labels
+from segue.radio.evaluation.labels import read_labels
 
 FIRST_DAY = date(2027, 1, 1)
 MIXES = 4

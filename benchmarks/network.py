@@ -22,7 +22,7 @@ from segue.analysis.musicnn.network import BANDS, PATCH, Network
 from segue.analysis.musicnn.weights import unpack
 from segue.analysis.neural.description import STRIDE
 from segue.errors import AudioError
-from segue.radio.evaluation.label_file import read_labels
+from segue.radio.evaluation.labels import read_labels
 from segue.vocabulary import THRESHOLD, position
 
 # The labels of the 4Q set that a word should find. Q1 and Q2 are high in arousal.

@@ -10,8 +10,7 @@ from peers import PEERS
 
 import segue
 from segue.analysis.methods import METHODS, method_named
-from segue.radio.evaluation.label_file import read_labels
-from segue.radio.evaluation.labels import Labels
+from segue.radio.evaluation.labels import Labels, read_labels
 from segue.radio.evaluation.retrieval import score
 
 

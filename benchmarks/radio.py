@@ -14,8 +14,7 @@ from threadpoolctl import threadpool_limits
 from segue.analysis.dsp.linear import unit
 from segue.analysis.methods import method_named
 from segue.collection.index.embedding import EmbeddingIndex
-from segue.radio.evaluation.listeners import Mood
-from segue.radio.evaluation.simulation import play
+from segue.radio.evaluation.simulation import Mood, play
 from segue.radio.strategies import strategy_named
 from segue.selection.request import DEFAULT_STRATEGY
 

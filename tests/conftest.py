@@ -32,7 +32,7 @@ def _same_luck(monkeypatch):
     """What Segue draws at random in this process is the same in each run of a test."""
     random.seed(0)
     draw = partial(random.Random(0).getrandbits, 24)
-    for module in ("segue.playlists.generator", "segue.radio.tuner"):
+    for module in ("segue.playlists.generator", "segue.radio.manager"):
         monkeypatch.setattr(f"{module}.drawn_seed", draw)
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from segue import Library
 from segue.errors import InputError, SeedError
-from segue.radio.place import followed
+from segue.radio.list_session import followed
 from segue.store.playlists import StoredEntry
 from segue.store.sessions import Progress
 from tests.stations import own_music, verdicts

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from segue import Library
 from segue.errors import InputError
-from segue.radio import live
 from segue.radio.strategies import STRATEGIES
 from tests.music import song, write
 from tests.stations import own_music, verdicts, write_song
@@ -204,7 +203,7 @@ def test_tracks_that_go_meanwhile_are_not_played(library, analysed, tmp_path):
 
 
 def test_it_takes_in_new_tracks_and_keeps_what_it_learned(library, tmp_path, monkeypatch):
-    monkeypatch.setattr(live, "_SECONDS_A_TRACK", 0)
+    monkeypatch.setattr("segue.radio.radio._SECONDS_A_TRACK", 0)
     radio = library.radio("organ 0")
     radio.skip("dance 0")
     before = radio.choices(30)
@@ -215,7 +214,7 @@ def test_it_takes_in_new_tracks_and_keeps_what_it_learned(library, tmp_path, mon
 
 
 def test_it_keeps_its_fit_until_nothing_else_is_left(library, tmp_path, monkeypatch):
-    monkeypatch.setattr(live, "_SECONDS_A_TRACK", 0)
+    monkeypatch.setattr("segue.radio.radio._SECONDS_A_TRACK", 0)
     radio = library.radio("organ 0")
     before = radio.choices(30)
     library.add([write_song(tmp_path / "more", "organ", n) for n in range(50, 56)], jobs=1)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from segue import Library
 from segue.analysis.methods import method_named
 from segue.errors import InputError, LibraryError, SeedError
-from segue.radio import tuner
+from segue.radio import manager
 from tests.music import song, write
 from tests.stations import verdicts, write_song
 
@@ -93,7 +93,7 @@ def test_a_track_liked_on_an_earlier_day_can_be_skipped_today(library):
 def test_what_was_foreseen_plays_without_choosing_again(library, monkeypatch, heard, after_skip):
     session = start(library)
     foreseen = {each: session.upcoming(1, after_skip=each) for each in (True, False)}
-    monkeypatch.delattr("segue.radio.live.Radio.choices")
+    monkeypatch.delattr("segue.radio.radio.Radio.choices")
     leave(session, heard)
     assert [session.track] == foreseen[after_skip]
 
@@ -298,7 +298,7 @@ def test_sessions_expire_and_their_plays_and_stations_stay(library, monkeypatch)
 
 
 def test_a_session_that_was_dropped_from_memory_goes_on(library, monkeypatch):
-    monkeypatch.setattr(tuner, "MOST_LOADED", 1)
+    monkeypatch.setattr(manager, "MOST_LOADED", 1)
     session = start(library)
     start(library)
     resumed = library.session(session.id)

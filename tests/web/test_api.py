@@ -81,7 +81,7 @@ def test_looking_ahead_changes_no_choice(api, filled):
 def test_a_skip_takes_the_promised_track_without_choosing_again(api, filled, monkeypatch):
     radio = act(api, start(api, seeds=[1]), "accept")
     promised = outlook(api, radio)["after_skip"]
-    monkeypatch.delattr("segue.radio.live.Radio.choices")
+    monkeypatch.delattr("segue.radio.radio.Radio.choices")
     assert act(api, radio, "skip")["track"] == promised
 
 

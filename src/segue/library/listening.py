@@ -19,11 +19,11 @@ from segue.track import Track
 if TYPE_CHECKING:
     from segue.radio.history import Play
     from segue.radio.list_session import ListSession
-    from segue.radio.live import Radio
+    from segue.radio.manager import Tuner
+    from segue.radio.radio import Radio
     from segue.radio.recent import Listen
     from segue.radio.session import Session
     from segue.radio.transfer import Imported
-    from segue.radio.tuner import Tuner
 
 
 class Listening(Browsing):
@@ -98,7 +98,7 @@ class Listening(Browsing):
 
     def playable(self, track: Track) -> Track:
         """Return a track, or a copy if its file is gone. Refuse one that is missing or banned."""
-        from segue.radio.steps import playable
+        from segue.radio.verdicts import playable
 
         return playable(self._store, track)
 
@@ -222,6 +222,6 @@ class Listening(Browsing):
 
     @cached_property
     def _tuner(self) -> "Tuner":
-        from segue.radio.tuner import Tuner
+        from segue.radio.manager import Tuner
 
         return Tuner(self._indexes)

@@ -4,14 +4,13 @@ from segue.maps import Map
 from segue.playlists.mixes import Mix
 from segue.playlists.saved import SavedPlaylist
 from segue.radio.evaluation import Evaluation
-from segue.radio.evaluation.listeners import PLAYLIST, TOO_FEW
 from segue.radio.evaluation.retrieval import Scores
-from segue.radio.evaluation.simulation import Skips
+from segue.radio.evaluation.simulation import PLAYLIST, TOO_FEW, Skips
 from segue.radio.history import Play
 from segue.radio.list_session import ListSession
 from segue.radio.session import Session
-from segue.radio.steps import Step
 from segue.radio.strategies import STRATEGIES, strategy_named
+from segue.radio.verdicts import Step
 from segue.store.albums import AlbumSummary
 from segue.store.artists import ArtistSummary
 from segue.store.playlists import Summary

@@ -14,7 +14,7 @@ from segue.collection.index.points import point_of
 from segue.errors import SeedError
 from segue.radio.history import LIKED, PINNED, Play, key_of
 from segue.radio.strategies import StrategyMaker
-from segue.radio.strategies.statistics import typical_feature_distances
+from segue.radio.strategies.contract import typical_feature_distances
 from segue.store import Store
 from segue.store.plays import Verdict
 from segue.track import Track

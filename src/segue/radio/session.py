@@ -9,10 +9,9 @@ from segue.collection.index.cache import IndexCache
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.errors import SeedError, advised
 from segue.radio.history import Change, Play, SessionHistory
-from segue.radio.live import Radio
+from segue.radio.radio import Radio
 from segue.radio.recent import radio_name
-from segue.radio.steps import Step, return_to
-from segue.radio.verdicts import SKIP_BEFORE, verdict_for
+from segue.radio.verdicts import SKIP_BEFORE, Step, return_to, verdict_for
 from segue.selection.request import Request
 from segue.store.plays import Verdict
 from segue.store.sessions import Progress, StoredSession

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from segue.analysis.facets.method import VIEWS
 from segue.analysis.methods import method_named
 from segue.collection.index.fits import load_index
-from segue.radio.strategies.statistics import typical_distance
+from segue.radio.strategies.contract import typical_distance
 from segue.store import Store
 from segue.track import Identity, Traits
 

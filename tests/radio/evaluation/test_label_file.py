@@ -1,8 +1,7 @@
 import pytest
 
 from segue.errors import InputError
-from segue.radio.evaluation.label_file import read_labels
-from segue.radio.evaluation.labels import Label
+from segue.radio.evaluation.labels import Label, read_labels
 
 TABLE = 'path,genre,artist,power,sadness\nx/é.mp3,rock,"Zoë, Søren",0.5,0.25\nb.mp3,pop,B,1,0\n'
 SEMICOLONS = "path;genre;artist;power;sadness\nx/é.mp3;rock;Zoë, Søren;0,5;0,25\nb.mp3;pop;B;1;0\n"

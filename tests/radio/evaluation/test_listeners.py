@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from segue.radio.evaluation.labels import Labels
-from segue.radio.evaluation.listeners import by_genre, by_mood, changing, fickle, one_facet
+from segue.radio.evaluation.simulation import by_genre, by_mood, changing, fickle, one_facet
 from tests.indexes import index_of
 
 ROWS = np.arange(2029)

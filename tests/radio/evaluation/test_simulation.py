@@ -3,9 +3,15 @@ import pytest
 
 from segue.radio.evaluation import simulation
 from segue.radio.evaluation.labels import Label, Labels
-from segue.radio.evaluation.listeners import Mood
-from segue.radio.evaluation.simulation import Simulation, Skips, Trial, play, run_trials
-from segue.radio.evaluation.tabulated import tabulated
+from segue.radio.evaluation.simulation import (
+    Mood,
+    Simulation,
+    Skips,
+    Trial,
+    play,
+    run_trials,
+    tabulated,
+)
 from segue.radio.strategies import strategy_named
 from tests.indexes import clustered, index_of
 

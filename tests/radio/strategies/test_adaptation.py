@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from segue.radio.strategies.adaptation import Adaptation, best_weights, subset_weights
-from segue.radio.strategies.contract import Feedback
-from segue.radio.strategies.statistics import feature_covariance, typical_distance
+from segue.radio.strategies.contract import Feedback, feature_covariance, typical_distance
+from segue.radio.strategies.neighbours import Adaptation, best_weights, subset_weights
 from tests.indexes import index_of
 
 

@@ -5,12 +5,9 @@ from hypothesis import strategies as st
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 
-from segue.radio.strategies import regression
-from segue.radio.strategies.contract import Feedback
-from segue.radio.strategies.gaussian import GaussianProcess
-from segue.radio.strategies.kernels import SHARPNESS
-from segue.radio.strategies.memory import CAPACITY, Memory
-from segue.radio.strategies.statistics import typical_distance
+from segue.radio.strategies import gaussian
+from segue.radio.strategies.contract import Feedback, typical_distance
+from segue.radio.strategies.gaussian import CAPACITY, SHARPNESS, GaussianProcess, Memory
 from tests.indexes import Axes, clustered, index_of
 
 GROUPS = np.arange(1200) % 4
@@ -40,16 +37,16 @@ class Session:
 def outside_means(rows, liked):
     """Between unit vectors, (1 − cosine) / 2 is a quarter of the squared distance."""
     kernel = RBF(np.sqrt(2 * typical_distance(INDEX) / SHARPNESS))
-    model = GaussianProcessRegressor(kernel, alpha=regression.NOISE, optimizer=None)
-    model.fit(INDEX.points[rows], np.where(liked, 1, -1) - regression.PRIOR_MEAN)
-    return model.predict(INDEX.points) + regression.PRIOR_MEAN
+    model = GaussianProcessRegressor(kernel, alpha=gaussian.NOISE, optimizer=None)
+    model.fit(INDEX.points[rows], np.where(liked, 1, -1) - gaussian.PRIOR_MEAN)
+    return model.predict(INDEX.points) + gaussian.PRIOR_MEAN
 
 
 @given(st.dictionaries(st.integers(0, 1199), st.booleans(), min_size=1, max_size=30))
 def test_without_forgetting_it_agrees_with_scikit_learn(verdicts):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(regression, "STEADY", 1)
-        patch.setattr(regression, "MOVING", 1)
+        patch.setattr(gaussian, "STEADY", 1)
+        patch.setattr(gaussian, "MOVING", 1)
         session = Session()
         for row, liked in verdicts.items():
             session.rate(row, liked)
@@ -65,7 +62,7 @@ def test_a_guess_is_weighed_by_how_well_it_predicted_each_verdict():
     rates = np.array([0.998, 0.85, 0.998, 0.998, 0.998, 0.998])
     predicted = -0.5 + 1.5 / 1.3 * rates * observed.grams[[0, 0, 1, 2, 3, 4], 0, 1]
     odds = np.exp([0, -2, -4, -4, -4, -4]) / (1 + np.exp(2.5 * predicted)) ** 2
-    np.testing.assert_allclose(regression.regress(observed)[0], odds / odds.sum(), rtol=1e-5)
+    np.testing.assert_allclose(gaussian.regress(observed)[0], odds / odds.sum(), rtol=1e-5)
 
 
 def test_it_follows_a_mood_that_moves_all_day():
@@ -88,7 +85,7 @@ def test_it_learns_which_feature_the_listener_hears():
     for near, far in zip(order[:20], order[-20:], strict=True):
         memory.add(Feedback(index.points[near], True, False))
         memory.add(Feedback(index.points[far], False, False))
-    assert regression.regress(memory.recall())[0].argmax() == 2 + 2
+    assert gaussian.regress(memory.recall())[0].argmax() == 2 + 2
 
 
 def test_seeds_take_turns_for_hours():

@@ -8,11 +8,16 @@ from segue.collection.index.cache import IndexCache
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.errors import InputError
 from segue.paths import absolute
-from segue.radio.evaluation.label_file import read_labels
-from segue.radio.evaluation.labels import Label, Labels, labelled
-from segue.radio.evaluation.listeners import LISTENERS
+from segue.radio.evaluation.labels import Label, Labels, labelled, read_labels
 from segue.radio.evaluation.retrieval import Scores, score_index
-from segue.radio.evaluation.simulation import Progress, Simulation, Skips, Trial, run_trials
+from segue.radio.evaluation.simulation import (
+    LISTENERS,
+    Progress,
+    Simulation,
+    Skips,
+    Trial,
+    run_trials,
+)
 from segue.radio.evaluation.tables import FEATURE_SETS, PaperResults, paper_results
 from segue.text import count
 

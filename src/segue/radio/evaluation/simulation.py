@@ -1,19 +1,137 @@
-"""Listeners against strategies, counted in skips (Gärtner et al. 2007, section 2.2)."""
+"""Simulated listeners against strategies, counted in skips (Gärtner et al. 2007, section 2.2)."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from segue.collection.index.embedding import EmbeddingIndex, Mask
+from segue.analysis.methods import Fit, Floats, Method
+from segue.collection.index.embedding import EmbeddingIndex, Mask, nearest
 from segue.radio.evaluation.labels import Labels
-from segue.radio.evaluation.listeners import LISTENERS, Mood
-from segue.radio.evaluation.tabulated import tabulated
 from segue.radio.strategies import Strategy, strategy_named
-from segue.radio.strategies.baselines import Shuffle
+from segue.radio.strategies.neighbours import Shuffle
+
+# Simulated listeners: given a seed, which tracks each one accepts.
+
+PLAYLIST = 20
+"""A session ends with this many accepted tracks, the seed included."""
+
+SMALLEST_GENRE = 30
+"""A smaller genre can be played but gives no seeds. The paper keeps 45 tracks and drops 26."""
+
+TOO_FEW = (
+    f"Simulated listeners need a genre of at least {SMALLEST_GENRE} tracks, "
+    f"of which {PLAYLIST - 1} may follow a seed."
+)
+
+WHIMS = 0.15
+
+
+class Mood(NamedTuple):
+    """A stretch of a session, which lasts until `length` more tracks are accepted."""
+
+    wanted: Mask
+    """Playing any other track counts as a skip."""
+
+    accepted: Mask
+    length: int = PLAYLIST - 1
+
+
+Listener = Callable[[EmbeddingIndex, Labels, int], list[Mood]]
+"""Gives the moods of a session that starts from a row, or none if that row cannot be a seed."""
+
+
+def by_genre(index: EmbeddingIndex, labels: Labels, seed: int) -> list[Mood]:
+    """The paper's listener, who accepts the seed's genre."""
+    genre = labels.genres == labels.genres[seed]
+    return [Mood(genre, genre)] if genre.sum() >= SMALLEST_GENRE else []
+
+
+def fickle(index: EmbeddingIndex, labels: Labels, seed: int) -> list[Mood]:
+    """Also skips 15% of the genre, which does not count against the strategy."""
+    kept = np.random.default_rng(seed).random(len(index)) >= WHIMS
+    return [Mood(mood.wanted, mood.wanted & kept) for mood in by_genre(index, labels, seed)]
+
+
+def by_mood(index: EmbeddingIndex, labels: Labels, seed: int) -> list[Mood]:
+    """Accepts the fifth of the tracks that are nearest to the seed in emotion."""
+    if labels.moods is None:
+        return []
+    gaps = np.linalg.norm(labels.moods - labels.moods[seed], axis=1)
+    return _nearest_fifth(gaps.astype(np.float32))
+
+
+def changing(index: EmbeddingIndex, labels: Labels, seed: int) -> list[Mood]:
+    """Turns to another genre, drawn at random, after ten accepted tracks."""
+    first = labels.genres[seed]
+    large = np.flatnonzero(np.bincount(labels.genres) >= SMALLEST_GENRE)
+    if first not in large or len(large) < 2:
+        return []
+    second = np.random.default_rng(seed).choice(large[large != first])
+    before, after = labels.genres == first, labels.genres == second
+    return [Mood(before, before, PLAYLIST // 2 - 1), Mood(after, after, PLAYLIST // 2)]
+
+
+def one_facet(index: EmbeddingIndex, labels: Labels, seed: int) -> list[Mood]:
+    """Accepts the fifth nearest to the seed in one feature. The features go round the seeds."""
+    features = len(index.method.features)
+    if features < 2:
+        return []
+    return _nearest_fifth(index.compare(index.points[seed])[seed % features])
+
+
+def _nearest_fifth(distances: Floats) -> list[Mood]:
+    near = np.zeros(len(distances), bool)
+    near[nearest(distances, len(distances) // 5)] = True
+    return [Mood(near, near)]
+
+
+LISTENERS: dict[str, Listener] = {
+    "genre": by_genre,
+    "fickle": fickle,
+    "mood": by_mood,
+    "changing": changing,
+    "facet": one_facet,
+}
+
+
+# An index whose distances are computed once: a simulation asks for each of them many times.
+
+
+def tabulated(index: EmbeddingIndex) -> EmbeddingIndex:
+    """Return an index with the same distances, whose points are row numbers."""
+    rows = np.arange(len(index), dtype=np.float32)[:, None]
+    return replace(index, method=_Lookup(index), points=rows)
+
+
+class _Lookup(Method):
+    def __init__(self, index: EmbeddingIndex) -> None:
+        self.name, self.features = index.method.name, index.method.features
+        self.has_vectors = index.method.has_vectors
+        self._index = index
+        self._overall: dict[int, Floats] = {}
+        self._by_feature: dict[int, Floats] = {}
+
+    def compare(self, fit: Fit, point: Floats, points: Floats) -> Floats:
+        if (row := int(point[0])) not in self._by_feature:
+            self._by_feature[row] = self._index.compare(self._index.points[row])
+        return self._by_feature[row].take(points.ravel().astype(np.intp), axis=1)
+
+    def distances(self, fit: Fit, point: Floats, points: Floats) -> Floats:
+        if (row := int(point[0])) not in self._overall:
+            self._overall[row] = self._index.distances(self._index.points[row])
+        return self._overall[row].take(points.ravel().astype(np.intp))
+
+    def describe(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("A table of distances can only be looked up.")
+
+    fit = project = describe
+
+
+# Listeners against strategies, counted in skips (Gärtner et al. 2007, section 2.2).
 
 MOST_TRACKS = 1500
 """Every track is a seed once, so a larger collection is played on a sample of this size."""

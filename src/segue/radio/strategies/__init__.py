@@ -6,11 +6,9 @@ from functools import partial
 
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.errors import InputError
-from segue.radio.strategies.adaptation import Adaptation
-from segue.radio.strategies.baselines import FixedList, Shuffle
 from segue.radio.strategies.contract import Strategy
 from segue.radio.strategies.gaussian import GaussianProcess
-from segue.radio.strategies.neighbours import S1, S2
+from segue.radio.strategies.neighbours import S1, S2, Adaptation, FixedList, Shuffle
 
 __all__ = ["STRATEGIES", "Strategy", "StrategyMaker", "strategy_named"]
 

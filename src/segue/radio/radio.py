@@ -12,10 +12,9 @@ import numpy as np
 from segue.collection.index.cache import IndexCache
 from segue.collection.index.embedding import EmbeddingIndex, Mask, ranking
 from segue.errors import NotAnalysedError
-from segue.radio.candidates import Candidates
+from segue.radio.candidates import Candidates, are_due, rested_before
 from segue.radio.history import LIKED, Play, SessionHistory
 from segue.radio.preferences import PreferenceModel, Reason
-from segue.radio.replays import are_due, rested_before
 from segue.radio.strategies import Strategy, strategy_named
 from segue.selection.request import Request
 from segue.selection.seeds import resolve_track

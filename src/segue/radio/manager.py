@@ -15,7 +15,7 @@ from segue.collection.index.points import point_of
 from segue.errors import InputError, SeedError
 from segue.radio.history import SessionHistory
 from segue.radio.list_session import ListSession
-from segue.radio.live import Radio
+from segue.radio.radio import Radio
 from segue.radio.session import Session, not_in_library
 from segue.radio.strategies import strategy_named
 from segue.selection.filters import Filters
