@@ -5,9 +5,9 @@ from contextlib import ExitStack
 import pytest
 
 from segue.mpd.client import Client
+from segue.mpd.monitor import PACED_SECONDS
+from segue.mpd.planner import Planner
 from segue.mpd.radio import Player
-from segue.mpd.radio.planner import Planner
-from segue.mpd.radio.progress import PACED_SECONDS
 from tests.mpd_server import running_mpd
 from tests.programs import eventually
 from tests.stations import *  # noqa: F403

@@ -1,7 +1,7 @@
 import pytest
 
 from segue.errors import InputError
-from segue.mpd.connection import addresses, connect
+from segue.mpd.client import addresses, connect
 from segue.mpd.radio import MpdError
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from segue.mpd.client import Address, Client
-from segue.mpd.folder import _configured
 from segue.mpd.radio import MpdError
+from segue.mpd.songs import _configured
 from tests.music import song, with_cue_block, write
 from tests.stations import own_music, write_song
 

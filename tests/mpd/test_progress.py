@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.mpd.radio.progress import PlaybackProgress
+from segue.mpd.monitor import PlaybackProgress
 from segue.track import Track
 
 NEXT = {"songid": "2", "state": "play"}

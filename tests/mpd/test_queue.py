@@ -2,8 +2,8 @@
 
 import pytest
 
-from segue.mpd.connection import connect
-from segue.mpd.radio import queue
+from segue.mpd import queue
+from segue.mpd.client import connect
 from segue.mpd.songs import Songs
 from tests.programs import eventually
 
@@ -164,7 +164,7 @@ def test_it_goes_on_after_mpd_restarts(listener):
 def test_songs_left_by_a_killed_radio_are_not_the_listeners_picks(listener, monkeypatch):
     left = listener.ahead()
     with monkeypatch.context() as killed:
-        killed.setattr("segue.mpd.radio.queue.Queue.drop", lambda *_: None)
+        killed.setattr("segue.mpd.queue.Queue.drop", lambda *_: None)
         listener.press("pause", 1)
         listener.tune_out()
     assert listener.ahead() == left

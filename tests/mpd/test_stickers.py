@@ -3,7 +3,8 @@
 import pytest
 
 from segue.library.types import Rating
-from segue.mpd.radio import MpdError, import_stickers
+from segue.mpd.client import MpdError
+from segue.mpd.stickers import import_stickers
 from tests.mpd_server import SILENT
 
 STICKERS = {
@@ -29,7 +30,7 @@ def stickered(listen, tmp_path):
 
 @pytest.mark.parametrize("at_once", [100, 10, 2], ids=["all", "by folder", "by song"])
 def test_it_reads_what_the_clients_write(stickered, library, monkeypatch, at_once):
-    monkeypatch.setattr("segue.mpd.radio.stickers._MOST_AT_ONCE", at_once)
+    monkeypatch.setattr("segue.mpd.stickers._MOST_AT_ONCE", at_once)
     stored = {}
     monkeypatch.setattr(library, "set_ratings", stored.__setitem__)
     result = import_stickers(library, environment={"MPD_HOST": str(stickered.server.socket)})

@@ -61,7 +61,7 @@ def test_a_track_that_mpd_did_not_know_comes_back(listen, library, music):
 
 
 def test_it_waits_for_another_scan(listen, library, music, monkeypatch):
-    monkeypatch.setattr("segue.mpd.radio.rescanner._RETRY_SECONDS", 0.02)
+    monkeypatch.setattr("segue.mpd.rescanner._RETRY_SECONDS", 0.02)
     listener = paused_on(listen(music), "organ/organ0.flac")
     write_song(music, "organ", 20)
     with library.lock("scan").hold():

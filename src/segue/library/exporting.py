@@ -51,8 +51,7 @@ class Exporting(Browsing):
         environment: Mapping[str, str] = os.environ,
     ) -> range:
         """Add tracks to the end of MPD's queue. Return their places, counted from 1 as by mpc."""
-        from segue.mpd.sending import queue_tracks
-        from segue.mpd.visit import visiting
+        from segue.mpd.playlists import queue_tracks, visiting
 
         with visiting(self, music_dir, environment) as (client, songs):
             return queue_tracks(client, songs, list(tracks), tell)
@@ -70,8 +69,7 @@ class Exporting(Browsing):
 
         A playlist of that name is replaced only if it is just as this library stored it.
         """
-        from segue.mpd.stored_playlists import store_tracks
-        from segue.mpd.visit import visiting
+        from segue.mpd.playlists import store_tracks, visiting
 
         ledger = self.folder / "mpd-playlists.txt"
         with visiting(self, music_dir, environment) as (client, songs):

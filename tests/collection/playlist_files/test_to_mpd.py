@@ -7,7 +7,7 @@ import pytest
 
 from segue.errors import InputError
 from segue.mpd.client import Client, MpdError, RefusedError
-from segue.mpd.radio import import_stickers
+from segue.mpd.stickers import import_stickers
 from tests.collection.playlist_files.albums import album, write_album
 from tests.mpd_server import SILENT, running_mpd
 from tests.music import song, write

@@ -47,7 +47,7 @@ def import_ratings(
         note = f" Took {result.scale:g} for five stars." if result.scale and not scale else ""
         _tell_of(result.tracks, result.unmatched, note)
     else:
-        from segue.mpd.radio import import_stickers
+        from segue.mpd.stickers import import_stickers
 
         _tell_of(*import_stickers(open_library(context), music_dir=music_dir))
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from segue.library import Library
 from segue.library.types import Rating
 from segue.mpd.client import Client, MpdError, RefusedError
+from segue.mpd.playlists import visiting
 from segue.mpd.songs import Songs
-from segue.mpd.visit import visiting
 
 _NAMES = ("rating", "like", "playCount", "playcount", "lastPlayed", "lastplayed")
 _STARS_OF_LIKE: dict[float | None, float] = {0: 1.0, 2: 5.0}

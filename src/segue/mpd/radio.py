@@ -1,4 +1,4 @@
-"""The loop that keeps a radio playing in MPD, through restarts."""
+"""The radio in MPD, steered by the ordinary buttons of any client."""
 
 import math
 import os
@@ -11,18 +11,76 @@ from typing import Any
 from segue.errors import SeedError
 from segue.library import FILTER_OPTIONS, Library
 from segue.library.types import Session
-from segue.mpd.client import Client, Fields, LostError, MpdError
-from segue.mpd.connection import connect
-from segue.mpd.folder import music_folder
-from segue.mpd.radio.claim import Claim, TakenOverError
-from segue.mpd.radio.monitor import PlaybackMonitor
-from segue.mpd.radio.planner import Planner
-from segue.mpd.radio.queue import Queue
-from segue.mpd.radio.rescanner import Rescanner
-from segue.mpd.radio.saved_queue import SavedQueue
-from segue.mpd.radio.stickers import has_stickers, read_stickers
-from segue.mpd.songs import Songs
+from segue.mpd.client import Client, Fields, LostError, MpdError, connect
+from segue.mpd.monitor import PlaybackMonitor
+from segue.mpd.planner import Planner
+from segue.mpd.queue import Queue, SavedQueue
+from segue.mpd.rescanner import Rescanner
+from segue.mpd.songs import Songs, music_folder
+from segue.mpd.stickers import has_stickers, read_stickers
 from segue.track import Seed, Track
+
+# One radio at a time in an MPD. The newest takes over.
+# Radios speak over MPD's channels, so this holds across libraries and machines. A channel ends with
+# its subscriber's connection, so a radio that has crashed leaves nothing behind.
+
+_ALL = "segue.radio"
+_PATIENCE = 5
+"""Seconds to wait for a radio to leave. One that is suspended finds the message when it wakes."""
+
+
+class TakenOverError(Exception):
+    def __init__(self, *, may_tidy: bool) -> None:
+        self.may_tidy = may_tidy
+        """Whether the new radio is still waiting, and has yet to touch the queue."""
+
+
+class Claim:
+    def __init__(self) -> None:
+        self._own = f"{_ALL}.{os.urandom(6).hex()}"
+        self._displaced: set[str] = set()
+
+    def make(self, client: Client) -> bool:
+        """Have any other radio leave. Return whether there was one."""
+        earlier = self._others(client)  # One may be gone as soon as it is asked.
+        # In one step, so that of two radios that start at once, just the earlier hears the other.
+        client.together(
+            ("subscribe", self._own),
+            ("subscribe", _ALL),
+            ("sendmessage", _ALL, f"leave {self._own}"),
+        )
+        others, deadline = earlier | self._others(client), time.monotonic() + _PATIENCE
+        while self._others(client) and time.monotonic() < deadline:
+            if "leave" in self._messages(client):
+                raise TakenOverError(may_tidy=False)
+            time.sleep(0.05)
+        self._displaced |= others
+        client.run("sendmessage", _ALL, f"playing {self._own}")
+        return bool(others)
+
+    def renew(self, client: Client) -> None:
+        """On a new connection, give way to a radio that has started meanwhile."""
+        if self._others(client):
+            raise TakenOverError(may_tidy=False)
+        self.make(client)
+
+    def look(self, client: Client) -> tuple[Fields, Fields]:
+        """Return MPD's status and its song, unless they may be the work of another radio."""
+        status, song = client.together(("status",), ("currentsong",))
+        if "leave" in (said := self._messages(client)):
+            raise TakenOverError(may_tidy="playing" not in said)
+        return status, song
+
+    def _messages(self, client: Client) -> set[str]:
+        messages = (text.partition(" ") for text in client.values("readmessages"))
+        return {word for word, _, sender in messages if sender != self._own}
+
+    def _others(self, client: Client) -> set[str]:
+        radios = {name for name in client.values("channels") if name.startswith(f"{_ALL}.")}
+        return radios - self._displaced - {self._own}
+
+
+# The loop that keeps a radio playing in MPD, through restarts.
 
 _LOOK_SECONDS = 0.5
 _FIRST_LOOK_SECONDS = 0.05
@@ -216,3 +274,6 @@ class Player:
     def _idle(self, client: Client, seconds: float) -> None:
         if "database" in client.wait(seconds):
             self._rescanner.request()
+
+
+# The radio in MPD, steered by the ordinary buttons of any client.

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from segue.library.types import Session
 from segue.mpd.client import Client, Fields, RefusedError
-from segue.mpd.radio.progress import PlaybackProgress, is_aground
-from segue.mpd.radio.queue import AHEAD, OutdatedError, Queue
+from segue.mpd.monitor import PlaybackProgress, is_aground
+from segue.mpd.queue import AHEAD, OutdatedError, Queue
 from segue.track import Track
 
 _MOST_REFUSALS = 50

@@ -1,14 +1,143 @@
 """Telling a session what began in MPD, and how much of it was heard."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Collection
 
 from segue.library.types import Session
 from segue.mpd.client import Client, Fields
-from segue.mpd.radio.progress import PlaybackProgress
-from segue.mpd.radio.queue import KEPT_BEHIND, Queue
+from segue.mpd.queue import KEPT_BEHIND, Queue
 from segue.mpd.songs import Songs
 from segue.track import Track
+
+# How much of a song was heard. MPD reports a skip, a natural end and a broken file alike.
+
+_SLACK = 0.5
+"""By how many seconds MPD's count may differ from the clock, since outputs take sound in blocks."""
+
+_ROUNDING = 1e-6
+
+PACED_SECONDS = 0.1
+"""How long a song must keep to the clock: an output that races is slow too as a song starts."""
+
+
+def is_aground(status: Fields) -> bool:
+    """MPD mostly passes over a file that it cannot play, but after a seek it stops."""
+    return status["state"] == "stop" and str(status.get("error")).startswith("Failed to decode")
+
+
+class PlaybackProgress:
+    """One stay on a song of the queue. Times are those of a monotonic clock.
+
+    Of the part that had played when it was first seen, at most `unseen` seconds count as heard.
+    """
+
+    def __init__(self, status: Fields, now: float, track: Track | None, unseen: float) -> None:
+        self.song_id = status["songid"]
+        self.track = track
+        self.sounded = False
+        """Whether it has played at the pace of the clock. A broken file or output never does."""
+
+        self.ever_sounded = False
+        """The same, but a stop or an error does not clear it."""
+
+        self.picked = False
+        """Whether the listener chose it, and it has yet to get its yes for that."""
+
+        self.looped = False
+        self._heard = [(max(0, _elapsed(status) - unseen), _elapsed(status))]
+        """The stretches of the song that have sounded."""
+
+        self._paced_since = math.inf
+        # MPD goes on showing an error until a client clears it.
+        self._old_error = status.get("error")
+        self._status, self._time = status, now
+
+    @property
+    def next_id(self) -> str | None:
+        return self._status.get("nextsongid")
+
+    @property
+    def playing(self) -> bool:
+        return self._status["state"] == "play"
+
+    def goes_on(self, status: Fields) -> bool:
+        broke = self._has_new_error(status) or (self.playing and not self.sounded)
+        return status.get("songid") == self.song_id and not (broke and is_aground(status))
+
+    def update(self, status: Fields, now: float) -> None:
+        if self._may_be_the_next_song(status, now):
+            return
+        if "error" not in status:
+            self._old_error = None
+        advance = _elapsed(status) - _elapsed(self._status)
+        if status["state"] == "stop" or self._has_new_error(status):
+            self.sounded, self._paced_since = False, math.inf
+        elif advance > now - self._time + _SLACK:
+            self._heard, self._paced_since = self._heard_with(self._played_since(now)), math.inf
+        elif advance < 0:
+            self._heard = self._heard_with(self._played_since(now))
+            self.looped = self.sounded and self._reaches_end(now)
+        elif self.playing and advance:
+            self._heard, self._paced_since = self._heard_with(advance), min(self._paced_since, now)
+            if now - self._paced_since >= PACED_SECONDS:
+                self.sounded = self.ever_sounded = True
+        self._status, self._time = status, now
+
+    def heard(self, now: float) -> float:
+        """Return how much of the song has sounded: not what was jumped over, and nothing twice."""
+        stretches = self._heard_with(self._played_since(now)) if self.ever_sounded else []
+        return sum(end - start for start, end in stretches)
+
+    def left_at(self, status: Fields, now: float) -> float:
+        """Return when the song was over, given the first status with another."""
+        return max(self._time, now - _elapsed(status))
+
+    def was_cut_short(self, status: Fields, left_at: float) -> bool:
+        """Whether it was left while it played or paused, and did not end, break or stop."""
+        return self.sounded and not (self._has_new_error(status) or self._reaches_end(left_at))
+
+    def _heard_with(self, seconds: float) -> list[tuple[float, float]]:
+        """Return the stretches with one more, that begins at the last look. None overlap."""
+        start = _elapsed(self._status)
+        first, *others = sorted([*self._heard, (start, start + seconds)])
+        joined = [first]
+        for start, end in others:
+            if start <= joined[-1][1] + _ROUNDING:
+                joined[-1] = joined[-1][0], max(end, joined[-1][1])
+            else:
+                joined.append((start, end))
+        return joined
+
+    def _may_be_the_next_song(self, status: Fields, now: float) -> bool:
+        """As a song ends, MPD shows the next one's position a moment before its id."""
+        is_at_start = _elapsed(status) < min(self._margin(), _elapsed(self._status))
+        return status["state"] == "play" and is_at_start and self._reaches_end(now)
+
+    def _has_new_error(self, status: Fields) -> bool:
+        return status.get("error") not in (None, self._old_error)
+
+    def _played_since(self, now: float) -> float:
+        """Return the seconds that must have sounded since the last look."""
+        remaining = max(0, self._length() - _elapsed(self._status))
+        return min(now - self._time, remaining) if self.playing and self.sounded else 0
+
+    def _reaches_end(self, now: float) -> bool:
+        return _elapsed(self._status) + self._played_since(now) + self._margin() >= self._length()
+
+    def _margin(self) -> float:
+        return _SLACK + float(self._status.get("xfade", 0))
+
+    def _length(self) -> float:
+        # MPD has no length for a chained Ogg, and a guess for an MP3 that lacks its header.
+        return self.track.duration if self.track else float(self._status.get("duration", 0))
+
+
+def _elapsed(status: Fields) -> float:
+    return float(status.get("elapsed", 0))
+
+
+# Telling a session what began in MPD, and how much of it was heard.
 
 
 class PlaybackMonitor:

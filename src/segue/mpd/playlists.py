@@ -1,0 +1,161 @@
+"""Sending a list to MPD's queue, or storing it as one of MPD's playlists."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from segue.errors import InputError
+from segue.library.browsing import Browsing
+from segue.library.collection import PathLike
+from segue.mpd.client import (
+    NO_SUCH_THING,
+    Client,
+    LostError,
+    MpdError,
+    RefusedError,
+    connect,
+    is_sendable,
+)
+from segue.mpd.songs import SongAddress, Songs, music_folder
+from segue.track import Track
+
+# A connection for one job.
+
+
+@contextmanager
+def visiting(
+    library: Browsing, music_dir: PathLike | None, environment: Mapping[str, str]
+) -> Iterator[tuple[Client, Songs]]:
+    given = Path(music_dir) if music_dir else None
+    with closing(connect(environment)) as client:
+        try:
+            yield client, Songs(library, music_folder(client, library, given))
+        except LostError as error:
+            raise MpdError(f"Lost MPD: {error}.") from error
+
+
+# Adding a list to MPD's queue: all of it, or after an error none.
+
+Tell = Callable[[str], None] | None
+
+
+def queue_tracks(client: Client, songs: Songs, tracks: Sequence[Track], tell: Tell) -> range:
+    # Nothing is added until all is known, lest a song begin that has to be taken out again.
+    addresses = known_addresses(client, songs, tracks, tell, ranges=True)
+    first, added = int(client.run("status")["playlistlength"]) + 1, []
+    try:
+        for _, address in addresses:
+            added.append(client.run("addid", address.uri)["id"])
+            if address.range:
+                client.run("rangeid", added[-1], address.range)
+    except RefusedError:
+        for song_id in added:
+            with suppress(RefusedError):
+                client.run("deleteid", song_id)
+        raise
+    return range(first, first + len(added))
+
+
+def known_addresses(
+    client: Client, songs: Songs, tracks: Sequence[Track], tell: Tell, *, ranges: bool
+) -> list[tuple[Track, SongAddress]]:
+    """Return the tracks that MPD can play, if need be without `ranges`, and its names for them."""
+    found = []
+    for track in tracks:
+        known = (each for each in songs.addresses(track) if _is_known(client, songs, track, each))
+        advice = None
+        for address in known:
+            if ranges or not address.range or songs.is_in_sheet(address.uri):
+                found.append((track, address))
+                break
+            advice = "A stored playlist cannot hold a part of a file, but the queue can"
+        else:
+            leave_out(track, advice or songs.advice(track), tell)
+    if not found:
+        raise MpdError("The list holds nothing that MPD can play.")
+    return found
+
+
+def leave_out(track: Track, advice: str, tell: Tell) -> None:
+    problem = f"MPD cannot play {track.name} ({track.path}). {advice}"
+    if not tell:
+        raise MpdError(problem)
+    tell(f"Left out: {problem}")
+
+
+def _is_known(client: Client, songs: Songs, track: Track, address: SongAddress) -> bool:
+    try:
+        listed = client.songs("lsinfo", address.uri)
+    except RefusedError as error:
+        if error.code != NO_SUCH_THING:
+            raise
+        return False
+    # MPD may count a sheet's tracks in another way.
+    is_numbered = songs.is_in_sheet(address.uri) and not address.range
+    return not is_numbered or any(songs.names(song, track) for song in listed)
+
+
+# Storing a list as one of MPD's playlists, and never in place of the listener's own.
+
+
+def check_name(name: str) -> None:
+    if not name.strip() or "/" in name or not is_sendable(name):
+        raise InputError("An MPD playlist needs a name, with no slash and no line break.")
+
+
+def store_tracks(
+    client: Client, songs: Songs, tracks: Sequence[Track], name: str, ledger: Path, tell: Tell
+) -> int:
+    """The `ledger` holds a digest of each playlist that was stored, since MPD keeps no author."""
+    check_name(name)
+    _is_there_to_replace(client, name, ledger)
+    addresses = known_addresses(client, songs, tracks, tell, ranges=False)
+    # The name is the same each time, so that the next run clears what a killed one has left.
+    draft = f".segue-{_digest(name, [])[:12]}.partial"
+    try:
+        if _read(client, draft) is not None:
+            client.run("rm", draft)
+        for _, address in addresses:
+            client.run("playlistadd", draft, address.uri)
+        uris = _read(client, draft) or []
+        kept = set(uris)
+        for track in (track for track, address in addresses if address.uri not in kept):
+            leave_out(track, "MPD cannot keep its name in a stored playlist", tell)
+        if not uris:
+            raise MpdError("The list holds nothing that MPD can store.")
+        with ledger.open("a") as file:
+            print(_digest(name, uris), file=file)
+        clearing = [("rm", name)] if _is_there_to_replace(client, name, ledger) else []
+        client.together(("listplaylist", draft), *clearing, ("rename", draft, name))
+    except Exception:
+        with suppress(MpdError):
+            client.run("rm", draft)
+        raise
+    return len(uris)
+
+
+def _is_there_to_replace(client: Client, name: str, ledger: Path) -> bool:
+    """Raise an error if it is there, and is not Segue's."""
+    if (uris := _read(client, name)) is None:
+        return False
+    if not ledger.exists() or _digest(name, uris) not in ledger.read_text("ascii", "replace"):
+        raise MpdError(
+            f'MPD\'s playlist "{name}" was made or changed by someone else, so it stays.'
+            " Choose another name, or first remove it with mpc rm."
+        )
+    return True
+
+
+def _read(client: Client, name: str) -> list[str] | None:
+    try:
+        return client.values("listplaylist", name)
+    except RefusedError as error:
+        if error.code != NO_SUCH_THING:
+            raise
+        return None
+
+
+def _digest(name: str, uris: list[str]) -> str:
+    return hashlib.sha256(json.dumps([name, uris]).encode()).hexdigest()
