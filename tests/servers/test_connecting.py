@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import segue
 from segue.errors import InputError, LoginError, ServerError
 from segue.servers.client import transport
-from segue.servers.client.address import parse_address
+from segue.servers.client.transport import parse_address
 from tests.programs import require
 from tests.servers.fixtures import connect
 from tests.servers.jellyfin import Jellyfin

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from segue.servers.client.client import Song
-from segue.servers.client.matching import Found, SongMatcher
+from segue.servers.client.contract import Song
+from segue.servers.client.songs import Found, SongMatcher
 from tests.servers.catalogue import catalogue, make_copies
 
 BLUE = {"artist": "Miles Davis", "album": "Kind of Blue", "title": "So What"}
@@ -90,7 +90,7 @@ def test_the_work_for_a_song_does_not_grow_with_its_namesakes(empty_library, add
     with empty_library._store.transaction():
         tracks = [add(f"Band {n}x/Album {n}x/01.wav", title="Track 01") for n in range(300)]
     matcher, compared = SongMatcher(empty_library._store), []
-    monkeypatch.setattr("segue.servers.client.matching._fits", lambda *pair: not compared.append(1))
+    monkeypatch.setattr("segue.servers.client.songs._fits", lambda *pair: not compared.append(1))
     for n, track in enumerate(tracks):
         song = Song("id", f"/music/Band {n}x/Album {n}x/01.wav", "Track 01", size=1000)
         assert matcher.match(song).track_id == track

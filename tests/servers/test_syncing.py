@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from segue.errors import EmptyLibraryError, ServerError
-from segue.servers.client import client, jellyfin, subsonic
+from segue.servers.client import contract, jellyfin, subsonic
 from segue.store.ratings import Rating
 from tests.servers.catalogue import make_copies
 from tests.servers.days import next_day
@@ -15,7 +15,7 @@ from tests.servers.stand_in import HANG_UP, MediaFile, Reply
 
 @pytest.fixture(autouse=True)
 def _small_pages(monkeypatch):
-    for module in (client, jellyfin, subsonic):
+    for module in (contract, jellyfin, subsonic):
         monkeypatch.setattr(module, "PAGE", 10)
 
 
@@ -186,7 +186,7 @@ def test_a_server_that_only_ever_gives_the_first_page_is_named(shelf, stand_in):
 
 def test_a_listing_without_end_is_refused(shelf, stand_in, monkeypatch):
     connect(shelf, stand_in)
-    monkeypatch.setattr(client, "MOST_SONGS", 25)
+    monkeypatch.setattr(contract, "MOST_SONGS", 25)
     with pytest.raises(ServerError, match="limit of 25 songs"):
         shelf.sync()
 

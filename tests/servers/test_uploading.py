@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from segue.errors import EditedError, InputError, SeedError, ServerError
-from segue.servers.uploading import MOST_TRACKS
+from segue.servers.uploads import MOST_TRACKS
 from tests.servers.fixtures import connect
 from tests.servers.navidrome import Navidrome
 from tests.servers.stand_in import HANG_UP, MediaFile, Reply

@@ -24,9 +24,9 @@ def serving_apps(
             raise InputError("--server needs --relay or --plugin.")
         yield []
         return
-    from segue.servers.audience import Audience
     from segue.servers.catalogue import Catalogue
-    from segue.servers.serving import answering_plugins, relaying
+    from segue.servers.endpoints import answering_plugins, relaying
+    from segue.servers.scrobbles import Audience
 
     connection, lines = _connection(library, server, is_relayed=relay is not None), []
     syncs = Jobs("sync", library.folder)

@@ -13,8 +13,8 @@ from segue.store import Store
 from segue.store.servers import Connection, Item, MappedSong
 
 if TYPE_CHECKING:
-    from segue.servers.client.client import Client
-    from segue.servers.syncing import SyncReport
+    from segue.servers.client.contract import Client
+    from segue.servers.sync import SyncReport
 
 Server = Connection | int | str | None
 """A connection, its id or its address. None will do where there is just one."""
@@ -39,7 +39,7 @@ class Connections(Mixes):
         `certificate` is a PEM file to trust. `playlists` is whether all mixes and saved playlists
         go up each day, as they do at first.
         """
-        from segue.servers.client.connecting import connect
+        from segue.servers.client.connections import connect
 
         file = None if certificate is None else absolute(certificate)
         return connect(self._store, url, user, password, file, playlists)
@@ -57,7 +57,7 @@ class Connections(Mixes):
 
     def disconnect(self, server: Server = None) -> Connection:
         """Forget a server and its login. Its playlists stay, and so do the ratings from it."""
-        from segue.servers.client.connecting import disconnect
+        from segue.servers.client.connections import disconnect
 
         disconnect(self._store, connection := self.connection(server))
         return connection
@@ -69,14 +69,14 @@ class Connections(Mixes):
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> "SyncReport":
         """Map a server's songs to tracks, and bring in its stars, ratings and play counts."""
-        from segue.servers.syncing import sync
+        from segue.servers.sync import sync
 
         with self.server_client(connection := self.connection(server)) as client:
             return sync(self._store, connection, client, progress)
 
     def server_client(self, server: Server = None) -> "Client":
         """Return a client that calls as the user who connected. Close it, or use `with`."""
-        from segue.servers.client.connecting import client_of
+        from segue.servers.client.connections import client_of
 
         return client_of(self._store, self.connection(server))
 
@@ -98,7 +98,7 @@ class Connections(Mixes):
             raise InputError(needs_server("No media server is connected."))
         urls = ", ".join(each.url for each in found)
         if isinstance(server, str):
-            from segue.servers.client.connecting import named
+            from segue.servers.client.connections import named
 
             found = named(found, server)
         elif server is not None:
@@ -110,6 +110,6 @@ class Connections(Mixes):
 
 
 def _read_playlist(store: Store, name: str) -> list[int]:
-    from segue.servers.client.reading import read_playlist
+    from segue.servers.client.songs import read_playlist
 
     return read_playlist(store, name)

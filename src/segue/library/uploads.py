@@ -14,7 +14,7 @@ from segue.store.servers import Connection
 from segue.track import Track
 
 if TYPE_CHECKING:
-    from segue.servers.uploading import Uploaded, Uploader
+    from segue.servers.uploads import Uploaded, Uploader
 
 
 class Uploads(Connections):
@@ -59,7 +59,7 @@ class Uploads(Connections):
 
     def upload_mixes(self, server: Server = None) -> list[str]:
         """Send today's mixes, and again each day. Return a sentence on each that did not go."""
-        from segue.servers.schedule import send_mixes
+        from segue.servers.uploads import send_mixes
 
         connections, mixes, notices = self._chosen(server), self.mixes(), []
         for connection in connections:
@@ -73,7 +73,7 @@ class Uploads(Connections):
         for connection in self.connections():
             uploads = self._store.uploads.of(connection.id)
             if any(each.playlist_id == playlist.details.id for each in uploads):
-                from segue.servers.schedule import send_saved
+                from segue.servers.uploads import send_saved
 
                 try:
                     with self._uploader(connection) as uploader:
@@ -112,7 +112,7 @@ class Uploads(Connections):
         return messages
 
     def _send_lists(self, uploader: "Uploader") -> list[str]:
-        from segue.servers.schedule import send_mixes, send_saved
+        from segue.servers.uploads import send_mixes, send_saved
 
         everything = uploader.connection.playlists
         notices = send_saved(uploader, self.saved_playlists(), all_of_them=everything)
@@ -133,7 +133,7 @@ class Uploads(Connections):
         lock: bool = True,
     ) -> "Iterator[Uploader]":
         """Two processes at once would each make the playlist."""
-        from segue.servers.uploading import Uploader
+        from segue.servers.uploads import Uploader
 
         with (
             self.lock("upload").when_free() if lock else ExitStack(),

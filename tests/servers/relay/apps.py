@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 import httpx
 
-from segue.servers.audience import Audience
 from segue.servers.catalogue import Catalogue
-from segue.servers.serving import relaying
+from segue.servers.endpoints import relaying
+from segue.servers.scrobbles import Audience
 from tests.servers.real import USERS
 
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segue.errors import LibraryError
-from segue.servers.playback import Playback, Report
-from segue.servers.relay import caller, passing
+from segue.servers.relay import proxy, users
+from segue.servers.scrobbles import Playback, Report
 from segue.track import Track
 from tests.programs import eventually
 from tests.servers.relay.apps import App, Front
@@ -299,7 +299,7 @@ def test_a_server_that_hangs_costs_an_error_and_no_verdict(
         assert verdict(relay, a) is None
 
         navidrome.interfere = hang
-        for module in (caller, passing):
+        for module in (users, proxy):
             monkeypatch.setattr(module, "PATIENCE", 0.05)
         for name in ("ping", "getSimilarSongs2", "scrobble"):
             assert "no answer" in app.answer(name, id=b["id"])["error"]["message"]

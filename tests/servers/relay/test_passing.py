@@ -15,7 +15,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.servers.relay.upstream import Upstream
+from segue.servers.relay.proxy import Upstream
 from tests.servers.navidrome import Navidrome
 from tests.servers.relay.apps import App
 from tests.servers.stand_in import Reply, media_files

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 import pytest
 
-from segue.servers.serving import answering_plugins
+from segue.servers.endpoints import answering_plugins
 from tests.servers.fixtures import connect
 from tests.servers.relay.apps import App, Front
 from tests.servers.stand_in import Reply
@@ -59,7 +59,7 @@ def server(request):
 @pytest.fixture
 def plugin(shelf, server, monkeypatch):
     for name in ("BUSY_SECONDS", "IDLE_SECONDS"):
-        monkeypatch.setattr(f"segue.servers.plugin.polling.{name}", 600)
+        monkeypatch.setattr(f"segue.servers.plugin.{name}", 600)
     shelf.sync(connect(shelf, server))
     with Front(shelf).listening(answering_plugins, TOKEN) as front, front.http:
         front.started.catch_up(60)

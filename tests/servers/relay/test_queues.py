@@ -7,7 +7,7 @@ from itertools import islice
 
 import pytest
 
-from segue.servers import sitting
+from segue.servers import scrobbles
 from tests.programs import eventually
 from tests.servers.catalogue import make_copies
 from tests.servers.fixtures import connect
@@ -176,7 +176,7 @@ def test_weeks_of_listening_wear_nothing_out(relay, shelf, song, monkeypatch):
 
 
 def test_a_queue_outlasts_the_library_and_a_session_stays_small(relay, app, song, monkeypatch):
-    monkeypatch.setattr(sitting, "MOST_PLAYS", 60)
+    monkeypatch.setattr(scrobbles, "MOST_PLAYS", 60)
     on = song["organ1"]
     app.begin(on)
     for _ in range(25):

@@ -59,7 +59,7 @@ def add(
 
     The password is read from $SEGUE_SERVER_PASSWORD or a pipe, or else asked for.
     """
-    from segue.servers.client.address import parse_address
+    from segue.servers.client.transport import parse_address
 
     if not (parse_address(url).user or user.strip()):
         raise InputError("Give your name on the server with --user NAME.")

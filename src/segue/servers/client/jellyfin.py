@@ -7,9 +7,10 @@ from typing import Any, Self
 from urllib.parse import quote
 
 from segue.errors import LoginError, RefusedError, ServerError
-from segue.servers.client.client import (
+from segue.servers.client.contract import (
     PAGE,
     Client,
+    Login,
     PagingError,
     Playing,
     Record,
@@ -22,7 +23,6 @@ from segue.servers.client.client import (
     records,
     text,
 )
-from segue.servers.client.logins import Login
 from segue.servers.client.transport import CLIENT_NAME, Answer, Transport, unexpected
 
 OLDEST = 10, 9

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from segue.errors import LoginError, RefusedError, ServerError
-from segue.servers.client.client import (
+from segue.servers.client.contract import (
     PAGE,
     Client,
+    Login,
     PagingError,
     Playing,
     Record,
@@ -21,7 +22,6 @@ from segue.servers.client.client import (
     records,
     text,
 )
-from segue.servers.client.logins import Login
 from segue.servers.client.transport import CLIENT_NAME, Answer, Transport, unexpected
 
 _GENERAL, _MISSING_PARAMETER, _NOT_FOUND = 0, 10, 70

@@ -1,9 +1,10 @@
 """The relay as an ASGI application."""
 
+import asyncio
 import sys
 import time
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Awaitable, Callable, Hashable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 
 import httpx
@@ -13,18 +14,43 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from segue.errors import SegueError, ServerError
-from segue.servers.audience import Audience
-from segue.servers.notices import Notices
-from segue.servers.relay.call import Call
-from segue.servers.relay.caller import Caller, RefusedLoginError, claimant
-from segue.servers.relay.documents import Node, envelope, failure
-from segue.servers.relay.failures import HangError, Outages
-from segue.servers.relay.passing import Passage
-from segue.servers.relay.reports import REPORTS, learn
-from segue.servers.relay.similar import ANSWERERS
-from segue.servers.relay.turns import Turns
-from segue.servers.relay.upstream import Upstream
-from segue.servers.relay.visible import Visible
+from segue.servers.log_notices import Notices
+from segue.servers.relay.calls import ANSWERERS, REPORTS, learn
+from segue.servers.relay.protocol import Call, Node, envelope, failure
+from segue.servers.relay.proxy import HangError, Outages, Passage, Upstream
+from segue.servers.relay.users import Caller, RefusedLoginError, Visible, claimant
+from segue.servers.scrobbles import Audience
+
+# Keeping an app's calls in order.
+
+
+class Turns:
+    """An app says what has begun and asks for more in one breath, and logins take their time."""
+
+    def __init__(self) -> None:
+        self._open: dict[Hashable, list[asyncio.Event]] = {}
+
+    @contextmanager
+    def take(self, key: Hashable) -> Iterator[Callable[[], Awaitable[None]]]:
+        """Yield a function that waits until all that came earlier with this key are done."""
+        calls = self._open.setdefault(key, [])
+        earlier = list(calls)
+        calls.append(done := asyncio.Event())
+
+        async def wait() -> None:
+            for each in earlier:
+                await each.wait()
+
+        try:
+            yield wait
+        finally:
+            done.set()
+            calls.remove(done)
+            if not calls:
+                del self._open[key]
+
+
+# The relay as an ASGI application.
 
 _SOUND = "stream", "download"
 _MEDIA = *_SOUND, "getcoverart", "getavatar", "gettranscodestream", "hls"

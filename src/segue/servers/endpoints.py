@@ -6,13 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from segue.servers.audience import Audience
-from segue.servers.plugin.app import Routes, create_app
-from segue.servers.plugin.callers import Callers
-from segue.servers.plugin.polling import Poller
+from segue.servers.plugin import Callers, Poller, Routes, create_app
 from segue.servers.relay.app import Relay
-from segue.servers.relay.tunnel import Tunnel
-from segue.servers.relay.upstream import Upstream
+from segue.servers.relay.proxy import Tunnel, Upstream
+from segue.servers.scrobbles import Audience
 from segue.servers.sockets import hosted
 
 Clock = Callable[[], float]

@@ -7,12 +7,17 @@ from pathlib import Path
 import httpx
 
 from segue.errors import InputError, ServerError
-from segue.servers.client.address import Address, parse_address
-from segue.servers.client.client import Client
+from segue.servers.client.contract import Client, Logins
 from segue.servers.client.jellyfin import Jellyfin
-from segue.servers.client.logins import Logins
 from segue.servers.client.subsonic import Subsonic
-from segue.servers.client.transport import Answer, CertificateError, Transport, unexpected
+from segue.servers.client.transport import (
+    Address,
+    Answer,
+    CertificateError,
+    Transport,
+    parse_address,
+    unexpected,
+)
 from segue.store import Store
 from segue.store.servers import Connection, Kind
 from segue.text import one_line, read_text

@@ -1,4 +1,4 @@
-"""Which track a server's song is: by its path, its MusicBrainz id, or its size, length and tags."""
+"""Which track a server's song is, and the tracks of a server's playlist."""
 
 import os
 from collections import defaultdict
@@ -7,10 +7,22 @@ from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
 
 from segue.collection.lookup import PathMatcher
-from segue.names import album_title, is_numbering, lead_artist, plain
-from segue.servers.client.client import Song
+from segue.errors import SeedError, ServerError, needs_server
+from segue.names import (
+    album_title,
+    did_you_mean,
+    folded,
+    is_numbering,
+    lead_artist,
+    near_names,
+    plain,
+)
+from segue.servers.client.connections import client_of
+from segue.servers.client.contract import Client, Song
 from segue.store import Store
-from segue.store.servers import Location
+from segue.store.servers import Connection, Location
+
+# Which track a server's song is: by its path, its MusicBrainz id, or its size, length and tags.
 
 Way = Literal["path", "musicbrainz", "tags"]
 Miss = Literal["unknown", "ambiguous", "cue"]
@@ -161,3 +173,47 @@ def _only(song: Song, candidates: list[Location]) -> Location | None:
     for test in tests if len(candidates) > 1 else ():
         candidates = list(filter(test, candidates)) or candidates
     return candidates[0] if len({each.recording for each in candidates}) == 1 else None
+
+
+# A server's playlist as a seed.
+
+
+def read_playlist(store: Store, name: str) -> list[int]:
+    """Return the tracks that it holds now, from the first server that has one of this name."""
+    names: dict[str, str] = {}
+    failure = None
+    for connection in (connections := store.servers.all()):
+        try:
+            with client_of(store, connection) as client:
+                if (songs := _songs(client, name, names)) is not None:
+                    return _track_ids(store, connection, songs, name)
+        except ServerError as error:
+            failure = failure or error
+    if not connections:
+        raise SeedError(needs_server(f'"server:{name}" needs a media server.'))
+    near = did_you_mean(near_names(folded(name), names))
+    raise failure or SeedError(f'The server has no playlist "{name}".{near}')
+
+
+def _songs(client: Client, name: str, seen: dict[str, str]) -> list[Song] | None:
+    playlists = client.playlists()
+    seen |= {folded(each.name): each.name for each in playlists}
+    found = [each for each in playlists if folded(each.name) == folded(name)]
+    if len(found) > 1:
+        found = list(filter(client.owns, found)) or found
+        found = [each for each in found if each.name == name] or found
+    if len(found) > 1:
+        raise SeedError(f'{client.url} has {len(found)} playlists "{name}". Rename one of them.')
+    return client.playlist_songs(found[0].id) if found else None
+
+
+def _track_ids(store: Store, connection: Connection, songs: list[Song], name: str) -> list[int]:
+    stored = store.server_songs.by_ids(connection.id, (song.id for song in songs))
+    if all(song.id in stored and stored[song.id].mark == song.mark for song in songs):
+        track_ids = [stored[song.id].track_id for song in songs]
+    else:
+        matches = map(SongMatcher(store).match, songs)
+        track_ids = [each.track_id for each in matches if isinstance(each, Found)]
+    if not track_ids:
+        raise SeedError(f'"{name}" on {connection.url} has no song that is in the library.')
+    return track_ids

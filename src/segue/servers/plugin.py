@@ -1,0 +1,323 @@
+"""The routes that AudioMuse-AI's plugins for Navidrome and Jellyfin call, and what they learn."""
+
+import math
+import secrets
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+
+from segue.errors import SegueError
+from segue.servers.apps import MOST_SONGS, TOPS_UP, Ask, Queue
+from segue.servers.catalogue import Catalogue, Seed
+from segue.servers.log_notices import Notices
+from segue.servers.scrobbles import PROMPTLY, Audience, Listener, Report, State
+from segue.servers.similar import answer, mix
+from segue.text import one_line
+from segue.track import Track
+
+if TYPE_CHECKING:
+    from segue.servers.client.contract import Client, Playing
+
+# Whom a plugin asks for. It never says, so that is worked out from what is playing.
+
+_OFFER_SECONDS = 600
+_MOST_OFFERS = 50
+
+
+class Callers:
+    """Where two users could be asking, or none, the answer owes nothing to anybody."""
+
+    def __init__(self, audience: Audience) -> None:
+        self._audience, self._catalogue = audience, audience.catalogue
+        self._offers: deque[Queue] = deque(maxlen=_MOST_OFFERS)
+        self._lock = threading.Lock()
+
+    def answer(self, ask: Ask) -> list[Track]:
+        """Both servers fill up a short answer with their own mix, so it is never made shorter."""
+        if listener := self._caller(ask):
+            return answer(self._catalogue, listener, TOPS_UP, ask, self._admit)
+        tracks, offer = mix(self._catalogue, ask, self._admit)
+        with self._lock:
+            self._offers.append(offer)
+        return tracks
+
+    def began(self, listener: Listener, track: Track, now: float) -> None:
+        """The first to begin a mix that nobody was known to ask for has asked for it."""
+        if listener.queue and listener.queue.holds(track):
+            return
+        with self._lock:
+            for offer in reversed(self._offers):
+                if track.id in offer.head and now - offer.made < _OFFER_SECONDS:
+                    self._offers.remove(offer)
+                    listener.offer = offer
+                    return
+
+    def _caller(self, ask: Ask) -> Listener | None:
+        active = [each for each in self._audience.listeners("plugin") if each.playback]
+        playing = [each for each in active if each.on and each.on.id in ask.seed.track_ids]
+        found = playing or [each for each in active if _has_queued(each, ask)]
+        return found[-1] if len({each.account for each in found}) == 1 else None
+
+    def _admit(self, tracks: list[Track]) -> list[Track]:
+        """The server leaves out what the user may not see."""
+        songs = self._catalogue.songs(tracks)
+        return [track for track in tracks if track.id in songs]
+
+
+def _has_queued(listener: Listener, ask: Ask) -> bool:
+    with listener.lock:
+        queues = filter(None, [listener.queue, listener.offer])
+        return any(queue.is_continued_by(ask, listener.on) for queue in queues)
+
+
+# Asking the server what is playing, since a plugin passes on no reports.
+
+BUSY_SECONDS, IDLE_SECONDS = 2.0, 10.0
+"""Between polls. A song that is skipped sooner may go unseen."""
+
+
+class _Seen(NamedTuple):
+    listener: Listener
+    song: str
+    at: float
+
+
+class Poller:
+    def __init__(
+        self, audience: Audience, callers: Callers, clock: Callable[[], float] = time.time
+    ) -> None:
+        self._audience, self._callers, self._clock = audience, callers, clock
+        self._client: Client | None = None
+        self._seen: dict[tuple[str, str], _Seen] = {}
+        self._polled = self._asked = -math.inf
+        self._tell, self._stopping = Notices(), False
+        self._wake, self._has_polled = threading.Event(), threading.Condition()
+        self._begun = self._done = 0
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        thread = threading.Thread(target=self._run, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            self._stopping = True
+            self._wake.set()
+            thread.join(2)
+
+    def catch_up(self, seconds: float = 2) -> None:
+        """Wait for a new poll, though not for a server that hangs."""
+        with self._has_polled:
+            self._asked, wanted = self._clock(), self._begun + 1
+            self._wake.set()
+            self._has_polled.wait_for(lambda: self._done >= wanted, seconds)
+
+    def _run(self) -> None:
+        while not self._stopping:
+            with self._has_polled:
+                self._wake.clear()
+                self._begun += 1
+            try:
+                self._poll()
+            except SegueError as error:
+                self._tell(f"Skips are not being learned. {error}")
+                self._polled = -math.inf
+                self._hang_up()  # The owner may connect again, with a new password.
+            with self._has_polled:
+                self._done += 1
+                self._has_polled.notify_all()
+            is_busy = self._seen or self._clock() - self._asked < 2 * PROMPTLY
+            self._wake.wait(BUSY_SECONDS if is_busy and self._polled > 0 else IDLE_SECONDS)
+        self._hang_up()
+
+    def _poll(self) -> None:
+        catalogue = self._audience.catalogue
+        connection = catalogue.connection  # Once that is removed, its login is not used again.
+        self._client = self._client or catalogue.library.server_client(connection)
+        began, entries = self._clock(), self._client.now_playing()
+        now = self._clock()
+        if now - self._polled > PROMPTLY:  # Whole songs may have come and gone.
+            self._forget(math.inf)
+        # Two devices that go by one name would look like one that skips to and fro.
+        players = Counter((entry.user, entry.player) for entry in entries)
+        for entry in entries:
+            # supysonic names no player, and lists whatever was fetched last, heard or not.
+            if entry.user and entry.player and players[entry.user, entry.player] == 1:
+                self._hear(entry, now)
+            elif seen := self._seen.pop((entry.user, entry.player), None):
+                _lose(seen)
+        for seen in self._seen.values():
+            if seen.at < now:
+                self._stop(seen, now)
+        self._forget(now - PROMPTLY)
+        self._polled = began
+
+    def _hear(self, entry: "Playing", now: float) -> None:
+        audience, key = self._audience, (entry.user, entry.player)
+        listener = audience.listener("plugin", *key)
+        track, seen = audience.catalogue.track(entry.song), self._seen.get(key)
+        relayed = (each for each in audience.listeners("relay") if each.account == listener.account)
+        if track and any(each.is_playing(track, now) for each in relayed):
+            return  # The relay has heard of it from the app itself.
+        self._seen[key] = _Seen(listener, entry.song, now)
+        if seen and seen.song == entry.song and entry.position is None:
+            return  # Such an entry stays for as long as the song would last, whatever the app does.
+        delay = max(now - self._polled, 60 * (entry.minutes_ago or 0) * (entry.position is None))
+        state: State = "paused" if entry.paused else "playing"
+        with listener.lock:
+            if track and not (listener.on and listener.on.id == track.id):
+                self._callers.began(listener, track, now)
+            listener.hear(Report(entry.song, now, state, entry.position, delay=delay), track)
+
+    def _stop(self, seen: _Seen, now: float) -> None:
+        with seen.listener.lock:
+            seen.listener.hear(Report(seen.song, now, "stopped"), seen.listener.on)
+
+    def _forget(self, before: float) -> None:
+        """A player that is no longer listed has fallen silent, which is no verdict."""
+        for key in [key for key, seen in self._seen.items() if seen.at < before]:
+            _lose(self._seen.pop(key))
+
+    def _hang_up(self) -> None:
+        if self._client:
+            self._client.close()
+        self._client = None
+
+
+def _lose(seen: _Seen) -> None:
+    with seen.listener.lock:
+        seen.listener.lose_track()
+
+
+# The three routes, and a health check. The plugins take anything but status 200 for a failure.
+
+ARTIST_RADIO = 100
+"""The plugin does not say how many songs it wants, and takes the first."""
+
+_MOST_ARTISTS = 100
+
+
+class Routes:
+    """Any host name will do: no cookie opens these, so a web page cannot use them."""
+
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        callers: Callers,
+        poller: Poller,
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        self._catalogue, self._callers = catalogue, callers
+        self._poller, self._clock = poller, clock
+
+    def similar_tracks(self, request: Request) -> Any:
+        seed = self._seed(request, "item_id", "song")
+        tracks = self._answer(seed, "similar_tracks", _number(request, "n", 10))
+        return self._described(tracks, self._catalogue.anchors(seed)[0])
+
+    def find_path(self, request: Request) -> Any:
+        first, last = (
+            self._catalogue.anchors(self._seed(request, name, "song"))[0]
+            for name in ("start_song_id", "end_song_id")
+        )
+        n = max(_number(request, "count", _number(request, "max_steps", 25)), 2)
+        return {
+            "path": self._described(self._catalogue.path(first, last, n, is_owner=False), first)
+        }
+
+    def similar_artists(self, request: Request) -> Any:
+        """The plugin deals out each artist's songs in turn, so the radio is all the first one's."""
+        name = "artist_id" if "artist_id" in request.query_params else "artist"
+        seed = self._seed(request, name, "artist")
+        n = min(_number(request, "n", 10), _MOST_ARTISTS)
+        artists: list[dict[str, Any]] = [
+            {"artist": artist.name, "artist_id": artist.id, "component_matches": []}
+            for artist in self._catalogue.similar_artists(seed, n)
+            if artist.id
+        ]
+        if request.query_params.get("include_component_matches", "").lower() == "true":
+            own = self._catalogue.anchors(seed)[0]
+            songs = self._described(self._answer(seed, "similar_artists", ARTIST_RADIO), own)
+            match = {"artist1_representative_songs": [], "artist2_representative_songs": songs}
+            artists = artists or [{"artist": own.artist or "", "artist_id": seed.id}]
+            artists[0]["component_matches"] = [match]
+        return artists
+
+    def _answer(self, seed: Seed, call: str, count: int) -> list[Track]:
+        self._poller.catch_up()
+        return self._callers.answer(Ask(seed, call, count, self._clock())) if count else []
+
+    def _seed(self, request: Request, name: str, item: Literal["song", "artist"]) -> Seed:
+        if not (its_id := request.query_params.get(name)):
+            raise HTTPException(400, f"Give {name}, as the media server's id.")
+        if self._catalogue.connection.kind == "jellyfin":
+            its_id = its_id.replace("-", "").lower()
+        if seed := self._catalogue.seed(its_id, item):
+            return seed
+        self._catalogue.doubt()
+        raise HTTPException(404, f"Segue knows no such {item}. Add its music, and run: segue sync")
+
+    def _described(self, tracks: list[Track], seed: Track) -> list[dict[str, Any]]:
+        songs, similar = self._catalogue.songs(tracks), self._catalogue.similarities(seed, tracks)
+        return [
+            {
+                "item_id": songs[track.id][0],
+                "title": track.title or one_line(track.path.stem),
+                "author": track.artist or "",
+                "album": track.album or "",
+                "distance": round(1 - similar.get(track.id, 0), 4),
+            }
+            for track in tracks
+            if track.id in songs
+        ]
+
+
+def create_app(routes: Routes, token: str) -> Starlette:
+    def guarded(handle: Callable[[Request], Any], needs_token: bool = True) -> Any:
+        def endpoint(request: Request) -> JSONResponse:
+            kind, _, given = request.headers.get("authorization", "").partition(" ")
+            is_token = secrets.compare_digest(given.strip().encode(), token.encode())
+            if (needs_token or kind) and not (kind.lower() == "bearer" and is_token):
+                advice = "Give the plugin the API token that segue serve prints."
+                raise HTTPException(401, advice, {"www-authenticate": "Bearer"})
+            return JSONResponse(handle(request))
+
+        return endpoint
+
+    # A container's health check has no token. A plugin's test should fail with a wrong one.
+    health = guarded(lambda _: {"status": "ok"}, needs_token=False)
+    return Starlette(
+        routes=[
+            Route("/", health),
+            Route("/api/health", health),
+            Route("/api/similar_tracks", guarded(routes.similar_tracks)),
+            Route("/api/find_path", guarded(routes.find_path)),
+            Route("/api/similar_artists", guarded(routes.similar_artists)),
+        ],
+        exception_handlers={HTTPException: _refused, SegueError: _refused},
+    )
+
+
+def _number(request: Request, name: str, default: int) -> int:
+    text = request.query_params.get(name) or str(default)
+    if not (text.isdecimal() and len(text) < 20):
+        raise HTTPException(400, f"{name} must be a whole number, and not negative.")
+    return min(int(text), MOST_SONGS)
+
+
+def _refused(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    return JSONResponse({"error": one_line(error)}, 503)
+
+
+# The routes that AudioMuse-AI's plugins for Navidrome and Jellyfin call, and what they learn.
