@@ -1,6 +1,6 @@
 import pytest
 
-from segue.web import upkeep
+from segue.web import scheduler
 from segue.web.jobs import Jobs
 from tests.programs import eventually
 from tests.servers.days import next_day
@@ -94,8 +94,8 @@ def test_a_server_in_trouble_keeps_its_lists(shelf, stand_in, monkeypatch, misha
 
 
 def test_a_running_server_takes_up_a_new_connection_and_tries_again(shelf, navidrome, monkeypatch):
-    monkeypatch.setattr(upkeep, "CHECK_SECONDS", 0.01)
-    keeper = upkeep.Upkeep(shelf, scans := Jobs("scan", shelf.folder))
+    monkeypatch.setattr(scheduler, "CHECK_SECONDS", 0.01)
+    keeper = scheduler.Upkeep(shelf, scans := Jobs("scan", shelf.folder))
     refreshes = keeper._refresher
     keeper.start(watch=False)
     try:
@@ -113,6 +113,6 @@ def test_a_running_server_takes_up_a_new_connection_and_tries_again(shelf, navid
 
 
 def test_the_waits_between_tries_double():
-    retries = upkeep._Retries()
+    retries = scheduler._Retries()
     assert [check for check in range(200) if retries.is_time({1})] == [0, 12, 36, 84, 180]
     assert (retries.is_time(set()), retries.is_time({1})) == (False, True)

@@ -10,8 +10,7 @@ from fastapi import Response
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from segue.web.access import Access, stored_token
-from segue.web.guard import Guard
+from segue.web.guard import Access, Guard, stored_token
 
 
 def take_token(api):
@@ -82,7 +81,7 @@ def test_a_ticket_works_once(api):
 
 
 def test_a_ticket_expires(monkeypatch):
-    monkeypatch.setattr("segue.web.access._TICKET_SECONDS", -1)
+    monkeypatch.setattr("segue.web.guard._TICKET_SECONDS", -1)
     access = Access("token")
     assert not access.redeem(access.new_ticket())
 

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from segue.analysis.audio.covers import cover
 from segue.track import Track
-from segue.web.media.loudness import gain
-from segue.web.media.wav import Wav
+from segue.web.media import Wav, gain
 from tests.music import RATE, song, write
 from tests.programs import ffmpeg
 

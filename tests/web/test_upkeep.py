@@ -2,7 +2,7 @@ import datetime
 
 import pytest
 
-from segue.web import upkeep
+from segue.web import scheduler
 from segue.web.jobs import Jobs
 from tests.programs import eventually
 
@@ -11,8 +11,8 @@ from tests.programs import eventually
 def days(monkeypatch):
     """Today is the last of them."""
     days = [datetime.date(2030, 1, 1)]
-    monkeypatch.setattr(upkeep, "date", type("Date", (), {"today": lambda: days[-1]}))
-    monkeypatch.setattr(upkeep, "CHECK_SECONDS", 0.01)
+    monkeypatch.setattr(scheduler, "date", type("Date", (), {"today": lambda: days[-1]}))
+    monkeypatch.setattr(scheduler, "CHECK_SECONDS", 0.01)
     return days
 
 
@@ -27,7 +27,7 @@ def test_lists_are_refreshed_after_a_start_and_each_day_but_not_during_a_scan(
     empty_library, days, monkeypatch
 ):
     scans = Jobs("scan", empty_library.folder)
-    keeper = upkeep.Upkeep(empty_library, scans)
+    keeper = scheduler.Upkeep(empty_library, scans)
     refreshes = keeper._refresher
     keeper.start(watch=False)
     try:

@@ -9,8 +9,7 @@ from segue.errors import InputError
 from segue.library import Library
 from segue.servers.sockets import listen
 from segue.store.servers import Connection
-from segue.web.access import stored_token
-from segue.web.guard import is_loopback
+from segue.web.guard import is_loopback, stored_token
 from segue.web.jobs import Jobs
 
 

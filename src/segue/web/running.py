@@ -10,7 +10,7 @@ from typing import Any
 from segue.errors import LibraryError, SegueError
 from segue.library import Library
 from segue.paths import replacing
-from segue.web.access import stored_token
+from segue.web.guard import stored_token
 
 _ADDRESS, _LOCK = "player.address", "player"
 

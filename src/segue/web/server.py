@@ -11,8 +11,8 @@ from importlib import import_module
 from segue.errors import InputError
 from segue.library import Library
 from segue.servers.sockets import HttpServer, listen
-from segue.web.access import Access, stored_token
 from segue.web.app import create_app
+from segue.web.guard import Access, stored_token
 from segue.web.phone import PhoneDoor
 from segue.web.running import announced, running_address
 from segue.web.services import Services

@@ -1,19 +1,83 @@
 """All that one server holds."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from segue.errors import LibraryError
 from segue.library import Library
-from segue.web.access import Access
+from segue.library.types import Map, Mix
+from segue.web.guard import Access
 from segue.web.jobs import Jobs
-from segue.web.mapping import Mapper
-from segue.web.mixing import Mixer
 from segue.web.phone import PhoneDoor
-from segue.web.upkeep import Upkeep
+from segue.web.scheduler import Upkeep
+
+# Keeping the map up to date while someone looks at it.
+
+_REST_DURING_SCAN = 10.0
+_REST_A_TRACK = 0.001
+"""Seconds from one drawing to the next while a scan keeps the map out of date."""
+
+
+class Mapper:
+    def __init__(self, library: Library, scans: Jobs) -> None:
+        self.jobs = Jobs("draw", library.folder)
+        self._library, self._scans = library, scans
+        self._lock = threading.Lock()
+        self._map: Map | None = None
+        self._read_after = -1
+        self._drawn_for: tuple[int, int, bool] | None = None
+        self._rest_until = 0.0
+
+    def current(self) -> Map | None:
+        """Return the latest map at once, and start on a newer one if the library has changed."""
+        if not self._library.count():
+            return None
+        with self._lock:
+            if self._read_after != (ended := self.jobs.ended):
+                self._map, self._read_after = self._library.map(), ended
+                tracks = len(self._map.ids) if self._map else 0
+                if ended and tracks:
+                    self._rest_until = time.monotonic() + _REST_DURING_SCAN + _REST_A_TRACK * tracks
+            scanning = self._library.is_scanning()
+            # A scan that only finds new tags leaves the revision alone, but changes the colours.
+            state = (self._library.revision(), self._scans.ended, scanning)
+            resting = scanning and time.monotonic() < self._rest_until
+            if state != self._drawn_for and not (resting or self.jobs.busy):
+                self._drawn_for = state
+                self.jobs.submit(afresh=False)
+            return self._map
+
+
+# Having today's mixes made, in a process of their own so that no music waits for them.
+
+
+class Mixer:
+    def __init__(self, library: Library) -> None:
+        self.jobs = Jobs("mix", library.folder)
+        self._library = library
+        self._lock = threading.Lock()
+        self._made_for: tuple[date, int] | None = None
+
+    def current(self) -> list[Mix]:
+        """Return those that there are at once, and start on any that the day may lack."""
+        mixes, state = self._library.stored_mixes(), (date.today(), self._library.revision())
+        with self._lock:
+            if mixes and not self._made_for:  # The daily refresh sees to those of an earlier run.
+                self._made_for = state
+            # They last all day, so they wait for the rest of the music that a scan is adding.
+            is_due = state != self._made_for and not self._library.is_scanning()
+            if is_due and self._library.count():
+                self._made_for = state
+                self.jobs.submit()
+        return mixes
+
+
+# All that one server holds.
 
 
 class Services:

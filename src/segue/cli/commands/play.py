@@ -36,7 +36,7 @@ def play(
     ] = False,
 ) -> None:
     """Open the player in a browser, and follow changes to the music meanwhile."""
-    from segue.web.access import stored_token
+    from segue.web.guard import stored_token
     from segue.web.running import ask, running_address
 
     library = open_library(context)

@@ -11,8 +11,8 @@ from segue.analysis.audio.files import open_audio
 from segue.errors import AudioError, reason
 from segue.text import one_line
 from segue.track import Track
+from segue.web import media
 from segue.web.api.common import Id, Served, find_track
-from segue.web.media import loudness, streaming
 
 router = APIRouter(prefix="/tracks/{track_id}", tags=["tracks"])
 
@@ -32,7 +32,7 @@ def audio(
 ) -> Response:
     """Stream the file, or a WAV if browsers cannot play it or `transcode` is set."""
     with _reading(track := find_track(services, track_id)):
-        return streaming.stream(track, range, if_range, transcode=transcode)
+        return media.stream(track, range, if_range, transcode=transcode)
 
 
 @router.get("/loudness")
@@ -41,7 +41,7 @@ def level(services: Served, track_id: Id) -> Loudness:
     with _reading(track := find_track(services, track_id)):
         own, album = services.library.tagged_gains(track)
         if (gain := album if own is None else own) is None:
-            return Loudness(gain=loudness.gain(track), album_gain=None)
+            return Loudness(gain=media.gain(track), album_gain=None)
         with open_audio(track.path):  # Players learn here why a file cannot be played.
             return Loudness(gain=gain, album_gain=album)
 
