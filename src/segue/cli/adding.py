@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from segue.cli.output import tell
-from segue.cli.progress import progress_bar
+from segue.cli.output import progress_bar, tell
 from segue.library import Library
 from segue.text import count
 

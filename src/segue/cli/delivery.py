@@ -6,7 +6,7 @@ from typing import Any
 
 import typer
 
-from segue.cli.groups import option, option_group
+from segue.cli.options import option, option_group
 from segue.cli.output import tell, write
 from segue.errors import InputError
 from segue.library import Export, Library
@@ -78,7 +78,7 @@ class Delivery:
             self._send(library, playlist, self._upload)
 
     def _send(self, library: Library, playlist: Playlist, name: str) -> None:
-        from segue.cli.progress import progress_bar
+        from segue.cli.output import progress_bar
 
         with progress_bar("Syncing") as progress:
             done = library.upload(playlist, name, self._server, progress=progress)
@@ -90,7 +90,7 @@ class Delivery:
             tell(f'Uploaded {_tracks(each.tracks)} to {each.url} as "{each.name}".')
 
     def _copy(self, library: Library, playlist: Playlist, folder: str) -> None:
-        from segue.cli.progress import progress_bar
+        from segue.cli.output import progress_bar
 
         with progress_bar("Copying") as progress:
             *files, listing = library.copy_to(

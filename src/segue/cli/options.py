@@ -1,12 +1,54 @@
-"""What several commands share: their options, and opening the library."""
+"""The options that several commands share, and opening the library."""
 
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from segue.errors import InputError
-from segue.library import METHODS, Library
+from segue.library import CRITERION_OPTIONS, LOCAL_FILTER_OPTIONS, METHODS, Filters, Library
+
+# Options that several commands share, and that reach each of them as one object.
+
+Command = Callable[..., None]
+
+
+def option(name: str, kind: Any, *short: str, **details: Any) -> Parameter:
+    declared = typer.Option(*short, f"--{name.replace('_', '-')}", **details)
+    default = False if kind is bool else None
+    return Parameter(
+        name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, declared]
+    )
+
+
+def option_group(
+    name: str, build: Callable[..., object], options: Sequence[Parameter]
+) -> Callable[[Command], Command]:
+    """Return a decorator, to go below `@app.command()`, that replaces a parameter by options.
+
+    The command gets what `build` makes of the options that are not None.
+    """
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            values = {each.name: arguments.pop(each.name) for each in options}
+            given = {key: value for key, value in values.items() if value is not None}
+            command(**arguments, **{name: build(**given)})
+
+        own = signature(command)
+        parameters = [*(each for each in own.parameters.values() if each.name != name), *options]
+        vars(run)["__signature__"] = own.replace(parameters=parameters)
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return decorate
+
+
+# What several commands share: their options, and opening the library.
 
 SEED_HELP = (
     "A file or folder, words from the tags, id:N, album:WORDS, artist:NAME, playlist:NAME,"
@@ -55,3 +97,36 @@ def weights_in(options: list[str] | None) -> dict[str, float]:
 def open_library(context: typer.Context) -> Library:
     """Return the library that --library chose. It closes when the command ends."""
     return context.with_resource(Library(context.obj))
+
+
+# The options that playlists, paths and the radio share.
+
+
+def _given(*, no_rules: bool = False, **options: Any) -> dict[str, Any]:
+    """Leave out the switches that are off, since with no filter given a station keeps its own."""
+    if no_rules and "rules" in options:
+        raise InputError("Choose one of --rules and --no-rules.")
+    given = {name: value for name, value in options.items() if value is not False}
+    Filters.of(**given)  # A bad value is refused before any long work.
+    return given | ({"rules": False} if no_rules else {})
+
+
+def _options(table: Mapping[str, Any]) -> list[Parameter]:
+    return [
+        option(name, kind, metavar=shown, help=help) for name, (kind, help, shown) in table.items()
+    ]
+
+
+with_filters = option_group(
+    "filters",
+    _given,
+    [
+        *_options(LOCAL_FILTER_OPTIONS),
+        option("rules", Path, metavar="FILE", help="Follow these rules, not the library's."),
+        option("no_rules", bool, help="Follow no rules, so allow audiobooks and long mixes too."),
+    ],
+)
+"""Turns a command's keyword-only parameter `filters` into all these options."""
+
+with_criteria = option_group("filters", _given, _options(CRITERION_OPTIONS))
+"""The same, for commands that follow no rules and choose no order."""

@@ -1,11 +1,17 @@
-"""Printing. Tags and names are data: nothing in them can break a line or steer the terminal."""
+"""Printing, and progress bars. Nothing in a tag or a name can steer the terminal."""
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
 
 from segue.text import one_line
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+# Printing. Tags and names are data: nothing in them can break a line or steer the terminal.
 
 
 def write(data: bytes) -> None:
@@ -40,3 +46,40 @@ def table(rows: Sequence[Sequence[object]], align: str) -> list[str]:
 def tell(message: object) -> None:
     """Say something to the person, not to the pipe."""
     print(one_line(message), file=sys.stderr)
+
+
+# A progress bar on standard error.
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield a function to call with (done, total). With no work, nothing is drawn or imported."""
+    bar = None
+    with ExitStack() as stack:
+
+        def advance(done: int, total: int) -> None:
+            nonlocal bar
+            if bar is None:
+                bar = stack.enter_context(_new_bar())
+                bar.add_task(label)
+            if not done:  # Another round begins, at a pace of its own.
+                bar.reset(bar.task_ids[0])
+            bar.update(bar.task_ids[0], completed=done, total=total)
+
+        yield advance
+
+
+def _new_bar() -> "Progress":
+    from rich import progress
+    from rich.console import Console
+
+    return progress.Progress(
+        "{task.description}",
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        "left",
+        console=Console(stderr=True),
+        refresh_per_second=4,
+        redirect_stdout=False,
+    )

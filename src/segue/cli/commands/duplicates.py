@@ -1,8 +1,7 @@
 import typer
 
 from segue.cli.options import JsonOption, MethodOption, new_app, open_library
-from segue.cli.output import print_json, print_lines, table, tell
-from segue.cli.progress import progress_bar
+from segue.cli.output import print_json, print_lines, progress_bar, table, tell
 from segue.text import clock
 from segue.track import Track
 

@@ -7,8 +7,7 @@ import typer
 
 from segue.cli.adding import add_music
 from segue.cli.options import JsonOption, MethodOption, new_app, open_library
-from segue.cli.output import print_json, print_lines, print_table, tell
-from segue.cli.progress import progress_bar
+from segue.cli.output import print_json, print_lines, print_table, progress_bar, tell
 from segue.errors import InputError
 from segue.library import DEFAULT_STRATEGY, Library
 from segue.library.types import (

@@ -3,8 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
-from segue.cli.filters import with_criteria
-from segue.cli.options import JsonOption, new_app, open_library
+from segue.cli.options import JsonOption, new_app, open_library, with_criteria
 from segue.cli.output import print_json, print_lines, print_table, tell
 from segue.errors import InputError
 from segue.text import clock

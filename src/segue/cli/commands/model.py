@@ -4,8 +4,7 @@ from typing import Annotated
 import typer
 
 from segue.cli.options import new_app, open_library
-from segue.cli.output import print_table, tell
-from segue.cli.progress import progress_bar
+from segue.cli.output import print_table, progress_bar, tell
 from segue.library import MODEL_METHOD
 
 app = new_app()

@@ -5,7 +5,6 @@ import typer
 
 from segue.cli.adding import add_music
 from segue.cli.delivery import Delivery, with_delivery
-from segue.cli.filters import with_filters
 from segue.cli.options import (
     SEED_HELP,
     MethodOption,
@@ -16,6 +15,7 @@ from segue.cli.options import (
     new_app,
     open_library,
     weights_in,
+    with_filters,
 )
 
 app = new_app()

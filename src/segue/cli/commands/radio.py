@@ -5,8 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
-from segue.cli.filters import with_filters
-from segue.cli.options import UnlikeOption, WeightOption, new_app, open_library, weights_in
+from segue.cli.options import (
+    UnlikeOption,
+    WeightOption,
+    new_app,
+    open_library,
+    weights_in,
+    with_filters,
+)
 from segue.cli.output import print_lines, tell
 from segue.errors import InputError
 from segue.library import METHODS

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 import typer
 
 from segue.cli.adding import add_music
-from segue.cli.filters import with_criteria
 from segue.cli.options import (
     JsonOption,
     MethodOption,
@@ -14,6 +13,7 @@ from segue.cli.options import (
     new_app,
     open_library,
     weights_in,
+    with_criteria,
 )
 from segue.cli.output import print_json, print_table, tell
 from segue.track import Match

@@ -3,8 +3,7 @@ from typing import Annotated
 import typer
 
 from segue.cli.options import JsonOption, new_app, open_library
-from segue.cli.output import print_json, print_lines, tell
-from segue.cli.progress import progress_bar
+from segue.cli.output import print_json, print_lines, progress_bar, tell
 from segue.errors import ServerError
 
 app = new_app()
