@@ -1,3 +1,4 @@
+import os
 import random
 import shutil
 from concurrent.futures import Future
@@ -11,10 +12,33 @@ from threadpoolctl import threadpool_limits
 import segue
 from segue.collection.scan.worker import Examiner
 from tests.music import STYLES, song, write
+from tests.programs import TEST_ALL
+from tests.sharing import built_once
 
-settings.register_profile("segue", derandomize=True, deadline=None, max_examples=25, database=None)
-settings.load_profile("segue")
+SLOW_FIXTURES = {"browser", "firefox", "maneki", "supysonic"}
+
 threadpool_limits(1)  # As the command line does.
+# Tests start Segue hundreds of times, and each start would compile it again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_configure(config):
+    """Draws are the same in each run. `--hypothesis-seed=N` gives others, here and in Segue."""
+    usual = config.getoption("hypothesis_seed") is None
+    settings.register_profile(
+        "segue", derandomize=usual, deadline=None, max_examples=25, database=None
+    )
+    settings.load_profile("segue")
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
+def pytest_collection_modifyitems(items):
+    """Mark the tests that use a browser or a real media server, and skip the slow ones."""
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+        if item.get_closest_marker("slow") and not TEST_ALL:
+            item.add_marker(pytest.mark.skip(reason="it is slow: set SEGUE_TEST_ALL=1"))
 
 
 @pytest.fixture(autouse=True)
@@ -28,10 +52,11 @@ def _own_folders(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def _same_luck(monkeypatch):
+def _same_luck(pytestconfig, monkeypatch):
     """What Segue draws at random in this process is the same in each run of a test."""
-    random.seed(0)
-    draw = partial(random.Random(0).getrandbits, 24)
+    seed = pytestconfig.getoption("hypothesis_seed") or 0
+    random.seed(seed)
+    draw = partial(random.Random(seed).getrandbits, 24)
     for module in ("segue.playlists.generator", "segue.radio.manager"):
         monkeypatch.setattr(f"{module}.drawn_seed", draw)
 
@@ -39,12 +64,14 @@ def _same_luck(monkeypatch):
 @pytest.fixture(scope="session")
 def twelve_songs(tmp_path_factory):
     """A folder to read only, with STYLE/0.flac to STYLE/3.flac, each by an artist of its own."""
-    folder = tmp_path_factory.mktemp("songs")
+    return built_once(tmp_path_factory, "songs", _write_twelve_songs)
+
+
+def _write_twelve_songs(folder):
     for style in STYLES:
         for seed in range(4):
             tags = {"artist": f"{style.title()} Band {seed}", "title": f"Étude {style}{seed}"}
             write(folder / style / f"{seed}.flac", song(style, seed), genre=style, **tags)
-    return folder
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 from segue.analysis.musicnn import weights
 from segue.analysis.musicnn.installation import FILE
 from segue.analysis.musicnn.weights import pack
+from tests.programs import cannot_run
 
 KERNELS = [(7, 38), (7, 67), (128, 1), (64, 1), (32, 1)]
 
@@ -54,8 +54,7 @@ def real_wheel():
     """Return the path of the authors' wheel. Without it the test is skipped, but never in CI."""
     if path := os.environ.get("SEGUE_TEST_WHEEL"):
         return Path(path)
-    stop = pytest.fail if os.environ.get("SEGUE_TEST_ALL") else pytest.skip
-    return stop(f"SEGUE_TEST_WHEEL does not name {weights.WHEEL}")
+    return cannot_run(f"SEGUE_TEST_WHEEL does not name {weights.WHEEL}")
 
 
 @cache

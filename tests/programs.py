@@ -11,6 +11,9 @@ import pytest
 
 SEGUE = [sys.executable, "-m", "segue"]
 
+TEST_ALL = bool(os.environ.get("SEGUE_TEST_ALL"))
+"""Run the slow tests too, and fail where a test would skip for want of a program or a file."""
+
 # Its own process group, which hears Ctrl-C even if the tests were started in the background.
 AS_IN_A_TERMINAL = {
     "start_new_session": True,
@@ -24,12 +27,14 @@ def run_segue(library, *arguments, **options):
     return subprocess.run(command, capture_output=True, encoding="utf-8", **defaults | options)
 
 
+def cannot_run(reason):
+    """Skip the test for want of something, but fail it in CI."""
+    (pytest.fail if TEST_ALL else pytest.skip)(reason)
+
+
 def require(program):
     """Return a program's path. Where it is absent the test is skipped, but never in CI."""
-    if path := shutil.which(program):
-        return path
-    stop = pytest.fail if os.environ.get("SEGUE_TEST_ALL") else pytest.skip
-    return stop(f"{program} is not installed")
+    return shutil.which(program) or cannot_run(f"{program} is not installed")
 
 
 def ffmpeg(*arguments):

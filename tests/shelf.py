@@ -6,6 +6,7 @@ import pytest
 
 import segue
 from tests.music import STYLES, song, write
+from tests.sharing import built_once
 
 GENRES = {"organ": "Baroque", "plucked": "Folk Rock", "dance": "Techno"}
 
@@ -13,9 +14,10 @@ GENRES = {"organ": "Baroque", "plucked": "Folk Rock", "dance": "Techno"}
 @pytest.fixture(scope="session")
 def shelf_folder(tmp_path_factory):
     """Sixteen songs of each style, as STYLE/ARTIST/NUMBER.flac: four artists with an album each."""
-    folder = tmp_path_factory.getbasetemp() / "shelf"
-    if folder.exists():  # Each module that imports a fixture has one of its own.
-        return folder
+    return built_once(tmp_path_factory, "shelf", _fill_shelf)
+
+
+def _fill_shelf(folder):
     for style in STYLES:
         for number in range(16):
             band = number // 4
@@ -31,7 +33,6 @@ def shelf_folder(tmp_path_factory):
             )
     with segue.Library(folder / "library") as library:
         library.add(folder / "music", jobs=1)
-    return folder
 
 
 @pytest.fixture

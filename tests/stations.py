@@ -6,6 +6,7 @@ import pytest
 
 from segue import Library
 from tests.music import STYLES, song, write
+from tests.sharing import built_once
 
 SONGS_A_STYLE = 8
 
@@ -18,14 +19,15 @@ def write_song(music, style, number, **tags):
 @pytest.fixture(scope="session")
 def analysed(tmp_path_factory):
     """A folder that holds `music` and its `library`. No test may change it."""
-    folder = tmp_path_factory.getbasetemp() / "stations"
-    if not folder.exists():
-        for style in STYLES:
-            for number in range(SONGS_A_STYLE):
-                write_song(folder / "music", style, number)
-        with Library(folder / "library") as library:
-            library.add([folder / "music"], jobs=1)
-    return folder
+    return built_once(tmp_path_factory, "stations", _write_and_analyse)
+
+
+def _write_and_analyse(folder):
+    for style in STYLES:
+        for number in range(SONGS_A_STYLE):
+            write_song(folder / "music", style, number)
+    with Library(folder / "library") as library:
+        library.add([folder / "music"], jobs=1)
 
 
 @pytest.fixture

@@ -7,10 +7,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-import pytest
 from jsonschema import Draft4Validator
 from referencing import Registry
 from referencing.jsonschema import DRAFT4
+
+from tests.programs import cannot_run
 
 _SHARED = Path(os.environ.get("SEGUE_SHARED") or Path(__file__).parents[3] / "shared")
 
@@ -18,8 +19,7 @@ _SHARED = Path(os.environ.get("SEGUE_SHARED") or Path(__file__).parents[3] / "sh
 def endpoint(call):
     """Return a call's file. Without the schema a test is skipped, but never in CI."""
     if not (folder := _SHARED.absolute() / "opensubsonic" / "openapi" / "endpoints").is_dir():
-        stop = pytest.fail if os.environ.get("SEGUE_TEST_ALL") else pytest.skip
-        stop(f"the OpenSubsonic schema is not in {_SHARED}")
+        cannot_run(f"the OpenSubsonic schema is not in {_SHARED}")
     return folder / f"{call}.json"
 
 

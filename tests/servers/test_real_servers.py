@@ -11,6 +11,8 @@ from segue.errors import EditedError, InputError, LoginError
 from tests.programs import SEGUE, run_segue
 from tests.servers.fixtures import connect
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=["supysonic", "maneki"])
 def real(request):

@@ -10,6 +10,7 @@ import segue
 from tests.conftest import InProcess
 from tests.music import song, write
 from tests.pictures import picture
+from tests.sharing import built_once
 from tests.web.listener import CRAWL
 from tests.web.site import Site
 
@@ -45,17 +46,18 @@ def write_music(folder):
 @pytest.fixture(scope="session")
 def records(tmp_path_factory):
     """The library's folder, to read only: 16 tracks, and "Gone", which is missing."""
-    folder = tmp_path_factory.getbasetemp() / "records"
-    if not folder.exists():  # Each module that imports a fixture has one of its own.
-        write_music(folder / "music")
-        with segue.Library(folder / "library") as library, pytest.MonkeyPatch.context() as patch:
-            patch.setattr("segue.collection.scan._workers", InProcess().start)
-            library.add(folder / "music")
-            (folder / "music/odd/gone.flac").unlink()
-            library.add()
-            library.draw_map()
-            library.mixes()
-    return folder / "library"
+    return built_once(tmp_path_factory, "records", _write_and_scan) / "library"
+
+
+def _write_and_scan(folder):
+    write_music(folder / "music")
+    with segue.Library(folder / "library") as library, pytest.MonkeyPatch.context() as patch:
+        patch.setattr("segue.collection.scan._workers", InProcess().start)
+        library.add(folder / "music")
+        (folder / "music/odd/gone.flac").unlink()
+        library.add()
+        library.draw_map()
+        library.mixes()
 
 
 @pytest.fixture

@@ -13,6 +13,8 @@ from tests.servers.schema import validate
 
 NAMESPACE = "{http://subsonic.org/restapi}"
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=["supysonic", "maneki"])
 def server(request):

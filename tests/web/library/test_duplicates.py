@@ -1,5 +1,6 @@
 import re
 
+import pytest
 import soundfile
 from playwright.sync_api import expect
 
@@ -7,6 +8,7 @@ from tests.music import write
 from tests.web.site import press
 
 
+@pytest.mark.slow
 def test_copies_are_listed_with_the_best_until_one_is_deleted(request, scanned, songs):
     samples, rate = soundfile.read(original := songs / "organ" / "1.flac")
     scanned.add([copy := write(songs / "copy.mp3", samples, rate)])
