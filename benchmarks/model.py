@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from segue.analysis.musicnn.installation import FILE, is_installed, read_weights
-from segue.library.collection import default_folder
+from segue.library import default_folder
 
 
 def has_model():

@@ -33,7 +33,7 @@ def main():
                 lend_model(library.folder)
             if failures := library.add(labels, method).failures:
                 raise SystemExit(f"{method} must be scored on every file: {failures[0]}")
-            report(f"`{method}`", library.evaluation(options.labels).scores(method))
+            report(f"`{method}`", library.browse.evaluation(options.labels).scores(method))
     for peer in (PEERS[name]() for name in options.peers):
         distances = peer.distances([peer.analyse(path) for path in labels])
         report(peer.name, score(distances, Labels.of(list(labels.values()))))

@@ -53,7 +53,7 @@ def cost(kind, naming, size):
             track_ids = [stored(library, file) for file in files]
         library.connect(server.url, server.user, server.password)
         spent = run(*SEGUE, "--library", folder, "sync")
-        songs = library.server_songs(None, track_ids)
+        songs = library.servers.songs(None, track_ids)
     if [songs[each][0].song for each in track_ids] != [file.id for file in files]:
         raise SystemExit("Some songs were matched wrongly.")
     return spent

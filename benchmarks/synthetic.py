@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 
 from segue.analysis.methods import Packed, describe, method_named, unpack
-from segue.collection.scan.recorder import Recorder, Report
+from segue.collection.scan.recorder import Recorder, ScanReport
 from segue.collection.scan.walk import stamp_of
 from segue.collection.scan.worker import Job, Outcome, Part
 from segue.track import FileTags, Identity, Traits
@@ -44,7 +44,7 @@ def fill(library, music, tracks, method="facets"):
     # Only to build it sooner. With a larger cache and log, a page is written out less often.
     for pragma in ("synchronous = OFF", "cache_size = -400000", "wal_autocheckpoint = 100000"):
         store._database.rows(f"PRAGMA {pragma}")
-    recorder, results = Recorder(store, chosen, Report()), _results(music, tracks, chosen)
+    recorder, results = Recorder(store, chosen, ScanReport()), _results(music, tracks, chosen)
     # As in a scan, few at a time: a large batch would leave the file full of free pages.
     while batch := list(islice(results, 250)):
         recorder.record(batch)

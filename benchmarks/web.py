@@ -87,7 +87,7 @@ def map_quality(music, folder):
     with segue.Library(folder) as library:
         library.add([music])
         points = library._indexes.get("facets").points
-        layouts = {"The map": library.draw_map().positions}
+        layouts = {"The map": library.browse.draw_map().positions}
     for name, share in [("Half", 2), ("A quarter", 4)]:
         name += " laid out, and the rest placed by their neighbours"
         layouts[name] = lay_out(points, len(points) // share)
@@ -104,7 +104,7 @@ def map_cost(folder):
     with segue.Library(folder) as library:
         library._indexes.get("facets")
         for name, afresh in [("Laying out all", True), ("Checking for new tracks", False)]:
-            cost = seconds(lambda a=afresh: library.draw_map(afresh=a), time.process_time)
+            cost = seconds(lambda a=afresh: library.browse.draw_map(afresh=a), time.process_time)
             print_row(name, f"{cost:.1f}")
 
 

@@ -28,7 +28,7 @@ def test_search_and_pages(scanned, songs):
 
 def test_lookup_in_bulk(scanned, songs):
     assert [track.id for track in scanned.tracks_by_id([7, 99, 2, 7])] == [7, 2, 7]
-    assert scanned.track_ids(songs / "organ") == [5, 6, 7, 8]
+    assert scanned.browse.track_ids(songs / "organ") == [5, 6, 7, 8]
     assert [match.paths for match in scanned.match_paths(["X:/organ/1.flac", "X:/none.flac"])] == [
         [songs / "organ/1.flac"],
         (),

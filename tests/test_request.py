@@ -1,12 +1,16 @@
+import inspect
 import json
 import subprocess
 import sys
+from typing import Unpack, get_origin
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from segue import Library
 from segue.errors import InputError
+from segue.selection.filters import LOCAL_FILTER_OPTIONS, FilterKeywords
 from segue.selection.request import Request
 from tests.music import song, write
 
@@ -53,10 +57,24 @@ def test_it_means_the_same_from_another_folder(scanned, songs, tmp_path, monkeyp
 
 def test_a_mistyped_keyword_is_named(scanned):
     for make in (scanned.playlist, scanned.radio):
-        with pytest.raises(InputError, match=r'no filter "gerne"\. Choose from: genre'):
+        with pytest.raises(InputError, match=r'or filter "gerne"\. Did you mean "genre"'):
             make("dance0", gerne="jazz")
-    with pytest.raises(InputError, match='radio takes no "minutes"'):
+    with pytest.raises(InputError, match=r'or filter "minuts"\. Did you mean "minutes"'):
+        scanned.playlist("dance0", minuts=3)
+    with pytest.raises(InputError, match=r'radio\(\) has no option or filter "minutes"\. Choose'):
         scanned.radio("dance0", minutes=5)
+
+
+def test_editors_know_every_filter():
+    assert FilterKeywords.__annotations__.keys() == {*LOCAL_FILTER_OPTIONS, "rules"}
+
+
+def test_no_method_hides_its_keywords():
+    for name, method in vars(Library).items():
+        if callable(method) and not name.startswith("_"):
+            for each in inspect.signature(method).parameters.values():
+                assert each.kind != each.VAR_POSITIONAL, name
+                assert each.kind != each.VAR_KEYWORD or get_origin(each.annotation) is Unpack, name
 
 
 NEW_FILTER = """

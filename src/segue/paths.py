@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
-# Paths as people type them.
+PathLike = str | os.PathLike[str]
 
 
 def absolute(typed: str | os.PathLike[str]) -> Path:

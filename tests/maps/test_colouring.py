@@ -18,11 +18,11 @@ def test_the_filters_of_a_colour_pass_just_the_tracks_of_that_colour(
         )
     write(tmp_path / "m/still.flac", song("organ", 50, 1.5, 11025), 11025)
     empty_library.add(tmp_path / "m")
-    drawn = empty_library.draw_map()
+    drawn = empty_library.browse.draw_map()
     assert [kind["name"] for kind in drawn.colourings["genre"].legend][:1] == ["rock"]
     for codes, legend in drawn.colourings.values():
         assert len(set(codes)) > 1
         for code, kind in enumerate(legend):
             passing = {track.id for track in empty_library.tracks(**kind["filters"])}
             assert passing == set(drawn.ids[codes == code].tolist()), kind
-    assert empty_library.map().colourings["tempo"].legend == drawn.colourings["tempo"].legend
+    assert empty_library.browse.map().colourings["tempo"].legend == drawn.colourings["tempo"].legend

@@ -7,7 +7,6 @@ import pytest
 from segue.mpd.client import Client
 from segue.mpd.monitor import PACED_SECONDS
 from segue.mpd.planner import Planner
-from segue.mpd.radio import Player
 from tests.mpd_server import running_mpd
 from tests.programs import eventually
 from tests.stations import *  # noqa: F403
@@ -30,7 +29,7 @@ class Listener:
 
     def tune_in(self, *seeds, **options):
         options.setdefault("environment", {"MPD_HOST": str(self.server.socket)})
-        self.player = Player(self.library, seeds, self.lines.append, **options)
+        self.player = self.library.mpd.radio(seeds, self.lines.append, **options)
         self.running = self._stack.enter_context(ThreadPoolExecutor(1)).submit(self.player.run)
         self._stack.callback(self.player.stop)
         self.settle()

@@ -173,7 +173,7 @@ def test_a_track_of_flacs_own_cue_block_plays_as_a_range(listen, library, tmp_pa
     image = write(tmp_path / "cue/album/image.flac", samples)
     library.add([with_cue_block(image, [(start, {1: 0}) for start in (0, 12, 24)], 36)], jobs=1)
     listener = listen(tmp_path / "cue")
-    listener.tune_in(f"id:{library.tracks_at(image)[1].id}")
+    listener.tune_in(f"id:{library.browse.tracks_at(image)[1].id}")
     assert listener.current() == "album/image.flac"
     assert listener.mpd.currentsong()["range"] == "12.000-24.000"
     assert (listener.mpd.status()["state"], len(listener.ahead())) == ("play", 2)

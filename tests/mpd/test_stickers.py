@@ -2,9 +2,8 @@
 
 import pytest
 
-from segue.library.types import Rating
 from segue.mpd.client import MpdError
-from segue.mpd.stickers import import_stickers
+from segue.store.ratings import Rating
 from tests.mpd_server import SILENT
 
 STICKERS = {
@@ -33,7 +32,7 @@ def test_it_reads_what_the_clients_write(stickered, library, monkeypatch, at_onc
     monkeypatch.setattr("segue.mpd.stickers._MOST_AT_ONCE", at_once)
     stored = {}
     monkeypatch.setattr(library, "set_ratings", stored.__setitem__)
-    result = import_stickers(library, environment={"MPD_HOST": str(stickered.server.socket)})
+    result = library.mpd.import_stickers(environment={"MPD_HOST": str(stickered.server.socket)})
     music = stickered.server.music
     assert stored["mpd"] == {
         library.track(music / f"{name}.flac").id: rating
@@ -48,14 +47,14 @@ def test_the_radio_reads_them_when_it_starts(stickered, library):
     stickered.tune_in("organ 0")
     assert library.track("organ 1").rating == 3.5
     stickered.mpd.sticker_delete("song", "organ/organ1.flac")
-    result = import_stickers(library, environment={"MPD_HOST": str(stickered.server.socket)})
+    result = library.mpd.import_stickers(environment={"MPD_HOST": str(stickered.server.socket)})
     assert (result.unmatched, library.track("organ 1").rating) == (["organ/organ3.flac"], None)
 
 
 def test_an_mpd_without_stickers_erases_nothing(listen, library):
-    library.set_ratings("mpd", {library.track("organ 1").id: Rating(4)})
+    library.browse.set_ratings("mpd", {library.track("organ 1").id: Rating(4)})
     listener = listen()
     with pytest.raises(MpdError, match="sticker_file"):
-        import_stickers(library, environment={"MPD_HOST": str(listener.server.socket)})
+        library.mpd.import_stickers(environment={"MPD_HOST": str(listener.server.socket)})
     listener.tune_in("organ 0")
     assert library.track("organ 1").rating == 4

@@ -64,8 +64,8 @@ def test_it_waits_for_another_scan(listen, library, music, monkeypatch):
     monkeypatch.setattr("segue.mpd.rescanner._RETRY_SECONDS", 0.02)
     listener = paused_on(listen(music), "organ/organ0.flac")
     write_song(music, "organ", 20)
-    with library.lock("scan").hold():
-        assert library.is_scanning()
+    with library.scanner.lock.hold():
+        assert library.scanner.is_scanning()
         listener.server.update()
         listener.settle()
         assert library.count() == 24

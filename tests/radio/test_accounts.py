@@ -21,22 +21,22 @@ def listen(library, steps, **who):
 
 
 def test_who_connected_the_server_is_the_owner(library, server):
-    assert library.account(server, "owner") is None
-    assert library.account(server, "a") == library.account(server, "a")
-    assert library.account(server, "a") != library.account(server, "b")
+    assert library.sessions.account(server, "owner") is None
+    assert library.sessions.account(server, "a") == library.sessions.account(server, "a")
+    assert library.sessions.account(server, "a") != library.sessions.account(server, "b")
     with pytest.raises(InputError, match="no longer connected"):
-        library.account(server + 1, "a")
+        library.sessions.account(server + 1, "a")
 
 
 def test_each_listener_hears_what_they_would_have_heard_alone(library, server):
-    accounts = [library.account(server, "a"), library.account(server, "b"), None]
+    accounts = [library.sessions.account(server, "a"), library.sessions.account(server, "b"), None]
     first, *others = [listen(library, 8, account=account)[1] for account in accounts]
     assert others == [first, first]
     assert listen(library, 8, account=accounts[0])[1] != first
 
 
 def test_another_account_leaves_no_trace_in_the_owners_history(library, server):
-    account = library.account(server, "a")
+    account = library.sessions.account(server, "a")
     before = library.playlist("organ 0", 10)
     session, heard = listen(library, 5, account=account)
     library.end_session(session.id)
@@ -48,7 +48,7 @@ def test_another_account_leaves_no_trace_in_the_owners_history(library, server):
 
 
 def test_a_player_finds_its_own_session_after_a_restart(library, server):
-    account = library.account(server, "a")
+    account = library.sessions.account(server, "a")
     ids = {each: listen(library, 1, player="app", account=each)[0].id for each in (None, account)}
     with Library(library.folder) as again:
         assert {each: again.latest_session("app", each).id for each in ids} == ids

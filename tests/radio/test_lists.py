@@ -30,7 +30,7 @@ def rest(session):
 
 
 def test_a_list_plays_in_order_and_is_judged_like_a_radio(library, songs):
-    session = library.listen_in_order([*songs, songs[0]])
+    session = library.sessions.listen_in_order([*songs, songs[0]])
     played = []
     for heard in (12, 1, 7, 0, 12, 12):
         played.append(session.track)
@@ -46,22 +46,22 @@ def test_a_list_plays_in_order_and_is_judged_like_a_radio(library, songs):
 
 
 def test_leaving_twice_moves_on_once(library, songs):
-    session = library.listen_in_order(songs)
+    session = library.sessions.listen_in_order(songs)
     assert [session.move_on(songs[0], 1, skipped=True) for _ in range(2)] == [songs[1]] * 2
 
 
 def test_it_begins_on_the_chosen_track_even_if_the_position_is_stale(library, songs):
     twice = [*songs, songs[1]]
-    places = [library.listen_in_order(twice, at, songs[1]).place[0] for at in (0, 4, 99)]
+    places = [library.sessions.listen_in_order(twice, at, songs[1]).place[0] for at in (0, 4, 99)]
     assert places == [1, 5, 5]
     with pytest.raises(InputError, match="no longer in this list"):
-        library.listen_in_order(songs, 0, library.track("dance 0"))
+        library.sessions.listen_in_order(songs, 0, library.track("dance 0"))
     assert library._store._database.value("SELECT count(*) FROM sessions") == 3
 
 
 def test_it_follows_edits_and_outlasts_its_playlist(library, songs):
     a, b, c, d, e = songs
-    session = library.listen_in_order(stored(library, songs), 1)
+    session = library.sessions.listen_in_order(stored(library, songs), 1)
     session.note_progress(b, Progress(5, 5))
     stored(library, [e, a, b, d])
     assert (rest(session), session.place, session.progress) == ([b, d], (2, 4), (5, 5))
@@ -73,7 +73,7 @@ def test_it_follows_edits_and_outlasts_its_playlist(library, songs):
 
 
 def test_a_list_that_has_ended_goes_on_to_what_is_added(library, songs):
-    session = library.listen_in_order(stored(library, songs[:1]))
+    session = library.sessions.listen_in_order(stored(library, songs[:1]))
     assert session.move_on(songs[0], 12, skipped=False) is None
     stored(library, songs[:2])
     assert rest(session) == rest(session) == [songs[1]]
@@ -110,7 +110,9 @@ def test_the_tracks_that_replace_the_playing_one_are_not_passed_over(new, ahead)
 )
 def test_two_entries_of_one_track_are_told_apart(library, songs, position, edit, expected):
     named = dict(zip("abcde", songs, strict=True))
-    session = library.listen_in_order(stored(library, [named[key] for key in "abcad"]), position)
+    session = library.sessions.listen_in_order(
+        stored(library, [named[key] for key in "abcad"]), position
+    )
     edit(library)
     assert rest(session) == [named[key] for key in expected]
 
@@ -120,19 +122,19 @@ def test_banned_and_missing_entries_are_passed_over_and_refused_by_name(
 ):
     music = own_music(library, analysed, tmp_path / "music")
     a, b, c, d = songs = [library.track(f"organ {number}") for number in range(4)]
-    session = library.listen_in_order(songs)
+    session = library.sessions.listen_in_order(songs)
     c.path.unlink()
     with pytest.raises(SeedError, match="organ 2: its file is missing"):
-        library.listen_in_order(songs, 2, c)
+        library.sessions.listen_in_order(songs, 2, c)
     library.add([music], jobs=1)
     library.never(a)
     assert rest(session) == [b, d]
     with pytest.raises(SeedError, match="organ 0: it is set to Never play"):
-        library.listen_in_order(songs, 0, a)
+        library.sessions.listen_in_order(songs, 0, a)
     library.forget(b)
     assert rest(session) == [d]
     with pytest.raises(InputError, match="Nothing in this list can play"):
-        library.listen_in_order([a, c])
+        library.sessions.listen_in_order([a, c])
 
 
 @pytest.mark.parametrize(
@@ -148,7 +150,9 @@ def test_banned_and_missing_entries_are_passed_over_and_refused_by_name(
 )
 @pytest.mark.parametrize("kind", ["list", "radio"])
 def test_undo_names_the_step_and_returns_to_its_second(library, songs, step, effect, kind):
-    session = library.listen_in_order(songs) if kind == "list" else library.listen(songs[0])
+    session = (
+        library.sessions.listen_in_order(songs) if kind == "list" else library.listen(songs[0])
+    )
     track = session.move_on(session.advance(), 12, skipped=False)
     before = library.history()
     session.note_progress(track, Progress(4.5, 4))
@@ -164,7 +168,9 @@ def test_undo_names_the_step_and_returns_to_its_second(library, songs, step, eff
 
 @pytest.mark.parametrize("kind", ["list", "radio"])
 def test_undo_starts_a_track_that_had_ended_from_the_top(library, songs, kind):
-    session = library.listen_in_order(songs) if kind == "list" else library.listen(songs[0])
+    session = (
+        library.sessions.listen_in_order(songs) if kind == "list" else library.listen(songs[0])
+    )
     session.play(songs[0])
     session.note_progress(songs[0], Progress(12, 12))
     session.move_on(songs[0], 12, skipped=False)
@@ -173,13 +179,13 @@ def test_undo_starts_a_track_that_had_ended_from_the_top(library, songs, kind):
 
 def test_with_nothing_to_take_back_undo_goes_up_the_list(library, songs):
     library.never(songs[1])
-    session = library.listen_in_order(songs, 2)
+    session = library.sessions.listen_in_order(songs, 2)
     assert [session.undo(), session.undo(), session.track] == [songs[0], None, songs[0]]
 
 
 def test_more_steps_than_can_be_undone_keep_the_latest(library, songs, monkeypatch):
     monkeypatch.setattr("segue.radio.list_session.UNDO_DEPTH", 2)
-    session = library.listen_in_order(songs)
+    session = library.sessions.listen_in_order(songs)
     for track in songs:
         session.move_on(track, 1, skipped=True)
     assert [session.undo(), session.undo()] == [songs[4], songs[3]]

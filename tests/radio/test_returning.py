@@ -1,6 +1,6 @@
 """A radio with no seed, and a listener who comes back."""
 
-from segue.library.types import Rating
+from segue.store.ratings import Rating
 from tests.shelf import shelf, shelf_folder
 
 __all__ = ["shelf", "shelf_folder"]
@@ -53,7 +53,7 @@ def test_an_old_favourite_can_be_skipped_banned_and_undone(shelf):
 
 def test_a_new_radio_leans_on_the_past_only_if_it_has_history(shelf):
     usual = shelf.radio("organ0").choices(8)
-    shelf.set_ratings("mine", {usual[0].id: Rating(1), usual[2].id: Rating(5)})
+    shelf.browse.set_ratings("mine", {usual[0].id: Rating(1), usual[2].id: Rating(5)})
     assert shelf.radio("organ0").peek().id == usual[0].id
     assert shelf.radio("organ0", history=True).peek().id == usual[2].id
 

@@ -47,12 +47,12 @@ def test_a_changed_verdict_is_learned_by_a_radio_that_is_playing(library):
     session.leave(wrong, 12, skipped=False)
     other = library.track("dance 1")
     assert session.why(other).closest == wrong
-    [play] = library.heard(9)
-    library.set_verdict(wrong, play.time, "skipped")
+    [play] = library.sessions.heard(9)
+    library.sessions.set_verdict(wrong, play.time, "skipped")
     assert session.why(other).closest.title == "organ 0"
-    assert verdicts(library.heard(9)) == [("dance 0", "skipped")]
+    assert verdicts(library.sessions.heard(9)) == [("dance 0", "skipped")]
     with pytest.raises(InputError, match="no longer"):
-        library.set_verdict(wrong, play.time + 1, None)
+        library.sessions.set_verdict(wrong, play.time + 1, None)
 
 
 def test_a_station_counts_each_song_once_by_its_latest_verdict(library):

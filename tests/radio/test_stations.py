@@ -115,4 +115,4 @@ def test_a_rewound_station_plays_again_all_but_the_skipped(library):
 
 def test_forgetting_counts_the_history_that_would_go(library):
     library.radio("organ 0", station="s").never("organ 1")
-    assert library.forgetting(["organ 1"]).history == 2
+    assert library.removing(["organ 1"]).history == 2

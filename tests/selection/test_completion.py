@@ -46,14 +46,14 @@ def library(tmp_path_factory):
     ],
 )
 def test_suggestions(library, filter, typed, expected):
-    assert library.filter_names(filter, typed) == expected
+    assert library.browse.filter_names(filter, typed) == expected
 
 
 def test_a_folder_is_suggested_as_far_as_it_was_typed(library):
     [root] = library.folders()
-    assert library.filter_names("folder", "") == [str(root)]
-    assert library.filter_names("folder", "jaz") == [str(root / "Jazz")]
-    assert library.filter_names("folder", "jazz/li") == [str(root / "Jazz" / "Live")]
+    assert library.browse.filter_names("folder", "") == [str(root)]
+    assert library.browse.filter_names("folder", "jaz") == [str(root / "Jazz")]
+    assert library.browse.filter_names("folder", "jazz/li") == [str(root / "Jazz" / "Live")]
 
 
 @pytest.mark.parametrize(
@@ -72,17 +72,19 @@ def test_a_folder_is_suggested_as_far_as_it_was_typed(library):
     ],
 )
 def test_artists_are_completed(library, typed, names):
-    assert library.complete_filters(exclude_artist=typed) == {"exclude_artist": names}
+    assert library.browse.complete_filters(exclude_artist=typed) == {"exclude_artist": names}
 
 
 @pytest.mark.parametrize("typed", [["Jazz"], ["jazz"], ["jaz"], ["/elsewhere/Jazz", "Jazz"]])
 def test_a_folder_is_completed_to_where_it_is(library, typed):
     [root] = library.folders()
-    assert library.complete_filters(folder=typed) == {"folder": [str(root / "Jazz")]}
+    assert library.browse.complete_filters(folder=typed) == {"folder": [str(root / "Jazz")]}
 
 
 def test_commas_always_part_genres(library):
-    assert library.complete_filters(genre="pop, rock, fu") == {"genre": ["pop", "rock", "Funk"]}
+    assert library.browse.complete_filters(genre="pop, rock, fu") == {
+        "genre": ["pop", "rock", "Funk"]
+    }
 
 
 @pytest.mark.parametrize(
@@ -94,4 +96,4 @@ def test_commas_always_part_genres(library):
 )
 def test_what_is_unclear_is_refused(library, typed, message):
     with pytest.raises(InputError, match=message):
-        library.complete_filters(exclude_artist=typed)
+        library.browse.complete_filters(exclude_artist=typed)

@@ -28,7 +28,7 @@ SPELLINGS = [PASSWORD, quote(PASSWORD), quote_plus(PASSWORD), PASSWORD.encode().
 
 
 def secrets_of(library):
-    with library.server_client() as client:
+    with library.servers.client() as client:
         return [*SPELLINGS, *(v for k, v in client.login.fields.items() if k in ("t", "token"))]
 
 
@@ -107,7 +107,11 @@ def test_each_spelling_of_an_address_is_one_connection(empty_library, kind, base
         for typed in [bare, f"http://Owner@{bare}", *(server.url + end for end in endings)]:
             made = empty_library.connect(typed, "" if "@" in typed else "owner", PASSWORD)
             assert (made.id, made.url, made.user.lower()) == (1, server.url, "owner")
-        assert empty_library.connection(bare) == empty_library.connection("127.0.0.1") == made
+        assert (
+            empty_library.servers.connection(bare)
+            == empty_library.servers.connection("127.0.0.1")
+            == made
+        )
 
 
 def test_the_base_path_is_found_where_the_server_redirects_to_it(empty_library):
@@ -126,7 +130,7 @@ def test_only_a_token_is_kept_and_it_shows_nowhere(shelf, stand_in, caplog):
     assert secrets[-1] in login.read_text()
     assert not any(secret in login.read_text() for secret in SPELLINGS)
     others = [it.read_bytes() for it in shelf.folder.rglob("*") if it.is_file() and it != login]
-    with shelf.server_client() as client:
+    with shelf.servers.client() as client:
         shown = [
             caplog.text,
             repr(made),
@@ -295,7 +299,7 @@ def test_a_home_made_certificate_is_trusted_only_once_it_is_given(empty_library,
         assert server.requests == []
         connect(empty_library, server, certificate=file)
         connect(empty_library, server)
-        with segue.Library(empty_library.folder) as again, again.server_client() as client:
+        with segue.Library(empty_library.folder) as again, again.servers.client() as client:
             assert client.call("ping")["status"] == "ok"
             assert "PRIVATE" not in client.login.certificate
 
@@ -317,7 +321,7 @@ def test_what_is_playing(shelf, stand_in):
     connect(shelf, stand_in)
     song = stand_in.titled("organ0")
     stand_in.play("guest", "phone", song.id, 2.5, "paused")
-    with shelf.server_client() as client:
+    with shelf.servers.client() as client:
         assert [each[:6] for each in client.now_playing()] == [
             ("guest", "phone", song.id, pytest.approx(6, abs=0.1), 2.5, True)
         ]

@@ -33,12 +33,12 @@ def test_connect_and_sync(shelf, real):
     with pytest.raises(LoginError, match="password is wrong"):
         shelf.connect(real.url, real.user, "guess")
     assert shelf.connect(f"{real.url[7:]}/rest/", real.user, real.password).url == real.url
-    with shelf.server_client() as client:
+    with shelf.servers.client() as client:
         assert ("t" in client.login.fields) == ("/audio" in real.url)
     songs = real.songs()
     real.call("star", id=songs["organ3"]["id"])
     assert shelf.sync().matched == 48
-    mapped = shelf.server_songs(None, shelf.tracks_on_server())
+    mapped = shelf.servers.songs(None, shelf.servers.all_track_ids())
     assert all(mapped[track.id][0].song == songs[track.title]["id"] for track in shelf.tracks())
     assert [(t.title, t.rating) for t in shelf.tracks() if t.rating] == [("organ3", 5)]
 
@@ -49,7 +49,7 @@ def test_playlists_go_up_and_come_down(shelf, real):
     first = real.lists()["Ça & là"]
     shelf.rename_playlist("Ça & là", "New")
     tracks = shelf.add_to_playlist("New", "dance0")
-    assert shelf.refresh_uploads(tracks) == []
+    assert shelf.servers.refresh_uploads(tracks) == []
     ((name, now),) = real.lists().items()
     assert (name, now["id"], now["titles"]) == ("New", first["id"], titles(tracks))
     assert (now["public"], real.lists("guest")) == (False, {})
@@ -112,4 +112,4 @@ def test_the_password_is_asked_for_and_not_shown(shelf, navidrome):
         while b"each day" not in shown:
             shown += tty.read(1000)
     assert b"let me in" not in shown
-    assert shelf.connection().user == "guest"
+    assert shelf.servers.connection().user == "guest"

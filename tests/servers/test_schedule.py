@@ -24,7 +24,7 @@ def test_each_day_it_syncs_and_the_same_lists_get_the_new_tracks(shelf, stand_in
     known, seen = set(), []
     for day in range(3):
         stand_in.titled("dance5").opinions = {"owner": {"plays": day + 1}}
-        assert (len(shelf.servers_due()), shelf.refresh_all(), shelf.servers_due()) == (1, [], [])
+        assert (len(shelf.servers.due()), shelf.refresh_all(), shelf.servers.due()) == (1, [], [])
         seen.append(stand_in.titles())
         assert seen[-1].items() >= (expected(shelf) | {"Theirs": ["dance0"]}).items()
         assert shelf._store.ratings.opinions()[ids(shelf, "dance5")[0]].listens == day + 1
@@ -90,7 +90,7 @@ def test_a_server_in_trouble_keeps_its_lists(shelf, stand_in, monkeypatch, misha
         shelf.refresh_all()
     )
     assert {each.name: each.song_ids for each in stand_in.playlists.values()} == before
-    assert len(shelf.servers_due()) == (mishap == "down")
+    assert len(shelf.servers.due()) == (mishap == "down")
 
 
 def test_a_running_server_takes_up_a_new_connection_and_tries_again(shelf, navidrome, monkeypatch):
@@ -106,7 +106,7 @@ def test_a_running_server_takes_up_a_new_connection_and_tries_again(shelf, navid
         scans.busy = False
         eventually(lambda: "Cannot reach" in refreshes.news.get("notice", ""))
         navidrome.start()
-        eventually(lambda: not shelf.servers_due())
+        eventually(lambda: not shelf.servers.due())
     finally:
         keeper.stop()
     assert navidrome.titles() == expected(shelf)

@@ -29,7 +29,7 @@ def test_both_sides_of_the_stand_ins_talk_follow_the_schema(shelf, navidrome, tm
     navidrome.call("getArtist", id=file.artist_id)
     navidrome.call("getOpenSubsonicExtensions")
     navidrome.songs()
-    with shelf.server_client() as client:
+    with shelf.servers.client() as client:
         client.now_playing()
         client.delete_playlist(client.playlists()[0].id)
 

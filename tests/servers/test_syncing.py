@@ -21,7 +21,7 @@ def _small_pages(monkeypatch):
 
 def mapping(library):
     """Return the server's id for each title."""
-    songs = library.server_songs(None, library.tracks_on_server())
+    songs = library.servers.songs(None, library.servers.all_track_ids())
     return {track.title: songs[track.id][0].song for track in library.tracks_by_id(songs)}
 
 
@@ -54,11 +54,11 @@ def test_every_song_is_mapped_both_ways(shelf, stand_in):
     assert report.lines()[1].startswith("Not in Segue's library: 1 song, such as ")
     assert mapping(shelf) | {"New": stand_in.titled("New").id} == truth(stand_in)
     file = stand_in.titled("organ5")
-    assert shelf.server_tracks(server, "song", file.id) == ids(shelf, "organ5")
+    assert shelf.servers.track_ids(server, "song", file.id) == ids(shelf, "organ5")
     for item, its_id in (("album", file.album_id), ("artist", file.artist_id)):
-        found = shelf.server_tracks(server, item, its_id)
+        found = shelf.servers.track_ids(server, item, its_id)
         assert sorted(found) == sorted(ids(shelf, "artist:organ band 1"))
-    assert shelf.server_tracks(server, "song", file.album_id) == []
+    assert shelf.servers.track_ids(server, "song", file.album_id) == []
 
 
 def test_new_ids_replace_the_old(shelf, stand_in):
@@ -68,7 +68,7 @@ def test_new_ids_replace_the_old(shelf, stand_in):
     stand_in.renumber()
     assert shelf.sync().warnings() == []
     assert mapping(shelf) == truth(stand_in)
-    assert shelf.server_tracks(None, "song", old) == []
+    assert shelf.servers.track_ids(None, "song", old) == []
 
 
 def test_a_copy_on_the_server_stands_for_the_recording(shelf, navidrome):
@@ -76,7 +76,7 @@ def test_a_copy_on_the_server_stands_for_the_recording(shelf, navidrome):
     make_copies(shelf, own, copy)
     connect(shelf, navidrome)
     shelf.sync()
-    assert [each.track_id for each in shelf.server_songs(None, [copy])[copy]] == [copy, own]
+    assert [each.track_id for each in shelf.servers.songs(None, [copy])[copy]] == [copy, own]
     del navidrome.files[navidrome.titled("organ0").id]
     shelf.upload(shelf.tracks_by_id([own]), "One")
     assert navidrome.titles() == {"One": ["organ1"]}
@@ -96,7 +96,7 @@ def test_stars_ratings_and_plays_come_in_and_follow_changes(shelf, stand_in):
     assert (report.rated, report.played) == (2, 1)
     assert [opinion(f"organ{n}") for n in range(3)] == [(2, 7, 0, when), (5, 0, 0, None), None]
 
-    shelf.set_ratings("a later table", {ids(shelf, "organ0")[0]: Rating(4)})
+    shelf.browse.set_ratings("a later table", {ids(shelf, "organ0")[0]: Rating(4)})
     stand_in.titled("organ1").opinions = {}
     shelf.sync()
     assert (opinion("organ0").stars, opinion("organ1")) == (4, None)

@@ -15,7 +15,7 @@ OLD, NEW = ["organ0", "dance3", "organ2"], ["plucked1", "organ0", "dance9", "dan
 @pytest.fixture
 def upload(shelf, stand_in):
     connect(shelf, stand_in)
-    return lambda titles, name="Mine": shelf.upload(shelf.listed_tracks(titles), name)[0]
+    return lambda titles, name="Mine": shelf.upload(shelf.browse.listed_tracks(titles), name)[0]
 
 
 def only(server):
@@ -122,7 +122,7 @@ def test_a_song_whose_file_navidrome_has_lost_is_left_out(shelf, navidrome):
     lost = navidrome.files.pop(navidrome.titled("dance3").id)
     remembering = Navidrome([lost])
     navidrome.interfere = lambda it: it.parameters.get("id") == [lost.id] and remembering.answer(it)
-    assert len(shelf.upload(shelf.listed_tracks(OLD), "Mine")[0].left_out) == 1
+    assert len(shelf.upload(shelf.browse.listed_tracks(OLD), "Mine")[0].left_out) == 1
     assert navidrome.titles() == {"Mine": ["organ0", "organ2"]}
 
 
@@ -175,10 +175,10 @@ def test_a_list_that_jellyfin_emptied_and_failed_to_fill_is_put_back(shelf, jell
         return None
 
     connect(shelf, jellyfin)
-    shelf.upload(shelf.listed_tracks(OLD), "Mine")
+    shelf.upload(shelf.browse.listed_tracks(OLD), "Mine")
     jellyfin.interfere = empty_it
     with pytest.raises(ServerError):
-        shelf.upload(shelf.listed_tracks(NEW), "Mine")
+        shelf.upload(shelf.browse.listed_tracks(NEW), "Mine")
     assert jellyfin.titles() == {"Mine": OLD}
 
 
@@ -186,7 +186,7 @@ def test_a_server_may_keep_a_song_only_once(shelf, jellyfin):
     jellyfin.version = "10.10.7"
     connect(shelf, jellyfin)
     for titles in (OLD, NEW):
-        assert shelf.upload(shelf.listed_tracks(titles * 2), "Mine")[0].tracks == len(titles)
+        assert shelf.upload(shelf.browse.listed_tracks(titles * 2), "Mine")[0].tracks == len(titles)
 
 
 def test_a_long_list_goes_in_one_request(shelf, stand_in, upload):
@@ -215,11 +215,11 @@ def test_two_uploads_at_once_make_one_list(stand_in, upload):
 
 def test_it_goes_to_each_server_even_if_one_is_down(shelf, navidrome, jellyfin):
     connect(shelf, navidrome), connect(shelf, jellyfin)
-    shelf.upload(shelf.listed_tracks(OLD), "Both")
-    shelf.upload(shelf.listed_tracks(OLD), "One", navidrome.url)
+    shelf.upload(shelf.browse.listed_tracks(OLD), "Both")
+    shelf.upload(shelf.browse.listed_tracks(OLD), "One", navidrome.url)
     navidrome.stop()
     with pytest.raises(ServerError, match=f"Cannot reach .* It did go up to {jellyfin.url}"):
-        shelf.upload(shelf.listed_tracks(NEW), "Both")
+        shelf.upload(shelf.browse.listed_tracks(NEW), "Both")
     assert (navidrome.titles(), jellyfin.titles()) == ({"Both": OLD, "One": OLD}, {"Both": NEW})
 
 

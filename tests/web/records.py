@@ -56,7 +56,7 @@ def _write_and_scan(folder):
         library.add(folder / "music")
         (folder / "music/odd/gone.flac").unlink()
         library.add()
-        library.draw_map()
+        library.browse.draw_map()
         library.mixes()
 
 

@@ -48,7 +48,7 @@ def test_lists_are_refreshed_after_a_start_and_each_day_but_not_during_a_scan(
 
 def test_changes_gather_in_one_waiting_scan_however_many_there_are(filled, twelve_songs):
     scans = Jobs("scan", filled.folder)
-    with filled.lock("scan").hold():
+    with filled.scanner.lock.hold():
         for number in range(300):
             scans.gather("changed", [str(twelve_songs / f"{number:0250}")])
     eventually(lambda: not scans.busy)

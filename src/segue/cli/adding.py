@@ -12,7 +12,7 @@ _FAILURES_SHOWN = 5
 
 
 def mention_model(library: Library) -> None:
-    if library.should_mention_model():
+    if library.scanner.should_mention_model():
         tell("For better matches, and to ask for vocals or sounds, run: segue model install")
 
 

@@ -8,9 +8,9 @@ import typer
 
 from segue.cli.options import option, option_group
 from segue.cli.output import tell, write
+from segue.collection.playlist_files.export import Export
 from segue.errors import InputError
-from segue.library import Export, Library
-from segue.library.exporting import check_copy
+from segue.library import Library
 from segue.track import Playlist
 
 _MOST_NAMED = 10
@@ -40,6 +40,8 @@ class Delivery:
         self._queues, self._mpd_playlist, self._music_dir = mpd, mpd_playlist, music_dir
         self._copy_to, self._copy_formats = copy_to, copy_formats
         if copy_to is not None:
+            from segue.playlists.stick import check_copy
+
             check_copy(copy_to, copy_formats)
         elif copy_formats:
             raise InputError("--copy-formats needs --copy-to.")
@@ -57,7 +59,7 @@ class Delivery:
     def check(self, library: Library) -> None:
         """Refuse now, before any long work or saving, an upload that has nowhere to go."""
         if self._upload is not None:
-            library.check_upload(self._upload, self._server)
+            library.servers.check_upload(self._upload, self._server)
 
     def deliver(self, library: Library, playlist: Playlist, source: Path | None = None) -> None:
         """Nothing is left out of a list that replaces its own `source`."""

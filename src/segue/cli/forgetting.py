@@ -7,7 +7,7 @@ import typer
 
 from segue.cli.output import tell
 from segue.errors import InputError
-from segue.library import Forgetting
+from segue.library.removal import Removal
 from segue.text import count
 
 YesOption = Annotated[
@@ -15,7 +15,7 @@ YesOption = Annotated[
 ]
 
 
-def carry_out(forgetting: Forgetting, *, yes: bool) -> None:
+def carry_out(forgetting: Removal, *, yes: bool) -> None:
     history = count(forgetting.history, "verdict")
     tell(f"This removes {count(forgetting.tracks, 'track')}, and {history} of listening history.")
     for track in forgetting.examples(5):

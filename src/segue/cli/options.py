@@ -8,8 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
+from segue.analysis.methods import METHODS
 from segue.errors import InputError
-from segue.library import CRITERION_OPTIONS, LOCAL_FILTER_OPTIONS, METHODS, Filters, Library
+from segue.library import Library
+from segue.selection.filters import CRITERION_OPTIONS, LOCAL_FILTER_OPTIONS, Filters
 
 # Options that several commands share, and that reach each of them as one object.
 

@@ -23,13 +23,13 @@ def serving_apps(
             raise InputError("--server needs --relay or --plugin.")
         yield []
         return
-    from segue.servers.catalogue import Catalogue
     from segue.servers.endpoints import answering_plugins, relaying
-    from segue.servers.scrobbles import Audience
 
     connection, lines = _connection(library, server, is_relayed=relay is not None), []
     syncs = Jobs("sync", library.folder)
-    audience = Audience(Catalogue(library, connection, lambda it: syncs.submit(server=it.id)))
+    audience = library.servers.apps(
+        connection, library.sessions, lambda it: syncs.submit(server=it.id)
+    )
     with ExitStack() as stack:
         stack.callback(syncs.stop)
         if relay is not None:
@@ -49,7 +49,7 @@ def serving_apps(
 def _connection(library: Library, server: str | None, *, is_relayed: bool) -> Connection:
     if not (found := library.connections()):
         raise InputError("No media server is connected. Run: segue connect URL --user NAME")
-    found = found if server is None else [library.connection(server)]
+    found = found if server is None else [library.servers.connection(server)]
     if is_relayed and not (found := [each for each in found if each.kind == "subsonic"]):
         raise InputError("The relay is for Subsonic servers. For Jellyfin, use --plugin PORT.")
     if len(found) > 1:

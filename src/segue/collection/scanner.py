@@ -1,9 +1,12 @@
 """Scanning a library: which methods run, and what follows them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from segue.analysis.methods import MODEL_METHOD, QUICK_METHOD, Method, method_named
-from segue.analysis.musicnn.installation import is_installed
+from segue.analysis.musicnn.installation import ModelStatus, install, is_installed, remove, status
+from segue.collection import SCAN_TIMEOUT
 from segue.collection.index.cache import IndexCache
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.fits import is_up_to_date
@@ -11,8 +14,11 @@ from segue.collection.recordings.clusters import find_copies, join, namesake
 from segue.collection.recordings.copies import confirm
 from segue.collection.scan import Scan
 from segue.collection.scan.plan import Plan
-from segue.collection.scan.recorder import Report
-from segue.errors import advised
+from segue.collection.scan.recorder import ScanReport
+from segue.collection.scan.walk import choose_roots, within_roots
+from segue.errors import InputError, LibraryError, NoModelError, advised
+from segue.paths import PathLike, absolute
+from segue.reports import OnProgress, Tell, ignore
 from segue.store import Store
 
 # What follows a scan.
@@ -39,12 +45,12 @@ MOST_AT_ONE_GO = 1000
 """The network hears so many files in about two minutes. With more, the quick method goes first."""
 
 
-def scan_with(indexes: IndexCache, scan: Scan, name: str, plan: Plan | None = None) -> Report:
+def scan_with(indexes: IndexCache, scan: Scan, name: str, plan: Plan | None = None) -> ScanReport:
     with scan.store.unmapped():
         return _scan_with(indexes, scan, method_named(name), plan)
 
 
-def _scan_with(indexes: IndexCache, scan: Scan, method: Method, plan: Plan | None) -> Report:
+def _scan_with(indexes: IndexCache, scan: Scan, method: Method, plan: Plan | None) -> ScanReport:
     store = scan.store
     plan = plan or scan.plan(method)
     if method.name == QUICK_METHOD and plan.jobs:  # What it finds must be played meanwhile.
@@ -65,7 +71,7 @@ def _scan_with(indexes: IndexCache, scan: Scan, method: Method, plan: Plan | Non
 
 def scan_with_the_best(
     indexes: IndexCache, scan: Scan, *, finish: bool, tell: Callable[[str], None]
-) -> Report:
+) -> ScanReport:
     if not is_installed(scan.store.folder):
         return scan_with(indexes, scan, QUICK_METHOD)
     with scan.store.unmapped():
@@ -93,3 +99,82 @@ def choose_default(store: Store) -> None:
         and store.files.all_tried(descriptors)
     )
     store.settings.set("method", MODEL_METHOD if is_ready else QUICK_METHOD)
+
+
+class Scanner:
+    """Runs a library's scans, one at a time, and keeps the model that they may use."""
+
+    def __init__(self, indexes: IndexCache) -> None:
+        self._indexes, self._store = indexes, indexes.store
+        self.lock = self._store.scan_lock
+
+    def add(
+        self,
+        paths: Iterable[PathLike],
+        method: str | None = None,
+        *,
+        jobs: int | None = None,
+        cluster: str | None = None,
+        exclude: Sequence[str] = (),
+        reset_excludes: bool = False,
+        retry: bool = False,
+        timeout: float = SCAN_TIMEOUT,
+        progress: OnProgress = ignore,
+        finish: bool = True,
+        tell: Tell = ignore,
+    ) -> ScanReport:
+        """Scan paths, and make them the library's. `Library.add` describes the options."""
+        if (jobs is not None and jobs < 1) or not timeout > 0:
+            raise InputError("The number of jobs and the time-out must be above zero.")
+        if method and method_named(method).needs_weights and not is_installed(self._store.folder):
+            raise NoModelError
+        with self._store.scan_lock.hold():
+            roots = choose_roots(self._store, paths, exclude, reset_excludes)
+            scan = Scan(self._store, roots, jobs, cluster, retry, timeout, progress)
+            if method:
+                return scan_with(self._indexes, scan, method)
+            return scan_with_the_best(self._indexes, scan, finish=finish, tell=tell)
+
+    def catch_up(self, paths: Iterable[PathLike], progress: OnProgress = ignore) -> ScanReport:
+        """Scan those paths that lie in the library's folders, once any other scan has ended."""
+        with self._store.scan_lock.when_free():
+            roots = within_roots(self._store, paths)
+            scan = Scan(self._store, roots, None, None, False, SCAN_TIMEOUT, progress)
+            return scan_with_the_best(self._indexes, scan, finish=True, tell=ignore)
+
+    def changes(self) -> Iterator[list[Path]]:
+        """Yield, for ever, the paths whose music has changed and come to rest."""
+        from segue.collection.watcher import changes
+
+        return changes(self._store.files.roots, self._store.folder)
+
+    def remember_folders(self, paths: Iterable[PathLike]) -> None:
+        """Make these folders or files the library's, even during a scan. The next reads them."""
+        choose_roots(self._store, paths, (), reset=False)
+
+    def is_scanning(self) -> bool:
+        """Return whether any process is adding music."""
+        return self._store.scan_lock.is_held()
+
+    def install_model(self, source: PathLike | None, progress: OnProgress) -> ModelStatus:
+        wheel = None if source is None else absolute(source)
+        installed = install(self._store.folder, wheel, progress)
+        choose_default(self._store)
+        return installed
+
+    def model_status(self) -> ModelStatus:
+        return status(self._store.folder)
+
+    def remove_model(self) -> bool:
+        """Remove the model, and return whether there was one."""
+        removed = remove(self._store.folder)
+        choose_default(self._store)
+        return removed
+
+    def should_mention_model(self) -> bool:
+        """Return True once, unless the model is installed."""
+        if not (is_installed(self._store.folder) or self._store.settings.get("model mentioned")):
+            with suppress(LibraryError):
+                self._store.settings.set("model mentioned", "yes")
+                return True
+        return False

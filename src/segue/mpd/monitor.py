@@ -4,10 +4,10 @@ import math
 from collections import deque
 from collections.abc import Callable, Collection
 
-from segue.library.types import Session
 from segue.mpd.client import Client, Fields
 from segue.mpd.queue import KEPT_BEHIND, Queue
 from segue.mpd.songs import Songs
+from segue.radio.session import Session
 from segue.track import Track
 
 # How much of a song was heard. MPD reports a skip, a natural end and a broken file alike.

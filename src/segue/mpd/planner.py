@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from segue.library.types import Session
 from segue.mpd.client import Client, Fields, RefusedError
 from segue.mpd.monitor import PlaybackProgress, is_aground
 from segue.mpd.queue import AHEAD, OutdatedError, Queue
+from segue.radio.session import Session
 from segue.track import Track
 
 _MOST_REFUSALS = 50

@@ -2,13 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from segue.errors import InputError
-from segue.library.browsing import Browsing
-from segue.library.collection import PathLike
 from segue.mpd.client import (
     NO_SUCH_THING,
     Client,
@@ -19,6 +17,9 @@ from segue.mpd.client import (
     is_sendable,
 )
 from segue.mpd.songs import SongAddress, Songs, music_folder
+from segue.paths import PathLike
+from segue.reports import Tell
+from segue.store import Store
 from segue.track import Track
 
 # A connection for one job.
@@ -26,22 +27,20 @@ from segue.track import Track
 
 @contextmanager
 def visiting(
-    library: Browsing, music_dir: PathLike | None, environment: Mapping[str, str]
+    store: Store, music_dir: PathLike | None, environment: Mapping[str, str]
 ) -> Iterator[tuple[Client, Songs]]:
     given = Path(music_dir) if music_dir else None
     with closing(connect(environment)) as client:
         try:
-            yield client, Songs(library, music_folder(client, library, given))
+            yield client, Songs(store, music_folder(client, store, given))
         except LostError as error:
             raise MpdError(f"Lost MPD: {error}.") from error
 
 
 # Adding a list to MPD's queue: all of it, or after an error none.
 
-Tell = Callable[[str], None] | None
 
-
-def queue_tracks(client: Client, songs: Songs, tracks: Sequence[Track], tell: Tell) -> range:
+def queue_tracks(client: Client, songs: Songs, tracks: Sequence[Track], tell: Tell | None) -> range:
     # Nothing is added until all is known, lest a song begin that has to be taken out again.
     addresses = known_addresses(client, songs, tracks, tell, ranges=True)
     first, added = int(client.run("status")["playlistlength"]) + 1, []
@@ -59,7 +58,7 @@ def queue_tracks(client: Client, songs: Songs, tracks: Sequence[Track], tell: Te
 
 
 def known_addresses(
-    client: Client, songs: Songs, tracks: Sequence[Track], tell: Tell, *, ranges: bool
+    client: Client, songs: Songs, tracks: Sequence[Track], tell: Tell | None, *, ranges: bool
 ) -> list[tuple[Track, SongAddress]]:
     """Return the tracks that MPD can play, if need be without `ranges`, and its names for them."""
     found = []
@@ -78,7 +77,7 @@ def known_addresses(
     return found
 
 
-def leave_out(track: Track, advice: str, tell: Tell) -> None:
+def leave_out(track: Track, advice: str, tell: Tell | None) -> None:
     problem = f"MPD cannot play {track.name} ({track.path}). {advice}"
     if not tell:
         raise MpdError(problem)
@@ -106,7 +105,12 @@ def check_name(name: str) -> None:
 
 
 def store_tracks(
-    client: Client, songs: Songs, tracks: Sequence[Track], name: str, ledger: Path, tell: Tell
+    client: Client,
+    songs: Songs,
+    tracks: Sequence[Track],
+    name: str,
+    ledger: Path,
+    tell: Tell | None,
 ) -> int:
     """The `ledger` holds a digest of each playlist that was stored, since MPD keeps no author."""
     check_name(name)

@@ -6,10 +6,10 @@ from collections import deque
 from contextlib import suppress
 from typing import NamedTuple
 
-from segue.library import Library
 from segue.mpd.client import NO_SUCH_THING, Client, Fields, RefusedError
 from segue.mpd.songs import Songs
 from segue.paths import replacing
+from segue.store import Store
 from segue.track import Track
 
 # The radio's own songs in MPD's queue. No other song is ever moved or removed.
@@ -176,8 +176,8 @@ class Left(NamedTuple):
 class SavedQueue:
     """It is only a hint: the queue checks each song's name and priority before it believes it."""
 
-    def __init__(self, library: Library, station: str | None) -> None:
-        self._library, self._file = library, library.folder / "mpd-queue.json"
+    def __init__(self, store: Store, station: str | None) -> None:
+        self._store, self._file = store, store.folder / "mpd-queue.json"
         self._station = station
         self._waiting: list[QueuedSong] | None = None
         self._current: Track | None = None
@@ -188,7 +188,7 @@ class SavedQueue:
             station, current_id, began, noted = json.loads(self._file.read_bytes())
         except (OSError, ValueError):
             return Left([])
-        by_ids = self._library.tracks_by_id
+        by_ids = self._store.tracks.by_ids
         waiting = [QueuedSong("", uri, track) for uri, i in noted for track in by_ids([i])]
         if not station or station != self._station:
             return Left(waiting)

@@ -8,9 +8,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
+from segue.collection.index.cache import IndexCache
 from segue.errors import SeedError
-from segue.library import FILTER_OPTIONS, Library
-from segue.library.types import Session
 from segue.mpd.client import Client, Fields, LostError, MpdError, connect
 from segue.mpd.monitor import PlaybackMonitor
 from segue.mpd.planner import Planner
@@ -18,6 +17,10 @@ from segue.mpd.queue import Queue, SavedQueue
 from segue.mpd.rescanner import Rescanner
 from segue.mpd.songs import Songs, music_folder
 from segue.mpd.stickers import has_stickers, read_stickers
+from segue.radio.manager import SessionManager
+from segue.radio.session import Session
+from segue.selection.filters import FILTER_OPTIONS
+from segue.selection.seeds import resolve
 from segue.track import Seed, Track
 
 # One radio at a time in an MPD. The newest takes over.
@@ -97,7 +100,8 @@ class Player:
 
     def __init__(
         self,
-        library: Library,
+        indexes: IndexCache,
+        sessions: SessionManager,
         seeds: Sequence[Seed],
         say: Callable[[str], None],
         *,
@@ -107,31 +111,32 @@ class Player:
         environment: Mapping[str, str] = os.environ,
         **options: Any,
     ) -> None:
-        self._library, self._say, self._options = library, say, options
+        self._indexes, self._store, self._sessions = indexes, indexes.store, sessions
+        self._say, self._options = say, options
         self._music_dir, self._wait, self._environment = music_dir, wait, environment
         self._seeds, self._unlike = seeds, unlike
         # A bad seed is refused before MPD is touched.
-        named = [library.seed_tracks(seed) for seed in (*seeds, *unlike)]
+        named = [resolve(self._store, seed).anchors for seed in (*seeds, *unlike)]
         self._openers = named[0] if seeds else []
         self._first: Track | None = None
         self._judged: frozenset[int] = frozenset()
         self._unseen = math.inf
-        self._saved_queue = SavedQueue(library, options.get("station"))
+        self._saved_queue = SavedQueue(self._store, options.get("station"))
         self._claim = Claim()
         self._stopping = False
         self.session: Session | None = None
 
     def run(self) -> None:
         """Play until `stop`, or until another radio starts. Then take the waiting songs out."""
-        library, station = self._library, self._options.get("station")
-        library.check_radio(**self._options)
+        store, station = self._store, self._options.get("station")
+        self._sessions.check(**self._options)
         client = connect(self._environment)
         try:
-            self._songs = Songs(library, music_folder(client, library, self._music_dir))
+            self._songs = Songs(store, music_folder(client, store, self._music_dir))
             self._read_stickers(client)
-            if self._seeds or (station and library.has_station(station)):
+            if self._seeds or (station and self._sessions.has_station(station)):
                 self._tune_in(self._seeds)
-            self._rescanner = Rescanner(library, self._songs.folder, self._say)
+            self._rescanner = Rescanner(self._indexes, self._songs.folder, self._say)
             with closing(self._rescanner):
                 self._play(client)
         except LostError as error:
@@ -148,7 +153,7 @@ class Player:
         if has_stickers(client):
             try:
                 with closing(connect(self._environment)) as own:
-                    read_stickers(own, self._songs, self._library)
+                    read_stickers(own, self._songs, self._store)
             except MpdError as error:
                 self._say(f"Could not read MPD's stickers: {error}")
 
@@ -176,7 +181,7 @@ class Player:
                 return
             client, self._wait, self._first, self._unseen = again, True, None, math.inf
         if self.session:
-            self._library.end_session(self.session.id)
+            self._sessions.end(self.session.id)
 
     def _take_mpd(self, client: Client, queue: Queue, *, is_back: bool) -> None:
         if is_back:
@@ -260,8 +265,7 @@ class Player:
         return self.session is not None
 
     def _tune_in(self, seeds: Sequence[Seed]) -> None:
-        library = self._library
-        session = library.listen(seeds, unlike=self._unlike, **self._options)
+        session = self._sessions.start(seeds, unlike=self._unlike, **self._options)
         session.pass_over(*self._songs.out_of_reach())
         openers = (t for t in self._openers if t.id and session.verdict(t) == "seed")
         self._first = next(openers, None)

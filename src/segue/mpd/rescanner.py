@@ -5,8 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from queue import SimpleQueue
 
+from segue.collection.index.cache import IndexCache
+from segue.collection.scanner import Scanner
 from segue.errors import SegueError, reason
-from segue.library import Library
 
 _RETRY_SECONDS = 2
 
@@ -18,8 +19,9 @@ class _StoppedError(Exception):
 class Rescanner:
     """It scans only what has been added to the library, and lies in MPD's music folder."""
 
-    def __init__(self, library: Library, folder: Path, say: Callable[[str], None]) -> None:
-        self._library, self._folder, self._say = library, folder, say
+    def __init__(self, indexes: IndexCache, folder: Path, say: Callable[[str], None]) -> None:
+        self._store, self._scanner = indexes.store, Scanner(indexes)
+        self._folder, self._say = folder, say
         self._wanted, self._closing = threading.Event(), threading.Event()
         self._ended: SimpleQueue[str | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._work, daemon=True)
@@ -56,23 +58,23 @@ class Rescanner:
         """Another scan may have listed its files before these came, so it cannot stand in."""
         while True:
             try:
-                if not self._library.is_scanning():
+                if not self._scanner.is_scanning():
                     return self._scan()
             except SegueError:
-                if not self._library.is_scanning():
+                if not self._scanner.is_scanning():
                     raise
             if self._closing.wait(_RETRY_SECONDS):
                 raise _StoppedError
 
     def _scan(self) -> str | None:
-        roots, folder = self._library.folders(), self._folder
+        roots, folder = self._store.files.roots(), self._folder
         is_covered = any(map(folder.is_relative_to, roots))
         paths = [folder] if is_covered else [root for root in roots if root.is_relative_to(folder)]
         if not paths:
             return None
-        missing = self._library.count(missing=True)
+        missing = self._store.tracks.count(missing=True)
         # One worker leaves the other cores to MPD.
-        report = self._library.add(paths, jobs=1, finish=False, progress=self._go_on)
+        report = self._scanner.add(paths, jobs=1, finish=False, progress=self._go_on)
         gone = max(0, report.missing - missing)
         counts = {"new": report.new, "changed": report.updated, "gone": gone}
         news = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)

@@ -7,12 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from segue.collection.lookup import PathMatcher
 from segue.collection.playlist_files.entries import track_in_range
-from segue.collection.playlist_files.locations import is_same_part
+from segue.collection.playlist_files.locations import is_same_part, mpd_path, mpd_track
+from segue.collection.recordings.copies import sure_copies
 from segue.errors import InputError
-from segue.library.browsing import Browsing
 from segue.mpd.client import Client, Fields, MpdError, RefusedError, is_sendable
 from segue.paths import absolute
+from segue.store import Store
 from segue.track import Track
 
 # From MPD's songs to the library's tracks and back.
@@ -29,14 +31,14 @@ def same_length(song: Fields, track: Track) -> bool:
 
 
 class Songs:
-    def __init__(self, library: Browsing, folder: Path) -> None:
-        self._library, self.folder = library, folder
+    def __init__(self, store: Store, folder: Path) -> None:
+        self._store, self.folder = store, folder
 
     def track(self, song: Fields) -> Track | None:
         """Return the library's track for a song of MPD's queue, if it has one."""
         path = self.folder / song["file"]
-        image = self._library.cue_image(path)
-        tracks = self._library.tracks_at(image or path)
+        image = (in_sheet := mpd_track(path)) and in_sheet[0]
+        tracks = self._store.tracks.at(absolute(image or path))
         start, _, end = song.get("range", "0-").partition("-")
         if image:
             return track_in_range(tracks, float(start), float(end) if end else None)
@@ -54,16 +56,16 @@ class Songs:
 
     def is_in_sheet(self, uri: str) -> bool:
         """Whether it is a name like album.cue/track0001."""
-        return self._library.cue_image(self.folder / uri) is not None
+        return mpd_track(self.folder / uri) is not None
 
     def out_of_reach(self) -> set[int]:
         """Return the ids of the tracks that have no copy in MPD's folder."""
-        library = self._library
-        inside = set(library.track_ids(self.folder))
-        outside = set(library.track_ids()) - inside
+        store = self._store
+        inside = set(store.tracks.ids_within(self.folder))
+        outside = set(store.tracks.ids()) - inside
         if len(inside) < len(outside):  # Copies are looked up for the smaller side.
-            return outside.difference(*map(self._copy_ids, library.tracks_by_id(inside)))
-        return {t.id for t in library.tracks_by_id(outside) if not inside & self._copy_ids(t)}
+            return outside.difference(*map(self._copy_ids, store.tracks.by_ids(inside)))
+        return {t.id for t in store.tracks.by_ids(outside) if not inside & self._copy_ids(t)}
 
     def addresses(self, track: Track) -> Iterator[SongAddress]:
         """Yield the ways in which MPD may know a track, the best first."""
@@ -84,23 +86,23 @@ class Songs:
 
     def _files(self, track: Track) -> Iterator[Track]:
         """Its own file comes first, since to be sure of the others they may have to be heard."""
-        own = [c for c in self._library.copies(track, sure=False) if c.path == track.path]
+        own = [c for c in self._store.tracks.copies(track.id) if c.path == track.path]
         # A list may name a file that was never scanned, or ask for a stretch of its own.
         if not track.id or (own and not any(is_same_part(copy, track) for copy in own)):
             yield track
             return
         yield from own
-        yield from (c for c in self._library.copies(track) if c.path != track.path)
+        yield from (c for c in sure_copies(self._store, track.id) if c.path != track.path)
 
     def _copy_ids(self, track: Track) -> set[int]:
-        return {copy.id for copy in self._library.copies(track, sure=False)}
+        return {copy.id for copy in self._store.tracks.copies(track.id)}
 
     def _in_file(self, track: Track) -> Iterator[SongAddress]:
         """A cue track has its own tags only under its sheet's name. A range plays as well."""
         end = f"{track.end:.3f}" if track.end else ""
         span = f"{track.start or 0:.3f}:{end}" if track.start or end else None
         with suppress(InputError):
-            path = self._library.cue_path(track)
+            path = mpd_path(self._store, track)
             # MPD lists the songs of a sheet at the top of its music folder, but cannot play them.
             is_at_top = Path(os.path.commonpath([path, track.path])) == self.folder
             if path != track.path and not is_at_top and (uri := self._uri(path)):
@@ -121,21 +123,21 @@ _SAMPLE = 50
 _NAMESAKES = 200
 
 
-def music_folder(client: Client, library: Browsing, given: Path | None) -> Path:
+def music_folder(client: Client, store: Store, given: Path | None) -> Path:
     """Return MPD's music folder as the library spells it, which may not be as MPD does."""
-    if not (track_ids := library.track_ids()):
+    if not (track_ids := store.tracks.ids()):
         raise MpdError("All of the library's music is missing. Connect it, and run: segue add")
-    tracks = library.tracks_by_id(track_ids[:: -(-len(track_ids) // _SAMPLE)])
+    tracks = store.tracks.by_ids(track_ids[:: -(-len(track_ids) // _SAMPLE)])
     songs = [client.run("currentsong"), *_songs_spread(client)]
     songs = [song for song in songs if "duration" in song]
     if not songs:
         raise MpdError("MPD's database holds no music. Check its music_directory; run: mpc update")
 
-    votes = Counter(_by_songs(library, songs) + _by_tracks(client, tracks))
+    votes = Counter(_by_songs(store, songs) + _by_tracks(client, tracks))
     named = absolute(given) if given else _configured(client)
     for folder in (named, named.resolve()) if named else ():
         # MPD's own word needs no proof, but a listener's may be a slip.
-        if folder in votes or (not given and library.track_ids(folder)):
+        if folder in votes or (not given and store.tracks.ids_within(folder)):
             return folder
     if votes and not given:
         return votes.most_common(1)[0][0]
@@ -170,15 +172,15 @@ def _songs_spread(client: Client) -> list[Fields]:
     ]
 
 
-def _by_songs(library: Browsing, songs: list[Fields]) -> list[Path]:
+def _by_songs(store: Store, songs: list[Fields]) -> list[Path]:
     """Look for MPD's songs in the library, which works even if that holds much more."""
-    matches = library.match_paths(song["file"] for song in songs)
+    matches = map(PathMatcher(store).match, (song["file"] for song in songs))
     return [
         Path(path.as_posix().removesuffix(song["file"]))
         for song, match in zip(songs, matches, strict=True)
         for path in match.paths[:_NAMESAKES]
         if path.as_posix().endswith(f"/{song['file']}")
-        and any(_is_file_of(song, track) for track in library.tracks_at(path))
+        and any(_is_file_of(song, track) for track in store.tracks.at(absolute(path)))
     ]
 
 

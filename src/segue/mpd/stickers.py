@@ -1,7 +1,6 @@
 """Ratings and play counts, from the stickers that MPD's clients put on songs."""
 
 import math
-import os
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -9,11 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from segue.library import Library
-from segue.library.types import Rating
 from segue.mpd.client import Client, MpdError, RefusedError
 from segue.mpd.playlists import visiting
 from segue.mpd.songs import Songs
+from segue.store import Store
+from segue.store.ratings import Rating
 
 _NAMES = ("rating", "like", "playCount", "playcount", "lastPlayed", "lastplayed")
 _STARS_OF_LIKE: dict[float | None, float] = {0: 1.0, 2: 5.0}
@@ -30,23 +29,23 @@ class ImportedStickers(NamedTuple):
 
 
 def import_stickers(
-    library: Library, *, music_dir: Path | None = None, environment: Mapping[str, str] = os.environ
+    store: Store, music_dir: Path | None, environment: Mapping[str, str]
 ) -> ImportedStickers:
     """Store what MPD's stickers say, in place of what they said before."""
-    with visiting(library, music_dir, environment) as (client, songs):
+    with visiting(store, music_dir, environment) as (client, songs):
         if not has_stickers(client):
             raise MpdError(
                 "MPD shows no stickers. It needs a sticker_file in mpd.conf,"
                 " and any password in MPD_HOST needs the permission admin."
             )
-        return read_stickers(client, songs, library)
+        return read_stickers(client, songs, store)
 
 
 def has_stickers(client: Client) -> bool:
     return "sticker" in client.values("commands")
 
 
-def read_stickers(client: Client, songs: Songs, library: Library) -> ImportedStickers:
+def read_stickers(client: Client, songs: Songs, store: Store) -> ImportedStickers:
     by_uri: dict[str, dict[str, float]] = defaultdict(dict)
     for uri, sticker in _stickers(client, ""):
         name, _, value = sticker.partition("=")
@@ -62,7 +61,7 @@ def read_stickers(client: Client, songs: Songs, library: Library) -> ImportedSti
             ratings[track.id] = _joined(ratings.get(track.id, Rating()), rating)
         else:
             unmatched.append(uri)
-    library.set_ratings("mpd", ratings)
+    store.ratings.replace("mpd", ratings)
     return ImportedStickers(len(ratings), unmatched)
 
 

@@ -1,6 +1,7 @@
 """Ordering tracks: so that each leads into the next, or by a shape of energy."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +11,18 @@ from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex, Rows
 from segue.collection.index.points import point_of
 from segue.collection.playlist_files.entries import Entry
+from segue.collection.playlist_files.reader import is_list, read_playlist
 from segue.errors import InputError, NotAnalysedError, SeedError, advised, needs_scan
+from segue.paths import PathLike
 from segue.selection.filters import check_spacing
-from segue.selection.request import SHAPES
+from segue.selection.request import SHAPES, listed
 from segue.selection.rules import load_rules
+from segue.selection.seeds import tracks_of
 from segue.selection.selector import ArtistSeparation, Keys, clashes, separation_keys
 from segue.selection.works import in_order
 from segue.store import Store
 from segue.text import count
-from segue.track import Playlist, Track
+from segue.track import Playlist, Seed, Track
 
 # Ordering tracks so that each leads into the next, with artists and albums kept apart.
 
@@ -201,6 +205,22 @@ def _separated(tracks: list[Track], gap: int) -> list[Track]:
 
 
 # Putting tracks that are already chosen in an order that flows.
+
+
+def sort_list(
+    store: Store,
+    index: EmbeddingIndex,
+    source: PathLike | Iterable[Seed],
+    spacing: int | None,
+    order: str,
+) -> Playlist:
+    """Sort every entry of a playlist file, or all tracks of some seeds."""
+    if isinstance(source, str | os.PathLike) and is_list(source):
+        if not (entries := read_playlist(store, source)):
+            raise InputError(f"{source} has no entries to sort.")
+        return sort_tracks(store, index, entries, spacing, order)
+    tracks = [track for seed in listed(source) for track in tracks_of(store, seed)]
+    return sort_tracks(store, index, tracks, spacing, order)
 
 
 def sort_tracks(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -11,12 +11,20 @@ from segue.collection.index.embedding import EmbeddingIndex, Rows, nearest, rank
 from segue.collection.index.points import point_of
 from segue.errors import InputError
 from segue.selection.filters import Filters
-from segue.selection.seeds import SeedTracks
+from segue.selection.seeds import SeedTracks, kind_of_set, resolve
 from segue.selection.selector import Selector
 from segue.store import Store
-from segue.track import Match
+from segue.track import Match, Seed
 
-# The plain ranking, with scores.
+
+def similar_to(
+    store: Store, index: EmbeddingIndex, seed: Seed, n: int, filters: Filters | None = None
+) -> list[Any]:
+    """Return the `n` nearest artists or albums if the seed says that it is one, or else tracks."""
+    found = resolve(store, seed)
+    if kind := kind_of_set(seed):
+        return most_kindred(store, index, found, kind, n, filters)
+    return most_similar(store, index, found, n, filters)
 
 
 def most_similar(

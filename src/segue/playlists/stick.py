@@ -19,7 +19,7 @@ from segue.analysis.audio.sound import DecodedSound
 from segue.collection.playlist_files import formats
 from segue.collection.playlist_files.entries import Located
 from segue.errors import AudioError, InputError, reason
-from segue.paths import FreeNames, numbered, replacing, spelled_for
+from segue.paths import FreeNames, PathLike, absolute, numbered, replacing, spelled_for
 from segue.track import Track
 
 # The formats that a player may be said to play.
@@ -344,3 +344,15 @@ def _remove_partial(folder: Path) -> None:
 
 
 # A playlist as numbered files and an M3U in one folder, for a car or a pocket player.
+
+
+def folder_named(folder: PathLike) -> Path:
+    if folder == "":  # Most likely an unset shell variable, and not the working folder.
+        raise InputError("The path to copy to is empty. Name a folder.")
+    return absolute(folder)
+
+
+def check_copy(folder: PathLike, formats: str | Iterable[str] = ()) -> None:
+    """Refuse now, before any long work, a folder or a format that a `Copier` would refuse."""
+    check_folder(folder_named(folder))
+    formats_named(formats)

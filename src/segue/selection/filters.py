@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypedDict
 
 from segue.errors import InputError
 from segue.paths import absolute
@@ -38,6 +38,47 @@ LOCAL_FILTER_OPTIONS = CRITERION_OPTIONS | {
 
 FILTER_OPTIONS = {name: each for name, each in LOCAL_FILTER_OPTIONS.items() if "within" not in name}
 """Those that cannot name a file, as not every caller may."""
+
+
+class FilterKeywords(TypedDict, total=False):
+    """The keywords of `Filters.of`, spelled out for editors and type checkers."""
+
+    genre: Values
+    artist: Values
+    folder: Values
+    pattern: Values
+    year: Values
+    duration: Values
+    tempo: Values
+    energy: Values
+    speech: bool
+    vocals: bool
+    instrumental: bool
+    sounds: Values
+    rating: Values
+    played: Values
+    added: Values
+    within: Values
+    exclude_genre: Values
+    exclude_artist: Values
+    exclude_folder: Values
+    exclude_pattern: Values
+    exclude_year: Values
+    exclude_duration: Values
+    exclude_tempo: Values
+    exclude_energy: Values
+    exclude_speech: bool
+    exclude_vocals: bool
+    exclude_instrumental: bool
+    exclude_sounds: Values
+    exclude_rating: Values
+    exclude_played: Values
+    exclude_added: Values
+    exclude_within: Values
+    stay_in_genre: bool
+    spacing: int | None
+    keep_copies: bool
+    rules: bool | str | PathLike[str]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,6 +23,8 @@ MOST_SEEDS = 1000
 MOST_MINUTES = 10_000
 
 Seeds = Seed | Iterable[Seed]
+Weights = Mapping[str, float]
+"""Factors for the shares of a method's facets."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +37,7 @@ class Request:
     method: str | None = None
     """None follows the library's default."""
 
-    weights: Mapping[str, float] = field(default_factory=dict)
+    weights: Weights = field(default_factory=dict)
 
     n: int | None = None
     minutes: float | None = None

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from segue.collection.folders import spellings
 from segue.collection.lookup import PathMatcher, tracks_in_file
-from segue.collection.playlist_files.reader import is_list, is_pipe
+from segue.collection.playlist_files.reader import is_list, is_pipe, read_playlist
 from segue.collection.recordings.copies import confirm
 from segue.errors import EmptyLibraryError, InputError, SeedError, advised
 from segue.names import did_you_mean, near_names, plain, song, without_disc
@@ -87,6 +87,24 @@ def resolve_track(store: Store, seed: Seed) -> Track:
     return found.anchors[0]
 
 
+def tracks_of(store: Store, seed: Seed) -> list[Track]:
+    """Return all the tracks that a seed names, in order."""
+    found = resolve(store, seed)
+    is_all = len(found.members) <= len(found.anchors)
+    return found.anchors if is_all else store.tracks.by_ids(found.ids)
+
+
+def listed_tracks(store: Store, seeds: Sequence[Seed]) -> list[Track]:
+    """Return all tracks of some seeds in order, and of a playlist file, every entry."""
+    tracks: list[Track] = []
+    for seed in seeds:
+        if not isinstance(seed, Track) and is_list(seed):
+            tracks += [entry.track() for entry in read_playlist(store, seed)]
+        else:
+            tracks += tracks_of(store, seed)
+    return tracks
+
+
 def resolve_request(
     store: Store, seeds: Sequence[Seed], unlike: Sequence[Seed]
 ) -> tuple[list[SeedTracks], list[SeedTracks]]:
@@ -128,8 +146,6 @@ def unpiped(store: Store, seed: Seed) -> Seed:
 
 def ids_in(store: Store, seed: str | os.PathLike[str]) -> list[int]:
     """Like `resolve`, where a list may be empty."""
-    from segue.collection.playlist_files.reader import read_playlist
-
     if is_list(seed):
         entries = read_playlist(store, seed)
         if entries and not any(entry.id for entry in entries):
@@ -157,7 +173,6 @@ def _file(store: Store, name: str) -> SeedTracks | None:
 
 def _listed(store: Store, name: str) -> list[Track]:
     from segue.analysis.audio.cue import read_sheet
-    from segue.collection.playlist_files.reader import read_playlist
 
     if (file := absolute(name)).suffix.lower() == ".cue":
         tracks = [track for image in read_sheet(file)[0] for track in store.tracks.at(image)]
@@ -185,7 +200,9 @@ def _prefixed(store: Store, text: str) -> SeedTracks | None:
             raise SeedError(f'The playlist "{rest.strip()}" is empty.')
         return found
     if kind == "server":
-        return _set_of_ids(store, store.servers.playlist_reader(rest.strip()))
+        from segue.servers.client.songs import playlist_track_ids
+
+        return _set_of_ids(store, playlist_track_ids(store, rest.strip()))
     if kind not in ("album", "artist"):
         return None
     if kind == "album":

@@ -9,7 +9,7 @@ from segue.names import did_you_mean
 from segue.selection.criteria import CRITERIA, Criterion, Genre, criteria, texts_of
 from segue.selection.filters import Filters
 from segue.selection.genres import GenreGuesser
-from segue.selection.rules import Rules
+from segue.selection.rules import Rules, load_rules
 from segue.store import Store
 from segue.track import LONGEST_CLIP, Track
 
@@ -88,6 +88,13 @@ def passing(store: Store, tracks: Sequence[Track], filters: Filters) -> list[Tra
         if all(criterion.matches(track) for criterion in asked.values())
         and not any(criterion.touches(track) for criterion in refused.values())
     ]
+
+
+def check_filters(store: Store, filters: Filters) -> list[str]:
+    """Refuse a filter's value that matches nothing. Return notices of such values in rules."""
+    if store.tracks.count() and (unknown := consulted_filters(store, filters)[-1]):
+        raise InputError(" ".join(unknown))
+    return consulted_rules(store, load_rules(store, filters.rules))
 
 
 def consulted_filters(store: Store, filters: Filters) -> tuple[Criteria, Criteria, list[str]]:

@@ -5,10 +5,18 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from segue.collection.index.cache import IndexCache
 from segue.errors import InputError, SeedError
-from segue.library import Library
+from segue.playlists.generator import make_playlist
+from segue.playlists.similar import similar_to
+from segue.radio.manager import SessionManager
+from segue.selection.filters import Filters
+from segue.selection.request import Request
+from segue.selection.seeds import resolve
+from segue.servers.client.connections import client_of
+from segue.servers.client.contract import Client
 from segue.store.servers import Connection
 from segue.track import Track
 
@@ -39,9 +47,15 @@ class Catalogue:
     """`sync` starts a sync of a connection in the background."""
 
     def __init__(
-        self, library: Library, connection: Connection, sync: Callable[[Connection], None]
+        self,
+        indexes: IndexCache,
+        sessions: SessionManager,
+        connection: Connection,
+        sync: Callable[[Connection], None],
     ) -> None:
-        self.library, self._url, self._sync = library, connection.url, sync
+        self._indexes, self._store = indexes, indexes.store
+        self._url, self._sync = connection.url, sync
+        self.sessions = sessions
         self.owner = connection.user
         """The user who connected, as last read."""
 
@@ -50,7 +64,7 @@ class Catalogue:
     @property
     def connection(self) -> Connection:
         """It goes by the address, since the owner may remove the connection and make it again."""
-        for connection in self.library.connections():
+        for connection in self._store.servers.all():
             if connection.url == self._url:
                 self.owner = connection.user
                 return connection
@@ -59,36 +73,48 @@ class Catalogue:
     def seed(self, its_id: str, *items: Literal["song", "album", "artist"]) -> Seed | None:
         """Return the first of these that has the id. Some servers number each kind from 1."""
         for item in items:
-            if track_ids := self.library.server_tracks(self.connection, item, its_id):
+            if track_ids := self._store.server_songs.track_ids(self.connection.id, item, its_id):
                 return Seed(its_id, item == "song", track_ids)
         return None
 
     def track(self, song: str) -> Track | None:
         seed = self.seed(song, "song")
-        return next(iter(self.library.tracks_by_id(seed.track_ids)), None) if seed else None
+        return next(iter(self._store.tracks.by_ids(seed.track_ids)), None) if seed else None
 
     def anchors(self, seed: Seed) -> list[Track]:
         """Return a few tracks that are spread over a seed."""
         step = math.ceil(len(seed.track_ids) / MOST_SEEDS)
-        return self.library.tracks_by_id(sorted(seed.track_ids)[::step])
+        return self._store.tracks.by_ids(sorted(seed.track_ids)[::step])
 
     def songs(self, tracks: Iterable[Track]) -> dict[int, list[str]]:
         """Return the ids of the songs that each track is, the likeliest first, if it is any."""
-        found = self.library.server_songs(self.connection, [track.id for track in tracks])
+        found = self._store.server_songs.of_tracks(
+            self.connection.id, [track.id for track in tracks]
+        )
         return {track_id: [each.song for each in songs] for track_id, songs in found.items()}
 
     def recording(self, track: Track) -> set[int]:
         """Return the ids of a track and its copies."""
-        return {track.id, *(copy.id for copy in self.library.copies(track, sure=False))}
+        return {track.id, *(copy.id for copy in self._store.tracks.copies(track.id))}
 
     def absent(self) -> set[int]:
         """Return the tracks that the server lacks."""
-        return {*self.library.track_ids()} - {*self.library.tracks_on_server(self.connection)}
+        return {*self._store.tracks.ids()} - {*self._on_server()}
+
+    def client(self) -> Client:
+        """Return a client that calls as the owner. Close it, or use `with`."""
+        return client_of(self._store, self.connection)
+
+    def is_banned(self, track: Track) -> bool:
+        return self._store.plays.is_banned(track.id)
+
+    def similar(self, seed: Track | str, n: int, filters: Filters | None = None) -> list[Any]:
+        return similar_to(self._store, self._indexes.get(), seed, n, filters)
 
     def similarities(self, seed: Track, tracks: Sequence[Track]) -> dict[int, float]:
         """Return how much each track sounds like the seed, from 0 to 1."""
         within = _as_seed(track.id for track in tracks)
-        matches = self.library.similar(seed, len(tracks), within=within) if tracks else []
+        matches = self.similar(seed, len(tracks), Filters.of(within=within)) if tracks else []
         return {seed.id: 1} | {each.track.id: min(max(each.similarity, 0), 1) for each in matches}
 
     def path(
@@ -97,15 +123,17 @@ class Catalogue:
         """The owner's rules steer a path by the owner's ratings and skips, so only the owner's."""
         if last.id in self.recording(first):
             return [first]
-        ids = [track.id for track in within] or self.library.tracks_on_server(self.connection)
-        return self.library.path(first, last, n, rules=is_owner, within=_as_seed(ids))
+        ids = [track.id for track in within] or self._on_server()
+        filters = Filters.of(rules=is_owner, within=_as_seed(ids))
+        request = Request(seeds=[first, last], n=n, order="path", filters=filters)
+        return make_playlist(self._indexes, request)
 
     def similar_artists(self, seed: Seed, n: int) -> Iterator[Artist]:
         """Yield up to `n` other artists, the nearest first."""
-        tracks = self.library.tracks_by_id(seed.track_ids)
+        tracks = self._store.tracks.by_ids(seed.track_ids)
         names = Counter(name for track in tracks for name in track.artists)
         for name, _ in names.most_common(1):
-            for other in self.library.similar(f"artist:{name}", n):
+            for other in self.similar(f"artist:{name}", n):
                 if (artist := self._artist(other.artist)) and artist.id != seed.id:
                     yield artist
 
@@ -115,12 +143,15 @@ class Catalogue:
             self._synced = time.monotonic()
             self._sync(self.connection)
 
+    def _on_server(self) -> list[int]:
+        return self._store.server_songs.all_track_ids(self.connection.id)
+
     def _artist(self, name: str) -> Artist | None:
         """A server gives a song the id of its first artist only."""
         with suppress(SeedError):
-            tracks = self.library.seed_tracks(f"artist:{name}")
+            tracks = resolve(self._store, f"artist:{name}").anchors
             own = [t.id for t in tracks if t.artists and t.artists[0].casefold() == name.casefold()]
-            songs = self.library.server_songs(self.connection, own).values()
+            songs = self._store.server_songs.of_tracks(self.connection.id, own).values()
             found = Counter(Artist(name, song.artist, song.album) for song, *_ in songs)
             return max(found, key=found.__getitem__, default=None)
         return None

@@ -21,7 +21,7 @@ def relaying(
 ) -> Iterator[None]:
     """It never uses the owner's login: each call goes to the server with its caller's."""
     catalogue = audience.catalogue
-    with catalogue.library.server_client(catalogue.connection) as client:
+    with catalogue.client() as client:
         upstream = Upstream(client.url, client.tls)
     relay = Relay(audience, upstream, clock)
     with hosted(relay, listening, ws=partial(Tunnel, upstream)):

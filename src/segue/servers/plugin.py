@@ -141,8 +141,8 @@ class Poller:
 
     def _poll(self) -> None:
         catalogue = self._audience.catalogue
-        connection = catalogue.connection  # Once that is removed, its login is not used again.
-        self._client = self._client or catalogue.library.server_client(connection)
+        _ = catalogue.connection  # Once that is removed, its login is not used again.
+        self._client = self._client or catalogue.client()
         began, entries = self._clock(), self._client.now_playing()
         now = self._clock()
         if now - self._polled > PROMPTLY:  # Whole songs may have come and gone.

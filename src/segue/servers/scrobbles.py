@@ -7,8 +7,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
-from segue.library import Library
-from segue.library.types import Session
+from segue.radio.manager import SessionManager
+from segue.radio.session import Session
 from segue.servers.apps import Queue
 from segue.servers.catalogue import Catalogue
 from segue.track import Track
@@ -127,21 +127,21 @@ _SKIPS_REMEMBERED_DAYS = 3
 class Sitting:
     """It holds nothing itself, so it goes on after a restart."""
 
-    def __init__(self, library: Library, player: str, account: int | None) -> None:
-        self._library, self._player, self._account = library, player, account
+    def __init__(self, sessions: SessionManager, player: str, account: int | None) -> None:
+        self._sessions, self._player, self._account = sessions, player, account
 
     def find(self) -> Session | None:
-        return self._library.latest_session(self._player, self._account)
+        return self._sessions.latest(self._player, self._account)
 
     def start(self, seeds: Sequence[Track] = ()) -> Session:
         """Put a new session in place of the last. A track that is on stays on."""
         old = self.find()
-        new = self._library.listen(seeds, player=self._player, account=self._account)
+        new = self._sessions.start(seeds, player=self._player, account=self._account)
         if old:
             if track := old.track:
                 old.pass_over(track.id)  # Or it would be in the history twice.
                 new.play(track)
-            self._library.end_session(old.id)
+            self._sessions.end(old.id)
         return new
 
     def current(self, *, steered: bool) -> Session:
@@ -160,7 +160,7 @@ class Sitting:
     def skipped_lately(self) -> set[int]:
         """Return the tracks that this user has turned down in any app, and not heard out since."""
         since = time.time() - _SKIPS_REMEMBERED_DAYS * 24 * 3600
-        plays = self._library.history(last=_RECENT_PLAYS, account=self._account)
+        plays = self._sessions.history(last=_RECENT_PLAYS, account=self._account)
         verdicts = {p.track.id: p.verdict for p in plays if p.verdict and p.time > since}
         return {track_id for track_id, verdict in verdicts.items() if verdict == "skipped"}
 
@@ -186,9 +186,9 @@ class Listener:
     Hold its `lock` to use it.
     """
 
-    def __init__(self, library: Library, player: str, account: int | None) -> None:
+    def __init__(self, sessions: SessionManager, player: str, account: int | None) -> None:
         self.lock, self.account = threading.RLock(), account
-        self.sitting = Sitting(library, player, account)
+        self.sitting = Sitting(sessions, player, account)
         self.playback: Playback | None = None
         self.queue: Queue | None = None
         """What the session has handed out."""
@@ -344,13 +344,13 @@ class Audience:
         self._lock = threading.Lock()
 
     def account(self, user: str) -> int | None:
-        return self.catalogue.library.account(self.catalogue.connection.id, user)
+        return self.catalogue.sessions.account(self.catalogue.connection.id, user)
 
     def listener(self, way: str, user: str, app: str) -> Listener:
         key = way, (account := self.account(user)), (app := app[:_LONGEST_NAME])
         with self._lock:
             listener = self._listeners.get(key)
-        listener = listener or Listener(self.catalogue.library, f"{way}:{app}", account)
+        listener = listener or Listener(self.catalogue.sessions, f"{way}:{app}", account)
         with self._lock:
             listener = self._listeners.setdefault(key, listener)
             self._listeners.move_to_end(key)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Sequence
 
-from segue.library.types import Session
+from segue.radio.session import Session
 from segue.servers.apps import FEW, UNKNOWN, App, Ask, Queue
 from segue.servers.catalogue import Catalogue
 from segue.servers.scrobbles import Listener
@@ -87,9 +87,9 @@ def mix(
     """Return a one-off mix, of which nothing is stored, and the queue that it would be."""
     seeds = catalogue.anchors(ask.seed)
     # An app puts a song before its mix by itself, but not an album's or an artist's.
-    own = [] if ask.seed.is_song else [t for t in seeds if not catalogue.library.is_banned(t)]
+    own = [] if ask.seed.is_song else [t for t in seeds if not catalogue.is_banned(t)]
     tracks = admit(own)[: min(1, ask.count)]
-    radio = catalogue.library.radio(seeds)
+    radio = catalogue.sessions.radio(seeds)
     tracks += draw(
         catalogue, radio.batch, ask.count - len(tracks), admit, after=tracks, last=unwelcome
     )

@@ -1,6 +1,6 @@
 """Playlists on a server: putting them there, keeping them fresh, and sparing the user's own."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from segue.errors import EditedError, InputError, RefusedError, ServerError
 from segue.names import folded
 from segue.playlists.mixes import REDISCOVERY, Mix
 from segue.playlists.saved import SavedPlaylist
+from segue.reports import OnProgress, ignore
 from segue.servers.client.contract import Client, RemotePlaylist, Song
 from segue.servers.sync import SongFinder
 from segue.store import Store
@@ -167,7 +168,7 @@ class Uploader:
         store: Store,
         connection: Connection,
         client: Client,
-        progress: Callable[[int, int], None] = lambda done, total: None,
+        progress: OnProgress = ignore,
     ) -> None:
         self.connection, self._store, self._client = connection, store, client
         self.finder = SongFinder(store, connection, client, progress)

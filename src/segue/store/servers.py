@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from segue.store.database import Database, json_array
@@ -32,10 +32,6 @@ class Connection(NamedTuple):
 
 
 class Servers:
-    playlist_reader: Callable[[str], list[int]]
-    """From the name of a playlist on a server to track ids. `Library`, which has the clients,
-    sets it for the seeds, which lie below them."""
-
     def __init__(self, database: Database) -> None:
         self._database = database
 

@@ -10,6 +10,7 @@ from typing import Any
 from segue.errors import LibraryError, SegueError
 from segue.library import Library
 from segue.paths import replacing
+from segue.store.lock import Lock
 from segue.web.guard import stored_token
 
 _ADDRESS, _LOCK = "player.address", "player"
@@ -20,7 +21,7 @@ def announced(library: Library, address: str) -> Iterator[None]:
     """Let other commands find this server, unless the library has one or cannot be written."""
     with ExitStack() as stack:
         with suppress(LibraryError, OSError):
-            stack.enter_context(library.lock(_LOCK).hold())
+            stack.enter_context(Lock(library.folder / _LOCK).hold())
             with replacing(library.folder / _ADDRESS) as file:
                 file.write(address.encode())
             stack.callback((library.folder / _ADDRESS).unlink, missing_ok=True)
@@ -30,7 +31,7 @@ def announced(library: Library, address: str) -> Iterator[None]:
 def running_address(library: Library) -> str | None:
     """The lock dies with its server, so the token never goes to the next user of its port."""
     with suppress(FileNotFoundError):
-        if library.lock(_LOCK).is_held():
+        if Lock(library.folder / _LOCK).is_held():
             return (library.folder / _ADDRESS).read_text()
     return None
 

@@ -79,6 +79,6 @@ class _Retries:
 
 def _servers_due(library: Library) -> set[int]:
     try:
-        return {each.id for each in library.servers_due() if library.count()}
+        return {each.id for each in library.servers.due() if library.count()}
     except LibraryError:
         return set()

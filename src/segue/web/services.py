@@ -10,7 +10,8 @@ from typing import Any
 
 from segue.errors import LibraryError
 from segue.library import Library
-from segue.library.types import Map, Mix
+from segue.maps import Map
+from segue.playlists.mixes import Mix
 from segue.web.guard import Access
 from segue.web.jobs import Jobs
 from segue.web.phone import PhoneDoor
@@ -39,13 +40,13 @@ class Mapper:
             return None
         with self._lock:
             if self._read_after != (ended := self.jobs.ended):
-                self._map, self._read_after = self._library.map(), ended
+                self._map, self._read_after = self._library.browse.map(), ended
                 tracks = len(self._map.ids) if self._map else 0
                 if ended and tracks:
                     self._rest_until = time.monotonic() + _REST_DURING_SCAN + _REST_A_TRACK * tracks
-            scanning = self._library.is_scanning()
+            scanning = self._library.scanner.is_scanning()
             # A scan that only finds new tags leaves the revision alone, but changes the colours.
-            state = (self._library.revision(), self._scans.ended, scanning)
+            state = (self._library.browse.revision(), self._scans.ended, scanning)
             resting = scanning and time.monotonic() < self._rest_until
             if state != self._drawn_for and not (resting or self.jobs.busy):
                 self._drawn_for = state
@@ -65,12 +66,12 @@ class Mixer:
 
     def current(self) -> list[Mix]:
         """Return those that there are at once, and start on any that the day may lack."""
-        mixes, state = self._library.stored_mixes(), (date.today(), self._library.revision())
+        mixes, state = self._library.daily.stored(), (date.today(), self._library.browse.revision())
         with self._lock:
             if mixes and not self._made_for:  # The daily refresh sees to those of an earlier run.
                 self._made_for = state
             # They last all day, so they wait for the rest of the music that a scan is adding.
-            is_due = state != self._made_for and not self._library.is_scanning()
+            is_due = state != self._made_for and not self._library.scanner.is_scanning()
             if is_due and self._library.count():
                 self._made_for = state
                 self.jobs.submit()
@@ -98,7 +99,7 @@ class Services:
         """The paths are the library's at once, so they stay even if their scan never begins."""
         if paths:
             with suppress(LibraryError):  # The scan will say what is wrong with the library.
-                self.library.remember_folders(paths)
+                self.library.scanner.remember_folders(paths)
         self.scans.submit(paths=list(map(str, paths)), retry=retry)
 
     def rescan(self) -> None:

@@ -12,8 +12,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from segue.collection import SCAN_TIMEOUT
 from segue.errors import SegueError, on_page, reason
-from segue.library import TIMEOUT, Library
+from segue.library import Library
 from segue.track import Track
 
 # The long jobs that the page's Library section starts. `worker` runs them, and gives `report`.
@@ -31,13 +32,13 @@ def scan(
     retry: bool = False,
     changed: Sequence[str] = (),
 ) -> None:
-    while library.is_scanning():  # By another process, such as a command in a terminal.
+    while library.scanner.is_scanning():  # By another process, such as a command in a terminal.
         time.sleep(_REPORT_SECONDS)
     lost, known = _missing(library), library.count() + library.count(missing=True)
     if changed:
         found = library.catch_up(changed, _progress(report))
     else:
-        timeout = _RETRY_TIMEOUT if retry else TIMEOUT
+        timeout = _RETRY_TIMEOUT if retry else SCAN_TIMEOUT
         found = library.add(paths, retry=retry, timeout=timeout, progress=_progress(report))
     missing = _missing(library)
     tally = {
@@ -65,7 +66,7 @@ def sync(library: Library, report: Report, server: int) -> None:
 
 
 def _missing(library: Library) -> set[int]:
-    return set(library.missing_ids())
+    return set(library.browse.missing_ids())
 
 
 def _copy(track: Track) -> dict[str, Any]:
@@ -96,7 +97,7 @@ _REPORTS = os.dup(sys.stdout.fileno())
 
 
 def draw(library: Library, afresh: bool) -> None:
-    library.draw_map(afresh=afresh)
+    library.browse.draw_map(afresh=afresh)
 
 
 def mix(library: Library) -> None:

@@ -8,6 +8,7 @@ import pytest
 import segue
 from segue.analysis.methods import method_named
 from segue.store.index_files import IndexFiles
+from segue.store.lock import Lock
 from tests.music import song, write
 
 
@@ -80,7 +81,7 @@ def test_damage_is_not_carried_into_a_longer_index(scanned, new, name, kept):
 
 def test_while_another_process_writes_the_files_are_left_alone(scanned, new):
     before = [file.read_bytes() for file in sorted(scanned.folder.glob("*.index"))]
-    with scanned.lock("index").hold():
+    with Lock(scanned.folder / "index.lock").hold():
         scanned.add([new])
         assert len(scanned.similar(new, 20)) == 12
     assert [file.read_bytes() for file in sorted(scanned.folder.glob("*.index"))] == before

@@ -32,4 +32,4 @@ def write_album(folder, named="live.flac", first=50):
 def album(scanned, songs):
     write_album(songs / "live")
     scanned.add()
-    return scanned.tracks_at(songs / "live/live.flac")
+    return scanned.browse.tracks_at(songs / "live/live.flac")

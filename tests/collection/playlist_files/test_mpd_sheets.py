@@ -146,6 +146,6 @@ def test_a_copy_stands_for_a_track_that_mpd_cannot_name(music, empty_library, tm
     mended.write_text(sheet(), "utf-8")
     empty_library.add(tmp_path / "music")
     data = empty_library.export(
-        empty_library.tracks_at(tmp_path / "music/a/disc.flac"), player="mpd"
+        empty_library.browse.tracks_at(tmp_path / "music/a/disc.flac"), player="mpd"
     )
     assert data.decode().splitlines()[2::2] == [f"{mended}/track000{n}" for n in (1, 2)]

@@ -7,7 +7,6 @@ import pytest
 
 from segue.errors import InputError
 from segue.mpd.client import Client, MpdError, RefusedError
-from segue.mpd.stickers import import_stickers
 from tests.collection.playlist_files.albums import album, write_album
 from tests.mpd_server import SILENT, running_mpd
 from tests.music import song, write
@@ -72,7 +71,7 @@ def test_cue_tracks(start, scanned, songs, album, tmp_path):
     write_album(songs / "odd", named="live.wav", first=60)
     scanned.add()
     server, told = start(f'sticker_file "{tmp_path}/stickers"'), []
-    tracks = [album[1], scanned.tracks_at(songs / "odd/live.flac")[1]]
+    tracks = [album[1], scanned.browse.tracks_at(songs / "odd/live.flac")[1]]
     scanned.queue_in_mpd(tracks)
     assert [(each["file"], each["range"]) for each in server.client.playlistinfo()] == [
         ("live/live.cue/track0002", "12.000-24.000"),
@@ -82,7 +81,7 @@ def test_cue_tracks(start, scanned, songs, album, tmp_path):
     assert stored(server) == {"mix": ["live/live.cue/track0002"]}
     assert "cannot hold a part of a file" in told[0]
     server.client.sticker_set("song", "live/live.cue/track0002", "rating", 8)
-    import_stickers(scanned)
+    scanned.mpd.import_stickers()
     assert [t.rating for t in scanned.tracks_by_id(t.id for t in album)] == [None, 4, None]
 
 

@@ -124,7 +124,7 @@ def test_ratings_follow_the_recording_and_the_latest_holds(scanned, songs, tmp_p
     (tmp_path / "b.csv").write_text("path,rating\nother.mp3,3")
     with pytest.raises(InputError, match=r"first row is other\.mp3"):
         scanned.import_ratings(tmp_path / "b.csv")
-    scanned.remove_ratings(tmp_path / "b.csv")
+    scanned.browse.remove_ratings(tmp_path / "b.csv")
     assert scanned.track("dance1").rating == 2
 
 

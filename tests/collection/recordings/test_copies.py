@@ -151,7 +151,7 @@ def test_a_ban_is_lifted_through_any_copy(scanned, songs):
     scanned.add(copy := write(songs / "copy.mp3", song("organ", 1)))
     scanned.never(copy)
     assert names(scanned.never_tracks()) == ["organ/1.flac"]
-    assert len(scanned.random_tracks(99)) == 11
+    assert len(scanned.browse.random_tracks(99)) == 11
     scanned.never(songs / "organ/1.flac", False)
     assert scanned.never_tracks() == []
 

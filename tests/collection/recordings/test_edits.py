@@ -69,7 +69,11 @@ def test_what_a_scan_had_no_time_to_hear_is_heard_when_it_matters(
         ]
     elif ask == "never":
         empty_library.never(copy)
-        assert [empty_library.is_banned(t) for t in empty_library.tracks()] == [True, False, True]
+        assert [empty_library.browse.is_banned(t) for t in empty_library.tracks()] == [
+            True,
+            False,
+            True,
+        ]
     else:
         with pytest.raises(LookupError, match="2 tracks"):
             empty_library.track("band song")
@@ -160,7 +164,7 @@ def test_a_ban_stays_with_its_version_through_a_conversion(empty_library, tmp_pa
     for path in originals:
         path.unlink()
     empty_library.add()
-    empty_library.forgetting([], missing=True).carry_out()
+    empty_library.removing([], missing=True).carry_out()
     assert [track.path.name for track in empty_library.never_tracks()] == [f"{banned}.mp3"]
 
 

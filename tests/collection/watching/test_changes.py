@@ -198,7 +198,7 @@ def test_an_unplugged_drive_loses_nothing(scanned, songs, workers, tmp_path):
 def test_another_scan_only_delays(scanned, songs):
     write(songs / "new.flac", song(seed=9))
     waiting = threading.Thread(target=scanned.catch_up, args=[[songs]])
-    with scanned.lock("scan").hold():
+    with scanned.scanner.lock.hold():
         waiting.start()
         waiting.join(1.5)  # Longer than `add` would wait.
         assert (waiting.is_alive(), scanned.count()) == (True, 12)

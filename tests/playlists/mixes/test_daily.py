@@ -9,8 +9,8 @@ import pytest
 
 import segue
 from segue.errors import EmptyLibraryError, InputError
-from segue.library.types import Rating
 from segue.store.mixes import DAYS_KEPT
+from segue.store.ratings import Rating
 from tests.music import song, write
 
 DAY = date(2027, 1, 31)
@@ -85,7 +85,7 @@ def test_liked_tracks_come_more_often_and_disliked_ones_never(shelf, monkeypatch
     ids = [shelf.track(f"organ{number}").id for number in range(16)]
     liked, disliked, heard, unheard = ids[::4], ids[1::4], ids[2::4], ids[3::4]
     stars = dict.fromkeys(liked, 5) | dict.fromkeys(disliked, 2) | dict.fromkeys(heard, 3)
-    shelf.set_ratings("t", {id: Rating(each, 1, NOON) for id, each in stars.items()})
+    shelf.browse.set_ratings("t", {id: Rating(each, 1, NOON) for id, each in stars.items()})
     played = [track.id for mixes in days(shelf, 30) for mix in mixes for track in mix]
     times = [sum(map(played.count, group)) for group in (liked, unheard, heard, disliked)]
     assert times[0] > times[1] > times[2] > times[3] == 0
@@ -101,7 +101,7 @@ def test_rediscovery_holds_what_is_liked_and_long_unplayed(shelf):
         "organ2": Rating(5, 3, recent),
         "organ3": Rating(1, 3, old),
     }
-    shelf.set_ratings("t", {shelf.track(title).id: each for title, each in ratings.items()})
+    shelf.browse.set_ratings("t", {shelf.track(title).id: each for title, each in ratings.items()})
     last = shelf.mixes(day=DAY)[-1]
     assert (last.name, {t.title for t in last}) == ("Rediscovery", {"organ1", "dance1", "dance2"})
 
@@ -134,7 +134,7 @@ def test_a_library_that_cannot_be_written_still_answers(shelf):
 
 
 def test_to_be_in_a_mix_is_not_history(shelf):
-    assert shelf.forgetting([shelf.mixes()[0][0]]).history == 0
+    assert shelf.removing([shelf.mixes()[0][0]]).history == 0
 
 
 def test_old_days_go_but_never_today(scanned):

@@ -32,8 +32,8 @@ def test_the_folder_is_remembered_with_its_options(shelf, music, tmp_path):
     assert len(expected) == 2
     shutil.rmtree(folder)
     assert shelf.refresh_all() == [f"The mixes were not written: there is no folder {folder}."]
-    shelf.forget_mix_folder()
-    assert (shelf.refresh_all(), shelf.mix_folder()) == ([], None)
+    shelf.daily.forget_folder()
+    assert (shelf.refresh_all(), shelf.daily.folder()) == ([], None)
 
 
 def test_only_its_own_unedited_files_are_replaced_or_removed(shelf, tmp_path):
@@ -72,4 +72,4 @@ def test_a_bad_choice_is_not_remembered(shelf, tmp_path):
     for folder, how in ("file", {}), ("a", {"format": "wpl"}), ("a", {"relative_to": "/nowhere"}):
         with pytest.raises(InputError):
             shelf.export_mixes(tmp_path / folder, **how)
-    assert shelf.mix_folder() is None
+    assert shelf.daily.folder() is None

@@ -18,7 +18,7 @@ def entries(playlist):
 
 
 def names(library):
-    return [summary.name for summary in library.playlist_summaries()]
+    return [summary.name for summary in library.saved.summaries()]
 
 
 def days_later(monkeypatch, days):
@@ -38,11 +38,11 @@ def days_later(monkeypatch, days):
     ],
 )
 def test_a_draft_is_named_for_what_it_asks(shelf, seeds, options, name):
-    assert shelf.draft_playlist(shelf.playlist(seeds, 4, **options)).name == name
+    assert shelf.saved.draft(shelf.playlist(seeds, 4, **options)).name == name
 
 
 def test_a_draft_becomes_a_saved_playlist_under_the_same_id(shelf):
-    draft = shelf.draft_playlist(shelf.playlist("organ1", 5))
+    draft = shelf.saved.draft(shelf.playlist("organ1", 5))
     assert shelf.saved_playlists() == []
     shelf.rename_playlist(draft.details.id, "Sunday")
     saved = shelf.saved_playlist("sunday")
@@ -50,95 +50,95 @@ def test_a_draft_becomes_a_saved_playlist_under_the_same_id(shelf):
 
 
 def test_saving_under_a_taken_name_leaves_nothing_behind(shelf):
-    kept = shelf.draft_playlist(shelf.tracks()[:3], "Mine", save=True)
+    kept = shelf.saved.draft(shelf.tracks()[:3], "Mine", save=True)
     with pytest.raises(InputError, match="already"):
-        shelf.draft_playlist(shelf.tracks()[3:5], "mine", save=True)
+        shelf.saved.draft(shelf.tracks()[3:5], "mine", save=True)
     assert names(shelf) == ["Mine"]
     assert shelf.saved_playlist("Mine") == kept
 
 
 def test_the_same_draft_serves_again_until_it_is_edited(shelf):
-    first, again = (shelf.draft_playlist(shelf.playlist("organ1", 5)) for _ in range(2))
+    first, again = (shelf.saved.draft(shelf.playlist("organ1", 5)) for _ in range(2))
     assert entries(again) == entries(first)
-    edited = shelf.remove_entry(first.details.id, entries(first)[1])
-    assert shelf.draft_playlist(shelf.playlist("organ1", 5)).details.id != first.details.id
+    edited = shelf.saved.remove_entry(first.details.id, entries(first)[1])
+    assert shelf.saved.draft(shelf.playlist("organ1", 5)).details.id != first.details.id
     assert shelf.saved_playlist(first.details.id) == edited
 
 
 def test_only_drafts_that_nobody_touched_are_cleared_away(shelf, monkeypatch):
     tracks = shelf.tracks()[:4]
     fates = "old", "played", "cut", "moved", "named"
-    made = {name: shelf.draft_playlist(tracks, name) for name in fates}
+    made = {name: shelf.saved.draft(tracks, name) for name in fates}
     shelf.remove_from_playlist(made["cut"].details.id, [1])
     shelf.move_in_playlist(made["moved"].details.id, 1, 2)
     shelf.rename_playlist(made["named"].details.id, "named")
     days_later(monkeypatch, 29)
-    shelf.listen_in_order(made["played"].details.id)
-    shelf.draft_playlist(tracks, "recent")
+    shelf.sessions.listen_in_order(made["played"].details.id)
+    shelf.saved.draft(tracks, "recent")
     assert "old" in names(shelf)
     days_later(monkeypatch, 2)
-    shelf.draft_playlist(tracks, "new")
+    shelf.saved.draft(tracks, "new")
     assert names(shelf) == ["named", "new", "recent", "moved", "cut", "played"]
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(st.integers(0, 5), st.none() | st.integers(0, 5), st.booleans())))
 def test_edits_from_a_stale_view_hit_their_own_entries_and_can_be_undone(shelf, edits):
-    original = shelf.draft_playlist(shelf.tracks()[:3] * 2, str(time.time_ns()))
+    original = shelf.saved.draft(shelf.tracks()[:3] * 2, str(time.time_ns()))
     key, seen, now = original.details.id, entries(original), original
     expected = list(seen)
     for which, beside, after in edits[:15]:
         entry = seen[which]
         if beside is None:
-            now = shelf.remove_entry(key, entry)
+            now = shelf.saved.remove_entry(key, entry)
             expected = [each for each in expected if each != entry]
         elif not {entry, seen[beside]} <= set(expected):
             with pytest.raises(StaleError):
-                shelf.move_entry(key, entry, seen[beside], after=after)
+                shelf.saved.move_entry(key, entry, seen[beside], after=after)
         elif beside != which:
-            now = shelf.move_entry(key, entry, seen[beside], after=after)
+            now = shelf.saved.move_entry(key, entry, seen[beside], after=after)
             expected.remove(entry)
             expected.insert(expected.index(seen[beside]) + after, entry)
         assert entries(now) == expected
     while now.details.last_change:
-        now = shelf.undo_in_playlist(key, now.details.last_change.id)
+        now = shelf.saved.undo(key, now.details.last_change.id)
     assert (now.details.rows, now.details.removed) == (original.details.rows, 0)
 
 
 def test_undo_takes_back_only_the_change_that_was_seen(shelf):
-    draft = shelf.draft_playlist(shelf.playlist("organ1", 5))
-    seen = shelf.remove_entry(draft.details.id, entries(draft)[0]).details.last_change
+    draft = shelf.saved.draft(shelf.playlist("organ1", 5))
+    seen = shelf.saved.remove_entry(draft.details.id, entries(draft)[0]).details.last_change
     assert seen.label == "removing “organ1”"
     later = shelf.add_to_playlist(draft.details.id, "dance1")
     with pytest.raises(StaleError):
-        shelf.undo_in_playlist(draft.details.id, seen.id)
+        shelf.saved.undo(draft.details.id, seen.id)
     assert shelf.saved_playlist(draft.details.id) == later
 
 
 def test_another_request_keeps_hand_edits_and_can_be_undone(shelf):
-    key = (draft := shelf.draft_playlist(shelf.playlist("organ1", 6))).details.id
+    key = (draft := shelf.saved.draft(shelf.playlist("organ1", 6))).details.id
     shelf.remove_from_playlist(key, [2])
     edited = shelf.add_to_playlist(key, "dance1", at=2)
-    revised = shelf.revise_playlist(key, ["organ1", "organ2"], n=14, genre="baroque")
+    revised = shelf.saved.revise(key, ["organ1", "organ2"], n=14, genre="baroque")
     assert (revised.name, len(revised)) == ("Like organ1 and organ2", 15)
     assert entries(revised)[:2] == entries(edited)[:2]
     assert draft[1].title == "organ2" or draft[1].id not in ids(revised)
     assert revised.notice == "Kept in spite of the filters, as your own choice: “dance1”."
-    undone = shelf.undo_in_playlist(key, revised.details.last_change.id)
+    undone = shelf.saved.undo(key, revised.details.last_change.id)
     assert (undone, undone.name, undone.request) == (edited, edited.name, edited.request)
 
 
 def test_a_removed_song_returns_when_it_is_made_a_seed(shelf):
-    draft = shelf.draft_playlist(shelf.playlist("organ1", 6))
+    draft = shelf.saved.draft(shelf.playlist("organ1", 6))
     shelf.remove_from_playlist(draft.details.id, [2])
-    assert shelf.revise_playlist(draft.details.id, draft[1], n=3)[0] == draft[1]
+    assert shelf.saved.revise(draft.details.id, draft[1], n=3)[0] == draft[1]
 
 
 def test_a_list_that_was_a_draft_keeps_its_tracks_from_day_to_day(shelf, monkeypatch):
     with monkeypatch.context() as then:
         days_later(then, -2)
-        still, daily = (shelf.draft_playlist(shelf.playlist([], 9), n, save=True) for n in "ab")
-    shelf.set_playlist_daily("b", True)
+        still, daily = (shelf.saved.draft(shelf.playlist([], 9), n, save=True) for n in "ab")
+    shelf.saved.set_daily("b", True)
     assert shelf.refresh_all() == []
     assert shelf.saved_playlist("a") == still
     assert shelf.saved_playlist("b") != daily
@@ -147,7 +147,7 @@ def test_a_list_that_was_a_draft_keeps_its_tracks_from_day_to_day(shelf, monkeyp
 def test_a_mix_is_read_by_its_id_and_never_changed(shelf):
     mix = shelf.mixes()[0]
     assert ids(shelf.saved_playlist(mix.id)) == ids(mix)
-    assert [each.id for each in shelf.stored_mixes()] == [each.id for each in shelf.mixes()]
+    assert [each.id for each in shelf.daily.stored()] == [each.id for each in shelf.mixes()]
     for change in (
         lambda: shelf.remove_from_playlist(mix.id, [1]),
         lambda: shelf.rename_playlist(mix.id, "x"),
@@ -160,7 +160,7 @@ def test_a_mix_is_read_by_its_id_and_never_changed(shelf):
 
 
 def test_rows_say_why_they_do_not_play(shelf):
-    draft = shelf.draft_playlist(shelf.tracks()[:3])
+    draft = shelf.saved.draft(shelf.tracks()[:3])
     shelf.never(draft[1])
     rows = shelf.saved_playlist(draft.details.id).details.rows
     assert [row.left_out for row in rows] == [None, "banned", None]
@@ -171,7 +171,7 @@ def test_a_track_added_in_an_exported_file_gets_an_id_when_the_list_is_opened(sh
     shelf.export(shelf.save_playlist("x", [first, second]), tmp_path / "x.m3u")
     with open(tmp_path / "x.m3u", "a") as file:
         print(third.path, file=file)
-    assert shelf.remove_entry("x", entries(shelf.open_playlist("x"))[2]) == [first, second]
+    assert shelf.saved.remove_entry("x", entries(shelf.saved.open("x"))[2]) == [first, second]
 
 
 def test_a_path_stays_away(shelf):

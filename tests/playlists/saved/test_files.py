@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from segue.errors import EditedError
-from segue.library.types import SavedPlaylist
+from segue.playlists.saved import SavedPlaylist
 
 
 def lines(file):

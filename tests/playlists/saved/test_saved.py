@@ -87,7 +87,7 @@ def test_the_seed_can_be_moved_or_removed(shelf):
 
 def test_a_removed_track_that_is_added_again_stays(shelf):
     first = shelf.save_playlist("a", shelf.playlist("organ0", 4))
-    shelf.remove_from_playlist("a", shelf.positions_in_playlist("a", first[1]))
+    shelf.remove_from_playlist("a", shelf.saved.positions("a", first[1]))
     assert shelf.add_to_playlist("a", first[1]).details.removed == 0
     assert first[1] in shelf.refresh_playlist("a")
 
@@ -119,7 +119,7 @@ def test_saving_over_a_name_never_loses_edits(shelf):
 
 
 def test_a_list_made_by_hand_keeps_its_tracks(shelf):
-    tracks = shelf.listed_tracks(["dance1", "organ2", "dance1"])
+    tracks = shelf.browse.listed_tracks(["dance1", "organ2", "dance1"])
     shelf.save_playlist("a", tracks)
     assert shelf.refresh_playlist("a", forget_edits=True) == tracks
     with pytest.raises(EditedError):
@@ -127,7 +127,7 @@ def test_a_list_made_by_hand_keeps_its_tracks(shelf):
 
 
 def test_banned_and_missing_tracks_do_not_play_until_they_are_back(scanned, songs, tmp_path):
-    tracks = scanned.listed_tracks(["dance1", "organ2", "plucked3"])
+    tracks = scanned.browse.listed_tracks(["dance1", "organ2", "plucked3"])
     scanned.save_playlist("a", tracks)
     scanned.never("dance1")
     shutil.move(songs / "organ", tmp_path / "away")
@@ -153,7 +153,7 @@ def test_seeds_and_edits_outlast_a_conversion(scanned, songs, spelling):
     scanned.add()
     expected = [songs / "organ/0.mp3", songs / "dance/1.mp3"]
     assert [track.path for track in scanned.saved_playlist("a")[::3]] == expected
-    assert scanned.forgetting([], missing=True).carry_out() == 2
+    assert scanned.removing([], missing=True).carry_out() == 2
     assert [track.path for track in scanned.refresh_playlist("a")[::3]] == expected
 
 

@@ -6,9 +6,7 @@ from contextlib import contextmanager
 
 import httpx
 
-from segue.servers.catalogue import Catalogue
 from segue.servers.endpoints import relaying
-from segue.servers.scrobbles import Audience
 from tests.servers.real import USERS
 
 
@@ -30,7 +28,7 @@ class Front:
         self.forget()
 
     def forget(self):
-        self.audience = Audience(Catalogue(self.library, self.library.connection(), self._sync))
+        self.audience = self.library.servers.apps(None, self.library.sessions, self._sync)
 
     @contextmanager
     def listening(self, start=relaying, *arguments):

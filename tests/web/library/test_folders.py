@@ -36,7 +36,7 @@ def test_a_folder_added_during_a_scan_is_shown_and_survives_stop(site, tmp_path)
     more = write(tmp_path / "more" / "a.flac", song("dance", 9)).parent
     page = in_library(site, DESKTOP)
     row = page.locator("#folders li", has_text=str(more))
-    with Library(site.folder) as library, library.lock("scan").hold():  # Scans wait for this.
+    with Library(site.folder) as library, library.scanner.lock.hold():  # Scans wait for this.
         press(button(page, "Rescan"))
         expect(page.locator("#progress")).to_be_visible()
         page.locator("#library-view").get_by_label("Music folder").fill(str(more))
@@ -106,7 +106,7 @@ def test_a_folder_is_removed_in_every_tab_even_during_a_scan(site, twelve_songs)
     (tab := site.second_tab(page)).goto(f"{site.address}#library")
     expect(tab.locator("#folders li")).to_have_count(1)
     dialog = page.get_by_role("dialog")
-    with Library(site.folder) as library, library.lock("scan").hold():
+    with Library(site.folder) as library, library.scanner.lock.hold():
         press(button(page, "Rescan"))
         expect(page.locator("#progress")).to_be_visible()
         press(button(page, f"Remove {twelve_songs}"))
@@ -144,7 +144,7 @@ def test_nothing_goes_if_more_would_than_was_shown(api, filled, twelve_songs):
 
 def test_a_folder_with_an_odd_name_is_removed_by_its_uri(api, empty_library, tmp_path):
     (folder := tmp_path / os.fsdecode(b"caf\xe9 %41 '")).mkdir()
-    empty_library.remember_folders([folder])
+    empty_library.scanner.remember_folders([folder])
     [listed] = api.get("folders").json()
     assert listed["problem"] is None
     api.post("removals", json={"folder": listed["uri"], "tracks": 0, "history": 0})
@@ -154,7 +154,7 @@ def test_a_folder_with_an_odd_name_is_removed_by_its_uri(api, empty_library, tmp
 def test_scans_in_a_row_add_up_and_a_move_is_no_loss(api, scanned, songs):
     (songs / "organ").rename(songs / "pipes")
     (songs / "dance" / "0.flac").unlink()
-    with scanned.lock("scan").hold():
+    with scanned.scanner.lock.hold():
         for folder in ("dance", ""):
             api.post("scan", json={"paths": [str(songs / folder)]}).raise_for_status()
     eventually(lambda: not api.get("status").json()["scan"]["running"])

@@ -4,7 +4,7 @@ import typer
 
 from segue.cli.adding import add_music, add_quietly
 from segue.cli.options import MethodOption, new_app, open_library
-from segue.library import TIMEOUT
+from segue.collection import SCAN_TIMEOUT
 
 app = new_app()
 
@@ -31,7 +31,7 @@ def add(
     timeout: Annotated[
         float,
         typer.Option(metavar="SECONDS", help="Time for a file, plus a second a megabyte."),
-    ] = TIMEOUT,
+    ] = SCAN_TIMEOUT,
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Analyse on this Dask scheduler.")
     ] = None,

@@ -9,17 +9,13 @@ from segue.cli.adding import add_music
 from segue.cli.options import JsonOption, MethodOption, new_app, open_library
 from segue.cli.output import print_json, print_lines, print_table, progress_bar, tell
 from segue.errors import InputError
-from segue.library import DEFAULT_STRATEGY, Library
-from segue.library.types import (
-    PLAYLIST,
-    STRATEGIES,
-    TOO_FEW,
-    Evaluation,
-    Scores,
-    Skips,
-    strategy_named,
-)
+from segue.library import Library
 from segue.paths import replacing
+from segue.radio.evaluation import Evaluation
+from segue.radio.evaluation.retrieval import Scores
+from segue.radio.evaluation.simulation import PLAYLIST, TOO_FEW, Skips
+from segue.radio.strategies import STRATEGIES, strategy_named
+from segue.selection.request import DEFAULT_STRATEGY
 
 app = new_app()
 
@@ -94,7 +90,7 @@ def evaluate(
 
 
 def _analysed(library: Library, source: Path | None, methods: Sequence[str]) -> Evaluation:
-    evaluation = library.evaluation(source)
+    evaluation = library.browse.evaluation(source)
     for method in methods if source else ():
         add_music(library, evaluation.music, method)
     return evaluation

@@ -23,7 +23,7 @@ def list_folders(context: typer.Context, json: JsonOption = False) -> None:
     """List the folders."""
     library = open_library(context)
     found = [
-        (path, len(set(library.track_ids(path))), excluded)
+        (path, len(set(library.browse.track_ids(path))), excluded)
         for path, excluded in library.folders().items()
     ]
     if json:

@@ -24,4 +24,4 @@ def forget(
     """Remove tracks from the library, with their history. The music is not touched."""
     if not (targets or missing):
         raise InputError("Say what to forget: a track, a folder, or --missing.")
-    carry_out(open_library(context).forgetting(targets or [], missing=missing), yes=yes)
+    carry_out(open_library(context).removing(targets or [], missing=missing), yes=yes)

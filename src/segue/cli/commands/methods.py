@@ -1,8 +1,8 @@
 import typer
 
+from segue.analysis.methods import method_named
 from segue.cli.options import new_app, open_library
 from segue.cli.output import print_table
-from segue.library import method_named
 
 app = new_app()
 

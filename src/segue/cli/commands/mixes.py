@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,7 +10,7 @@ from segue.errors import InputError
 from segue.text import clock
 
 if TYPE_CHECKING:
-    from segue.library.types import Mix
+    from segue.playlists.mixes import Mix
 
 app = new_app()
 
@@ -52,7 +52,12 @@ def mixes(
     ] = False,
 ) -> None:
     """Make today's mixes: one for each kind of music that you have, and one for rediscovery."""
-    how = {"format": format, "relative_to": relative_to, "prefix": prefix, "player": player}
+    how: dict[str, Any] = {
+        "format": format,
+        "relative_to": relative_to,
+        "prefix": prefix,
+        "player": player,
+    }
     if context.invoked_subcommand:
         if any([n, day, output, json, relative, upload, *how.values()]):
             raise InputError(f"Give the options after: segue mixes {context.invoked_subcommand}")
@@ -66,7 +71,7 @@ def mixes(
         notices = library.export_mixes(output, n, day, relative=relative, **how)
     else:
         notices = (
-            library.refresh_mixes() if (n, day) == (None, None) and library.mix_folder() else []
+            library.daily.refresh() if (n, day) == (None, None) and library.daily.folder() else []
         )
     _show(library.mixes(n, day), json=json)
     for notice in notices:
@@ -103,7 +108,7 @@ def export(
 @app.command()
 def detach(context: typer.Context) -> None:
     """Stop writing the mixes to their folder. The files stay."""
-    open_library(context).forget_mix_folder()
+    open_library(context).daily.forget_folder()
 
 
 def _show(found: "list[Mix]", *, json: bool) -> None:

@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
+from segue.analysis.methods import MODEL_METHOD
 from segue.cli.options import new_app, open_library
 from segue.cli.output import print_table, progress_bar, tell
-from segue.library import MODEL_METHOD
 
 app = new_app()
 

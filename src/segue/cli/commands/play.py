@@ -84,7 +84,7 @@ class _Meaning(NamedTuple):
 def _meaning(library: Library, what: str | None, *, strict: bool) -> _Meaning:
     """Music that cannot be reached is no reason to keep the player shut."""
     if what and _is_folder(library, what):
-        state = library.folder_state(what)
+        state = library.browse.folder_state(what)
         if not state.problem:
             return _Meaning(folder=state.path)
         return _Meaning(notice=f"The folder {state.path} {state.problem}")
@@ -108,9 +108,9 @@ def _is_folder(library: Library, what: str) -> bool:
 def _seed_ids(library: Library, seed: str) -> list[int]:
     """The server plays only tracks of the library, so a file from outside is added first."""
     path = absolute(seed)
-    if os.path.isfile(path) and not library.tracks_at(path) and _is_outside(library, path):
+    if os.path.isfile(path) and not library.browse.tracks_at(path) and _is_outside(library, path):
         add_music(library, [path], None)
-    tracks = library.seed_tracks(seed)
+    tracks = library.browse.seed_tracks(seed)
     if not (ids := [track.id for track in tracks if track.id]):
         raise SegueError(f"Cannot play {tracks[0].path}: it could not be analysed.")
     return ids
@@ -118,7 +118,7 @@ def _seed_ids(library: Library, seed: str) -> list[int]:
 
 def _is_outside(library: Library, path: Path) -> bool:
     """A playlist is not, and neither is a copy of a file that the library can play."""
-    first = library.seed_tracks(path)[0]
+    first = library.browse.seed_tracks(path)[0]
     return first.path == path and all(track.missing for track in library.tracks_by_id([first.id]))
 
 

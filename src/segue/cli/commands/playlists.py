@@ -13,7 +13,7 @@ from segue.library import Library
 from segue.text import clock, count
 
 if TYPE_CHECKING:
-    from segue.library.types import SavedPlaylist
+    from segue.playlists.saved import SavedPlaylist
 
 app = new_app()
 
@@ -103,7 +103,7 @@ def refresh(
             typer.confirm("Write over it?", abort=True, err=True)
             playlist = library.refresh_playlist(name, overwrite=True, forget_edits=forget_edits)
         _report(playlist)
-        for notice in library.refresh_uploads(playlist):
+        for notice in library.servers.refresh_uploads(playlist):
             tell(notice)
 
 
@@ -115,7 +115,7 @@ def create(
 ) -> None:
     """Save just these tracks, or none yet, as a playlist that a refresh does not change."""
     library = open_library(context)
-    _report(library.save_playlist(name, library.listed_tracks(seeds or ())))
+    _report(library.save_playlist(name, library.browse.listed_tracks(seeds or ())))
 
 
 @app.command()
@@ -180,7 +180,7 @@ def delete(context: typer.Context, name: Name, yes: Yes = False) -> None:
 def _positions(library: Library, name: str, text: str) -> list[int]:
     if text.isdecimal() and len(text) < 10:
         return [int(text)]
-    return library.positions_in_playlist(name, text)
+    return library.saved.positions(name, text)
 
 
 def _report(playlist: "SavedPlaylist") -> None:

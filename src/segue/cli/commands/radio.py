@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from segue.analysis.methods import METHODS
 from segue.cli.options import (
     UnlikeOption,
     WeightOption,
@@ -15,8 +16,7 @@ from segue.cli.options import (
 )
 from segue.cli.output import print_lines, tell
 from segue.errors import InputError
-from segue.library import METHODS
-from segue.library.types import STRATEGIES
+from segue.radio.strategies import STRATEGIES
 
 app = new_app()
 
@@ -58,13 +58,10 @@ def radio(
     """Play an endless radio in MPD. Listening is a yes, and Next is a no."""
     if not mpd:
         raise InputError("Say where to play: add --mpd, or use the browser with: segue play")
-    from segue.mpd.radio import Player
-
     library = open_library(context)
     for notice in library.check_filters(**filters):
         tell(notice)
-    player = Player(
-        library,
+    player = library.mpd.radio(
         seeds or [],
         lambda line: print_lines([line]),
         music_dir=music_dir,

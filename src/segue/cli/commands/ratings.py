@@ -19,7 +19,7 @@ def ratings(context: typer.Context) -> None:
     """List where ratings and play counts came from, or import some. Tags are read by scans."""
     if context.invoked_subcommand:
         return
-    if sources := open_library(context).rating_sources():
+    if sources := open_library(context).browse.rating_sources():
         print_table([(count(tracks, "track"), source) for source, tracks in sources.items()], ">")
     else:
         tell("None have been imported. Import some with: segue ratings import FILE")
@@ -47,9 +47,7 @@ def import_ratings(
         note = f" Took {result.scale:g} for five stars." if result.scale and not scale else ""
         _tell_of(result.tracks, result.unmatched, note)
     else:
-        from segue.mpd.stickers import import_stickers
-
-        _tell_of(*import_stickers(open_library(context), music_dir=music_dir))
+        _tell_of(*open_library(context).mpd.import_stickers(music_dir=music_dir))
 
 
 def _tell_of(tracks: int, unmatched: Sequence[str], note: str = "") -> None:
@@ -64,4 +62,4 @@ def remove(
     context: typer.Context, source: Annotated[str, typer.Argument(metavar="SOURCE")]
 ) -> None:
     """Forget all that came from a source."""
-    open_library(context).remove_ratings(source)
+    open_library(context).browse.remove_ratings(source)

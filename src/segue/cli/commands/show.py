@@ -21,10 +21,10 @@ def show(
     """Show what is known of a track, or with --method moc, its model as the paper prints it."""
     library = open_library(context)
     track = library.track(seed)
-    model = library.model(track, method) if method else ""
+    model = library.browse.model(track, method) if method else ""
     copies = [path for path in library.paths(track) if path != track.path]
     others = [copy for copy in library.copies(track) if copy.id != track.id]
-    methods = library.methods_of(track)
+    methods = library.browse.methods_of(track)
     if json:
         print_json(
             [track.as_dict() | {"copies": copies, "methods": methods, "model": model or None}]

@@ -13,7 +13,7 @@ from segue.cli.options import (
     open_library,
     weights_in,
 )
-from segue.library import FILTER_OPTIONS
+from segue.selection.filters import FILTER_OPTIONS
 
 app = new_app()
 

@@ -22,7 +22,7 @@ def sync(
 ) -> None:
     """Match a media server's songs to tracks, and bring in its stars, ratings and play counts."""
     library, reports, failures = open_library(context), [], []
-    for connection in (url is None and library.connections()) or [library.connection(url)]:
+    for connection in (url is None and library.connections()) or [library.servers.connection(url)]:
         try:
             with progress_bar("Syncing") as progress:
                 reports.append(report := library.sync(connection, progress=progress))

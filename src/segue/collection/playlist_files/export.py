@@ -2,17 +2,19 @@
 
 import os
 import stat
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TypedDict
 
 from segue.analysis.audio.extensions import AUDIO, SHEET, extension
 from segue.collection.playlist_files.entries import MPV_NAME, Entry, Listing, Located, spelled
 from segue.collection.playlist_files.formats import FORMATS
 from segue.collection.playlist_files.locations import MPD_NAME, Locator, UnplayableError
 from segue.collection.playlist_files.path_style import PathStyle, as_uri, is_address
-from segue.collection.playlist_files.reader import PathLike, is_binary, named_path
+from segue.collection.playlist_files.reader import is_binary, named_path
 from segue.errors import InputError, advised, reason
-from segue.paths import replacing
+from segue.paths import PathLike, replacing
+from segue.reports import Tell
 from segue.store import Store
 from segue.track import Track
 
@@ -85,6 +87,18 @@ class Carried:
 PLAYERS = ("vlc", "mpv", "mpd")
 
 
+class ExportOptions(TypedDict, total=False):
+    """The keywords of `Export`."""
+
+    format: str | None
+    relative: bool
+    relative_to: PathLike | None
+    prefix: str | None
+    player: str | None
+    as_written: bool
+    tell: Tell | None
+
+
 class Export:
     """Choices that are checked at once, so that a bad one is refused before any long work.
 
@@ -104,7 +118,7 @@ class Export:
         prefix: str | None = None,
         player: str | None = None,
         as_written: bool = False,
-        tell: Callable[[str], None] | None = None,
+        tell: Tell | None = None,
     ) -> None:
         self.file = None if file is None else Path(os.path.expanduser(file)).absolute()
         if self.file:
@@ -126,6 +140,11 @@ class Export:
         )
         self._as_written = as_written and self._style == PathStyle() and not player
         self._tell = tell
+
+    def write(self, store: Store, tracks: Sequence[Track]) -> bytes:
+        """Return the playlist's bytes, and save them if there is a file."""
+        self.save(data := self.render(store, tracks))
+        return data
 
     def render(self, store: Store, tracks: Sequence[Track]) -> bytes:
         carried = Carried(tracks, self.format, self.file, as_written=self._as_written)

@@ -28,7 +28,7 @@ from segue.collection.playlist_files.entries import (
 from segue.collection.playlist_files.locations import MPD_NAME, mpd_track
 from segue.collection.playlist_files.path_style import is_address
 from segue.errors import InputError, SeedError, reason
-from segue.paths import absolute
+from segue.paths import PathLike, absolute
 from segue.store import Store
 from segue.text import encoding_of
 from segue.track import Track
@@ -37,7 +37,6 @@ from segue.track import Track
 
 LARGEST_MEGABYTES = 20
 
-PathLike = str | os.PathLike[str]
 
 _EXTENSIONS = {b"m3u", b"m3u8", b"pls", b"xspf"}
 _STANDARD_INPUT = {"-", "/dev/stdin", "/dev/fd/0"}

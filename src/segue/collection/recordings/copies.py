@@ -7,8 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 
-from segue.analysis.methods import Floats
-from segue.errors import AudioError, LibraryError
+from segue.analysis.methods import QUICK_METHOD, Floats
+from segue.collection.index.cache import IndexCache
+from segue.errors import AudioError, LibraryError, NotAnalysedError
+from segue.reports import OnProgress, ignore
 from segue.store import Store
 from segue.store.recordings import Member
 from segue.store.tracks import best_first
@@ -25,7 +27,7 @@ def confirm(
     track_ids: Iterable[int] | None = None,
     *,
     seconds: float = math.inf,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: OnProgress = ignore,
 ) -> dict[int, int]:
     """Settle these tracks' clusters, or all, as far as decoding so many seconds of audio goes.
 
@@ -168,3 +170,11 @@ def _hash(file: Track) -> bytes:
     with suppress(AudioError, OSError), open_audio(file.path) as decoder:
         return hash_of(decoder)
     return bytes(file.path)
+
+
+def ensure_clustered(indexes: IndexCache, method: str | None = None) -> None:
+    """Look for the copies that a stopped scan, or an older Segue, has left unknown."""
+    with suppress(NotAnalysedError):
+        indexes.get(QUICK_METHOD)
+    if method:
+        indexes.get(method)

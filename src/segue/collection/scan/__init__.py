@@ -14,7 +14,7 @@ from typing import Protocol
 from segue.analysis.methods import Method
 from segue.analysis.musicnn.installation import read_weights
 from segue.collection.scan.plan import Plan, Unchanged
-from segue.collection.scan.recorder import Recorder, Report, absorb_earlier_states
+from segue.collection.scan.recorder import Recorder, ScanReport, absorb_earlier_states
 from segue.collection.scan.walk import walk
 from segue.collection.scan.worker import Examiner, Job, Outcome, WorkerLostError
 from segue.errors import SegueError
@@ -117,7 +117,7 @@ class Scan:
         plan = _plan(*arguments)
         return _plan(*arguments) if _take_back_returned(self.store, plan) else plan
 
-    def carry_out(self, method: Method, plan: Plan) -> Report:
+    def carry_out(self, method: Method, plan: Plan) -> ScanReport:
         """Bring the store up to date with the files."""
         store, report = self.store, _report_of_unchanged(plan)
         recorder = Recorder(store, method, report)
@@ -173,9 +173,9 @@ def _take_back_returned(store: Store, plan: Plan) -> bool:
         return bool(returned) and store.locations.reopen_uncompared()
 
 
-def _report_of_unchanged(plan: Plan) -> Report:
+def _report_of_unchanged(plan: Plan) -> ScanReport:
     files = plan.unchanged
-    return Report(
+    return ScanReport(
         examined=len(plan.jobs) + sum([file.missing for file in files.values()]),
         unchanged=plan.unchanged_tracks,
         failures=[Failure(Path(os.fsdecode(p)), f.failure) for p, f in files.items() if f.failure],

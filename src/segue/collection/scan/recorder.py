@@ -153,7 +153,7 @@ def _overlap(a: Track, b: Track) -> float:
 
 
 @dataclass
-class Report:
+class ScanReport:
     """What a scan did."""
 
     new: int = 0
@@ -181,7 +181,7 @@ class Report:
 
 
 class Recorder:
-    def __init__(self, store: Store, method: Method, report: Report) -> None:
+    def __init__(self, store: Store, method: Method, report: ScanReport) -> None:
         self._store, self._method, self._report = store, method, report
         self._methods = [method, *filter(None, [method.contains])]
         self.second_tries: list[Job] = []

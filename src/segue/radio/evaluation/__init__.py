@@ -19,6 +19,7 @@ from segue.radio.evaluation.simulation import (
     run_trials,
 )
 from segue.radio.evaluation.tables import FEATURE_SETS, PaperResults, paper_results
+from segue.reports import OnProgress, ignore
 from segue.text import count
 
 
@@ -34,7 +35,7 @@ class Evaluation:
         self.music = [self._folder] if self._folder else list(self._table)
         """What must be added with a method before that can be scored."""
 
-    def scores(self, method: str, progress: Progress = lambda done, total: None) -> Scores:
+    def scores(self, method: str, progress: OnProgress = ignore) -> Scores:
         return score_index(*self._labelled(method), progress)
 
     def skips(

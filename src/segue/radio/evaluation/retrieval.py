@@ -1,6 +1,6 @@
 """How good a method's nearest neighbours are."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex, nearest
 from segue.errors import InputError
 from segue.radio.evaluation.labels import Labels
+from segue.reports import OnProgress, ignore
 
 NEIGHBOURS = 10
 
@@ -34,7 +35,7 @@ class Scores:
 def score_index(
     index: EmbeddingIndex,
     labels: Labels,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: OnProgress = ignore,
 ) -> Scores:
     def rows() -> Iterable[Floats]:
         for done, point in enumerate(index.points, 1):

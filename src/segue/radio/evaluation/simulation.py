@@ -13,6 +13,7 @@ from segue.collection.index.embedding import EmbeddingIndex, Mask, nearest
 from segue.radio.evaluation.labels import Labels
 from segue.radio.strategies import Strategy, strategy_named
 from segue.radio.strategies.neighbours import Shuffle
+from segue.reports import OnProgress, ignore
 
 # Simulated listeners: given a seed, which tracks each one accepts.
 
@@ -203,9 +204,7 @@ class Trial(NamedTuple):
     listener: str = "genre"
 
 
-def run_trials(
-    trials: Iterable[Trial], progress: Progress = lambda done, total: None
-) -> dict[Trial, Skips]:
+def run_trials(trials: Iterable[Trial], progress: OnProgress = ignore) -> dict[Trial, Skips]:
     """Run each distinct trial once, and return those that had a seed. Progress is in seeds."""
     distinct = dict.fromkeys(trials)
     done, total = count(1), sum(len(trial.simulation.index) for trial in distinct)

@@ -7,12 +7,12 @@ from math import ceil, floor
 from segue.errors import InputError
 from segue.radio.evaluation.simulation import (
     TOO_FEW,
-    Progress,
     Simulation,
     Skips,
     Trial,
     run_trials,
 )
+from segue.reports import OnProgress, ignore
 
 # Figure 2 of Gärtner et al. 2007, as SVG.
 
@@ -93,7 +93,7 @@ class PaperResults:
 
 
 def paper_results(
-    simulations: Mapping[str, Simulation], progress: Progress = lambda done, total: None
+    simulations: Mapping[str, Simulation], progress: OnProgress = ignore
 ) -> PaperResults:
     """Repeat the paper's experiments, given a simulation for each method in FEATURE_SETS."""
     full = simulations[FEATURE_SETS["FULL"]]

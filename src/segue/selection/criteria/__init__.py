@@ -1,7 +1,7 @@
 """What tracks can be filtered by.
 
 A new filter is a class in this package and a line in CRITERIA. The command line, Python, the HTTP
-API and rules.toml then have it, with its opposite.
+API and rules.toml then have it, with its opposite. Editors learn of it from `FilterKeywords`.
 """
 
 from collections.abc import Mapping

@@ -178,7 +178,7 @@ def _only(song: Song, candidates: list[Location]) -> Location | None:
 # A server's playlist as a seed.
 
 
-def read_playlist(store: Store, name: str) -> list[int]:
+def playlist_track_ids(store: Store, name: str) -> list[int]:
     """Return the tracks that it holds now, from the first server that has one of this name."""
     names: dict[str, str] = {}
     failure = None

@@ -130,11 +130,11 @@ def sonic_matches(audience: Audience, visible: Visible, call: Call) -> Node | No
     seen, depth, deadline = catalogue.recording(seed), 0, time.monotonic() + PATIENCE
     while len(chosen) < count and time.monotonic() < deadline:
         step = min(count - len(chosen) + depth, MOST_SONGS)
-        if not (matches := catalogue.library.similar(seed, depth + step)[depth:]):
+        if not (matches := catalogue.similar(seed, depth + step)[depth:]):
             break
         depth, tracks = depth + step, []
         for match in matches:
-            if match.track.id not in seen and not catalogue.library.is_banned(match.track):
+            if match.track.id not in seen and not catalogue.is_banned(match.track):
                 seen |= catalogue.recording(match.track)
                 tracks.append(match.track)
         admitted = {track.id for track in visible.admit(tracks)}

@@ -39,7 +39,7 @@ def audio(
 def level(services: Served, track_id: Id) -> Loudness:
     """Tell the ReplayGain, in dB: from the tags, or else measured."""
     with _reading(track := find_track(services, track_id)):
-        own, album = services.library.tagged_gains(track)
+        own, album = services.library.browse.tagged_gains(track)
         if (gain := album if own is None else own) is None:
             return Loudness(gain=media.gain(track), album_gain=None)
         with open_audio(track.path):  # Players learn here why a file cannot be played.

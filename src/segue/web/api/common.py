@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from fastapi import Depends, HTTPException, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from segue.library import FILTER_OPTIONS
 from segue.names import album_title, credited, lead_artist
+from segue.selection.filters import FILTER_OPTIONS
 from segue.text import one_line
 from segue.track import Track
 from segue.web.services import Services

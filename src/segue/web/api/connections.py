@@ -59,7 +59,7 @@ def connect(services: Served, body: Login) -> Connection:
 
 @router.post("/{connection_id}/sync", status_code=202)
 def sync(services: Served, connection_id: Id) -> None:
-    services.syncs.submit(server=services.library.connection(connection_id).id)
+    services.syncs.submit(server=services.library.servers.connection(connection_id).id)
 
 
 @router.delete("/{connection_id}", status_code=204)

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, Field
 
-from segue.library import Forgetting
+from segue.library.removal import Removal
 from segue.text import one_line
 from segue.web.api.common import Body, Number, Served, TrackView
 from segue.web.api.paths import TypedPath, whole_path
@@ -31,7 +31,7 @@ class Loss(BaseModel):
     examples: list[TrackView]
 
 
-class Removal(Target):
+class RemovalBody(Target):
     tracks: Number = Field(description="The most that may go, as the preview gave it")
     history: Number
 
@@ -43,29 +43,29 @@ def folders(services: Served) -> list[Folder]:
         Folder.model_validate(
             state._asdict() | {"path": one_line(state.path), "uri": state.path.as_uri()}
         )
-        for state in map(library.folder_state, sorted(library.folders())[:500])
+        for state in map(library.browse.folder_state, sorted(library.folders())[:500])
     ]
 
 
 @router.post("/removals/preview")
 def preview(services: Served, body: Target) -> Loss:
     """Say what would be lost, and remove nothing."""
-    found = _forgetting(services, body)
+    found = _removal(services, body)
     examples = TrackView.each(found.examples(_EXAMPLES))
     return Loss(tracks=found.tracks, history=found.history, examples=examples)
 
 
 @router.post("/removals", status_code=204)
-def remove(services: Served, body: Removal) -> None:
+def remove(services: Served, body: RemovalBody) -> None:
     """Forget tracks, unless more would go than was agreed to. The music is not touched."""
-    found = _forgetting(services, body)
+    found = _removal(services, body)
     if found.tracks > body.tracks or found.history > body.history:
         problem = "Nothing was removed, since more would be lost now. Cancel, and look again."
         raise HTTPException(409, problem)
     found.carry_out()
 
 
-def _forgetting(services: Served, target: Target) -> Forgetting:
+def _removal(services: Served, target: Target) -> Removal:
     if target.folder is None:
-        return services.library.forgetting([], missing=True)
+        return services.library.removing([], missing=True)
     return services.library.removing_folder(whole_path(target.folder))

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
-from segue.library.types import Verdict
+from segue.store.plays import Verdict
 from segue.web.api.common import Body, Id, Served, TrackView, find_track
 
 router = APIRouter(tags=["history"])
@@ -39,7 +39,7 @@ def history(
     before: Annotated[float | None, Query(allow_inf_nan=False)] = None,
 ) -> History:
     """List the plays that were heard, the latest first."""
-    plays = services.library.heard(limit + 1, math.inf if before is None else before)
+    plays = services.library.sessions.heard(limit + 1, math.inf if before is None else before)
     shown = [
         Heard(
             track=TrackView.of(play.track), time=play.time, verdict=play.verdict, heard=play.heard
@@ -52,13 +52,13 @@ def history(
 @router.patch("/history", status_code=204)
 def judge(services: Served, body: Judgement) -> None:
     """Change the verdict on a play."""
-    services.library.set_verdict(find_track(services, body.track), body.time, body.verdict)
+    services.library.sessions.set_verdict(find_track(services, body.track), body.time, body.verdict)
 
 
 @router.get("/never")
 def bans(services: Served) -> list[int]:
     """List the ids of the banned tracks, and of their copies."""
-    return services.library.banned_ids()
+    return services.library.browse.banned_ids()
 
 
 @router.put("/never/{track_id}", status_code=204)

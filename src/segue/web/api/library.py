@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from platformdirs import user_music_path
 from pydantic import BaseModel, Field
 
-from segue.library import method_named
+from segue.analysis.methods import method_named
 from segue.text import one_line
 from segue.web.api import connections, duplicates, folders, model
 from segue.web.api.common import Body, Served, TrackView

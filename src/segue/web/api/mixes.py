@@ -30,6 +30,6 @@ def mixes(services: Served) -> Mixes:
     return Mixes(
         mixes=[MixView(id=m.id, name=m.name, tracks=TrackView.each(m)) for m in made if m.id],
         making=busy or ended != before,
-        scanning=services.library.is_scanning(),
+        scanning=services.library.scanner.is_scanning(),
         error=one_line(news["error"]) if "error" in news else None,
     )

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from segue.library import MODEL_METHOD
+from segue.analysis.methods import MODEL_METHOD
 from segue.web.api.common import Body, Served
 from segue.web.api.jobs import JobState
 from segue.web.api.paths import TypedPath, whole_path

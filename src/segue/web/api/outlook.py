@@ -4,7 +4,10 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
-from segue.library.types import ListSession, Session, Step, Verdict
+from segue.radio.list_session import ListSession
+from segue.radio.session import Session
+from segue.radio.verdicts import Step
+from segue.store.plays import Verdict
 from segue.track import Track
 from segue.web.api.common import TrackView
 

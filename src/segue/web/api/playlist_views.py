@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from segue.library import Library
-from segue.library.types import SavedPlaylist
+from segue.playlists.saved import SavedPlaylist
 from segue.text import one_line
 from segue.web.api.common import TrackView
 from segue.web.api.recipes import RecipeView
@@ -27,7 +27,7 @@ class SummaryView(BaseModel):
     def each(cls, library: Library) -> list[Self]:
         return [
             cls(**summary._asdict(), first=TrackView.each(library.tracks_by_id(summary.first_ids)))
-            for summary in library.playlist_summaries()
+            for summary in library.saved.summaries()
         ]
 
 

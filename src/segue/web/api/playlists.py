@@ -80,7 +80,9 @@ def path(services: Served, body: Journey) -> PlaylistView:
 @router.post("/playlists/sort")
 def sort(services: Served, body: Chosen) -> PlaylistView:
     """Put tracks in an order that flows, less those never to play."""
-    tracks = [t for t in find_tracks(services, body.tracks) if not services.library.is_banned(t)]
+    tracks = [
+        t for t in find_tracks(services, body.tracks) if not services.library.browse.is_banned(t)
+    ]
     return PlaylistView.of(services.library.sort(tracks, body.method, weights=body.weights))
 
 

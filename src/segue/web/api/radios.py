@@ -43,11 +43,11 @@ def start(services: Served, body: Start) -> Playing:
     library, seeds = services.library, find_tracks(services, body.seeds)
     name = find_station(services, body.station).name if body.station else None
     if body.first:
-        first = library.playable(find_track(services, body.first))
+        first = library.sessions.playable(find_track(services, body.first))
         seeds = [first if seed.id == body.first else seed for seed in seeds]
         openers = iter([first])
     else:
-        openers = (seed for seed in seeds if not (seed.missing or library.is_banned(seed)))
+        openers = (seed for seed in seeds if not (seed.missing or library.browse.is_banned(seed)))
     unlike = find_tracks(services, body.unlike)
     options = {"method": body.method, "weights": body.weights or None, **given(body.filters)}
     session = library.listen(seeds, unlike=unlike, station=name, player=sessions.PLAYER, **options)

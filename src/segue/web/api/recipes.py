@@ -7,7 +7,8 @@ from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, Field
 
 from segue.errors import NoModelError, NotAnalysedError
-from segue.library import FILTER_OPTIONS, Library
+from segue.library import Library
+from segue.selection.filters import FILTER_OPTIONS
 from segue.text import one_line
 from segue.track import Playlist
 from segue.web.api.common import (
@@ -80,7 +81,11 @@ class Recipe(Measure):
             if not isinstance(value, int):
                 filters[name] = read(value) if isinstance(value, str) else list(map(read, value))
         seeds = {"seeds": list(map(spelled, self.seeds)), "unlike": list(map(spelled, self.unlike))}
-        return self.model_dump(exclude={"filters"}) | seeds | library.complete_filters(**filters)
+        return (
+            self.model_dump(exclude={"filters"})
+            | seeds
+            | library.browse.complete_filters(**filters)
+        )
 
 
 class RecipeView(BaseModel):
@@ -128,13 +133,13 @@ def names(
     services: Served, name: Text, q: Text = "", limit: Annotated[int, Query(ge=1, le=50)] = 8
 ) -> list[str]:
     """Suggest the library's genres, artists or folders, or the model's words, for typed text."""
-    return list(map(one_line, services.library.filter_names(name, q, limit)))
+    return list(map(one_line, services.library.browse.filter_names(name, q, limit)))
 
 
 @router.post("/complete")
 def complete(services: Served, body: FilterOptions) -> dict[str, Any]:
     """Complete parts of names, and take lists of names apart, as is done for a playlist."""
-    filters: dict[str, Any] = _printable(services.library.complete_filters(**given(body)))
+    filters: dict[str, Any] = _printable(services.library.browse.complete_filters(**given(body)))
     return filters
 
 

@@ -6,7 +6,9 @@ from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, Field
 
 from segue.errors import InputError
-from segue.library.types import ListSession, Progress, Session
+from segue.radio.list_session import ListSession
+from segue.radio.session import Session
+from segue.store.sessions import Progress
 from segue.track import Track
 from segue.web.api.common import Body, Id, Number, Served, Text, TrackView, find_track
 from segue.web.api.outlook import Kind, Outlook, Place, StepView, outlook, place
@@ -63,7 +65,7 @@ class Recent(BaseModel):
 
 def find_session(services: Served, session_id: str) -> Session | ListSession:
     library = services.library
-    if session := library.session(session_id) or library.list_session(session_id):
+    if session := library.session(session_id) or library.sessions.list_session(session_id):
         return session
     raise HTTPException(410, "That radio or list is off. Start another.")
 
@@ -76,7 +78,7 @@ def recent(services: Served, limit: Annotated[int, Query(ge=1, le=50)] = 6) -> l
             each._asdict()
             | {"track": TrackView.of(each.track), "kind": "radio" if each.is_radio else "list"}
         )
-        for each in services.library.recent_sessions(PLAYER, limit)
+        for each in services.library.sessions.recent(PLAYER, limit)
     ]
 
 
@@ -89,7 +91,9 @@ def play_in_order(services: Served, body: InOrder) -> Outlook:
     tracks = body.playlist or library.tracks_by_id(body.tracks)
     first = find_track(services, body.first) if body.first else None
     return outlook(
-        library.listen_in_order(tracks, body.position, first, name=body.name, player=PLAYER)
+        library.sessions.listen_in_order(
+            tracks, body.position, first, name=body.name, player=PLAYER
+        )
     )
 
 
@@ -124,7 +128,9 @@ def act(services: Served, session_id: str, action: Action, body: About) -> Outco
                 raise InputError("There is nothing to undo.")
             session.undo()
         elif action == "play":
-            _jump(session, services.library.playable(find_track(services, body.track)), heard)
+            _jump(
+                session, services.library.sessions.playable(find_track(services, body.track)), heard
+            )
         elif action == "never":
             session.never(find_track(services, body.track))
         elif action == "more":

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel
 
-from segue.library.types import Station
+from segue.store.radios import Station
 from segue.web.api.common import Body, Format, Id, Served, Text, download
 from segue.web.services import Services
 

@@ -14,7 +14,7 @@ router = APIRouter(prefix="/playlists")
 
 
 def _existing(services: Served, playlist_id: Id) -> int:
-    if not services.library.has_playlist(playlist_id):
+    if not services.library.saved.exists(playlist_id):
         raise HTTPException(404, "That playlist is no longer there.")
     return playlist_id
 
@@ -78,15 +78,15 @@ def create(services: Served, body: New) -> StoredView:
     elif body.tracks is not None and not body.request:
         tracks = Playlist(library.tracks_by_id(body.tracks))
         if body.sort:
-            tracks = library.sort(track for track in tracks if not library.is_banned(track))
+            tracks = library.sort(track for track in tracks if not library.browse.is_banned(track))
     else:
         raise HTTPException(422, "Give either tracks or a request.")
-    return StoredView.of(library, library.draft_playlist(tracks, body.name, save=body.saved))
+    return StoredView.of(library, library.saved.draft(tracks, body.name, save=body.saved))
 
 
 @router.get("/{playlist_id:int}")
 def read(services: Served, playlist_id: Stored) -> StoredView:
-    return StoredView.of(services.library, services.library.open_playlist(playlist_id))
+    return StoredView.of(services.library, services.library.saved.open(playlist_id))
 
 
 @router.patch("/{playlist_id:int}")
@@ -94,7 +94,7 @@ def change(services: Served, playlist_id: Stored, body: Settings) -> StoredView:
     if body.name is not None:
         services.library.rename_playlist(playlist_id, body.name)
     if body.daily is not None:
-        services.library.set_playlist_daily(playlist_id, body.daily)
+        services.library.saved.set_daily(playlist_id, body.daily)
     return read(services, playlist_id)
 
 
@@ -108,7 +108,7 @@ def revise(services: Served, playlist_id: Stored, body: Recipe) -> StoredView:
     """Ask for something else. What was added, moved or removed by hand stays so."""
     library = services.library
     keywords = body.keywords(library, library.saved_playlist(playlist_id))
-    return StoredView.of(library, library.revise_playlist(playlist_id, **keywords))
+    return StoredView.of(library, library.saved.revise(playlist_id, **keywords))
 
 
 @router.post("/{playlist_id:int}/refresh")
@@ -122,7 +122,7 @@ def refresh(services: Served, playlist_id: Stored, body: Refresh) -> StoredView:
 def undo(services: Served, playlist_id: Stored, body: Undo) -> StoredView:
     """Take back `last_change`, if it is still the last."""
     library = services.library
-    return StoredView.of(library, library.undo_in_playlist(playlist_id, body.change))
+    return StoredView.of(library, library.saved.undo(playlist_id, body.change))
 
 
 @router.post("/{playlist_id:int}/entries")
@@ -135,13 +135,13 @@ def add(services: Served, playlist_id: Stored, body: Additions) -> StoredView:
 def move(services: Served, playlist_id: Stored, entry: Id, body: Place) -> StoredView:
     """Put an entry just before another, or after it."""
     library = services.library
-    return StoredView.of(library, library.move_entry(playlist_id, entry, **body.model_dump()))
+    return StoredView.of(library, library.saved.move_entry(playlist_id, entry, **body.model_dump()))
 
 
 @router.delete("/{playlist_id:int}/entries/{entry}")
 def remove(services: Served, playlist_id: Stored, entry: Id) -> StoredView:
     """Take an entry out, if it is still there."""
-    return StoredView.of(services.library, services.library.remove_entry(playlist_id, entry))
+    return StoredView.of(services.library, services.library.saved.remove_entry(playlist_id, entry))
 
 
 @router.post("/{playlist_id:int}/export", response_class=Response)

@@ -24,7 +24,7 @@ def search(services: Served, q: Text = "", offset: Offset = 0, limit: Limit = 50
 @router.get("/suggestions")
 def suggestions(services: Served, limit: Limit = 12) -> list[TrackView]:
     """Draw tracks at random."""
-    return TrackView.each(services.library.random_tracks(limit))
+    return TrackView.each(services.library.browse.random_tracks(limit))
 
 
 @router.get("/tracks/{track_id}")

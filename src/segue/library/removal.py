@@ -12,7 +12,7 @@ from segue.store import Store
 from segue.track import Seed, Track
 
 
-class Forgetting:
+class Removal:
     """A removal that can be looked at before it is carried out. A copy that stays gets the history.
 
     A `folder` is no longer scanned, and loses those of its files that no other folder covers.

@@ -1,0 +1,238 @@
+"""A library's media servers. Nothing here loads httpx until a server is spoken to."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import date
+from typing import TYPE_CHECKING
+
+from segue.collection.index.cache import IndexCache
+from segue.errors import InputError, NotAnalysedError, SegueError, ServerError, needs_server
+from segue.names import checked
+from segue.paths import PathLike, absolute
+from segue.playlists.mixes.manager import MixManager
+from segue.playlists.saved import SavedPlaylist
+from segue.playlists.saved.manager import PlaylistManager
+from segue.reports import OnProgress, ignore
+from segue.store.outputs import Upload
+from segue.store.servers import Connection, Item, MappedSong
+from segue.track import Track
+
+if TYPE_CHECKING:
+    from segue.radio.manager import SessionManager
+    from segue.servers.client.contract import Client
+    from segue.servers.scrobbles import Audience
+    from segue.servers.sync import SyncReport
+    from segue.servers.uploads import Uploaded, Uploader
+
+Server = Connection | int | str | None
+"""A connection, its id or its address. None means the only one, or for uploads all of them."""
+
+
+class ServerManager:
+    def __init__(self, indexes: IndexCache, saved: PlaylistManager, daily: MixManager) -> None:
+        self._indexes, self._store = indexes, indexes.store
+        self._saved, self._daily = saved, daily
+
+    def connect(
+        self,
+        url: str,
+        user: str,
+        password: str,
+        certificate: PathLike | None,
+        playlists: bool | None,
+    ) -> Connection:
+        from segue.servers.client.connections import connect
+
+        file = None if certificate is None else absolute(certificate)
+        return connect(self._store, url, user, password, file, playlists)
+
+    def connection(self, server: Server = None) -> Connection:
+        """Return the one that is meant, as it is now, or raise InputError."""
+        found, *others = self._chosen(server)
+        if others:
+            urls = " or ".join(each.url for each in (found, *others))
+            raise InputError(f"Several servers are connected. Say which: {urls}")
+        return found
+
+    def disconnect(self, server: Server = None) -> Connection:
+        """Forget a server and its login. Its playlists stay, and so do the ratings from it."""
+        from segue.servers.client.connections import disconnect
+
+        disconnect(self._store, connection := self.connection(server))
+        return connection
+
+    def sync(
+        self,
+        server: Server = None,
+        progress: OnProgress = ignore,
+    ) -> "SyncReport":
+        """Map a server's songs to tracks, and bring in its stars, ratings and play counts."""
+        from segue.servers.sync import sync
+
+        with self.client(connection := self.connection(server)) as client:
+            return sync(self._store, connection, client, progress)
+
+    def client(self, server: Server = None) -> "Client":
+        """Return a client that calls as the user who connected. Close it, or use `with`."""
+        from segue.servers.client.connections import client_of
+
+        return client_of(self._store, self.connection(server))
+
+    def track_ids(self, server: Server, item: Item, its_id: str) -> list[int]:
+        """Return the ids of the tracks of a server's song, album or artist, as last synced."""
+        return self._store.server_songs.track_ids(self.connection(server).id, item, its_id)
+
+    def songs(self, server: Server, track_ids: Iterable[int]) -> dict[int, list[MappedSong]]:
+        """Return the server's songs for each track that has any: its own first, then its copies."""
+        return self._store.server_songs.of_tracks(self.connection(server).id, track_ids)
+
+    def all_track_ids(self, server: Server = None) -> list[int]:
+        """Return the ids of all tracks that have a song there."""
+        return self._store.server_songs.all_track_ids(self.connection(server).id)
+
+    def apps(
+        self, server: Server, sessions: "SessionManager", sync: Callable[[Connection], None]
+    ) -> "Audience":
+        """Return what the relay and the plugins' routes share. `sync` starts a background sync."""
+        from segue.servers.catalogue import Catalogue
+        from segue.servers.scrobbles import Audience
+
+        return Audience(Catalogue(self._indexes, sessions, self.connection(server), sync))
+
+    def check_upload(self, name: str, server: Server = None) -> None:
+        """Refuse now, before any long work, a name or a server that `upload` would refuse."""
+        checked(name, "playlist")
+        self._chosen(server)
+
+    def upload(
+        self,
+        tracks: Iterable[Track],
+        name: str,
+        server: Server = None,
+        progress: OnProgress = ignore,
+    ) -> "list[Uploaded]":
+        """Make a private playlist on a server, or replace the one that Segue made by that name.
+
+        A saved playlist is kept fresh there from then on. `progress` is told if it has to sync.
+        """
+        name, wanted, listed = checked(name, "playlist"), Upload(), list(tracks)
+        if isinstance(tracks, SavedPlaylist) and tracks.details.kind == "saved":
+            wanted = Upload(
+                playlist_id=tracks.details.id, name=None if name == tracks.name else name
+            )
+        done: list[Uploaded] = []
+        failures: list[SegueError] = []
+        for connection in self._chosen(server):
+            try:
+                with self._uploader(connection, progress) as uploader:
+                    done.append(uploader.put(name, listed, wanted, asked=True))
+            except (InputError, ServerError) as error:
+                failures.append(error)
+        if failures and len(failures) + len(done) > 1:
+            said = [*map(str, failures), *(f"It did go up to {each.url}." for each in done)]
+            raise type(failures[0])(" ".join(said))
+        if failures:
+            raise failures[0]
+        return done
+
+    def upload_mixes(self, server: Server = None) -> list[str]:
+        """Send today's mixes, and again each day. Return a sentence on each that did not go."""
+        from segue.servers.uploads import send_mixes
+
+        connections, mixes, notices = self._chosen(server), self._daily.mixes(), []
+        for connection in connections:
+            with self._uploader(connection) as uploader:
+                notices += send_mixes(uploader, mixes, all_of_them=True)
+        return notices
+
+    def refresh_uploads(self, playlist: SavedPlaylist) -> list[str]:
+        """Update a saved playlist wherever it has gone up. Return a sentence on each failure."""
+        notices = []
+        for connection in self._store.servers.all():
+            uploads = self._store.uploads.of(connection.id)
+            if any(each.playlist_id == playlist.details.id for each in uploads):
+                from segue.servers.uploads import send_saved
+
+                try:
+                    with self._uploader(connection) as uploader:
+                        notices += send_saved(uploader, [playlist], all_of_them=False)
+                except ServerError as error:
+                    notices.append(f'"{playlist.name}" did not go up. {error}')
+        return notices
+
+    def due(self) -> list[Connection]:
+        """Return those that `refresh_all` has not been through today."""
+        today = date.today()
+        return [
+            it for it in self._store.servers.all() if date.fromtimestamp(it.refreshed or 0) != today
+        ]
+
+    def refresh(self, refresh_lists: Callable[[], list[str]]) -> list[str]:
+        """Sync each server that is due, have the lists refreshed, and then send them up."""
+        messages, due = [], self.due()
+        with ExitStack() as stack:
+            if connections := self._store.servers.all():
+                stack.enter_context(self._store.lock("upload").when_free())
+            uploaders = []
+            for connection in connections:
+                try:
+                    uploader = stack.enter_context(self._uploader(connection, lock=False))
+                    messages += uploader.finder.sync().warnings() if connection in due else []
+                    if connection.playlists or uploader.uploads():
+                        _ = uploader.ownership  # It mends what would keep a seed from being read.
+                    uploaders.append(uploader)
+                except SegueError as error:
+                    messages.append(f"No playlist went up. {error}")
+            messages += refresh_lists()
+            for uploader in uploaders:
+                try:
+                    messages += self._send_lists(uploader)
+                except SegueError as error:
+                    messages.append(f"Not all playlists went up. {error}")
+        return messages
+
+    def _send_lists(self, uploader: "Uploader") -> list[str]:
+        from segue.servers.uploads import send_mixes, send_saved
+
+        everything = uploader.connection.playlists
+        notices = send_saved(uploader, self._saved.all(), all_of_them=everything)
+        if everything or any(each.mix is not None for each in uploader.uploads()):
+            try:
+                notices += send_mixes(uploader, self._daily.mixes(), all_of_them=everything)
+            except (InputError, NotAnalysedError) as error:  # Trying again soon would not help.
+                notices.append(f"The mixes did not go up. {error}")
+        self._store.servers.stamp(uploader.connection.id, "refreshed")
+        return notices
+
+    @contextmanager
+    def _uploader(
+        self,
+        connection: Connection,
+        progress: OnProgress = ignore,
+        *,
+        lock: bool = True,
+    ) -> "Iterator[Uploader]":
+        """Two processes at once would each make the playlist."""
+        from segue.servers.uploads import Uploader
+
+        with (
+            self._store.lock("upload").when_free() if lock else ExitStack(),
+            self.client(connection) as client,
+        ):
+            yield Uploader(self._store, connection, client, progress)
+
+    def _chosen(self, server: Server) -> list[Connection]:
+        """None means all."""
+        if not (found := self._store.servers.all()):
+            raise InputError(needs_server("No media server is connected."))
+        urls = ", ".join(each.url for each in found)
+        if isinstance(server, str):
+            from segue.servers.client.connections import named
+
+            found = named(found, server)
+        elif server is not None:
+            wanted = server if isinstance(server, int) else server.id
+            found = [each for each in found if each.id == wanted]
+        if not found:
+            raise InputError(f"That server is not connected. These are: {urls}")
+        return found
