@@ -30,7 +30,7 @@ STORED = re.compile("; try: segue")  # A failure's reason, of which the page get
 def unadvised(node):
     """Yield the strings in some code, except docstrings and those kept for a terminal."""
     children = list(ast.iter_child_nodes(node))
-    if isinstance(node, ast.Call) and ast.unparse(node.func) in ("advised", "needs_scan"):
+    if isinstance(node, ast.Call) and ast.unparse(node.func) in ("with_hint", "needs_scan"):
         children = node.args[:1] + node.args[2:]
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         yield node

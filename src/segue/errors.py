@@ -9,25 +9,27 @@ on_page = ContextVar("on_page", default=False)
 """Whether messages will be read in the player's page, which has buttons and no command line."""
 
 
-def advised(problem: str, in_terminal: str, in_page: str = "") -> str:
+def with_hint(problem: str, in_terminal: str, in_page: str = "") -> str:
     """Follow a problem with what to do about it, in the way that its reader can do it."""
     return f"{problem} {in_page if on_page.get() else in_terminal}".strip()
 
 
 def needs_scan(problem: str, options: str = "") -> str:
-    return advised(problem, f"Run: segue add {options}", "Press Rescan under Library.")
+    return with_hint(problem, f"Run: segue add {options}", "Press Rescan under Library.")
 
 
 def needs_model(problem: str) -> str:
-    return advised(problem, "Run: segue model install", "Install it under Library.")
+    return with_hint(problem, "Run: segue model install", "Install it under Library.")
 
 
 def needs_music(problem: str) -> str:
-    return advised(problem, "Add your music with: segue add FOLDER", "Add a folder under Library.")
+    return with_hint(
+        problem, "Add your music with: segue add FOLDER", "Add a folder under Library."
+    )
 
 
 def needs_server(problem: str) -> str:
-    return advised(problem, "Run: segue connect URL --user NAME", "Connect one under Library.")
+    return with_hint(problem, "Run: segue connect URL --user NAME", "Connect one under Library.")
 
 
 class SegueError(Exception):

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from segue.mpd.client import Client
+from segue.mpd.client import MpdClient
 from segue.mpd.monitor import PACED_SECONDS
 from segue.mpd.planner import Planner
 from tests.mpd_server import running_mpd
@@ -97,7 +97,7 @@ class Listener:
 @pytest.fixture
 def listen(library, analysed, monkeypatch):
     """Return a function that starts an MPD and gives its Listener."""
-    wait, look = Client.wait, Planner.look
+    wait, look = MpdClient.wait, Planner.look
     with ExitStack() as stack:
 
         def start(music=analysed / "music", **options):
@@ -111,7 +111,7 @@ def listen(library, analysed, monkeypatch):
                 listener.progress = progress
                 look(planner, progress, *rest)
 
-            monkeypatch.setattr(Client, "wait", counted_wait)
+            monkeypatch.setattr(MpdClient, "wait", counted_wait)
             monkeypatch.setattr(Planner, "look", noting_look)
             return listener
 

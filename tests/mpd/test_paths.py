@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from segue.mpd.client import Address, Client
+from segue.mpd.client import MpdAddress, MpdClient
 from segue.mpd.radio import MpdError
 from segue.mpd.songs import _configured
 from tests.music import song, with_cue_block, write
@@ -200,6 +200,6 @@ def test_the_music_folder_is_one_of_the_lines_that_mpd_0_24_gives():
 
     with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor(1) as pool:
         pool.submit(answer, server)
-        client = Client(Address(*server.getsockname()))
+        client = MpdClient(MpdAddress(*server.getsockname()))
         assert str(_configured(client)) == "/m: x"
         client.close()

@@ -119,7 +119,7 @@ def test_a_song_that_has_just_begun_is_not_removed(listen, library):
     listener = listen()
     listener.play("organ/organ0.flac")
     client = connect({"MPD_HOST": str(listener.server.socket)})
-    own = queue.Queue(client, Songs(library, listener.server.music))
+    own = queue.MpdQueue(client, Songs(library, listener.server.music))
     own.hold([library.track("dance 0"), library.track("dance 1")], None)
     listener.mpd.next()
     own.hold([], None)
@@ -164,7 +164,7 @@ def test_it_goes_on_after_mpd_restarts(listener):
 def test_songs_left_by_a_killed_radio_are_not_the_listeners_picks(listener, monkeypatch):
     left = listener.ahead()
     with monkeypatch.context() as killed:
-        killed.setattr("segue.mpd.queue.Queue.drop", lambda *_: None)
+        killed.setattr("segue.mpd.queue.MpdQueue.drop", lambda *_: None)
         listener.press("pause", 1)
         listener.tune_out()
     assert listener.ahead() == left

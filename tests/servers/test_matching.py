@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from segue.servers.client.contract import Song
-from segue.servers.client.songs import Found, SongMatcher
+from segue.servers.client.songs import SongMatch, SongMatcher
 from tests.servers.catalogue import catalogue, make_copies
 
 BLUE = {"artist": "Miles Davis", "album": "Kind of Blue", "title": "So What"}
@@ -27,8 +27,8 @@ def test_a_path_matches_wherever_the_music_is_mounted(add, match, mount):
     track = add(PATH, **BLUE)
     add("Other/Kind of Blue/01 - So What.flac")
     path = mount + (PATH.replace("/", "\\") if "\\" in mount else PATH)
-    assert match(path) == Found("path", track, True)
-    assert match(path.upper(), size=1001) == Found("path", track, False)
+    assert match(path) == SongMatch("path", track, True)
+    assert match(path.upper(), size=1001) == SongMatch("path", track, False)
 
 
 def test_the_size_outweighs_a_length_that_was_estimated(add, match):
@@ -39,15 +39,15 @@ def test_the_size_outweighs_a_length_that_was_estimated(add, match):
 
 def test_a_made_up_path_does_not_lead_to_another_edition(add, match):
     first, remaster = add(PATH, **BLUE), add("Miles/Blue (2009)/1.flac", 1500, 201, **BLUE)
-    assert match(PATH, **BLUE) == Found("path", first, True)
-    assert match(PATH, size=1500, **BLUE) == Found("tags", remaster, True)
+    assert match(PATH, **BLUE) == SongMatch("path", first, True)
+    assert match(PATH, size=1500, **BLUE) == SongMatch("tags", remaster, True)
 
 
 def test_a_musicbrainz_id_matches_other_tags_and_encodings(add, match):
     album = add("a.flac", musicbrainz_recording="AB-1", **BLUE)
     best_of = add("b.flac", 2000, musicbrainz_recording="ab-1", **BLUE | {"album": "Best of"})
-    assert match(musicbrainz="ab-1", size=2000) == Found("musicbrainz", best_of, True)
-    assert match(musicbrainz="ab-1", size=5, album="Kind Of Blue") == Found(
+    assert match(musicbrainz="ab-1", size=2000) == SongMatch("musicbrainz", best_of, True)
+    assert match(musicbrainz="ab-1", size=5, album="Kind Of Blue") == SongMatch(
         "musicbrainz", album, False
     )
     assert match(musicbrainz="ab-1", size=5) == "ambiguous"
@@ -60,7 +60,7 @@ def test_tags_match_as_servers_dress_them_up(add, match):
         assert match("made/up.flac", number=1, **BLUE | {"title": title}).track_id == track
     unknown = {"artist": "[Unknown Artist]", "album": "[Unknown Album]"}
     assert match("a/b/take 3.wav", title="take 3", size=3000, **unknown).track_id == untagged
-    assert match("a.opus", size=77, **BLUE) == Found("tags", track, False)
+    assert match("a.opus", size=77, **BLUE) == SongMatch("tags", track, False)
     assert match("a.opus", size=77, **BLUE | {"album": "Live at Newport"}) == "unknown"
     assert match("a.opus", size=77, **BLUE | {"title": "So What (Live)"}) == "unknown"
 
@@ -94,7 +94,7 @@ def test_the_work_for_a_song_does_not_grow_with_its_namesakes(empty_library, add
     for n, track in enumerate(tracks):
         song = Song("id", f"/music/Band {n}x/Album {n}x/01.wav", "Track 01", size=1000)
         assert matcher.match(song).track_id == track
-        assert not isinstance(matcher.match(song._replace(path="01.wav")), Found)
+        assert not isinstance(matcher.match(song._replace(path="01.wav")), SongMatch)
     assert len(compared) == 300
 
 

@@ -95,7 +95,7 @@ def test_a_server_in_trouble_keeps_its_lists(shelf, stand_in, monkeypatch, misha
 
 def test_a_running_server_takes_up_a_new_connection_and_tries_again(shelf, navidrome, monkeypatch):
     monkeypatch.setattr(scheduler, "CHECK_SECONDS", 0.01)
-    keeper = scheduler.Upkeep(shelf, scans := Jobs("scan", shelf.folder))
+    keeper = scheduler.Scheduler(shelf, scans := Jobs("scan", shelf.folder))
     refreshes = keeper._refresher
     keeper.start(watch=False)
     try:

@@ -27,7 +27,7 @@ def test_lists_are_refreshed_after_a_start_and_each_day_but_not_during_a_scan(
     empty_library, days, monkeypatch
 ):
     scans = Jobs("scan", empty_library.folder)
-    keeper = scheduler.Upkeep(empty_library, scans)
+    keeper = scheduler.Scheduler(empty_library, scans)
     refreshes = keeper._refresher
     keeper.start(watch=False)
     try:

@@ -27,7 +27,7 @@ def serving_apps(
 
     connection, lines = _connection(library, server, is_relayed=relay is not None), []
     syncs = Jobs("sync", library.folder)
-    audience = library.servers.apps(
+    registry = library.servers.apps(
         connection, library.sessions, lambda it: syncs.submit(server=it.id)
     )
     with ExitStack() as stack:
@@ -35,12 +35,12 @@ def serving_apps(
         if relay is not None:
             listening = stack.enter_context(listen(host, relay))
             lines.append(f"Relay for {connection.url}: {_address(host, listening)}")
-            stack.enter_context(relaying(audience, listening))
+            stack.enter_context(relaying(registry, listening))
         if plugin is not None:
             listening = stack.enter_context(listen(host, plugin))
             token = stored_token(library.folder, "plugin-token")
             lines += [f"Plugin address: {_address(host, listening)}", f"Plugin token: {token}"]
-            stack.enter_context(answering_plugins(audience, listening, token))
+            stack.enter_context(answering_plugins(registry, listening, token))
         if is_loopback(host):
             tell("Only this computer can reach it. For a phone or a container, add --host 0.0.0.0")
         yield lines

@@ -10,13 +10,13 @@ from segue.collection import SCAN_TIMEOUT
 from segue.collection.index.cache import IndexCache
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.fits import is_up_to_date
-from segue.collection.recordings.clusters import find_copies, join, namesake
+from segue.collection.recordings.clusters import find_copies, join, match_by_name
 from segue.collection.recordings.copies import confirm
 from segue.collection.scan import Scan
 from segue.collection.scan.plan import Plan
 from segue.collection.scan.recorder import ScanReport
 from segue.collection.scan.walk import choose_roots, within_roots
-from segue.errors import InputError, LibraryError, NoModelError, advised
+from segue.errors import InputError, LibraryError, NoModelError, with_hint
 from segue.paths import PathLike, absolute
 from segue.reports import OnProgress, Tell, ignore
 from segue.store import Store
@@ -33,7 +33,7 @@ def settle_recordings(store: Store, index: EmbeddingIndex) -> None:
     lost = [each for each in store.history.lost_tracks() if index.row(each) is None]
     with store.transaction():
         for track in store.tracks.by_ids(lost):
-            if copy := namesake(store, track):
+            if copy := match_by_name(store, track):
                 join(store, copy.id, track.id)
     confirm(store, store.plays.bans())
     confirm(store, seconds=CONFIRMED_SECONDS)
@@ -82,7 +82,7 @@ def scan_with_the_best(
     first = scan_with(indexes, scan, QUICK_METHOD)
     if not finish:
         news = "The model has yet to hear much of this music."
-        tell(advised(news, "For better matches, run: segue add"))
+        tell(with_hint(news, "For better matches, run: segue add"))
         return first
     tell("The music is ready to play. The model goes on listening, for better matches.")
     second = scan_with(indexes, scan, MODEL_METHOD)

@@ -11,7 +11,7 @@ from pathlib import Path
 import watchfiles
 
 from segue.analysis.audio.extensions import AUDIO, NOT_AUDIO, extension
-from segue.collection.scan.walk import Found, Walker, stamp_of
+from segue.collection.scan.walk import FoundFiles, Walker, stamp_of
 
 # What the system reports of changes to files, as far as it does.
 
@@ -131,7 +131,9 @@ class Survey:
             changed |= self._compare(islice(self._walker.folders([folder]), 1), [folder])
         return changed
 
-    def _compare(self, folders: Iterable[tuple[bytes, Found]], known: list[bytes]) -> set[bytes]:
+    def _compare(
+        self, folders: Iterable[tuple[bytes, FoundFiles]], known: list[bytes]
+    ) -> set[bytes]:
         before = {folder: self._digests.pop(folder, 0) for folder in known}
         changed = set()
         for folder, found in folders:
@@ -162,7 +164,7 @@ def _upwards(path: bytes) -> Iterator[bytes]:
         yield path
 
 
-def _digest(found: Found) -> int:
+def _digest(found: FoundFiles) -> int:
     """Return 0 for a folder with nothing to scan."""
     stamps = [*found.files.items(), *found.unreadable.items()]
     for sheet in found.sheets:  # Its stamp in `found` changes with any name beside it.

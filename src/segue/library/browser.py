@@ -14,7 +14,7 @@ from segue.collection.index.fits import descriptors_in_use
 from segue.collection.index.points import summary_of
 from segue.errors import InputError
 from segue.paths import PathLike, absolute
-from segue.playlists.similar import most_kindred
+from segue.playlists.similar import most_similar_sets
 from segue.selection.filters import Filters
 from segue.selection.request import Seeds, listed
 from segue.selection.seeds import (
@@ -66,7 +66,7 @@ class Browser:
     def similar_artists(self, artist: ArtistSummary, n: int) -> list[ArtistSummary]:
         tracks = self._store.artists.page(artist.id)
         # A composer plays none of their own tracks, but a singer may be a guest on another's.
-        found = [each for each in self._kindred("artist", tracks, n + 1) if each != artist.id]
+        found = [each for each in self._similar_ids("artist", tracks, n + 1) if each != artist.id]
         return self._store.artists.summaries(found[:n])
 
     def album(self, album_id: int) -> AlbumSummary | None:
@@ -93,12 +93,14 @@ class Browser:
 
     def similar_albums(self, album: AlbumSummary, n: int) -> list[AlbumSummary]:
         tracks = self._store.albums.track_ids(album.id)
-        return self._store.albums.summaries(self._kindred("album", tracks, n))
+        return self._store.albums.summaries(self._similar_ids("album", tracks, n))
 
-    def _kindred(self, kind: Literal["artist", "album"], track_ids: list[int], n: int) -> list[int]:
+    def _similar_ids(
+        self, kind: Literal["artist", "album"], track_ids: list[int], n: int
+    ) -> list[int]:
         if not (seed := self._seed(track_ids)).anchors:
             return []
-        found = most_kindred(self._store, self._indexes.get(), seed, kind, n, None)
+        found = most_similar_sets(self._store, self._indexes.get(), seed, kind, n, None)
         return [each.id for each in found]
 
     def _seed(self, track_ids: Iterable[int]) -> SeedTracks:

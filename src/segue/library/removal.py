@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from segue.collection.folders import spellings
-from segue.errors import InputError, SeedError, advised
+from segue.errors import InputError, SeedError, with_hint
 from segue.paths import absolute
 from segue.selection.seeds import resolve
 from segue.store import Store
@@ -34,7 +34,7 @@ class Removal:
         self._track_ids.update(store.locations.only_within(self._paths))
 
         self.tracks = len(self._track_ids)
-        self.history = store.history.count(self._track_ids - self._heirs().keys())
+        self.history = store.history.count(self._track_ids - self._surviving_copies().keys())
         """The number of stored plays, skips and other verdicts that would go."""
 
     def examples(self, n: int) -> list[Track]:
@@ -45,8 +45,8 @@ class Removal:
         """Remove it all, and return the number of tracks."""
         store = self._store
         with store.scan_lock.hold(), store.transaction():
-            for track_id, heir_id in self._heirs().items():
-                store.history.hand_over(track_id, heir_id)
+            for track_id, copy_id in self._surviving_copies().items():
+                store.history.hand_over(track_id, copy_id)
             store.locations.forget_tracks(self._track_ids)
             for path in self._paths:
                 store.locations.forget_files(path)
@@ -65,16 +65,16 @@ class Removal:
         spelled = spellings(str(path), files.roots()) if os.path.isdir(path) else ()
         return list(filter(files.holds, map(Path, spelled)))
 
-    def _heirs(self) -> dict[int, int]:
+    def _surviving_copies(self) -> dict[int, int]:
         """Return a copy that stays, a present one if it can be, for each track that has one."""
-        recordings, heirs = self._store.recordings, {}
+        recordings, surviving_copies = self._store.recordings, {}
         for track_id in recordings.clustered(self._track_ids):
             members = recordings.cluster(track_id)
             own = next(each.recording for each in members if each.id == track_id)
             staying = [m for m in members if m.recording == own and m.id not in self._track_ids]
             if staying:
-                heirs[track_id] = min(staying, key=lambda each: each.missing).id
-        return heirs
+                surviving_copies[track_id] = min(staying, key=lambda each: each.missing).id
+        return surviving_copies
 
 
 def added_folder(store: Store, named: str | os.PathLike[str]) -> Path:
@@ -85,10 +85,10 @@ def added_folder(store: Store, named: str | os.PathLike[str]) -> Path:
         return min(meant)
     if outer := next((root for root in path.parents if root in roots), None):
         raise InputError(
-            advised(f"{path} is part of {outer}.", "To leave it out, add that with --exclude.")
+            with_hint(f"{path} is part of {outer}.", "To leave it out, add that with --exclude.")
         )
     raise InputError(
-        advised(f"{path} is not one of the library's folders.", "See them: segue folders")
+        with_hint(f"{path} is not one of the library's folders.", "See them: segue folders")
     )
 
 

@@ -35,13 +35,13 @@ class LostError(MpdError):
     """The connection has failed, which may pass."""
 
 
-class RefusedError(MpdError):
+class CommandError(MpdError):
     def __init__(self, code: int, command: str, message: str) -> None:
         super().__init__(f"MPD refused to go on: {message}.")
         self.code, self.command = code, command
 
 
-class Address(NamedTuple):
+class MpdAddress(NamedTuple):
     host: str
     port: int | None = None
     """None for a Unix socket, whose name is an abstract one if it begins with @."""
@@ -55,8 +55,8 @@ def is_sendable(text: str) -> bool:
     return "\n" not in text and "\r" not in text
 
 
-class Client:
-    def __init__(self, address: Address) -> None:
+class MpdClient:
+    def __init__(self, address: MpdAddress) -> None:
         with _connected():
             self._socket = _open(address)
         self._lines = self._socket.makefile("rb")
@@ -101,7 +101,7 @@ class Client:
         """Return a song of the queue, or None if it is no longer there."""
         try:
             return self.run("playlistid", song_id)
-        except RefusedError:
+        except CommandError:
             return None
 
     def wait(self, seconds: float) -> set[str]:
@@ -121,7 +121,7 @@ class Client:
         pairs = []
         while (line := self._line()) not in ("OK", "list_OK"):
             if refusal := _REFUSAL.fullmatch(line):
-                raise RefusedError(int(refusal[1]), refusal[2], refusal[3])
+                raise CommandError(int(refusal[1]), refusal[2], refusal[3])
             key, _, value = line.partition(": ")
             pairs.append((key.lower(), value))
         return pairs
@@ -134,7 +134,7 @@ class Client:
         return line[:-1].decode(errors="surrogateescape")
 
 
-def _open(address: Address) -> socket.socket:
+def _open(address: MpdAddress) -> socket.socket:
     if address.port:
         return socket.create_connection((address.host, address.port), _TIMEOUT)
     if not hasattr(socket, "AF_UNIX"):
@@ -151,7 +151,7 @@ def _open(address: Address) -> socket.socket:
 
 def _quoted(argument: object) -> str:
     if not is_sendable(text := str(argument)):
-        raise RefusedError(0, "", "a name holds a line break")
+        raise CommandError(0, "", "a name holds a line break")
     return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
 
 
@@ -168,34 +168,37 @@ def _connected() -> Iterator[None]:
 _NEEDED = {"status", "playlistid", "find", "addid", "deleteid", "moveid", "prioid", "playid"}
 
 
-def addresses(environment: Mapping[str, str]) -> tuple[list[Address], str | None]:
+def addresses(environment: Mapping[str, str]) -> tuple[list[MpdAddress], str | None]:
     """Return where to look for MPD, in order, and the password."""
     host, password = environment.get("MPD_HOST", ""), None
     if "@" in host and not host.startswith(("/", "@")):
         password, host = host.split("@", 1)
     if host.startswith(("/", "@", "~")):
-        return [Address(os.path.expanduser(host))], password
+        return [MpdAddress(os.path.expanduser(host))], password
     port = environment.get("MPD_PORT", "").strip()
     if port and not (port.isdecimal() and len(port) < 6 and 0 < int(port) < 65536):
         raise InputError(f'MPD_PORT must be a number from 1 to 65535, not "{port}".')
     if host or port:
-        return [Address(host or "localhost", int(port or 6600))], password
+        return [MpdAddress(host or "localhost", int(port or 6600))], password
     folders = filter(None, [environment.get("XDG_RUNTIME_DIR"), "/run"])
-    return [*(Address(f"{each}/mpd/socket") for each in folders), Address("localhost", 6600)], None
+    return [
+        *(MpdAddress(f"{each}/mpd/socket") for each in folders),
+        MpdAddress("localhost", 6600),
+    ], None
 
 
-def connect(environment: Mapping[str, str]) -> Client:
+def connect(environment: Mapping[str, str]) -> MpdClient:
     """Return a client that may do all that the radio needs, or raise LostError or MpdError."""
     places, password = addresses(environment)
     for place in places:
         try:
-            return _logged_in(Client(place), place, password)
+            return _logged_in(MpdClient(place), place, password)
         except LostError as error:
             message = f"Cannot reach MPD at {' or '.join(map(str, places))}: {error}."
     raise LostError(f"{message} Start it, or set MPD_HOST and MPD_PORT.")
 
 
-def _logged_in(client: Client, place: Address, password: str | None) -> Client:
+def _logged_in(client: MpdClient, place: MpdAddress, password: str | None) -> MpdClient:
     with ExitStack() as on_failure:
         on_failure.callback(client.close)
         if password and not _accepts(client, password):
@@ -210,9 +213,9 @@ def _logged_in(client: Client, place: Address, password: str | None) -> Client:
     raise MpdError(f"MPD at {place} {problem}.")
 
 
-def _accepts(client: Client, password: str) -> bool:
+def _accepts(client: MpdClient, password: str) -> bool:
     try:
         client.run("password", password)
-    except RefusedError:
+    except CommandError:
         return False
     return True

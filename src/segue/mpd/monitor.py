@@ -4,8 +4,8 @@ import math
 from collections import deque
 from collections.abc import Callable, Collection
 
-from segue.mpd.client import Client, Fields
-from segue.mpd.queue import KEPT_BEHIND, Queue
+from segue.mpd.client import Fields, MpdClient
+from segue.mpd.queue import KEPT_BEHIND, MpdQueue
 from segue.mpd.songs import Songs
 from segue.radio.session import Session
 from segue.track import Track
@@ -21,7 +21,7 @@ PACED_SECONDS = 0.1
 """How long a song must keep to the clock: an output that races is slow too as a song starts."""
 
 
-def is_aground(status: Fields) -> bool:
+def stopped_on_error(status: Fields) -> bool:
     """MPD mostly passes over a file that it cannot play, but after a seek it stops."""
     return status["state"] == "stop" and str(status.get("error")).startswith("Failed to decode")
 
@@ -63,7 +63,7 @@ class PlaybackProgress:
 
     def goes_on(self, status: Fields) -> bool:
         broke = self._has_new_error(status) or (self.playing and not self.sounded)
-        return status.get("songid") == self.song_id and not (broke and is_aground(status))
+        return status.get("songid") == self.song_id and not (broke and stopped_on_error(status))
 
     def update(self, status: Fields, now: float) -> None:
         if self._may_be_the_next_song(status, now):
@@ -145,9 +145,9 @@ class PlaybackMonitor:
 
     def __init__(
         self,
-        client: Client,
+        client: MpdClient,
         songs: Songs,
-        queue: Queue,
+        queue: MpdQueue,
         session: Session,
         say: Callable[[str], None],
     ) -> None:

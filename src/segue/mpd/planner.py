@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from segue.mpd.client import Client, Fields, RefusedError
-from segue.mpd.monitor import PlaybackProgress, is_aground
-from segue.mpd.queue import AHEAD, OutdatedError, Queue
+from segue.mpd.client import CommandError, Fields, MpdClient
+from segue.mpd.monitor import PlaybackProgress, stopped_on_error
+from segue.mpd.queue import AHEAD, MpdQueue, OutdatedError
 from segue.radio.session import Session
 from segue.track import Track
 
@@ -24,8 +24,8 @@ class Planner:
 
     def __init__(
         self,
-        client: Client,
-        queue: Queue,
+        client: MpdClient,
+        queue: MpdQueue,
         session: Session,
         say: Callable[[str], None],
         first: Track | None,
@@ -81,7 +81,7 @@ class Planner:
     def _restart(self, status: Fields) -> None:
         """Go on if MPD stopped by itself: its songs were broken, or skipped in a flash."""
         self._pass_over_deleted()
-        if not self._queue.waiting or ("songid" in status and not is_aground(status)):
+        if not self._queue.waiting or ("songid" in status and not stopped_on_error(status)):
             return
         if "nextsongid" in status:
             self._play(status["nextsongid"])
@@ -94,7 +94,7 @@ class Planner:
         self._stopped_looks = 0
         self._silent.add(song_id)
         # A file that cannot be played is an error here, and then MPD goes on to the next.
-        with suppress(RefusedError):
+        with suppress(CommandError):
             self._client.run("playid", song_id)
 
     def _fill(self, current_id: str | None, *, after_skip: bool) -> None:

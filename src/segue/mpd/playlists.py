@@ -9,10 +9,10 @@ from pathlib import Path
 from segue.errors import InputError
 from segue.mpd.client import (
     NO_SUCH_THING,
-    Client,
+    CommandError,
     LostError,
+    MpdClient,
     MpdError,
-    RefusedError,
     connect,
     is_sendable,
 )
@@ -28,7 +28,7 @@ from segue.track import Track
 @contextmanager
 def visiting(
     store: Store, music_dir: PathLike | None, environment: Mapping[str, str]
-) -> Iterator[tuple[Client, Songs]]:
+) -> Iterator[tuple[MpdClient, Songs]]:
     given = Path(music_dir) if music_dir else None
     with closing(connect(environment)) as client:
         try:
@@ -40,7 +40,9 @@ def visiting(
 # Adding a list to MPD's queue: all of it, or after an error none.
 
 
-def queue_tracks(client: Client, songs: Songs, tracks: Sequence[Track], tell: Tell | None) -> range:
+def queue_tracks(
+    client: MpdClient, songs: Songs, tracks: Sequence[Track], tell: Tell | None
+) -> range:
     # Nothing is added until all is known, lest a song begin that has to be taken out again.
     addresses = known_addresses(client, songs, tracks, tell, ranges=True)
     first, added = int(client.run("status")["playlistlength"]) + 1, []
@@ -49,16 +51,16 @@ def queue_tracks(client: Client, songs: Songs, tracks: Sequence[Track], tell: Te
             added.append(client.run("addid", address.uri)["id"])
             if address.range:
                 client.run("rangeid", added[-1], address.range)
-    except RefusedError:
+    except CommandError:
         for song_id in added:
-            with suppress(RefusedError):
+            with suppress(CommandError):
                 client.run("deleteid", song_id)
         raise
     return range(first, first + len(added))
 
 
 def known_addresses(
-    client: Client, songs: Songs, tracks: Sequence[Track], tell: Tell | None, *, ranges: bool
+    client: MpdClient, songs: Songs, tracks: Sequence[Track], tell: Tell | None, *, ranges: bool
 ) -> list[tuple[Track, SongAddress]]:
     """Return the tracks that MPD can play, if need be without `ranges`, and its names for them."""
     found = []
@@ -84,10 +86,10 @@ def leave_out(track: Track, advice: str, tell: Tell | None) -> None:
     tell(f"Left out: {problem}")
 
 
-def _is_known(client: Client, songs: Songs, track: Track, address: SongAddress) -> bool:
+def _is_known(client: MpdClient, songs: Songs, track: Track, address: SongAddress) -> bool:
     try:
         listed = client.songs("lsinfo", address.uri)
-    except RefusedError as error:
+    except CommandError as error:
         if error.code != NO_SUCH_THING:
             raise
         return False
@@ -105,7 +107,7 @@ def check_name(name: str) -> None:
 
 
 def store_tracks(
-    client: Client,
+    client: MpdClient,
     songs: Songs,
     tracks: Sequence[Track],
     name: str,
@@ -140,7 +142,7 @@ def store_tracks(
     return len(uris)
 
 
-def _is_there_to_replace(client: Client, name: str, ledger: Path) -> bool:
+def _is_there_to_replace(client: MpdClient, name: str, ledger: Path) -> bool:
     """Raise an error if it is there, and is not Segue's."""
     if (uris := _read(client, name)) is None:
         return False
@@ -152,10 +154,10 @@ def _is_there_to_replace(client: Client, name: str, ledger: Path) -> bool:
     return True
 
 
-def _read(client: Client, name: str) -> list[str] | None:
+def _read(client: MpdClient, name: str) -> list[str] | None:
     try:
         return client.values("listplaylist", name)
-    except RefusedError as error:
+    except CommandError as error:
         if error.code != NO_SUCH_THING:
             raise
         return None

@@ -6,7 +6,7 @@ from collections import deque
 from contextlib import suppress
 from typing import NamedTuple
 
-from segue.mpd.client import NO_SUCH_THING, Client, Fields, RefusedError
+from segue.mpd.client import NO_SUCH_THING, CommandError, Fields, MpdClient
 from segue.mpd.songs import Songs
 from segue.paths import replacing
 from segue.store import Store
@@ -29,8 +29,8 @@ class QueuedSong(NamedTuple):
     track: Track
 
 
-class Queue:
-    def __init__(self, client: Client, songs: Songs) -> None:
+class MpdQueue:
+    def __init__(self, client: MpdClient, songs: Songs) -> None:
         self._client, self.songs = client, songs
         self.waiting: list[QueuedSong] = []
         self._played: deque[QueuedSong] = deque()
@@ -40,7 +40,7 @@ class Queue:
         self.strays: set[str] = set()
         """Songs that a killed radio of another library seems to have left. They are no picks."""
 
-    def reconnect(self, client: Client) -> None:
+    def reconnect(self, client: MpdClient) -> None:
         """Find the waiting songs again. A restart changes their ids but keeps their priorities."""
         self._client, found = client, []
         for entry in self.waiting:
@@ -76,7 +76,7 @@ class Queue:
         self.waiting = [entry for entry in self.waiting if entry not in gone]
         for entry in gone:
             # MPD itself takes out a song whose file has gone, and that may come back.
-            with suppress(RefusedError):
+            with suppress(CommandError):
                 self._client.run("lsinfo", entry.uri)
                 self.unwanted.add(entry.track.id)
         return [entry.track for entry in gone]
@@ -101,7 +101,7 @@ class Queue:
             # Priorities put them next, and in order, under random.
             song, priority = self._client.song(entry.song_id), max(1, AHEAD - place)
             if song and int(song.get("prio", 0)) != priority:
-                with suppress(RefusedError):
+                with suppress(CommandError):
                     self._client.run("prioid", priority, entry.song_id)
         return refused
 
@@ -124,7 +124,7 @@ class Queue:
         for address in self.songs.addresses(track):
             try:
                 song_id = self._client.together(*guards, ("addid", address.uri))[-1]["id"]
-            except RefusedError as error:
+            except CommandError as error:
                 if error.code != NO_SUCH_THING:
                     raise
                 if error.command != "addid":
@@ -132,7 +132,7 @@ class Queue:
                 continue
             self.waiting.append(QueuedSong(song_id, address.uri, track))
             if address.range:
-                with suppress(RefusedError):  # It has begun or gone already.
+                with suppress(CommandError):  # It has begun or gone already.
                     self._client.run("rangeid", song_id, address.range)
             # MPD may count a sheet's tracks in another way.
             if (song := self._client.song(song_id)) is None or self.songs.names(song, track):
@@ -150,7 +150,7 @@ class Queue:
         )
         try:
             self._client.together(*guard, ("deleteid", entry.song_id))
-        except RefusedError:
+        except CommandError:
             return not self._client.song(entry.song_id)
         return True
 

@@ -10,10 +10,10 @@ from typing import Any
 
 from segue.collection.index.cache import IndexCache
 from segue.errors import SeedError
-from segue.mpd.client import Client, Fields, LostError, MpdError, connect
+from segue.mpd.client import Fields, LostError, MpdClient, MpdError, connect
 from segue.mpd.monitor import PlaybackMonitor
 from segue.mpd.planner import Planner
-from segue.mpd.queue import Queue, SavedQueue
+from segue.mpd.queue import MpdQueue, SavedQueue
 from segue.mpd.rescanner import Rescanner
 from segue.mpd.songs import Songs, music_folder
 from segue.mpd.stickers import has_stickers, read_stickers
@@ -43,7 +43,7 @@ class Claim:
         self._own = f"{_ALL}.{os.urandom(6).hex()}"
         self._displaced: set[str] = set()
 
-    def make(self, client: Client) -> bool:
+    def make(self, client: MpdClient) -> bool:
         """Have any other radio leave. Return whether there was one."""
         earlier = self._others(client)  # One may be gone as soon as it is asked.
         # In one step, so that of two radios that start at once, just the earlier hears the other.
@@ -61,24 +61,24 @@ class Claim:
         client.run("sendmessage", _ALL, f"playing {self._own}")
         return bool(others)
 
-    def renew(self, client: Client) -> None:
+    def renew(self, client: MpdClient) -> None:
         """On a new connection, give way to a radio that has started meanwhile."""
         if self._others(client):
             raise TakenOverError(may_tidy=False)
         self.make(client)
 
-    def look(self, client: Client) -> tuple[Fields, Fields]:
+    def look(self, client: MpdClient) -> tuple[Fields, Fields]:
         """Return MPD's status and its song, unless they may be the work of another radio."""
         status, song = client.together(("status",), ("currentsong",))
         if "leave" in (said := self._messages(client)):
             raise TakenOverError(may_tidy="playing" not in said)
         return status, song
 
-    def _messages(self, client: Client) -> set[str]:
+    def _messages(self, client: MpdClient) -> set[str]:
         messages = (text.partition(" ") for text in client.values("readmessages"))
         return {word for word, _, sender in messages if sender != self._own}
 
-    def _others(self, client: Client) -> set[str]:
+    def _others(self, client: MpdClient) -> set[str]:
         radios = {name for name in client.values("channels") if name.startswith(f"{_ALL}.")}
         return radios - self._displaced - {self._own}
 
@@ -148,7 +148,7 @@ class Player:
         """Make `run` return soon. It may be called from another thread, or a signal handler."""
         self._stopping = True
 
-    def _read_stickers(self, client: Client) -> None:
+    def _read_stickers(self, client: MpdClient) -> None:
         """It has a connection of its own, since the radio can do without it."""
         if has_stickers(client):
             try:
@@ -157,8 +157,8 @@ class Player:
             except MpdError as error:
                 self._say(f"Could not read MPD's stickers: {error}")
 
-    def _play(self, client: Client) -> None:
-        queue, updated = Queue(client, self._songs), None
+    def _play(self, client: MpdClient) -> None:
+        queue, updated = MpdQueue(client, self._songs), None
         while True:
             try:
                 self._take_mpd(client, queue, is_back=updated is not None)
@@ -183,7 +183,7 @@ class Player:
         if self.session:
             self._sessions.end(self.session.id)
 
-    def _take_mpd(self, client: Client, queue: Queue, *, is_back: bool) -> None:
+    def _take_mpd(self, client: MpdClient, queue: MpdQueue, *, is_back: bool) -> None:
         if is_back:
             self._claim.renew(client)
         else:
@@ -195,11 +195,11 @@ class Player:
                 self._judged, self._unseen = left.own_ids, left.seconds
         queue.reconnect(client)
 
-    def _tidy(self, queue: Queue) -> None:
+    def _tidy(self, queue: MpdQueue) -> None:
         queue.drop(queue.waiting.copy())
         self._saved_queue.write(queue.waiting, self.session.track if self.session else None)
 
-    def _reconnect(self) -> Client | None:
+    def _reconnect(self) -> MpdClient | None:
         while not self._stopping:
             time.sleep(_RETRY_SECONDS)
             with suppress(LostError):
@@ -208,7 +208,7 @@ class Player:
                 return client
         return None
 
-    def _follow(self, client: Client, queue: Queue) -> None:
+    def _follow(self, client: MpdClient, queue: MpdQueue) -> None:
         if not (session := self.session or self._session_from_song(client)):
             return
         monitor = PlaybackMonitor(client, self._songs, queue, session, self._say)
@@ -222,7 +222,7 @@ class Player:
             status, song, now = self._look(client)
             monitor.look(status, song, now)
             progress = monitor.progress
-            if self._rescanner.has_news():
+            if self._rescanner.has_finished():
                 session.refresh(self._songs.out_of_reach() | queue.unwanted)
                 planner.plan_again()
             planner.look(progress, status, now)
@@ -232,7 +232,7 @@ class Player:
             unproven = progress and progress.playing and not progress.sounded
             self._idle(client, _FIRST_LOOK_SECONDS if unproven else _LOOK_SECONDS)
 
-    def _session_from_song(self, client: Client) -> Session | None:
+    def _session_from_song(self, client: MpdClient) -> Session | None:
         tried: str | None = ""
         while not self._stopping:
             status, song, _ = self._look(client)
@@ -245,7 +245,7 @@ class Player:
                     self._tune_in([])
                     return self.session
                 self._say("Waiting for a song to play in MPD.")
-            self._rescanner.has_news()
+            self._rescanner.has_finished()
             self._idle(client, _LOOK_SECONDS)
         return None
 
@@ -272,10 +272,10 @@ class Player:
         self._judged = frozenset([self._first.id] if self._first else [])
         self.session = session
 
-    def _look(self, client: Client) -> tuple[Fields, Fields, float]:
+    def _look(self, client: MpdClient) -> tuple[Fields, Fields, float]:
         return *self._claim.look(client), time.monotonic()
 
-    def _idle(self, client: Client, seconds: float) -> None:
+    def _idle(self, client: MpdClient, seconds: float) -> None:
         if "database" in client.wait(seconds):
             self._rescanner.request()
 

@@ -31,7 +31,7 @@ class Rescanner:
         """Requests that come during a scan are all met by one more."""
         self._wanted.set()
 
-    def has_news(self) -> bool:
+    def has_finished(self) -> bool:
         """Return whether a scan has ended since the last call, and say what it found."""
         lines = [self._ended.get() for _ in range(self._ended.qsize())]
         for line in filter(None, lines):

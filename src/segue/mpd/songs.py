@@ -12,7 +12,7 @@ from segue.collection.playlist_files.entries import track_in_range
 from segue.collection.playlist_files.locations import is_same_part, mpd_path, mpd_track
 from segue.collection.recordings.copies import sure_copies
 from segue.errors import InputError
-from segue.mpd.client import Client, Fields, MpdError, RefusedError, is_sendable
+from segue.mpd.client import CommandError, Fields, MpdClient, MpdError, is_sendable
 from segue.paths import absolute
 from segue.store import Store
 from segue.track import Track
@@ -123,7 +123,7 @@ _SAMPLE = 50
 _NAMESAKES = 200
 
 
-def music_folder(client: Client, store: Store, given: Path | None) -> Path:
+def music_folder(client: MpdClient, store: Store, given: Path | None) -> Path:
     """Return MPD's music folder as the library spells it, which may not be as MPD does."""
     if not (track_ids := store.tracks.ids()):
         raise MpdError("All of the library's music is missing. Connect it, and run: segue add")
@@ -154,15 +154,15 @@ def music_folder(client: Client, store: Store, given: Path | None) -> Path:
     )
 
 
-def _configured(client: Client) -> Path | None:
+def _configured(client: MpdClient) -> Path | None:
     """MPD tells only clients on a Unix socket, and only those with its admin permission."""
-    with suppress(RefusedError):
+    with suppress(CommandError):
         if (folder := client.run("config").get("music_directory")) and os.path.isabs(folder):
             return Path(folder)
     return None
 
 
-def _songs_spread(client: Client) -> list[Fields]:
+def _songs_spread(client: MpdClient) -> list[Fields]:
     total = int(client.run("stats").get("songs", 0))
     starts = range(0, total, max(1, total // 10))
     return [
@@ -184,12 +184,12 @@ def _by_songs(store: Store, songs: list[Fields]) -> list[Path]:
     ]
 
 
-def _by_tracks(client: Client, tracks: list[Track]) -> list[Path]:
+def _by_tracks(client: MpdClient, tracks: list[Track]) -> list[Path]:
     """Look for the library's tracks in MPD, which works even if that holds much more."""
     folders = []
     for track in tracks:
         for folder in track.path.parents:
-            with suppress(RefusedError):
+            with suppress(CommandError):
                 songs = client.songs("lsinfo", track.path.relative_to(folder).as_posix())
                 if any(_is_file_of(song, track) for song in songs):
                     folders.append(folder)

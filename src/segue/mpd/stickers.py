@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from segue.mpd.client import Client, MpdError, RefusedError
+from segue.mpd.client import CommandError, MpdClient, MpdError
 from segue.mpd.playlists import visiting
 from segue.mpd.songs import Songs
 from segue.store import Store
@@ -41,11 +41,11 @@ def import_stickers(
         return read_stickers(client, songs, store)
 
 
-def has_stickers(client: Client) -> bool:
+def has_stickers(client: MpdClient) -> bool:
     return "sticker" in client.values("commands")
 
 
-def read_stickers(client: Client, songs: Songs, store: Store) -> ImportedStickers:
+def read_stickers(client: MpdClient, songs: Songs, store: Store) -> ImportedStickers:
     by_uri: dict[str, dict[str, float]] = defaultdict(dict)
     for uri, sticker in _stickers(client, ""):
         name, _, value = sticker.partition("=")
@@ -65,7 +65,7 @@ def read_stickers(client: Client, songs: Songs, store: Store) -> ImportedSticker
     return ImportedStickers(len(ratings), unmatched)
 
 
-def _stickers(client: Client, folder: str) -> Iterator[tuple[str, str]]:
+def _stickers(client: MpdClient, folder: str) -> Iterator[tuple[str, str]]:
     """Yield a song's name and a "name=value" for each sticker under a folder."""
     counted = client.run("count", "base", folder) if folder else client.run("stats")
     if int(counted.get("songs", 0)) <= _MOST_AT_ONCE:
@@ -80,10 +80,10 @@ def _stickers(client: Client, folder: str) -> Iterator[tuple[str, str]]:
             yield from ((uri, each) for each in client.values("sticker", "list", "song", uri))
 
 
-def _song(client: Client, songs: Songs, uri: str) -> dict[str, str]:
+def _song(client: MpdClient, songs: Songs, uri: str) -> dict[str, str]:
     """A song of a cue sheet is known by its range, which comes with no sticker."""
     if songs.is_in_sheet(uri):
-        with suppress(RefusedError):
+        with suppress(CommandError):
             return client.run("lsinfo", uri)
     return {"file": uri}
 

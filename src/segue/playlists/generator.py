@@ -64,7 +64,7 @@ class Chooser(NamedTuple):
     selector: Selector
     point: Callable[[Track], Floats]
     unlike: Sequence[SeedTracks]
-    unwelcome: Rows
+    deprioritised: Rows
     cohesive: bool
     variety: float
     random_seed: int
@@ -73,7 +73,7 @@ class Chooser(NamedTuple):
         """Return a seed for a request that has none: any track that it allows."""
         selector = self.selector
         last = selector.rows_with_copies(i for each in self.unlike for i in each.ids)
-        rows = selector.by_chance(self.random_seed, np.union1d(self.unwelcome, last))
+        rows = selector.by_chance(self.random_seed, np.union1d(self.deprioritised, last))
         drawn = [
             each.track
             for each in islice(selector.candidates(rows), _STARTS_TRIED if self.unlike else 1)
@@ -126,7 +126,7 @@ class Chooser(NamedTuple):
             if each.members:
                 allowed = list(filter(self.selector.best_copy, each.anchors))
                 allowed = [
-                    a for a in allowed if self.selector.index.row(a.id) not in self.unwelcome
+                    a for a in allowed if self.selector.index.row(a.id) not in self.deprioritised
                 ]
                 own = evenly(allowed, max(1, expected // (4 * len(seeds))))
                 self.selector.confirm(own)
@@ -155,10 +155,10 @@ class Chooser(NamedTuple):
         # "More like this album" means other music. The rest of a set comes only as a last resort.
         # But a large set is a kind of music, and may be all that the library has of it.
         members = _members([each for each in seeds if len(each.members) <= MOST_ANCHORS])
-        if members or len(self.unwelcome):
+        if members or len(self.deprioritised):
             farthest = index.distances(index.points[0]).max()
             offsets[self.selector.rows_with_copies(members)] += 4 * farthest
-            offsets[self.unwelcome] += 8 * farthest
+            offsets[self.deprioritised] += 8 * farthest
         return offsets
 
 
@@ -176,7 +176,7 @@ class _Near:
         self._costs = index.distances(chooser.point(anchor)) + offsets
         self._costs[chooser.selector.excluded] = np.inf
         self._size = min(max(_SHORTLIST, _VARIETY_REACH * needed), _LONGEST_SHORTLIST)
-        self._steps, self._unwelcome = 0, set(chooser.unwelcome.tolist())
+        self._steps, self._unwelcome = 0, set(chooser.deprioritised.tolist())
         if chooser.variety:
             rows = nearest(
                 self._costs, max(self._size, min(_VARIETY_REACH * needed, needed + 2000))
@@ -251,8 +251,10 @@ def _around_seeds(indexes: IndexCache, request: Request) -> Playlist:
     seeds, unlike = resolve_request(store, request.seeds, request.unlike)
     selector = Selector(store, index, filters, anchors_of(seeds))
     point = cache(partial(point_of, store, index))
-    unwelcome = unwelcome_rows(store, index, filters)
-    chooser = Chooser(selector, point, unlike, unwelcome, order == "flow", request.variety, luck)
+    deprioritised = unwelcome_rows(store, index, filters)
+    chooser = Chooser(
+        selector, point, unlike, deprioritised, order == "flow", request.variety, luck
+    )
     starts_at_seed = bool(seeds) and not seeds[0].members and order not in SHAPES
     if starts_at_seed:
         selector.works.note(seeds[0].anchors[0])

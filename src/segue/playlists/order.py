@@ -12,7 +12,7 @@ from segue.collection.index.embedding import EmbeddingIndex, Rows
 from segue.collection.index.points import point_of
 from segue.collection.playlist_files.entries import Entry
 from segue.collection.playlist_files.reader import is_list, read_playlist
-from segue.errors import InputError, NotAnalysedError, SeedError, advised, needs_scan
+from segue.errors import InputError, NotAnalysedError, SeedError, needs_scan, with_hint
 from segue.paths import PathLike
 from segue.selection.filters import check_spacing
 from segue.selection.request import SHAPES, listed
@@ -263,7 +263,7 @@ def sort_tracks(
 def _none_found(tracks: Sequence[Track]) -> str:
     first = tracks[0].written if isinstance(tracks[0], Entry) else str(tracks[0].path)
     advice = "" if first.isascii() else " If that name looks wrong, set SEGUE_ENCODING."
-    return advised(
+    return with_hint(
         f"Nothing was sorted: no entry is music that Segue can find. The first is {first}.",
         f"Add the music with: segue add FOLDER.{advice}",
     )

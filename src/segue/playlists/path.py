@@ -12,7 +12,7 @@ from segue.collection.index.cache import IndexCache
 from segue.collection.index.embedding import EmbeddingIndex, Rows, ranking
 from segue.collection.index.points import point_of
 from segue.collection.recordings.copies import sure_copies
-from segue.errors import InputError, advised
+from segue.errors import InputError, with_hint
 from segue.selection.filters import Filters
 from segue.selection.request import USUAL_LENGTH, Request
 from segue.selection.seeds import SeedTracks, anchors_of, resolve_request
@@ -45,7 +45,7 @@ def make_path(indexes: IndexCache, request: Request) -> Playlist:
     stops = [_medoid(store, index, seed) for seed in seeds]
     if len(stops) < 2 or any(a == b or (a.id and a.id == b.id) for a, b in pairwise(stops)):
         raise InputError(
-            advised("A path needs two different tracks.", "For one, use: segue playlist")
+            with_hint("A path needs two different tracks.", "For one, use: segue playlist")
         )
     if request.n is not None and request.n < len(stops):
         raise InputError(f"The number of tracks must be at least {len(stops)}.")
@@ -76,9 +76,9 @@ def _journey(
     lengths = np.sqrt(index.pairwise(points).diagonal(1)) + 1e-6
     between = n - sum(not stop.missing for stop in stops)
     counts = np.diff(np.round(between * np.cumsum([0, *lengths]) / lengths.sum())).astype(int)
-    unwelcome, tracks = unwelcome_rows(store, index, filters), stops[:1]
+    deprioritised, tracks = unwelcome_rows(store, index, filters), stops[:1]
     if unlike:
-        unwelcome = np.union1d(unwelcome, _surroundings(store, index, unlike, points))
+        deprioritised = np.union1d(deprioritised, _surroundings(store, index, unlike, points))
     for number, ends in enumerate(pairwise(stops)):
         selector = Selector(store, index, filters, stops)
         for stop in stops:  # It cannot move, so its fellows might come on the wrong side of it.
@@ -86,7 +86,9 @@ def _journey(
         for track in (*tracks, *stops):
             selector.exclude(track)
         selector.excluded[selector.rows_with_copies(i for each in unlike for i in each.ids)] = True
-        tracks += _leg(selector, ends, points[number : number + 2], int(counts[number]), unwelcome)
+        tracks += _leg(
+            selector, ends, points[number : number + 2], int(counts[number]), deprioritised
+        )
     path = Playlist(track for track in _with_works_in_order(tracks, stops) if not track.missing)
     if len(path) < n:
         path.notice = f"Found only {count(len(path), 'track')}. {selector.shortage()}"
@@ -112,15 +114,15 @@ def _with_works_in_order(tracks: list[Track], stops: list[Track]) -> list[Track]
 
 
 def _leg(
-    selector: Selector, ends: Sequence[Track], points: Floats, between: int, unwelcome: Rows
+    selector: Selector, ends: Sequence[Track], points: Floats, between: int, deprioritised: Rows
 ) -> list[Track]:
     """Return the tracks that follow the first end, up to the last."""
     index, size = selector.index, max(_CORRIDOR, 2 * min(between, MOST_TRACKS)) if between else 0
     to_first, to_last = index.distances(points[0]), index.distances(points[1])
-    was_out = selector.excluded[unwelcome]
-    selector.excluded[unwelcome] = True
+    was_out = selector.excluded[deprioritised]
+    selector.excluded[deprioritised] = True
     corridor = _corridor(selector, to_first, to_last, size)
-    selector.excluded[unwelcome] = was_out
+    selector.excluded[deprioritised] = was_out
     corridor += _corridor(selector, to_first, to_last, between - len(corridor))
 
     rows = index.rows([track.id for track in corridor])

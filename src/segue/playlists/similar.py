@@ -23,7 +23,7 @@ def similar_to(
     """Return the `n` nearest artists or albums if the seed says that it is one, or else tracks."""
     found = resolve(store, seed)
     if kind := kind_of_set(seed):
-        return most_kindred(store, index, found, kind, n, filters)
+        return most_similar_sets(store, index, found, kind, n, filters)
     return most_similar(store, index, found, n, filters)
 
 
@@ -78,7 +78,7 @@ _BLOCK = 2048
 
 
 @dataclass(frozen=True)
-class Kindred:
+class SetMatch:
     """An artist or an album, and how much it sounds like the seed, from 0 to 1."""
 
     artist: str | None
@@ -87,14 +87,14 @@ class Kindred:
     id: int
 
 
-def most_kindred(
+def most_similar_sets(
     store: Store,
     index: EmbeddingIndex,
     seed: SeedTracks,
     kind: Literal["artist", "album"],
     n: int,
     filters: Filters | None,
-) -> list[Kindred]:
+) -> list[SetMatch]:
     """With filters, only those that have a track that passes."""
     if n < 0:
         raise InputError(f"The number of {kind}s cannot be negative.")
@@ -107,7 +107,7 @@ def most_kindred(
     near = index.ids[allowed_rows(store, index, costs, max(_SHORTLIST, 20 * n), filters)]
     groups = (store.artists if kind == "artist" else store.albums).groups(near)
     found = [
-        Kindred(artist, album, float(1 + WIDTH * np.log(np.nanmean(values))), id)
+        SetMatch(artist, album, float(1 + WIDTH * np.log(np.nanmean(values))), id)
         for id, artist, album, track_ids in groups
         if not np.isnan(values := kernel[index.rows(track_ids)]).all()
     ]

@@ -114,7 +114,7 @@ def _read(file: Path) -> set[Written]:
 _LARGEST_ON_FAT = 2**32 - 1
 
 
-class Source(NamedTuple):
+class StickSource(NamedTuple):
     track: Track
     is_copied: bool
     size: int
@@ -132,7 +132,7 @@ class Source(NamedTuple):
             shutil.copyfileobj(original, file)
 
 
-def source_of(track: Track, formats: Collection[str]) -> Source:
+def source_of(track: Track, formats: Collection[str]) -> StickSource:
     """Go by the file as it is now, and raise AudioError or OSError if it cannot be played."""
     if not track.path.is_absolute():
         raise AudioError("it is not a file on this machine")
@@ -141,8 +141,8 @@ def source_of(track: Track, formats: Collection[str]) -> Source:
         seconds = DecodedSound(decoder, track.start, track.end).duration
     size, is_whole = track.path.stat().st_size, not track.start and track.end is None
     if is_whole and size <= _LARGEST_ON_FAT and any(FORMATS[name] == kind for name in formats):
-        return Source(track, True, size)
-    return Source(track, False, mp3_size(track, seconds))
+        return StickSource(track, True, size)
+    return StickSource(track, False, mp3_size(track, seconds))
 
 
 # Whether a folder may take the copies.
@@ -239,7 +239,7 @@ class Copier:
         except (OSError, av.FFmpegError) as error:
             raise InputError(f"Cannot copy to {folder}: {reason(error)}.") from error
 
-    def _replace(self, sources: list[Source]) -> list[Path]:
+    def _replace(self, sources: list[StickSource]) -> list[Path]:
         folder = self._folder
         old, changed = own_files(folder)
         _remove_partial(folder)
@@ -264,14 +264,14 @@ class Copier:
             self._say(f"Kept {name}: it has been changed since Segue wrote it.")
         return [folder / each.name for each in new.values()]
 
-    def _sources(self, tracks: Sequence[Track]) -> Iterator[Source]:
+    def _sources(self, tracks: Sequence[Track]) -> Iterator[StickSource]:
         for track in tracks:
             try:
                 yield source_of(track, self._formats)
             except (AudioError, OSError) as error:
                 self._leave_out(track, error)
 
-    def _write(self, sources: list[Source], aside: Path) -> Iterator[tuple[Path, Source]]:
+    def _write(self, sources: list[StickSource], aside: Path) -> Iterator[tuple[Path, StickSource]]:
         for done, source in enumerate(sources):
             self._progress(done, len(sources))
             try:
@@ -284,7 +284,7 @@ class Copier:
         self._progress(len(sources), len(sources))
 
     def _named(
-        self, files: list[tuple[Path, Source]], aside: Path, old: list[Written]
+        self, files: list[tuple[Path, StickSource]], aside: Path, old: list[Written]
     ) -> dict[Path, Written]:
         """Give the files their names, and add the M3U that lists them."""
         self._check_any(files)

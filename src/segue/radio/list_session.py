@@ -66,49 +66,49 @@ class ListSession:
 
     def __init__(self, store: Store, session_id: str) -> None:
         self._store, self.id = store, session_id
-        self._is_held = False
+        self._is_locked = False
 
     @property
     def track(self) -> Track | None:
         """The track that is on."""
-        with self.held():
+        with self.locked():
             return self._track
 
     @property
     def place(self) -> tuple[int, int]:
         """The position of the entry that is on, from 0, and how many entries there are."""
-        with self.held():
+        with self.locked():
             return self._position, len(self._ids)
 
     @property
     def playlist(self) -> tuple[int | None, str | None]:
         """The id of the stored playlist that it follows, if any, and the list's name."""
-        with self.held():
+        with self.locked():
             return self._stored.playlist_id, self._stored.name
 
     @property
     def progress(self) -> Progress:
-        with self.held():
+        with self.locked():
             return self._progress
 
     def note_progress(self, track: Track, progress: Progress) -> None:
-        with self.held():
+        with self.locked():
             if self._is_on(track):
                 self._progress = progress
 
     def upcoming(self, n: int) -> list[Track]:
-        with self.held():
+        with self.locked():
             later = range(self._position + bool(self._track), len(self._ids))
             return [track for _, track in islice(self._playable(later), n)]
 
     def trail(self, n: int) -> list[Track]:
         """Return the last `n` entries up to the one that is on."""
-        with self.held():
+        with self.locked():
             return self._store.tracks.by_ids(self._ids[: self._position + bool(self._track)][-n:])
 
     def begin(self, position: int = 0, track: Track | None = None) -> Track | None:
         """Go to the entry of a track that is nearest to a position, or else to the position."""
-        with self.held():
+        with self.locked():
             if (place := self._find(track, position) if track else position) is None:
                 raise InputError("That song is no longer in this list.")
             self._go(place)
@@ -116,14 +116,14 @@ class ListSession:
 
     def play(self, track: Track) -> None:
         """Jump to a track: to its next entry, if it has several."""
-        with self.held():
+        with self.locked():
             later = self._find(track, 0, start=self._position + bool(self._track))
             self.interrupt()
             self.begin(self._position if later is None else later, track)
 
     def leave(self, track: Track, heard: float | None, *, skipped: bool) -> None:
         """As for a radio. The play is stored now, if the track sounded."""
-        with self.held():
+        with self.locked():
             if not self._is_on(track):
                 return
             if heard != 0:
@@ -138,25 +138,25 @@ class ListSession:
 
     def interrupt(self) -> None:
         """The track that is on, if any, is over with no verdict."""
-        with self.held():
+        with self.locked():
             if self._track:
                 self._end()
 
     def advance(self) -> Track | None:
         """Return the track that is on. If there is none, the next begins."""
-        with self.held():
+        with self.locked():
             if not self._track:
                 self._go(self._position)
             return self._track
 
     def move_on(self, track: Track, heard: float | None, *, skipped: bool) -> Track | None:
-        with self.held():
+        with self.locked():
             self.leave(track, heard, skipped=skipped)
             return self.advance()
 
     def never(self, track: Track) -> None:
         """Ban a track. If it is on, it is over."""
-        with self.held():
+        with self.locked():
             banned = self._store.plays.set_banned(track.id, True)
             if self._is_on(track):
                 self._end(banned=banned)
@@ -165,7 +165,7 @@ class ListSession:
 
     def last_step(self) -> Step | None:
         """Return what `undo` would take back."""
-        with self.held():
+        with self.locked():
             for change in filter(None, [self._last_change()]):
                 for track in self._store.tracks.by_ids([change.track_id]):
                     return Step(track, "banned" if change.banned else change.verdict)
@@ -173,7 +173,7 @@ class ListSession:
 
     def undo(self) -> Track | None:
         """Take back the last step. With none left, go to the entry before."""
-        with self.held():
+        with self.locked():
             if not ((change := self._last_change()) and (step := self.last_step())):
                 return None
             del self._changes[-1:]
@@ -188,19 +188,19 @@ class ListSession:
             return step.track
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """Make several calls one transaction."""
-        if self._is_held:
+        if self._is_locked:
             yield
             return
         with self._store.transaction():
-            self._is_held = True
+            self._is_locked = True
             try:
                 self._load()
                 yield
                 self._save()
             finally:
-                self._is_held = False
+                self._is_locked = False
 
     def _load(self) -> None:
         store = self._store

@@ -55,13 +55,13 @@ class Radio:
             self._past[track_id] = min(0, self._past[track_id])
         self._enter(index)
 
-    def held(self) -> AbstractContextManager[object]:
+    def locked(self) -> AbstractContextManager[object]:
         """Keep other threads out, so that several calls are one step."""
         return self._lock
 
     def next(self) -> Track | None:
         """Return the next track, now counted as played, or None if nothing is left."""
-        with self.held():
+        with self.locked():
             if track := self.peek():
                 self.play(track)
             return track
@@ -75,7 +75,7 @@ class Radio:
 
         `supposing` names a track with no verdict yet, and whether to reckon with a yes or a skip.
         """
-        with self.held():
+        with self.locked():
             self._follow_bans()
             if time.monotonic() > self._next_look:
                 self._follow_library(at_any_cost=False)
@@ -86,13 +86,13 @@ class Radio:
 
     def why(self, track: Seed) -> Reason | None:
         """Return which accepted track this one is closest to, or None if there is no other."""
-        with self.held():
+        with self.locked():
             self._follow_bans()
             return self._preferences.reason(self._resolve(track))
 
     def shortage(self) -> str:
         """Return a sentence on why nothing is left."""
-        with self.held():
+        with self.locked():
             return self._candidates.selector.shortage()
 
     def batch(
@@ -102,7 +102,7 @@ class Radio:
 
         Unlike `choices`, they are kept apart from one another. `without` are ids to leave out.
         """
-        with self.held():
+        with self.locked():
             self.peek()  # It takes in what has changed.
             store, preferences, filters = self._store, self._preferences, self._request.filters
             index, history = preferences.index, self._history
@@ -120,11 +120,11 @@ class Radio:
 
     def trail(self) -> list[Play]:
         """Return the seeds and all that has played, in order, with the verdicts."""
-        with self.held():
+        with self.locked():
             return list(self._history)
 
     def verdict(self, track: Track) -> Verdict | None:
-        with self.held():
+        with self.locked():
             play = self._history.find(track)
             return play.verdict if play else None
 
@@ -142,7 +142,7 @@ class Radio:
 
     def pass_over(self, *track_ids: int) -> None:
         """Leave out tracks that cannot be played. One just begun no longer counts as played."""
-        with self.held():
+        with self.locked():
             last = self._history.last()
             begun = last and not (last.verdict or last.heard) and last.time > self._began
             if last and begun and last.track.id in track_ids:
@@ -151,7 +151,7 @@ class Radio:
 
     def refresh(self, without: Iterable[int] = ()) -> None:
         """Take in all that scans have found now, and pass over only these tracks."""
-        with self.held():
+        with self.locked():
             self._passed_over = set(without)
             self._follow_library(at_any_cost=True)
 
@@ -187,7 +187,7 @@ class Radio:
 
     def _changing(self) -> AbstractContextManager[object]:
         """Changes that a session stores in one transaction are made inside this."""
-        return self.held()
+        return self.locked()
 
     def _undo(self, begun: Play | None) -> Track:
         if (change := self._history.changes[-1]).banned:
@@ -198,7 +198,7 @@ class Radio:
         return change.track
 
     def _judge(self, track: Track, verdict: Verdict | None, heard: float | None = None) -> None:
-        with self.held():
+        with self.locked():
             self._preferences.point(track)  # If it cannot be analysed, nothing is stored.
             if verdict in (
                 "accepted",

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from segue.selection.filters import CRITERION_OPTIONS
 from segue.store import Store
-from segue.store.sessions import Listed
+from segue.store.sessions import SessionSummary
 from segue.track import Track
 
 
@@ -54,7 +54,7 @@ def _filter(option: str, values: Any) -> str:
     return f"{words} {', '.join(map(str, texts))}".strip()
 
 
-def _listen(store: Store, each: Listed) -> Listen:
+def _listen(store: Store, each: SessionSummary) -> Listen:
     radio = store.radios.by_id(each.radio_id) if each.radio_id else None
     name = radio_name(store, radio.id) if radio else each.name or "Playlist"
     station = radio.id if radio and radio.name else None

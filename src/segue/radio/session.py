@@ -7,7 +7,7 @@ from typing import Any
 
 from segue.collection.index.cache import IndexCache
 from segue.collection.index.embedding import EmbeddingIndex
-from segue.errors import SeedError, advised
+from segue.errors import SeedError, with_hint
 from segue.radio.history import Change, Play, SessionHistory
 from segue.radio.radio import Radio
 from segue.radio.recent import radio_name
@@ -43,13 +43,13 @@ class Session(Radio):
         self.id, self._radio_id = stored.id, stored.radio_id
         super().__init__(indexes, index, request, history, hold_back=True)
         self._began = stored.began
-        self._is_held = self._is_changing = False
+        self._is_locked = self._is_changing = False
         self._restore(stored)
 
     @property
     def track(self) -> Track | None:
         """The track that is on."""
-        with self.held():
+        with self.locked():
             return self._track
 
     @property
@@ -87,7 +87,7 @@ class Session(Radio):
         `skipped` is whether the listener left it. A player that cannot count gives None, and is
         taken at its word. To leave a track that is not on does nothing, so a double click is one.
         """
-        with self.held():
+        with self.locked():
             if not self._is_on(track):
                 return None
             verdict = self._verdict_for(track, heard, skipped=skipped)
@@ -104,7 +104,7 @@ class Session(Radio):
 
     def interrupt(self) -> None:
         """The track that is on, if any, is over with no verdict."""
-        with self.held():
+        with self.locked():
             if track := self._track:
                 with self._changing():
                     self._judge(track, None)  # So that undo returns to it.
@@ -112,12 +112,12 @@ class Session(Radio):
 
     def advance(self) -> Track | None:
         """Return the track that is on. If there is none, the next begins."""
-        with self.held():
+        with self.locked():
             return self._track or self.next()
 
     def pass_banned(self) -> None:
         """If the track that is on has been banned elsewhere, the next begins."""
-        with self.held():
+        with self.locked():
             if (track := self._track) and self._store.plays.is_banned(track.id):
                 with self._changing():
                     self._track = None
@@ -125,7 +125,7 @@ class Session(Radio):
 
     def move_on(self, track: Track, heard: float | None, *, skipped: bool) -> Track | None:
         """`leave`, then `advance`. If the next track was foreseen, the two are stored as one."""
-        with self.held():
+        with self.locked():
             self._follow_bans()
             foreseen = self._foreseen.get(self._verdict_for(track, heard, skipped=skipped))
             if self._is_on(track) and foreseen and self._store.tracks.is_playable(foreseen.id):
@@ -138,7 +138,7 @@ class Session(Radio):
 
     def would_skip(self, heard: float) -> bool:
         """Whether to leave the track that is on, after so many seconds, would be a skip."""
-        with self.held():
+        with self.locked():
             track = self._track
             return bool(track and self._most_heard(track, heard) < SKIP_BEFORE * track.duration)
 
@@ -147,7 +147,7 @@ class Session(Radio):
 
         Players load or queue the first, so after that verdict it plays, and at once.
         """
-        with self.held():
+        with self.locked():
             track = self._track
             tracks = self.choices(n, (track, not after_skip) if track else None)
             # A verdict that replaces another changes more than was supposed.
@@ -156,7 +156,7 @@ class Session(Radio):
             return tracks
 
     def peek(self) -> Track | None:
-        with self.held():
+        with self.locked():
             track = self._promised
             return track if track and self._store.tracks.is_playable(track.id) else super().peek()
 
@@ -168,14 +168,14 @@ class Session(Radio):
                     self._track = None
 
     def refresh(self, without: Iterable[int] = ()) -> None:
-        with self.held():
+        with self.locked():
             super().refresh(without)
             self._foreseen, self._promised = {}, None
 
     def never(self, track: Seed) -> None:
         """Skip and ban a track. If it is on, it is over."""
         track = self._resolve(track)
-        with self.held():
+        with self.locked():
             promised = self._foreseen.get("skipped") if self._is_on(track) else None
             with self._changing():
                 super().never(track)
@@ -186,7 +186,7 @@ class Session(Radio):
 
     def last_step(self) -> Step | None:
         """Return what `undo` would take back."""
-        with self.held():
+        with self.locked():
             if not self._history.changes:
                 return None
             change = self._history.changes[-1]
@@ -216,19 +216,19 @@ class Session(Radio):
         self._store.radios.set_name(self._radio_id, name)
 
     @contextmanager
-    def held(self) -> Iterator[None]:
-        with super().held():
-            was_held, self._is_held = self._is_held, True
+    def locked(self) -> Iterator[None]:
+        with super().locked():
+            was_locked, self._is_locked = self._is_locked, True
             try:
-                if not was_held and self._store.sessions.revision(self.id) != self._revision:
+                if not was_locked and self._store.sessions.revision(self.id) != self._revision:
                     self._reload()
                 yield
             finally:
-                self._is_held = was_held
+                self._is_locked = was_locked
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
-        with self.held():
+        with self.locked():
             if self._is_changing:
                 yield
                 return
@@ -272,7 +272,7 @@ class Session(Radio):
         self._foreseen, self._promised, self._revision = {}, None, stored.revision
 
     def _judge(self, track: Track, verdict: Verdict | None, heard: float | None = None) -> None:
-        with self.held():
+        with self.locked():
             self._preferences.point(track)  # Any analysis comes before the store is locked.
             with self._changing():
                 super()._judge(track, verdict, heard)
@@ -299,7 +299,7 @@ class Session(Radio):
 def not_in_library(track: Track) -> SeedError:
     problem = "A station keeps only tracks of the library."
     in_page = f"First add the folder of {track.path} under Library."
-    return SeedError(advised(problem, f"First run: segue add {track.path}", in_page))
+    return SeedError(with_hint(problem, f"First run: segue add {track.path}", in_page))
 
 
 def _stored_change(change: Change) -> list[Any]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from segue.analysis.methods import QUICK_METHOD, method_named, unpack
 from segue.collection.index.cache import IndexCache
-from segue.collection.recordings.clusters import copy_in_library, namesake
+from segue.collection.recordings.clusters import copy_in_library, match_by_name
 from segue.errors import InputError, NotAnalysedError
 from segue.names import are_other_versions, likeness
 from segue.selection.request import Request
@@ -84,7 +84,7 @@ def recognise(indexes: IndexCache, wanted: Fingerprint) -> int | None:
         return max(
             same, key=lambda t: (t.bitrate == wanted.track.bitrate, likeness(t, wanted.track))
         ).id
-    found = _by_sound(indexes, wanted) or namesake(store, wanted.track)
+    found = _by_sound(indexes, wanted) or match_by_name(store, wanted.track)
     return found.id if found else None
 
 

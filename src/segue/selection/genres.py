@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex, nearest
 from segue.collection.index.points import point_of
-from segue.errors import InputError, advised
+from segue.errors import InputError, with_hint
 from segue.names import genre_words
 from segue.store import Store
 from segue.track import Track
@@ -154,7 +154,7 @@ class GenreGuesser:
             if track.vocals is not None:
                 return Guess("Unknown", 0)
             raise InputError(
-                advised(
+                with_hint(
                     "No other track has a genre tag to guess from.",
                     "Tag some, or: segue model install",
                     "Tag some, or install the model under Library.",

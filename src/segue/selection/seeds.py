@@ -10,7 +10,7 @@ from segue.collection.folders import spellings
 from segue.collection.lookup import PathMatcher, tracks_in_file
 from segue.collection.playlist_files.reader import is_list, is_pipe, read_playlist
 from segue.collection.recordings.copies import confirm
-from segue.errors import EmptyLibraryError, InputError, SeedError, advised
+from segue.errors import EmptyLibraryError, InputError, SeedError, with_hint
 from segue.names import did_you_mean, near_names, plain, song, without_disc
 from segue.paths import absolute
 from segue.store import Store
@@ -71,9 +71,9 @@ def resolve(store: Store, seed: Seed, *, guess_albums: bool = True) -> SeedTrack
         raise EmptyLibraryError
     if is_folder:
         problem = f"No track of {path} is in the library."
-        raise SeedError(advised(problem, f"Run: segue add {path}", "Add it under Library."))
+        raise SeedError(with_hint(problem, f"Run: segue add {path}", "Add it under Library."))
     problem = f'No file, artist or title matches "{text}".'
-    raise SeedError(advised(problem, "See what there is: segue list"))
+    raise SeedError(with_hint(problem, "See what there is: segue list"))
 
 
 def resolve_track(store: Store, seed: Seed) -> Track:

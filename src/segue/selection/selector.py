@@ -14,7 +14,7 @@ from segue.collection.index.embedding import EmbeddingIndex, Rows, ranking
 from segue.collection.index.points import point_of, summary_of
 from segue.collection.recordings.clusters import copy_in_library
 from segue.collection.recordings.copies import confirm
-from segue.errors import advised
+from segue.errors import with_hint
 from segue.names import album_key, artists, piece
 from segue.selection.filters import Filters
 from segue.selection.rules import load_rules
@@ -76,7 +76,7 @@ def unwelcome_rows(store: Store, index: EmbeddingIndex, filters: Filters) -> Row
     """Return those that were just skipped, or are rated under 2.5 stars."""
     if filters.rules is False or "rating" in filters.included:
         return index.rows([])
-    return index.rows(store.ratings.unwelcome(time.time() - SKIPPED_DAYS * 24 * 3600))
+    return index.rows(store.ratings.deprioritised(time.time() - SKIPPED_DAYS * 24 * 3600))
 
 
 # What every track of a playlist, path or radio must pass.
@@ -218,7 +218,7 @@ class Selector:
             subject = "The rest" if rest else "All"
             return f"{subject} are left out by {' and '.join(causes or ['your bans'])}."
         if self._copies:
-            return advised(
+            return with_hint(
                 "The rest are copies of these:",
                 "--keep-copies allows them.",
                 "a playlist's fine tuning can keep them.",

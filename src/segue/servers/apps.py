@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from segue.servers.catalogue import Seed
+from segue.servers.catalogue import ServerSeed
 from segue.track import Track
 
 # How apps ask for similar songs. The protocol has one call for a mix and for an endless queue.
@@ -18,8 +18,8 @@ FEW = 10
 
 
 @dataclass(frozen=True)
-class Ask:
-    seed: Seed
+class SimilarRequest:
+    seed: ServerSeed
     call: str
     """In lower case."""
 
@@ -65,7 +65,7 @@ def app_named(client: str) -> App:
 _MOST_RESERVED = 100
 
 
-class Queue:
+class AppQueue:
     """A mix, or the batches of an endless queue. An app may play a copy in place of a track."""
 
     def __init__(self, seed_id: str, seeds: list[Track], made: float) -> None:
@@ -109,7 +109,7 @@ class Queue:
     def ends_with(self, track_ids: Collection[int], last: int = FEW) -> bool:
         return any(not recording.isdisjoint(track_ids) for _, recording in self.tail[-last:])
 
-    def is_continued_by(self, ask: Ask, on: Track | None) -> bool:
+    def is_continued_by(self, ask: SimilarRequest, on: Track | None) -> bool:
         """Whether an app asks about this queue, by one of its songs or again by its seed."""
         seed = ask.seed
         if on and on.id in seed.track_ids:
@@ -121,7 +121,7 @@ class Queue:
             return seed.track_ids[0] in self._held
         return bool(on or self.refill) and self.ends_with(seed.track_ids, 1)
 
-    def is_running_out(self, ask: Ask, on: Track | None) -> bool:
+    def is_running_out(self, ask: SimilarRequest, on: Track | None) -> bool:
         """With no song known to be on, all there is to go by is what the app asks about."""
         if self.refill:
             return self.refill == (ask.call, ask.count)

@@ -16,7 +16,7 @@ from segue.selection.filters import Filters
 from segue.selection.request import Request
 from segue.selection.seeds import resolve
 from segue.servers.client.connections import client_of
-from segue.servers.client.contract import Client
+from segue.servers.client.contract import ServerClient
 from segue.store.servers import Connection
 from segue.track import Track
 
@@ -26,7 +26,7 @@ MOST_SEEDS = 6
 RESYNC_SECONDS = 3600
 
 
-class Seed(NamedTuple):
+class ServerSeed(NamedTuple):
     """What an app asks about."""
 
     id: str
@@ -36,7 +36,7 @@ class Seed(NamedTuple):
     track_ids: Sequence[int]
 
 
-class Artist(NamedTuple):
+class ServerArtist(NamedTuple):
     name: str
     id: str | None
     album: str | None
@@ -70,18 +70,18 @@ class Catalogue:
                 return connection
         raise InputError(f"{self._url} is no longer connected.")
 
-    def seed(self, its_id: str, *items: Literal["song", "album", "artist"]) -> Seed | None:
+    def seed(self, its_id: str, *items: Literal["song", "album", "artist"]) -> ServerSeed | None:
         """Return the first of these that has the id. Some servers number each kind from 1."""
         for item in items:
             if track_ids := self._store.server_songs.track_ids(self.connection.id, item, its_id):
-                return Seed(its_id, item == "song", track_ids)
+                return ServerSeed(its_id, item == "song", track_ids)
         return None
 
     def track(self, song: str) -> Track | None:
         seed = self.seed(song, "song")
         return next(iter(self._store.tracks.by_ids(seed.track_ids)), None) if seed else None
 
-    def anchors(self, seed: Seed) -> list[Track]:
+    def anchors(self, seed: ServerSeed) -> list[Track]:
         """Return a few tracks that are spread over a seed."""
         step = math.ceil(len(seed.track_ids) / MOST_SEEDS)
         return self._store.tracks.by_ids(sorted(seed.track_ids)[::step])
@@ -101,7 +101,7 @@ class Catalogue:
         """Return the tracks that the server lacks."""
         return {*self._store.tracks.ids()} - {*self._on_server()}
 
-    def client(self) -> Client:
+    def client(self) -> ServerClient:
         """Return a client that calls as the owner. Close it, or use `with`."""
         return client_of(self._store, self.connection)
 
@@ -128,7 +128,7 @@ class Catalogue:
         request = Request(seeds=[first, last], n=n, order="path", filters=filters)
         return make_playlist(self._indexes, request)
 
-    def similar_artists(self, seed: Seed, n: int) -> Iterator[Artist]:
+    def similar_artists(self, seed: ServerSeed, n: int) -> Iterator[ServerArtist]:
         """Yield up to `n` other artists, the nearest first."""
         tracks = self._store.tracks.by_ids(seed.track_ids)
         names = Counter(name for track in tracks for name in track.artists)
@@ -146,13 +146,13 @@ class Catalogue:
     def _on_server(self) -> list[int]:
         return self._store.server_songs.all_track_ids(self.connection.id)
 
-    def _artist(self, name: str) -> Artist | None:
+    def _artist(self, name: str) -> ServerArtist | None:
         """A server gives a song the id of its first artist only."""
         with suppress(SeedError):
             tracks = resolve(self._store, f"artist:{name}").anchors
             own = [t.id for t in tracks if t.artists and t.artists[0].casefold() == name.casefold()]
             songs = self._store.server_songs.of_tracks(self.connection.id, own).values()
-            found = Counter(Artist(name, song.artist, song.album) for song, *_ in songs)
+            found = Counter(ServerArtist(name, song.artist, song.album) for song, *_ in songs)
             return max(found, key=found.__getitem__, default=None)
         return None
 

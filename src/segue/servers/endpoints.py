@@ -9,7 +9,7 @@ from functools import partial
 from segue.servers.plugin import Callers, Poller, Routes, create_app
 from segue.servers.relay.app import Relay
 from segue.servers.relay.proxy import Tunnel, Upstream
-from segue.servers.scrobbles import Audience
+from segue.servers.scrobbles import AppRegistry
 from segue.servers.sockets import hosted
 
 Clock = Callable[[], float]
@@ -17,23 +17,23 @@ Clock = Callable[[], float]
 
 @contextmanager
 def relaying(
-    audience: Audience, listening: socket.socket, clock: Clock = time.time
+    registry: AppRegistry, listening: socket.socket, clock: Clock = time.time
 ) -> Iterator[None]:
     """It never uses the owner's login: each call goes to the server with its caller's."""
-    catalogue = audience.catalogue
+    catalogue = registry.catalogue
     with catalogue.client() as client:
         upstream = Upstream(client.url, client.tls)
-    relay = Relay(audience, upstream, clock)
+    relay = Relay(registry, upstream, clock)
     with hosted(relay, listening, ws=partial(Tunnel, upstream)):
         yield
 
 
 @contextmanager
 def answering_plugins(
-    audience: Audience, listening: socket.socket, token: str, clock: Clock = time.time
+    registry: AppRegistry, listening: socket.socket, token: str, clock: Clock = time.time
 ) -> Iterator[Poller]:
-    callers = Callers(audience)
-    poller = Poller(audience, callers, clock)
-    app = create_app(Routes(audience.catalogue, callers, poller, clock), token)
+    callers = Callers(registry)
+    poller = Poller(registry, callers, clock)
+    app = create_app(Routes(registry.catalogue, callers, poller, clock), token)
     with poller.running(), hosted(app, listening):
         yield poller

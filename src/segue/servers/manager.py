@@ -19,8 +19,8 @@ from segue.track import Track
 
 if TYPE_CHECKING:
     from segue.radio.manager import SessionManager
-    from segue.servers.client.contract import Client
-    from segue.servers.scrobbles import Audience
+    from segue.servers.client.contract import ServerClient
+    from segue.servers.scrobbles import AppRegistry
     from segue.servers.sync import SyncReport
     from segue.servers.uploads import Uploaded, Uploader
 
@@ -72,7 +72,7 @@ class ServerManager:
         with self.client(connection := self.connection(server)) as client:
             return sync(self._store, connection, client, progress)
 
-    def client(self, server: Server = None) -> "Client":
+    def client(self, server: Server = None) -> "ServerClient":
         """Return a client that calls as the user who connected. Close it, or use `with`."""
         from segue.servers.client.connections import client_of
 
@@ -92,12 +92,12 @@ class ServerManager:
 
     def apps(
         self, server: Server, sessions: "SessionManager", sync: Callable[[Connection], None]
-    ) -> "Audience":
+    ) -> "AppRegistry":
         """Return what the relay and the plugins' routes share. `sync` starts a background sync."""
         from segue.servers.catalogue import Catalogue
-        from segue.servers.scrobbles import Audience
+        from segue.servers.scrobbles import AppRegistry
 
-        return Audience(Catalogue(self._indexes, sessions, self.connection(server), sync))
+        return AppRegistry(Catalogue(self._indexes, sessions, self.connection(server), sync))
 
     def check_upload(self, name: str, server: Server = None) -> None:
         """Refuse now, before any long work, a name or a server that `upload` would refuse."""

@@ -16,16 +16,16 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from segue.errors import SegueError
-from segue.servers.apps import MOST_SONGS, TOPS_UP, Ask, Queue
-from segue.servers.catalogue import Catalogue, Seed
+from segue.servers.apps import MOST_SONGS, TOPS_UP, AppQueue, SimilarRequest
+from segue.servers.catalogue import Catalogue, ServerSeed
 from segue.servers.log_notices import Notices
-from segue.servers.scrobbles import PROMPTLY, Audience, Listener, Report, State
+from segue.servers.scrobbles import PROMPTLY, AppRegistry, Report, ScrobbleTracker, State
 from segue.servers.similar import answer, mix
 from segue.text import one_line
 from segue.track import Track
 
 if TYPE_CHECKING:
-    from segue.servers.client.contract import Client, Playing
+    from segue.servers.client.contract import NowPlaying, ServerClient
 
 # Whom a plugin asks for. It never says, so that is worked out from what is playing.
 
@@ -36,12 +36,12 @@ _MOST_OFFERS = 50
 class Callers:
     """Where two users could be asking, or none, the answer owes nothing to anybody."""
 
-    def __init__(self, audience: Audience) -> None:
-        self._audience, self._catalogue = audience, audience.catalogue
-        self._offers: deque[Queue] = deque(maxlen=_MOST_OFFERS)
+    def __init__(self, registry: AppRegistry) -> None:
+        self._registry, self._catalogue = registry, registry.catalogue
+        self._offers: deque[AppQueue] = deque(maxlen=_MOST_OFFERS)
         self._lock = threading.Lock()
 
-    def answer(self, ask: Ask) -> list[Track]:
+    def answer(self, ask: SimilarRequest) -> list[Track]:
         """Both servers fill up a short answer with their own mix, so it is never made shorter."""
         if listener := self._caller(ask):
             return answer(self._catalogue, listener, TOPS_UP, ask, self._admit)
@@ -50,7 +50,7 @@ class Callers:
             self._offers.append(offer)
         return tracks
 
-    def began(self, listener: Listener, track: Track, now: float) -> None:
+    def began(self, listener: ScrobbleTracker, track: Track, now: float) -> None:
         """The first to begin a mix that nobody was known to ask for has asked for it."""
         if listener.queue and listener.queue.holds(track):
             return
@@ -61,8 +61,8 @@ class Callers:
                     listener.offer = offer
                     return
 
-    def _caller(self, ask: Ask) -> Listener | None:
-        active = [each for each in self._audience.listeners("plugin") if each.playback]
+    def _caller(self, ask: SimilarRequest) -> ScrobbleTracker | None:
+        active = [each for each in self._registry.listeners("plugin") if each.playback]
         playing = [each for each in active if each.on and each.on.id in ask.seed.track_ids]
         found = playing or [each for each in active if _has_queued(each, ask)]
         return found[-1] if len({each.account for each in found}) == 1 else None
@@ -73,7 +73,7 @@ class Callers:
         return [track for track in tracks if track.id in songs]
 
 
-def _has_queued(listener: Listener, ask: Ask) -> bool:
+def _has_queued(listener: ScrobbleTracker, ask: SimilarRequest) -> bool:
     with listener.lock:
         queues = filter(None, [listener.queue, listener.offer])
         return any(queue.is_continued_by(ask, listener.on) for queue in queues)
@@ -86,17 +86,17 @@ BUSY_SECONDS, IDLE_SECONDS = 2.0, 10.0
 
 
 class _Seen(NamedTuple):
-    listener: Listener
+    listener: ScrobbleTracker
     song: str
     at: float
 
 
 class Poller:
     def __init__(
-        self, audience: Audience, callers: Callers, clock: Callable[[], float] = time.time
+        self, registry: AppRegistry, callers: Callers, clock: Callable[[], float] = time.time
     ) -> None:
-        self._audience, self._callers, self._clock = audience, callers, clock
-        self._client: Client | None = None
+        self._registry, self._callers, self._clock = registry, callers, clock
+        self._client: ServerClient | None = None
         self._seen: dict[tuple[str, str], _Seen] = {}
         self._polled = self._asked = -math.inf
         self._tell, self._stopping = Notices(), False
@@ -140,7 +140,7 @@ class Poller:
         self._hang_up()
 
     def _poll(self) -> None:
-        catalogue = self._audience.catalogue
+        catalogue = self._registry.catalogue
         _ = catalogue.connection  # Once that is removed, its login is not used again.
         self._client = self._client or catalogue.client()
         began, entries = self._clock(), self._client.now_playing()
@@ -161,11 +161,11 @@ class Poller:
         self._forget(now - PROMPTLY)
         self._polled = began
 
-    def _hear(self, entry: "Playing", now: float) -> None:
-        audience, key = self._audience, (entry.user, entry.player)
-        listener = audience.listener("plugin", *key)
-        track, seen = audience.catalogue.track(entry.song), self._seen.get(key)
-        relayed = (each for each in audience.listeners("relay") if each.account == listener.account)
+    def _hear(self, entry: "NowPlaying", now: float) -> None:
+        registry, key = self._registry, (entry.user, entry.player)
+        listener = registry.listener("plugin", *key)
+        track, seen = registry.catalogue.track(entry.song), self._seen.get(key)
+        relayed = (each for each in registry.listeners("relay") if each.account == listener.account)
         if track and any(each.is_playing(track, now) for each in relayed):
             return  # The relay has heard of it from the app itself.
         self._seen[key] = _Seen(listener, entry.song, now)
@@ -252,11 +252,13 @@ class Routes:
             artists[0]["component_matches"] = [match]
         return artists
 
-    def _answer(self, seed: Seed, call: str, count: int) -> list[Track]:
+    def _answer(self, seed: ServerSeed, call: str, count: int) -> list[Track]:
         self._poller.catch_up()
-        return self._callers.answer(Ask(seed, call, count, self._clock())) if count else []
+        return (
+            self._callers.answer(SimilarRequest(seed, call, count, self._clock())) if count else []
+        )
 
-    def _seed(self, request: Request, name: str, item: Literal["song", "artist"]) -> Seed:
+    def _seed(self, request: Request, name: str, item: Literal["song", "artist"]) -> ServerSeed:
         if not (its_id := request.query_params.get(name)):
             raise HTTPException(400, f"Give {name}, as the media server's id.")
         if self._catalogue.connection.kind == "jellyfin":

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from segue.radio.manager import SessionManager
 from segue.radio.session import Session
-from segue.servers.apps import Queue
+from segue.servers.apps import AppQueue
 from segue.servers.catalogue import Catalogue
 from segue.track import Track
 
@@ -100,7 +100,7 @@ class Playback:
             return False
         return now - self._edge <= _JUST_BEGUN or -PROMPTLY <= left <= _NEARLY_OVER
 
-    def is_forsaken(self, now: float) -> bool:
+    def is_stale(self, now: float) -> bool:
         """Whether it must have been over for a while, with nothing after it."""
         last = self._last
         return last.state != "paused" and now - last.at > self._remaining() + 2 * PROMPTLY
@@ -124,7 +124,7 @@ _RECENT_PLAYS = 500
 _SKIPS_REMEMBERED_DAYS = 3
 
 
-class Sitting:
+class AppSession:
     """It holds nothing itself, so it goes on after a restart."""
 
     def __init__(self, sessions: SessionManager, player: str, account: int | None) -> None:
@@ -180,7 +180,7 @@ _FRESH_SECONDS = 1800
 _LIKELY = 50
 
 
-class Listener:
+class ScrobbleTracker:
     """It gives the session bounds for what was heard, and the session gives the verdict.
 
     Hold its `lock` to use it.
@@ -188,12 +188,12 @@ class Listener:
 
     def __init__(self, sessions: SessionManager, player: str, account: int | None) -> None:
         self.lock, self.account = threading.RLock(), account
-        self.sitting = Sitting(sessions, player, account)
+        self.sitting = AppSession(sessions, player, account)
         self.playback: Playback | None = None
-        self.queue: Queue | None = None
+        self.queue: AppQueue | None = None
         """What the session has handed out."""
 
-        self.offer: Queue | None = None
+        self.offer: AppQueue | None = None
         """The latest mix. It becomes the radio only if it is played."""
 
         self.lets_queue_end = False
@@ -209,7 +209,7 @@ class Listener:
 
     def is_playing(self, track: Track, now: float) -> bool:
         playback = self.playback
-        return bool(playback and playback.track.id == track.id and not playback.is_forsaken(now))
+        return bool(playback and playback.track.id == track.id and not playback.is_stale(now))
 
     def hear(
         self,
@@ -253,7 +253,7 @@ class Listener:
             session.interrupt()
         self.playback = self._previous = None
 
-    def follow(self, queue: Queue) -> Session:
+    def follow(self, queue: AppQueue) -> Session:
         """Make a queue the radio."""
         session = self.sitting.start(queue.seeds)
         self.queue, self.offer = queue, None
@@ -261,7 +261,7 @@ class Listener:
 
     def notice_silence(self, now: float) -> None:
         playback, queue = self.playback, self.queue
-        if playback and queue and queue.refill and playback.is_forsaken(now):
+        if playback and queue and queue.refill and playback.is_stale(now):
             self.lets_queue_end |= queue.ends_with([playback.track.id], 1)
 
     def _begin(self, report: Report, track: Track | None) -> None:
@@ -308,7 +308,7 @@ class Listener:
         """After a restart. What was handed out before is among what the radio would play now."""
         trail = session.trail()
         if seeds := [play.track for play in trail if play.verdict == "seed"]:
-            self.queue = Queue("", seeds, 0)
+            self.queue = AppQueue("", seeds, 0)
             known: Sequence[Track] = [*session.choices(_LIKELY), *(play.track for play in trail)]
             self.queue.suppose(track.id for track in known)
         if track := session.track:
@@ -335,22 +335,22 @@ MOST_LISTENERS = 500
 _LONGEST_NAME = 100
 
 
-class Audience:
+class AppRegistry:
     """Safe to share between threads. `way` says how an app is heard of: "relay" or "plugin"."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        self._listeners: OrderedDict[tuple[str, int | None, str], Listener] = OrderedDict()
+        self._listeners: OrderedDict[tuple[str, int | None, str], ScrobbleTracker] = OrderedDict()
         self._lock = threading.Lock()
 
     def account(self, user: str) -> int | None:
         return self.catalogue.sessions.account(self.catalogue.connection.id, user)
 
-    def listener(self, way: str, user: str, app: str) -> Listener:
+    def listener(self, way: str, user: str, app: str) -> ScrobbleTracker:
         key = way, (account := self.account(user)), (app := app[:_LONGEST_NAME])
         with self._lock:
             listener = self._listeners.get(key)
-        listener = listener or Listener(self.catalogue.sessions, f"{way}:{app}", account)
+        listener = listener or ScrobbleTracker(self.catalogue.sessions, f"{way}:{app}", account)
         with self._lock:
             listener = self._listeners.setdefault(key, listener)
             self._listeners.move_to_end(key)
@@ -358,7 +358,7 @@ class Audience:
                 self._listeners.popitem(last=False)
         return listener
 
-    def listeners(self, way: str) -> list[Listener]:
+    def listeners(self, way: str) -> list[ScrobbleTracker]:
         """Return them, the latest to be heard of last."""
         with self._lock:
             return [listener for key, listener in self._listeners.items() if key[0] == way]

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Collection, Sequence
 
 from segue.radio.session import Session
-from segue.servers.apps import FEW, UNKNOWN, App, Ask, Queue
+from segue.servers.apps import FEW, UNKNOWN, App, AppQueue, SimilarRequest
 from segue.servers.catalogue import Catalogue
-from segue.servers.scrobbles import Listener
+from segue.servers.scrobbles import ScrobbleTracker
 from segue.track import Track
 
 # Drawing tracks until there are enough that an app can play.
@@ -55,7 +55,7 @@ def draw(
 
 
 def answer(
-    catalogue: Catalogue, listener: Listener, app: App, ask: Ask, admit: Admit
+    catalogue: Catalogue, listener: ScrobbleTracker, app: App, ask: SimilarRequest, admit: Admit
 ) -> list[Track]:
     with listener.lock:
         listener.notice_silence(ask.at)
@@ -70,7 +70,7 @@ def answer(
             session = listener.sitting.current(steered=True)
             listener.lets_queue_end = False
         else:
-            queue = queue or Queue(ask.seed.id, _seeds(catalogue, ask, listener.on), ask.at)
+            queue = queue or AppQueue(ask.seed.id, _seeds(catalogue, ask, listener.on), ask.at)
             session = listener.follow(queue)
         queue.refill = ask.call, ask.count
         n = min(ask.count, app.batch) if app.batch and ask.count > FEW else ask.count
@@ -82,8 +82,8 @@ def answer(
 
 
 def mix(
-    catalogue: Catalogue, ask: Ask, admit: Admit, unwelcome: Collection[int] = ()
-) -> tuple[list[Track], Queue]:
+    catalogue: Catalogue, ask: SimilarRequest, admit: Admit, deprioritised: Collection[int] = ()
+) -> tuple[list[Track], AppQueue]:
     """Return a one-off mix, of which nothing is stored, and the queue that it would be."""
     seeds = catalogue.anchors(ask.seed)
     # An app puts a song before its mix by itself, but not an album's or an artist's.
@@ -91,14 +91,16 @@ def mix(
     tracks = admit(own)[: min(1, ask.count)]
     radio = catalogue.sessions.radio(seeds)
     tracks += draw(
-        catalogue, radio.batch, ask.count - len(tracks), admit, after=tracks, last=unwelcome
+        catalogue, radio.batch, ask.count - len(tracks), admit, after=tracks, last=deprioritised
     )
-    queue = Queue(ask.seed.id, seeds, ask.at)
+    queue = AppQueue(ask.seed.id, seeds, ask.at)
     queue.extend([(track, catalogue.recording(track)) for track in tracks])
     return tracks, queue
 
 
-def _is_refill(listener: Listener, queue: Queue | None, app: App, ask: Ask) -> bool:
+def _is_refill(
+    listener: ScrobbleTracker, queue: AppQueue | None, app: App, ask: SimilarRequest
+) -> bool:
     """A queue asks by itself, about a song that has just begun or is ending. A person does not."""
     if app.refill_count:
         return ask.count == app.refill_count
@@ -116,17 +118,17 @@ def _is_refill(listener: Listener, queue: Queue | None, app: App, ask: Ask) -> b
     return playback.is_at_an_edge(ask.at) and not (app is UNKNOWN and listener.lets_queue_end)
 
 
-def _seeds(catalogue: Catalogue, ask: Ask, on: Track | None) -> list[Track]:
+def _seeds(catalogue: Catalogue, ask: SimilarRequest, on: Track | None) -> list[Track]:
     """A queue that names the artist of the song that is on means that song."""
     return [on] if on and on.id in ask.seed.track_ids else catalogue.anchors(ask.seed)
 
 
 def _batch(
     catalogue: Catalogue,
-    listener: Listener,
+    listener: ScrobbleTracker,
     session: Session,
-    queue: Queue,
-    ask: Ask,
+    queue: AppQueue,
+    ask: SimilarRequest,
     n: int,
     admit: Admit,
 ) -> list[Track]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from segue.errors import EmptyLibraryError, ServerError
-from segue.servers.client.contract import Client, PagingError, Song
-from segue.servers.client.songs import Found, Miss, SongMatcher, Way
+from segue.servers.client.contract import PagingError, ServerClient, Song
+from segue.servers.client.songs import Miss, SongMatch, SongMatcher, Way
 from segue.store import Store
 from segue.store.ratings import Rating
 from segue.store.servers import Connection, MappedSong
@@ -81,7 +81,7 @@ class SyncReport:
 
 
 def sync(
-    store: Store, connection: Connection, client: Client, progress: Callable[[int, int], None]
+    store: Store, connection: Connection, client: ServerClient, progress: Callable[[int, int], None]
 ) -> SyncReport:
     """Nothing is stored before the listing has ended, and nothing that it lacks is removed."""
     if not (tracks := store.tracks.count() + store.tracks.count(missing=True)):
@@ -94,7 +94,7 @@ def sync(
         for song in client.songs():
             if song.id in mapped or song.id in others:
                 continue
-            if isinstance(found := matcher.match(song), Found):
+            if isinstance(found := matcher.match(song), SongMatch):
                 report.ways[found.way] += 1
                 mapped[song.id] = _mapped(song, found)
                 ratings[found.track_id] = song.rating.merged(ratings.get(found.track_id))
@@ -123,7 +123,7 @@ def sync(
     return report
 
 
-def _mapped(song: Song, found: Found) -> MappedSong:
+def _mapped(song: Song, found: SongMatch) -> MappedSong:
     ids = song.album_id or None, song.artist_id or None, song.album_artist_id or None
     return MappedSong(song.id, *ids, song.mark, found.track_id, found.same_file)
 
@@ -141,7 +141,7 @@ class SongFinder:
         self,
         store: Store,
         connection: Connection,
-        client: Client,
+        client: ServerClient,
         progress: Callable[[int, int], None],
     ) -> None:
         self._store, self._connection, self._client = store, connection, client

@@ -10,7 +10,7 @@ from segue.names import folded
 from segue.playlists.mixes import REDISCOVERY, Mix
 from segue.playlists.saved import SavedPlaylist
 from segue.reports import OnProgress, ignore
-from segue.servers.client.contract import Client, RemotePlaylist, Song
+from segue.servers.client.contract import RemotePlaylist, ServerClient, Song
 from segue.servers.sync import SongFinder
 from segue.store import Store
 from segue.store.outputs import Upload, Uploads, Version
@@ -20,7 +20,7 @@ from segue.track import Playlist, Track
 # Which playlists on a server are Segue's, and whether anyone has edited them since.
 
 
-class Located(NamedTuple):
+class RemoteUpload(NamedTuple):
     """One of Segue's playlists, as it is on the server now."""
 
     playlist: RemotePlaylist
@@ -43,7 +43,7 @@ class Ownership:
     while it has the songs too. To rename it is to take it over.
     """
 
-    def __init__(self, client: Client, finder: SongFinder) -> None:
+    def __init__(self, client: ServerClient, finder: SongFinder) -> None:
         self._client, self._finder = client, finder
         self.playlists = {each.id: each for each in client.playlists()}
 
@@ -52,7 +52,7 @@ class Ownership:
         found = (each for each in self.playlists.values() if folded(each.name) == folded(name))
         return [each for each in found if self._client.owns(each)]
 
-    def locate(self, upload: Upload) -> Located | None:
+    def locate(self, upload: Upload) -> RemoteUpload | None:
         names = dict.fromkeys(folded(version.name) for version in upload.versions)
         candidates = [each for name in names for each in self.called(name)]
         known = [it for it in candidates if upload.server_id and it.id == upload.remote_id]
@@ -62,7 +62,7 @@ class Ownership:
                 self._lost_only_what_is_gone(each, songs) for each in upload.versions
             )
             if known or (songs and is_as_written):
-                return Located(playlist, songs, not is_as_written)
+                return RemoteUpload(playlist, songs, not is_as_written)
         return None
 
     def _lost_only_what_is_gone(self, version: Version, songs: Sequence[Song]) -> bool:
@@ -92,7 +92,7 @@ class DroppedError(RefusedError):
 
 
 def write(
-    uploads: Uploads, client: Client, upload: Upload, old: Version | None, new: Version
+    uploads: Uploads, client: ServerClient, upload: Upload, old: Version | None, new: Version
 ) -> Upload:
     """Replace `old`, or else make the playlist. Return its record, with what it holds now."""
     if old == new:
@@ -116,7 +116,7 @@ def write(
     return uploads.save(upload._replace(versions=(written,)))
 
 
-def mend(uploads: Uploads, client: Client, finder: SongFinder, upload: Upload) -> bool:
+def mend(uploads: Uploads, client: ServerClient, finder: SongFinder, upload: Upload) -> bool:
     """supysonic shows no playlist, to any app, while one holds a song that it has forgotten."""
     if not upload.remote_id:
         return False
@@ -129,7 +129,7 @@ def mend(uploads: Uploads, client: Client, finder: SongFinder, upload: Upload) -
     return is_mended
 
 
-def _undo(uploads: Uploads, client: Client, upload: Upload, old: Version | None) -> None:
+def _undo(uploads: Uploads, client: ServerClient, upload: Upload, old: Version | None) -> None:
     if not upload.remote_id:
         return
     if not old:
@@ -167,7 +167,7 @@ class Uploader:
         self,
         store: Store,
         connection: Connection,
-        client: Client,
+        client: ServerClient,
         progress: OnProgress = ignore,
     ) -> None:
         self.connection, self._store, self._client = connection, store, client
@@ -222,7 +222,9 @@ class Uploader:
         uploads = self._store.uploads
         return sum(mend(uploads, self._client, self.finder, each) for each in self.uploads())
 
-    def _place_for(self, name: str, wanted: Upload, asked: bool) -> tuple[Upload, Located | None]:
+    def _place_for(
+        self, name: str, wanted: Upload, asked: bool
+    ) -> tuple[Upload, RemoteUpload | None]:
         """Return the record to write to, and the playlist to replace if there is one."""
         own = [each for each in self.uploads() if is_called(each, name)]
         free = [it for it in own if asked or (it.playlist_id, it.mix) == (None, None)]

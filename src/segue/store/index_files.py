@@ -31,7 +31,7 @@ class Origin(NamedTuple):
     last_head: int
 
 
-class Listing(NamedTuple):
+class IndexListing(NamedTuple):
     origin: Origin
     width: int
     checksum: int
@@ -50,17 +50,17 @@ class IndexFiles:
     def __init__(self, folder: Path, method: str) -> None:
         self._points, self._rows = folder / f"{method}.index", folder / f"{method}.rows.index"
 
-    def listing(self) -> Listing | None:
+    def listing(self) -> IndexListing | None:
         """Return None if the file is absent or damaged."""
         with suppress(OSError, ValueError):
             numbers = np.frombuffer(self._rows.read_bytes(), np.int64)
             *origin, width, checksum, rows = numbers[:_HEADER].tolist()
             if rows > 0 and numbers[-1] == checksum_of(numbers[:-1]):
                 ids, missing = np.split(numbers[_HEADER:-1], [rows])
-                return Listing(Origin(*origin), width, checksum, ids, missing)
+                return IndexListing(Origin(*origin), width, checksum, ids, missing)
         return None
 
-    def points(self, listing: Listing, *, sparing: bool = False) -> Points | None:
+    def points(self, listing: IndexListing, *, sparing: bool = False) -> Points | None:
         """Return None if the file is absent or damaged, or has been replaced since the listing.
 
         They are all read, to check them. If `sparing`, that leaves none in this process's memory.
@@ -76,20 +76,20 @@ class IndexFiles:
                 return points
         return None
 
-    def replace(self, listing: Listing, points: Points) -> None:
+    def replace(self, listing: IndexListing, points: Points) -> None:
         remove_abandoned(self._points.parent)
         with replacing(self._points) as file:
             file.write(points.data)
         self._list(listing)
 
-    def append(self, listing: Listing, points: Points) -> None:
+    def append(self, listing: IndexListing, points: Points) -> None:
         """Write the last points of a listing. Whatever a crash left in their place is lost."""
         with self._points.open("r+b") as file:
             file.seek((len(listing.ids) - len(points)) * listing.width * points.itemsize)
             file.write(points.tobytes())
         self._list(listing)
 
-    def _list(self, listing: Listing) -> None:
+    def _list(self, listing: IndexListing) -> None:
         header = [*listing.origin, listing.width, listing.checksum, len(listing.ids)]
         numbers = np.concatenate([header, listing.ids, listing.missing, [0]], dtype=np.int64)
         numbers[-1] = checksum_of(numbers)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from segue.errors import InputError, StaleError, advised
+from segue.errors import InputError, StaleError, with_hint
 from segue.names import checked, folded
 from segue.store.database import Database
 
@@ -15,7 +15,7 @@ from segue.store.database import Database
 KEPT = 20
 
 
-class Change(NamedTuple):
+class PlaylistChange(NamedTuple):
     id: int
     label: str
     """Such as "the refresh"."""
@@ -38,10 +38,10 @@ class Changes:
             [playlist_id, KEPT],
         )
 
-    def last(self, playlist_id: int) -> Change | None:
+    def last(self, playlist_id: int) -> PlaylistChange | None:
         sql = "SELECT max(id), label FROM playlist_changes WHERE playlist_id = ?"
         id, label = self._database.rows(sql, [playlist_id])[0]
-        return Change(id, label) if id else None
+        return PlaylistChange(id, label) if id else None
 
     def take(self, change_id: int) -> Any:
         """Forget a change, and return what was there before it."""
@@ -106,7 +106,7 @@ class Playlists:
         if isinstance(key, int):
             raise StaleError("That playlist is no longer there.")
         raise InputError(
-            advised(f'There is no playlist "{key}".', "See what there is: segue playlists")
+            with_hint(f'There is no playlist "{key}".', "See what there is: segue playlists")
         )
 
     def changeable(self, key: PlaylistKey) -> StoredPlaylist:

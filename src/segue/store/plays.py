@@ -149,14 +149,14 @@ class History:
             f"SELECT id FROM tracks WHERE missing AND recording IS NULL AND ({has_any})"
         )
 
-    def hand_over(self, track_id: int, heir_id: int) -> None:
+    def hand_over(self, track_id: int, copy_id: int) -> None:
         """Give it to another track, which also dates from when the older of the two was added."""
         for table in (*_KEPT, *_POINTING):
             self._database.rows(
-                f"UPDATE OR IGNORE {table} SET track_id = ? WHERE track_id = ?", [heir_id, track_id]
+                f"UPDATE OR IGNORE {table} SET track_id = ? WHERE track_id = ?", [copy_id, track_id]
             )
         self._database.rows(
             """UPDATE tracks SET added = (SELECT min(added) FROM tracks WHERE id IN (?1, ?2))
             WHERE id = ?1""",
-            [heir_id, track_id],
+            [copy_id, track_id],
         )

@@ -3,7 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
-from segue.errors import InputError, advised
+from segue.errors import InputError, with_hint
 from segue.names import checked, folded
 from segue.store.database import Database
 from segue.store.plays import BANNED
@@ -70,7 +70,7 @@ class Radios:
         if station := self.find(name):
             return station
         raise InputError(
-            advised(f'There is no station "{name}".', "See what there is: segue stations")
+            with_hint(f'There is no station "{name}".', "See what there is: segue stations")
         )
 
     def save(self, name: str | None, request: dict[str, Any], account: int | None = None) -> int:

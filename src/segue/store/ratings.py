@@ -91,7 +91,7 @@ class Ratings:
         played = {track_id: each.last_played for track_id, each in self.opinions().items()}
         return {track_id: when for track_id, when in played.items() if when is not None}
 
-    def unwelcome(self, skipped_since: float) -> list[int]:
+    def deprioritised(self, skipped_since: float) -> list[int]:
         """Return the tracks that are rated low or were last skipped, and their copies."""
         low = f"""SELECT tracks.id AS track_id FROM (
                 SELECT track_id FROM locations WHERE stars NOT NULL AND stars < {_LIKED}

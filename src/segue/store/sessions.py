@@ -28,7 +28,7 @@ class Progress(NamedTuple):
     heard: float = 0
 
 
-class Listed(NamedTuple):
+class SessionSummary(NamedTuple):
     id: str
     radio_id: int | None
     playlist_id: int | None
@@ -71,7 +71,7 @@ class Sessions:
             [used, *progress, session_id, track_id],
         )
 
-    def of_player(self, player: str) -> list[Listed]:
+    def of_player(self, player: str) -> list[SessionSummary]:
         """Return the owner's sessions on a player that have a track on, the latest first."""
         rows = self._database.rows(
             """SELECT sessions.id, radio_id, playlist_id, coalesce(playlists.name, sessions.name),
@@ -81,7 +81,7 @@ class Sessions:
             WHERE player = ? AND account_id IS NULL AND track_id NOT NULL ORDER BY used DESC""",
             [player],
         )
-        return list(map(Listed._make, rows))
+        return list(map(SessionSummary._make, rows))
 
     def find(self, session_id: str) -> StoredSession | None:
         sql = f"SELECT radio_id, began, track_id, undo, {_REVISION}"

@@ -47,7 +47,7 @@ class _Opening(NamedTuple):
     serving: asyncio.Task[None]
 
 
-class PhoneDoor:
+class LanListener:
     """It is shut at each start, since by then a laptop may be on another network."""
 
     def __init__(self, host: str, port: int, app_for: Callable[[str], ASGIApp]) -> None:

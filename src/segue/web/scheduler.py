@@ -14,7 +14,7 @@ CHECK_SECONDS = 5.0
 _CHECKS_BEFORE_RESTART = 12
 
 
-class Upkeep:
+class Scheduler:
     def __init__(self, library: Library, scans: Jobs) -> None:
         self._library, self._scans, folder = library, scans, library.folder
         # In a process, since a large or slow folder takes long to watch, and holds up all threads.

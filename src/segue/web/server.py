@@ -13,7 +13,7 @@ from segue.library import Library
 from segue.servers.sockets import HttpServer, listen
 from segue.web.app import create_app
 from segue.web.guard import Access, stored_token
-from segue.web.phone import PhoneDoor
+from segue.web.phone import LanListener
 from segue.web.running import announced, running_address
 from segue.web.services import Services
 
@@ -25,7 +25,7 @@ class Server(HttpServer):
 
     def __init__(self, library: Library, host: str, listening: socket.socket) -> None:
         name, self.port = listening.getsockname()[:2]
-        phone = PhoneDoor(name, self.port, lambda host: create_app(self.services, host))
+        phone = LanListener(name, self.port, lambda host: create_app(self.services, host))
         access = Access(stored_token(library.folder))
         self.services: Services = Services(library, access, phone, self.stop)
         self._socket = listening

@@ -14,8 +14,8 @@ from segue.maps import Map
 from segue.playlists.mixes import Mix
 from segue.web.guard import Access
 from segue.web.jobs import Jobs
-from segue.web.phone import PhoneDoor
-from segue.web.scheduler import Upkeep
+from segue.web.phone import LanListener
+from segue.web.scheduler import Scheduler
 
 # Keeping the map up to date while someone looks at it.
 
@@ -83,7 +83,7 @@ class Mixer:
 
 class Services:
     def __init__(
-        self, library: Library, access: Access, phone: PhoneDoor, quit: Callable[[], None]
+        self, library: Library, access: Access, phone: LanListener, quit: Callable[[], None]
     ) -> None:
         self.library, self.access, self.phone, self.quit = library, access, phone, quit
         self.started = time.time()
@@ -93,7 +93,7 @@ class Services:
         self.scans = Jobs("scan", library.folder)
         self.mapper = Mapper(library, self.scans)
         self.mixer = Mixer(library)
-        self.upkeep = Upkeep(library, self.scans)
+        self.scheduler = Scheduler(library, self.scans)
 
     def scan(self, paths: Sequence[Path], *, retry: bool = False) -> None:
         """The paths are the library's at once, so they stay even if their scan never begins."""
@@ -111,7 +111,7 @@ class Services:
             self.rescan()
 
     def close(self) -> None:
-        self.upkeep.stop()
+        self.scheduler.stop()
         # Scans come last, since the others can start one.
         others = self.syncs, self.installs, self.duplicates, self.mixer.jobs, self.mapper.jobs
         for jobs in (*others, self.scans):

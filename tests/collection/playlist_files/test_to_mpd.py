@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from segue.errors import InputError
-from segue.mpd.client import Client, MpdError, RefusedError
+from segue.mpd.client import CommandError, MpdClient, MpdError
 from tests.collection.playlist_files.albums import album, write_album
 from tests.mpd_server import SILENT, running_mpd
 from tests.music import song, write
@@ -108,15 +108,15 @@ def test_it_replaces_its_own_playlist_and_no_other(start, scanned, three):
 
 
 def test_a_failure_leaves_the_old_playlist(start, scanned, three, monkeypatch):
-    server, run = start(), Client.run
+    server, run = start(), MpdClient.run
     scanned.store_in_mpd(three[:1], "mix")
 
     def failing(client, *command):
         if command[0] == "playlistadd" and command[2] == URIS[1]:
-            raise RefusedError(52, "playlistadd", "No space left on device")
+            raise CommandError(52, "playlistadd", "No space left on device")
         return run(client, *command)
 
-    monkeypatch.setattr(Client, "run", failing)
+    monkeypatch.setattr(MpdClient, "run", failing)
     with pytest.raises(MpdError, match="No space"):
         scanned.store_in_mpd(three, "mix")
     assert stored(server) == {"mix": URIS[:1]}

@@ -28,7 +28,7 @@ class Front:
         self.forget()
 
     def forget(self):
-        self.audience = self.library.servers.apps(None, self.library.sessions, self._sync)
+        self.registry = self.library.servers.apps(None, self.library.sessions, self._sync)
 
     @contextmanager
     def listening(self, start=relaying, *arguments):
@@ -36,12 +36,12 @@ class Front:
             listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self.port = listening.getsockname()[1]
             self.url = f"http://127.0.0.1:{self.port}"
-            with start(self.audience, listening, *arguments, self.clock) as self.started:
+            with start(self.registry, listening, *arguments, self.clock) as self.started:
                 yield self
 
     def plays(self, user="owner"):
         """Return a user's history, as titles with verdicts."""
-        plays = self.library.history(account=self.audience.account(user))
+        plays = self.library.history(account=self.registry.account(user))
         return [(play.track.title, play.verdict) for play in plays]
 
     def _sync(self, connection):

@@ -49,7 +49,7 @@ def test_a_queue_gets_a_short_batch_and_a_mix_what_it_asks_for(relay, song):
         ("another", V2, "albumId", 40, MIDDLE, 40),
     ]
     for name, call, by, count, seconds, expected in cases:
-        relay.audience._listeners.clear()
+        relay.registry._listeners.clear()
         relay.library._store._database.rows("DELETE FROM sessions")
         app = App(relay, name)
         app.begin(song["organ1"], seconds)
@@ -184,7 +184,7 @@ def test_a_queue_outlasts_the_library_and_a_session_stays_small(relay, app, song
         assert batch
         for on in batch:
             app.hear_out(on)
-    assert len(relay.audience.listeners("relay")[0].sitting.find().trail()) <= 48
+    assert len(relay.registry.listeners("relay")[0].sitting.find().trail()) <= 48
 
 
 def test_a_user_gets_only_what_they_may_see(relay, navidrome, song):

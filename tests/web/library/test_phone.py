@@ -81,5 +81,5 @@ def test_only_a_private_network_of_this_computer_can_be_opened(api, monkeypatch)
 
 
 def test_a_server_that_is_on_every_network_opens_nothing_more():
-    door = phone.PhoneDoor("0.0.0.0", 7348, app_for=None)
+    door = phone.LanListener("0.0.0.0", 7348, app_for=None)
     assert (door.port_at("192.168.0.2"), door.opened) == (7348, None)

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from segue.analysis.musicnn import weights
 from segue.analysis.musicnn.weights import is_whole, pack
-from segue.errors import ModelError, NoModelError, advised, needs_model, reason
+from segue.errors import ModelError, NoModelError, needs_model, reason, with_hint
 from segue.paths import remove_abandoned, replacing
 from segue.reports import OnProgress, ignore
 from segue.text import one_line
@@ -91,7 +91,7 @@ def _cause(log: str) -> str:
 def _failure(cause: str) -> ModelError:
     other_way = f"Try again, or get {weights.WHEEL} in another way"
     return ModelError(
-        advised(
+        with_hint(
             f"Cannot download the model: {cause}.",
             f"{other_way} and run: segue model install --from FILE",
             f"{other_way} and choose Install from a file.",

@@ -68,7 +68,7 @@ def play(
             mention_model(library)
         if folder:
             server.services.scan([folder])
-        server.services.upkeep.start(watch=True)
+        server.services.scheduler.start(watch=True)
         link = f"http://{server.address}/?token={server.services.access.new_ticket()}{fragment}"
         # Some browsers return only when they are closed.
         threading.Thread(target=_open, args=[link], daemon=True).start()

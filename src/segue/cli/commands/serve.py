@@ -53,5 +53,5 @@ def serve(
         if not is_loopback(host):
             tell(f"On other devices, use this computer's address or {socket.gethostname()}.local.")
             tell("The connection is not encrypted, so keep to a network that you trust.")
-        server.services.upkeep.start(watch=watch)
+        server.services.scheduler.start(watch=watch)
         server.run()

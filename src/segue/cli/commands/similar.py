@@ -41,7 +41,7 @@ def similar(
     library.check_filters(**filters, rules=False)
     matches = library.similar(seed, n, method, weights=weights, **filters)
     if matches and not isinstance(matches[0], Match):
-        _print_kindred(matches, json)
+        _print_sets(matches, json)
     elif json:
         print_json(
             match.track.as_dict() | {"similarity": match.similarity, "facets": match.facets}
@@ -59,7 +59,7 @@ def similar(
         tell(f"The library holds nothing else to rank. {advice}")
 
 
-def _print_kindred(found: list[Any], json: bool) -> None:
+def _print_sets(found: list[Any], json: bool) -> None:
     kind = "album" if found[0].album else "artist"
     if json:
         print_json(

@@ -13,7 +13,7 @@ from segue.collection.index.embedding import FITTED_ON, EmbeddingIndex
 from segue.errors import EmptyLibraryError, LibraryError, NotAnalysedError, needs_scan
 from segue.store import Store
 from segue.store.descriptions import Sampled, StoredFit
-from segue.store.index_files import IndexFiles, Listing, Origin, checksum_of
+from segue.store.index_files import IndexFiles, IndexListing, Origin, checksum_of
 
 # Which tracks of the stored sample a method is fitted on: the music, and few near-copies.
 # It goes by sound alone, so tags and folders make no difference.
@@ -74,7 +74,7 @@ Ids = NDArray[np.int64]
 _PROJECTED_AT_ONCE = 2048
 
 
-def updated(store: Store, method: Method, fit: StoredFit) -> tuple[Listing, Floats]:
+def updated(store: Store, method: Method, fit: StoredFit) -> tuple[IndexListing, Floats]:
     """Return the index, projecting only the tracks that its files lack.
 
     They are left alone if they cannot be written, or another process is at it for long.
@@ -127,7 +127,9 @@ def _is_reusable(store: Store, fit: StoredFit, origin: Origin) -> bool:
     )
 
 
-def _listing(store: Store, method: Method, fit: StoredFit, old: Listing | None) -> Listing:
+def _listing(
+    store: Store, method: Method, fit: StoredFit, old: IndexListing | None
+) -> IndexListing:
     """Return it without the width and the checksum of its points."""
     descriptions, kind = store.descriptions, fit.descriptors
     ids = descriptions.track_ids(kind, since=old.origin.last_description if old else 0)
@@ -141,7 +143,7 @@ def _listing(store: Store, method: Method, fit: StoredFit, old: Listing | None) 
     rows = np.searchsorted(ids, lost).clip(max=len(ids) - 1)
     last = descriptions.last_id(kind)
     origin = Origin(fit.token, descriptions.revision(), last, descriptions.head_of(last) or 0)
-    return Listing(origin, 0, 0, ids, rows[ids[rows] == lost])
+    return IndexListing(origin, 0, 0, ids, rows[ids[rows] == lost])
 
 
 def _project(store: Store, method: Method, fit: StoredFit, ids: Ids, width: int = 0) -> Floats:
@@ -190,11 +192,11 @@ def _is_current(method: Method, fit: StoredFit) -> bool:
     return (fit.descriptors, fit.version) == (method.descriptors, method.fit_version)
 
 
-def _is_listed(store: Store, fit: StoredFit, listing: Listing) -> bool:
+def _is_listed(store: Store, fit: StoredFit, listing: IndexListing) -> bool:
     return listing.origin[:2] == (fit.token, store.descriptions.revision())
 
 
-def _is_ready(store: Store, method: Method, fit: StoredFit, listing: Listing | None) -> bool:
+def _is_ready(store: Store, method: Method, fit: StoredFit, listing: IndexListing | None) -> bool:
     return bool(listing and _is_current(method, fit) and _is_listed(store, fit, listing))
 
 

@@ -12,7 +12,7 @@ from segue.collection.playlist_files.formats import FORMATS
 from segue.collection.playlist_files.locations import MPD_NAME, Locator, UnplayableError
 from segue.collection.playlist_files.path_style import PathStyle, as_uri, is_address
 from segue.collection.playlist_files.reader import is_binary, named_path
-from segue.errors import InputError, advised, reason
+from segue.errors import InputError, reason, with_hint
 from segue.paths import PathLike, replacing
 from segue.reports import Tell
 from segue.store import Store
@@ -129,7 +129,7 @@ class Export:
             choices = ", ".join(FORMATS)
             problem = f'There is no format "{self.format}".'
             raise InputError(
-                advised(problem, f"Choose a --format: {choices}.", f"Choose from: {choices}.")
+                with_hint(problem, f"Choose a --format: {choices}.", f"Choose from: {choices}.")
             )
         self.player = player and player.lower()
         if self.player and self.player not in PLAYERS:
@@ -160,7 +160,7 @@ class Export:
             self._tell(" ".join(sorted(locator.doubts)))
         if tracks and not items:
             raise InputError(
-                advised("MPD can play none of these from a playlist.", "Try: segue radio --mpd")
+                with_hint("MPD can play none of these from a playlist.", "Try: segue radio --mpd")
             )
         self._style.check([item.track.path for item in items])
         format = "m3u" if carried.in_code_page and self.format == "m3u8" else self.format

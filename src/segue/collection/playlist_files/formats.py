@@ -7,7 +7,7 @@ from functools import partial
 
 from segue.collection.playlist_files.entries import Item, Located, bytes_of, vlc_options, vlc_range
 from segue.collection.playlist_files.path_style import as_uri
-from segue.errors import InputError, advised
+from segue.errors import InputError, with_hint
 from segue.text import one_line
 
 # M3U: a location on each line, after the comments that describe it.
@@ -107,7 +107,7 @@ def write_pls(items: Sequence[Located], rest: Sequence[bytes] = ()) -> bytes:
     for number, item in enumerate(items, 1):
         if item.whole_file and (item.track.start, item.track.end) != (None, None):
             raise InputError(
-                advised(
+                with_hint(
                     f"{item.track.name} is part of a file, which PLS cannot say.",
                     "Choose m3u or xspf, or a --player.",
                     "Choose M3U or XSPF.",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from urllib.parse import quote
 
-from segue.errors import InputError, advised
+from segue.errors import InputError, with_hint
 from segue.paths import absolute
 
 
@@ -48,7 +48,7 @@ class PathStyle:
     def __post_init__(self) -> None:
         if sum(choice is not None for choice in vars(self).values()) > 1:
             raise InputError(
-                advised(
+                with_hint(
                     "Paths can be written in only one way.",
                     "Choose one of --relative, --relative-to and --prefix.",
                 )

@@ -74,7 +74,7 @@ def copy_in_library(
     return None
 
 
-def namesake(store: Store, track: Track) -> Track | None:
+def match_by_name(store: Store, track: Track) -> Track | None:
     """Return the one recording with a track's length and name, for when its sound is not at hand.
 
     The name is its artist and title, or else its file's and its folder's.

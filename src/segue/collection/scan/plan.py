@@ -12,7 +12,7 @@ import numpy as np
 
 from segue.analysis.audio.cue import Listings, read_sheet
 from segue.analysis.audio.extensions import AUDIO, MODULES, extension
-from segue.collection.scan.walk import Found, stamp_of
+from segue.collection.scan.walk import FoundFiles, stamp_of
 from segue.collection.scan.worker import Job, Outcome
 from segue.errors import InputError, reason
 from segue.store.files import RETRY, Files, KnownFile, Stamp
@@ -50,7 +50,7 @@ class Unchanged:
         self._seen[rows[same]] = True
         return dict(compress(found.items(), (~same).tolist()))
 
-    def others(self, found: Found) -> dict[bytes, KnownFile]:
+    def others(self, found: FoundFiles) -> dict[bytes, KnownFile]:
         """Return what is known of the files that were not set aside, less those long gone."""
         ids = np.concatenate([np.empty(0, np.int64), *map(self._files.ids_within, self._roots)])
         rest = np.setdiff1d(ids, self._ids[self._seen], assume_unique=True)
@@ -84,7 +84,7 @@ class Plan:
 
     def __init__(
         self,
-        found: Found,
+        found: FoundFiles,
         aside: Unchanged,
         roots: Collection[Path],
         *,

@@ -104,12 +104,16 @@ def absorb_earlier_states(store: Store) -> None:
         store.locations.drop_overwritten()
         for old in store.tracks.by_ids(store.locations.overwritten()):
             now = [track for track in store.tracks.at(old.path) if not track.missing]
-            if heirs := [new for new in now if _overlap(old, new) and _became(store, old, new)]:
-                _absorb(store, old, heirs)
+            if surviving_copies := [
+                new for new in now if _overlap(old, new) and _became(store, old, new)
+            ]:
+                _absorb(store, old, surviving_copies)
         for old_id, new_ids in store.locations.lookalikes_of_missing().items():
             old, *now = store.tracks.by_ids([old_id, *new_ids])
-            if heirs := [new for new in now if _overlap(old, new) and _moved_as(store, old, new)]:
-                _absorb(store, old, heirs)
+            if surviving_copies := [
+                new for new in now if _overlap(old, new) and _moved_as(store, old, new)
+            ]:
+                _absorb(store, old, surviving_copies)
 
 
 def _became(store: Store, old: Track, new: Track) -> bool:
@@ -132,12 +136,12 @@ def _moved_as(store: Store, old: Track, new: Track) -> bool:
     return bool(has_its_name or has_its_tags) and old.duration < new.duration - 1
 
 
-def _absorb(store: Store, old: Track, heirs: list[Track]) -> None:
-    heir = max(heirs, key=lambda new: _overlap(old, new))
+def _absorb(store: Store, old: Track, surviving_copies: list[Track]) -> None:
+    heir = max(surviving_copies, key=lambda new: _overlap(old, new))
     if old.start is not None and heir.start is None:
         return  # Its sheet is lost or broken. It may come back, and the image is not this track.
     if store.plays.is_banned(old.id):
-        for new in heirs:
+        for new in surviving_copies:
             if 2 * _overlap(old, new) > new.duration:
                 store.plays.set_banned(new.id, True)
     store.history.hand_over(old.id, heir.id)

@@ -38,7 +38,7 @@ _SIFTED_AT_ONCE = 4096
 
 
 @dataclass
-class Found:
+class FoundFiles:
     files: dict[bytes, Stamp] = field(default_factory=dict)
     sheets: dict[bytes, Stamp] = field(default_factory=dict)
     unreadable: dict[bytes, str] = field(default_factory=dict)
@@ -50,9 +50,11 @@ class Found:
 Sieve = Callable[[dict[bytes, Stamp]], dict[bytes, Stamp]]
 
 
-def walk(roots: Iterable[Path], excluded: Mapping[Path, list[str]], sift: Sieve = dict) -> Found:
+def walk(
+    roots: Iterable[Path], excluded: Mapping[Path, list[str]], sift: Sieve = dict
+) -> FoundFiles:
     """List what lies in and under `roots`. Of the files, keep those that `sift` returns."""
-    found, waiting = Found(), {}
+    found, waiting = FoundFiles(), {}
     for _, some in Walker(excluded).folders(map(os.fsencode, roots)):
         waiting.update(some.files)
         found.sheets.update(some.sheets)
@@ -75,7 +77,7 @@ class Walker:
         self.aliases: set[bytes] = set()
         """Second names of folders that it has entered. Its later walks pass over them too."""
 
-    def folders(self, roots: Iterable[bytes]) -> Iterator[tuple[bytes, Found]]:
+    def folders(self, roots: Iterable[bytes]) -> Iterator[tuple[bytes, FoundFiles]]:
         """Yield each folder with what lies right in it, following links but entering none twice.
 
         A root that is a file is yielded like a folder that holds it.
@@ -85,10 +87,10 @@ class Walker:
             if os.path.isdir(root):
                 waiting.append(root)
             elif os.path.lexists(root):
-                _note(found := Found(), root, extension(root))
+                _note(found := FoundFiles(), root, extension(root))
                 yield root, found
         while waiting:
-            folder, found = waiting.popleft(), Found()
+            folder, found = waiting.popleft(), FoundFiles()
             try:
                 status = os.stat(folder)
                 # Some network and cloud drives number no files.
@@ -107,7 +109,7 @@ class Walker:
         is_excluded = self._exclusion and self._exclusion.match(os.fsdecode(folder))
         return bool(is_excluded or _SYSTEM_FOLDER.fullmatch(os.path.basename(folder)))
 
-    def _enter(self, folder: bytes, found: Found, waiting: deque[bytes]) -> None:
+    def _enter(self, folder: bytes, found: FoundFiles, waiting: deque[bytes]) -> None:
         with os.scandir(folder) as entries:
             for entry in sorted(entries, key=attrgetter("name")):
                 name, path = entry.name, entry.path
@@ -124,7 +126,7 @@ class Walker:
                     _note(found, path, kind)
 
 
-def _note(found: Found, path: bytes, kind: bytes) -> None:
+def _note(found: FoundFiles, path: bytes, kind: bytes) -> None:
     try:
         status = os.stat(path)
         if kind == SHEET:

@@ -51,7 +51,7 @@ DISLIKED = -0.5
 """Two stars, or two skips and no listen."""
 
 
-class Stock:
+class MixPool:
     """Its arrays have a value for each row of the index."""
 
     def __init__(self, store: Store, index: EmbeddingIndex) -> None:
@@ -84,11 +84,11 @@ class Stock:
         drawn = self.rows[nearest(draws(self.index.ids[self.rows]).astype(np.float32), _JUDGED)]
         return len(self.rows) * len(list(self.allowed(drawn))) // max(len(drawn), 1)
 
-    def afresh(self) -> "Stock":
+    def afresh(self) -> "MixPool":
         """Return it with the tracks that were taken from it available again."""
-        stock = copy(self)
-        stock.selector = Selector(self.store, self.index, Filters())
-        return stock
+        pool = copy(self)
+        pool.selector = Selector(self.store, self.index, Filters())
+        return pool
 
 
 # Spherical k-means (Dhillon and Modha 2001). scikit-learn takes longer to import than to run.
@@ -152,10 +152,10 @@ def centres(index: EmbeddingIndex, kinds: Mapping[int, Sequence[int]]) -> Floats
     return np.array(unit(np.array(sums).reshape(-1, index.points.shape[1])), np.float32)
 
 
-def find_kinds(stock: Stock, n: int, known: Kinds) -> Kinds:
+def find_kinds(pool: MixPool, n: int, known: Kinds) -> Kinds:
     """Cluster the music. A known kind keeps its number if most of its seeds stay together."""
-    index, kinds = stock.index, Kinds()
-    found, clusters = _clusters(stock, n, known)
+    index, kinds = pool.index, Kinds()
+    found, clusters = _clusters(pool, n, known)
     for number, seeds in known.items() if clusters else ():
         old = index.rows(seeds)
         labels = (index.points[old] @ found.T).argmax(axis=1)
@@ -165,22 +165,22 @@ def find_kinds(stock: Stock, n: int, known: Kinds) -> Kinds:
     return _joined(index, kinds, clusters.values())
 
 
-def more_kinds(stock: Stock, n: int, known: Kinds) -> Kinds:
+def more_kinds(pool: MixPool, n: int, known: Kinds) -> Kinds:
     """Add kinds until there are `n`. The known ones stay as they are."""
-    found, clusters = _clusters(stock, n, known)
-    for centre in centres(stock.index, known):
+    found, clusters = _clusters(pool, n, known)
+    for centre in centres(pool.index, known):
         if clusters:
             del clusters[max(clusters, key=(found @ centre).__getitem__)]
-    return _joined(stock.index, known, clusters.values())
+    return _joined(pool.index, known, clusters.values())
 
 
-def _clusters(stock: Stock, n: int, known: Kinds) -> tuple[Floats, dict[int, Rows]]:
+def _clusters(pool: MixPool, n: int, known: Kinds) -> tuple[Floats, dict[int, Rows]]:
     """Return centres, and the sampled rows of each from the most typical to the least."""
-    points = stock.index.points[rows := _sample(stock)]
+    points = pool.index.points[rows := _sample(pool)]
     if not len(rows):
         return points, {}
     k = max(1, min(n, len(rows) // _FEWEST_TRACKS))
-    found = centres_of(points, k, centres(stock.index, known))
+    found = centres_of(points, k, centres(pool.index, known))
     nearness = points @ found.T
     labels = nearness.argmax(axis=1)
     return found, {
@@ -196,11 +196,11 @@ def _joined(index: EmbeddingIndex, kinds: Kinds, clusters: Iterable[Rows]) -> Ki
     return dict(sorted((kinds | new).items()))
 
 
-def _sample(stock: Stock) -> Rows:
+def _sample(pool: MixPool) -> Rows:
     """Return rows that may play: a fair draw, and more of what the owner likes."""
-    rows = stock.rows[np.argsort(draws(stock.index.ids[stock.rows]))]
-    liked = rows[stock.liking[rows] > 0][:_MOST_LIKED]
-    drawn = [*islice(stock.allowed(rows), _SAMPLE), *stock.allowed(liked)]
+    rows = pool.rows[np.argsort(draws(pool.index.ids[pool.rows]))]
+    liked = rows[pool.liking[rows] > 0][:_MOST_LIKED]
+    drawn = [*islice(pool.allowed(rows), _SAMPLE), *pool.allowed(liked)]
     return np.array(list(dict.fromkeys(drawn)), np.intp)
 
 
@@ -228,32 +228,32 @@ _GROWTH = 0.1
 """The kinds are found again once what may play has grown or shrunk by this share."""
 
 
-def current_kinds(stock: Stock, n: int) -> Kinds:
+def current_kinds(pool: MixPool, n: int) -> Kinds:
     """Return the first `n`. To ask once for more changes none of those that were there."""
-    store, kinds, size = stock.store, _surviving(stock), stock.size()
+    store, kinds, size = pool.store, _surviving(pool), pool.size()
     then = json.loads(store.settings.get("mixes found in") or "{}")
     is_whole = kinds and len(kinds) == then["kinds"]
     if not is_whole or abs(size - then["tracks"]) > _GROWTH * then["tracks"]:
         beyond = {number: kinds.pop(number) for number in list(kinds) if number > n}
-        kinds = find_kinds(stock, n, kinds) | beyond
-        _store(stock, kinds, tracks=size, asked=n)
+        kinds = find_kinds(pool, n, kinds) | beyond
+        _store(pool, kinds, tracks=size, asked=n)
     elif n > then["asked"]:
-        kinds = more_kinds(stock, n, kinds)
-        _store(stock, kinds, tracks=then["tracks"], asked=n)
+        kinds = more_kinds(pool, n, kinds)
+        _store(pool, kinds, tracks=then["tracks"], asked=n)
     return dict(sorted(kinds.items())[:n])
 
 
-def _surviving(stock: Stock) -> Kinds:
+def _surviving(pool: MixPool) -> Kinds:
     """Return the stored kinds of which most seeds may still play, with those seeds."""
-    store, index, kinds = stock.store, stock.index, {}
+    store, index, kinds = pool.store, pool.index, {}
     for number, ids in store.mixes.seeds().items():
         rows = index.rows([track.id for track in store.tracks.best_copies(ids)])
-        if 2 * len(left := list(stock.allowed(rows))) > len(ids):
+        if 2 * len(left := list(pool.allowed(rows))) > len(ids):
             kinds[number] = index.ids[left].tolist()
     return kinds
 
 
-def _store(stock: Stock, kinds: Kinds, **facts: int) -> None:
-    with suppress(LibraryError), stock.store.transaction():  # A read-only library still answers.
-        stock.store.mixes.set_seeds(kinds)
-        stock.store.settings.set("mixes found in", json.dumps(facts | {"kinds": len(kinds)}))
+def _store(pool: MixPool, kinds: Kinds, **facts: int) -> None:
+    with suppress(LibraryError), pool.store.transaction():  # A read-only library still answers.
+        pool.store.mixes.set_seeds(kinds)
+        pool.store.settings.set("mixes found in", json.dumps(facts | {"kinds": len(kinds)}))

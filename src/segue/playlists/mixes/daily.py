@@ -19,7 +19,7 @@ from segue.names import credited, is_numbering, lead_artist, plain
 from segue.playlists.mixes import MOST_MIXES, REDISCOVERY, Mix
 from segue.playlists.mixes.clusters import (
     DUE,
-    Stock,
+    MixPool,
     centres,
     current_kinds,
     draws,
@@ -53,7 +53,7 @@ _DOUBT = 3
 _SAMPLE = 200
 
 
-class Candidates(NamedTuple):
+class MixCandidates(NamedTuple):
     """The rows that one mix draws on."""
 
     core: Rows
@@ -63,74 +63,74 @@ class Candidates(NamedTuple):
     length: int
 
     @classmethod
-    def of(cls, stock: Stock, members: Rows, centre: Floats) -> Self:
+    def of(cls, pool: MixPool, members: Rows, centre: Floats) -> Self:
         """`members` are the rows that are nearer to this centre than to any other."""
-        points, liked = stock.index.points, members[stock.liking[members] > 0]
-        weights = stock.liking[liked]
+        points, liked = pool.index.points, members[pool.liking[members] > 0]
+        weights = pool.liking[liked]
         aim = centre + _PULL * (weights @ points[liked]) / (weights.sum() + _DOUBT)
         ranked = members[np.argsort(-(points @ aim)[members], kind="stable")]
         # Only a third is due on any day, so a small kind makes a shorter mix and not a stale one.
-        nearest = np.fromiter(islice(stock.allowed(ranked), round(LENGTH / DUE)), np.intp)
+        nearest = np.fromiter(islice(pool.allowed(ranked), round(LENGTH / DUE)), np.intp)
         core, reach = (np.union1d(nearest, ranked[: int(s * len(ranked))]) for s in (_CORE, _REACH))
         return cls(core, reach, max(SHORTEST, round(DUE * len(nearest))))
 
-    def liked(self, stock: Stock) -> Rows:
-        return self.reach[stock.liking[self.reach] > 0]
+    def liked(self, pool: MixPool) -> Rows:
+        return self.reach[pool.liking[self.reach] > 0]
 
-    def sample(self, stock: Stock) -> list[Track]:
+    def sample(self, pool: MixPool) -> list[Track]:
         """Return a fair draw of the core, and of the liked, that is much the same every day."""
-        ids = stock.index.ids
-        drawn = (rows[np.argsort(draws(ids[rows]))] for rows in (self.core, self.liked(stock)))
-        return [c.track for rows in drawn for c in islice(stock.selector.candidates(rows), _SAMPLE)]
+        ids = pool.index.ids
+        drawn = (rows[np.argsort(draws(ids[rows]))] for rows in (self.core, self.liked(pool)))
+        return [c.track for rows in drawn for c in islice(pool.selector.candidates(rows), _SAMPLE)]
 
 
 def tracks_of_kind(
-    stock: Stock, candidates: Candidates, artists: Sequence[str], day: date
+    pool: MixPool, candidates: MixCandidates, artists: Sequence[str], day: date
 ) -> list[Track]:
     """The `artists` are those in its name, who get a place if they have a track that is due."""
-    (core, reach, length), named = candidates, stock.store.artists
+    (core, reach, length), named = candidates, pool.store.artists
     # Liked tracks may come twice as often. Their share still leaves half of the mix new each day.
-    liked = _queue(stock, candidates.liked(stock), day, 2 * DUE)
-    chosen = _take(stock, liked, int(LIKED_SHARE * length))
-    unheard = _queue(stock, core[np.isnan(stock.last_played[core])], day, DUE)
-    chosen += _take(stock, unheard, round(UNHEARD_SHARE * length))
+    liked = _queue(pool, candidates.liked(pool), day, 2 * DUE)
+    chosen = _take(pool, liked, int(LIKED_SHARE * length))
+    unheard = _queue(pool, core[np.isnan(pool.last_played[core])], day, DUE)
+    chosen += _take(pool, unheard, round(UNHEARD_SHARE * length))
     for artist in artists[: length - len(chosen)]:
-        own = np.intersect1d(reach, stock.index.rows(named.track_ids(named.keys(artist))))
-        chosen += _take(stock, _queue(stock, own, day, DUE), 1)
-    chosen += _take(stock, _queue(stock, core, day), length - len(chosen))
-    return _flowing(stock, chosen)
+        own = np.intersect1d(reach, pool.index.rows(named.track_ids(named.keys(artist))))
+        chosen += _take(pool, _queue(pool, own, day, DUE), 1)
+    chosen += _take(pool, _queue(pool, core, day), length - len(chosen))
+    return _flowing(pool, chosen)
 
 
-def rediscovered(stock: Stock, day: date) -> list[Track]:
+def rediscovered(pool: MixPool, day: date) -> list[Track]:
     """Return liked tracks that have not played for long."""
     long_ago = (day - date(1970, 1, 1) - LONG_UNPLAYED).total_seconds()
-    rows = stock.rows[(stock.liking[stock.rows] > 0) & (stock.last_played[stock.rows] < long_ago)]
-    return _flowing(stock, _take(stock, _queue(stock, rows, day), LENGTH))
+    rows = pool.rows[(pool.liking[pool.rows] > 0) & (pool.last_played[pool.rows] < long_ago)]
+    return _flowing(pool, _take(pool, _queue(pool, rows, day), LENGTH))
 
 
-def _queue(stock: Stock, rows: Rows, day: date, limit: float = 1) -> Rows:
+def _queue(pool: MixPool, rows: Rows, day: date, limit: float = 1) -> Rows:
     """Return the rows whose turn is below a limit. Of those that are due, the better liked lead."""
-    turn, liking = turns(stock.index.ids[rows], day), stock.liking[rows]
+    turn, liking = turns(pool.index.ids[rows], day), pool.liking[rows]
     order = np.argsort(np.where(turn < DUE, turn * 4.0**-liking, 1 + turn), kind="stable")
     return rows[order[turn[order] < limit]]
 
 
-def _take(stock: Stock, queue: Rows, n: int) -> list[Track]:
+def _take(pool: MixPool, queue: Rows, n: int) -> list[Track]:
     """Keeping artists apart may reach a little further down the queue."""
-    selector, taken = stock.selector, list[Track]()
-    rows = list(islice(stock.allowed(queue), n + n // 2))
+    selector, taken = pool.selector, list[Track]()
+    rows = list(islice(pool.allowed(queue), n + n // 2))
     while len(taken) < n and (track := next(selector.choices(rows), None)):
         selector.note(track)
         taken.append(track)
     return taken
 
 
-def _flowing(stock: Stock, tracks: list[Track]) -> list[Track]:
+def _flowing(pool: MixPool, tracks: list[Track]) -> list[Track]:
     if not tracks:
         return tracks
-    index, keys = stock.index, list(map(separation_keys, tracks))
+    index, keys = pool.index, list(map(separation_keys, tracks))
     points = index.points[index.rows([track.id for track in tracks])]
-    route = flow(index, points, keys, stock.selector.separation.gap)
+    route = flow(index, points, keys, pool.selector.separation.gap)
     return in_order([tracks[place] for place in route])
 
 
@@ -149,7 +149,7 @@ _ENERGIES = (
 )
 
 
-class Name(NamedTuple):
+class MixName(NamedTuple):
     """Such as "Chill Jazz: Bill Evans, Chet Baker", or with no tags, "Calm, 70-90 bpm"."""
 
     text: str
@@ -158,12 +158,12 @@ class Name(NamedTuple):
 
 def name_of(
     seeds: Sequence[Track], sample: Sequence[Track], earlier: str, roots: Collection[Path]
-) -> Name:
+) -> MixName:
     """The seeds say how it sounds, and the sample who plays it. What still fits stays as it was."""
     artists = _commonest(sample, _artists, 0, earlier)[:_MOST_ARTISTS]
     who = artists or _commonest(sample, partial(_folders, roots), 0.15, earlier)[:_MOST_ARTISTS]
     parts = _sound(seeds, earlier) or _pace(seeds), ", ".join(who)
-    return Name(": ".join(filter(None, parts)), artists)
+    return MixName(": ".join(filter(None, parts)), artists)
 
 
 def distinct(name: str, number: int, taken: Iterable[str]) -> str:
@@ -231,12 +231,12 @@ def _pace(tracks: Sequence[Track]) -> str:
 def mixes_of(indexes: IndexCache, n: int | None, day: date) -> list[Mix]:
     if n is not None and not 1 <= n <= MOST_MIXES:
         raise InputError(f"The number of mixes must be from 1 to {MOST_MIXES}.")
-    store, stock = indexes.store, Stock(indexes.store, indexes.get())
+    store, pool = indexes.store, MixPool(indexes.store, indexes.get())
     n = n or usual_number(store.tracks.count())
-    stored = (_playable(stock, number, mix) for number, mix in store.mixes.of_day(day).items())
+    stored = (_playable(pool, number, mix) for number, mix in store.mixes.of_day(day).items())
     mixes = {mix.number: mix for mix in stored if mix}
-    new = [] if mixes.keys() >= {*range(1, n + 1)} else _made(stock, n, day, mixes)
-    if REDISCOVERY not in mixes and (tracks := rediscovered(stock.afresh(), day)):
+    new = [] if mixes.keys() >= {*range(1, n + 1)} else _made(pool, n, day, mixes)
+    if REDISCOVERY not in mixes and (tracks := rediscovered(pool.afresh(), day)):
         new.append(Mix(tracks, REDISCOVERY, "Rediscovery"))
     if new:
         with suppress(LibraryError):  # A library that cannot be written still answers.
@@ -249,28 +249,28 @@ def mixes_of(indexes: IndexCache, n: int | None, day: date) -> list[Mix]:
     return [mixes[number] for number in [*kinds, REDISCOVERY] if number in mixes]
 
 
-def _playable(stock: Stock, number: int, mix: StoredMix) -> Mix:
-    tracks = map(stock.selector.best_copy, stock.store.tracks.best_copies(mix.track_ids))
+def _playable(pool: MixPool, number: int, mix: StoredMix) -> Mix:
+    tracks = map(pool.selector.best_copy, pool.store.tracks.best_copies(mix.track_ids))
     return Mix(filter(None, tracks), number, mix.name, mix.id)
 
 
-def _made(stock: Stock, n: int, day: date, made: dict[int, Mix]) -> list[Mix]:
+def _made(pool: MixPool, n: int, day: date, made: dict[int, Mix]) -> list[Mix]:
     """Return those of the first `n` mixes that the day still lacks."""
-    store, index = stock.store, stock.index
-    if not (kinds := current_kinds(stock, max(n, usual_number(store.tracks.count())))):
+    store, index = pool.store, pool.index
+    if not (kinds := current_kinds(pool, max(n, usual_number(store.tracks.count())))):
         return []
     found, earlier, roots = centres(index, kinds), store.mixes.names(), store.files.roots()
-    nearest = np.argmax(index.points @ found.T, axis=1)[stock.rows]
+    nearest = np.argmax(index.points @ found.T, axis=1)[pool.rows]
     for track in (track for number in made.keys() - {REDISCOVERY} for track in made[number]):
-        stock.selector.exclude(track)
+        pool.selector.exclude(track)
     mixes: list[Mix] = []
     for label, number in enumerate(list(kinds)[:n]):
         if number in made:
             continue
-        candidates = Candidates.of(stock, stock.rows[nearest == label], found[label])
+        candidates = MixCandidates.of(pool, pool.rows[nearest == label], found[label])
         seeds = store.tracks.best_copies(kinds[number])
-        name = name_of(seeds, candidates.sample(stock), earlier.get(number, ""), roots)
-        if tracks := tracks_of_kind(stock, candidates, name.artists, day):
+        name = name_of(seeds, candidates.sample(pool), earlier.get(number, ""), roots)
+        if tracks := tracks_of_kind(pool, candidates, name.artists, day):
             taken = [mix.name for mix in (*made.values(), *mixes)]
             mixes.append(Mix(tracks, number, distinct(name.text, number, taken)))
     return mixes

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from segue.store.playlists import Change, Edit, Kind
+from segue.store.playlists import Edit, Kind, PlaylistChange
 from segue.track import Playlist, Track
 
 
@@ -41,7 +41,7 @@ class Details:
     """A sentence on each of those whose changes cannot be taken over."""
 
     rows: list[Row]
-    last_change: Change | None
+    last_change: PlaylistChange | None
     """The one that can be undone."""
 
     edits: list[Edit | None]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from segue.collection.index.cache import IndexCache
-from segue.errors import EditedError, InputError, StaleError, advised
+from segue.errors import EditedError, InputError, StaleError, with_hint
 from segue.playlists.generator import make_playlist
 from segue.playlists.saved import SavedPlaylist
 from segue.playlists.saved.files import lasting_options
@@ -65,7 +65,7 @@ def refresh(
         store.playlists.set_refreshed(copy.stored.id)
         copy = opened()
         if fresh:
-            weave(store, copy, fresh)
+            keep_manual_edits(store, copy, fresh)
         playlist = copy.commit("the refresh", overwrite=overwrite)
     playlist.tell(fresh.notice or "")
     return playlist
@@ -95,7 +95,7 @@ def around_edits(
     return made
 
 
-def weave(store: Store, copy: WorkingCopy, fresh: Sequence[Track]) -> None:
+def keep_manual_edits(store: Store, copy: WorkingCopy, fresh: Sequence[Track]) -> None:
     """Replace all entries but those that were placed by hand, which keep their positions."""
     settled = _settled(store, copy)
     entries = [StoredEntry(track.id) for track in fresh if track.id and track.id not in settled]
@@ -149,14 +149,14 @@ def save(
             if copy.by_hand and not is_refresh and not (is_same and old.request is None):
                 problem = f'"{old.name}" was made or edited by hand. Choose another name, or first'
                 raise EditedError(
-                    advised(problem, f'run: segue playlists delete "{old.name}"', "delete it.")
+                    with_hint(problem, f'run: segue playlists delete "{old.name}"', "delete it.")
                 )
         copy = WorkingCopy(store, old.id if old else store.playlists.create("saved", name))
         store.playlists.set_refreshed(copy.stored.id)
         copy.request, copy.seeds = request, seeds
         if not is_refresh:
             copy.entries, copy.removals = [], set()
-        weave(store, copy, made)
+        keep_manual_edits(store, copy, made)
         playlist = copy.commit("saving over it" if old else None, overwrite=replace)
     playlist.tell(*notices)
     playlist.random_seed = made.random_seed
@@ -228,7 +228,7 @@ def revise(indexes: IndexCache, playlist_id: int, request: Request) -> SavedPlay
     fresh = around_edits(indexes, opened(), request)
     with store.transaction():
         earlier = store.playlists.contents(playlist_id)
-        weave(store, copy := opened(), fresh)
+        keep_manual_edits(store, copy := opened(), fresh)
         store.playlists.set_refreshed(playlist_id)
         _follow_name(store, copy, earlier)
         playlist = copy.commit("the change to its settings")
@@ -242,8 +242,10 @@ def undo(store: Store, copy: WorkingCopy, change_id: int) -> None:
         raise StaleError("The playlist was changed elsewhere, so nothing was undone.")
     request, seeds, entries, removals = store.playlists.changes.take(change_id)
     # A track may have been handed over to a copy of it since then.
-    heirs = {entry.id: entry.track_id for entry in now.entries}
-    entries = [StoredEntry(heirs.get(id, track_id), edit, id) for track_id, edit, id in entries]
+    surviving_copies = {entry.id: entry.track_id for entry in now.entries}
+    entries = [
+        StoredEntry(surviving_copies.get(id, track_id), edit, id) for track_id, edit, id in entries
+    ]
     seeds = {seed: now.seeds.get(seed, track_id) for seed, track_id in seeds.items()}
     copy.contents = Contents(request, seeds, entries, removals)
     _follow_name(store, copy, now)

@@ -18,7 +18,7 @@ _LASTING = "format", "relative", "relative_to", "prefix", "player"
 _VERSIONS_KEPT = 30
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     """A file's entries as Segue knew them, and as they are now."""
 
     before: list[Entry]
@@ -43,7 +43,7 @@ class Change(NamedTuple):
         return [entry for entry in self.after if not entry.id and _identity(entry) not in known]
 
 
-def change_in(store: Store, file: ExportedFile) -> Change | None:
+def change_in(store: Store, file: ExportedFile) -> FileChange | None:
     """Return None if a file is as it was, or gone. Raise InputError if it cannot be read."""
     try:
         if not file.path.exists():
@@ -53,7 +53,7 @@ def change_in(store: Store, file: ExportedFile) -> Change | None:
         if (now := read_source(store, file.path)).data == file.content:
             return None
         before = entries_in(store, now._replace(data=file.content))
-        return Change(before, entries_in(store, now), now.data)
+        return FileChange(before, entries_in(store, now), now.data)
     except (InputError, OSError, UnicodeError) as error:
         raise InputError(f"{file.path} has changed and cannot be read: {reason(error)}.") from error
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
-from segue.errors import SeedError, advised
+from segue.errors import SeedError, with_hint
 from segue.names import LONGEST_NAME, folded
 from segue.selection.criteria import texts_of
 from segue.selection.request import Request
@@ -57,7 +57,7 @@ def check_seeds(store: Store, request: Request) -> None:
     if len(store.tracks.by_ids(ids)) < len(ids):
         problem = "A song that it goes by has left the library."
         raise SeedError(
-            advised(problem, "Save it again with another.", "Take it out of the settings.")
+            with_hint(problem, "Save it again with another.", "Take it out of the settings.")
         )
 
 

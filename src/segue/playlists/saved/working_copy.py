@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from segue.errors import EditedError, InputError, SegueError, StaleError, advised
+from segue.errors import EditedError, InputError, SegueError, StaleError, with_hint
 from segue.playlists.saved import Details, Row, SavedPlaylist
 from segue.playlists.saved.files import change_in, rewritten
 from segue.playlists.saved.requests import request_from, title_of
@@ -141,7 +141,7 @@ class WorkingCopy:
         if self.conflicts:
             problem = " ".join(self.conflicts.values())
             raise EditedError(
-                advised(
+                with_hint(
                     problem,
                     f'To write over it, run: segue playlists refresh "{self.stored.name}" --yes',
                     "Put it right, or write over it.",
@@ -301,7 +301,7 @@ def check_storable(tracks: Sequence[Track], beside: int = 0) -> None:
         raise InputError(f"A saved playlist may hold at most {MOST_ENTRIES:,} tracks.")
     if stranger := next((track for track in tracks if not track.id), None):
         raise InputError(
-            advised(f"{stranger.path} is not in the library.", "Add it first, with: segue add")
+            with_hint(f"{stranger.path} is not in the library.", "Add it first, with: segue add")
         )
 
 

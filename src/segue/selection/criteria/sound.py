@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import ClassVar, Self
 
-from segue.errors import InputError, NoModelError, NotAnalysedError, advised, needs_scan
+from segue.errors import InputError, NoModelError, NotAnalysedError, needs_scan, with_hint
 from segue.selection.criteria import base
 from segue.selection.criteria.base import Criterion, Range, Roots, Switch
 from segue.selection.genres import is_music
@@ -54,7 +54,7 @@ def _unknown(typed: str) -> InputError:
     typed = one_line(typed[:40])
     nearest = dict.fromkeys(_MEANINGS[key] for key in get_close_matches(typed, _MEANINGS))
     if typed in _OPTIONS:
-        advice = advised("", f"Use --{_OPTIONS[typed]}.", "Choose it under Voice.")
+        advice = with_hint("", f"Use --{_OPTIONS[typed]}.", "Choose it under Voice.")
     elif nearest:
         advice = f"Did you mean {' or '.join(nearest)}?"
     else:

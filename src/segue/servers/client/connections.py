@@ -7,13 +7,13 @@ from pathlib import Path
 import httpx
 
 from segue.errors import InputError, ServerError
-from segue.servers.client.contract import Client, Logins
+from segue.servers.client.contract import Logins, ServerClient
 from segue.servers.client.jellyfin import Jellyfin
 from segue.servers.client.subsonic import Subsonic
 from segue.servers.client.transport import (
-    Address,
     Answer,
     CertificateError,
+    ServerAddress,
     Transport,
     parse_address,
     unexpected,
@@ -22,7 +22,7 @@ from segue.store import Store
 from segue.store.servers import Connection, Kind
 from segue.text import one_line, read_text
 
-_CLIENTS: dict[Kind, type[Client]] = {"subsonic": Subsonic, "jellyfin": Jellyfin}
+_CLIENTS: dict[Kind, type[ServerClient]] = {"subsonic": Subsonic, "jellyfin": Jellyfin}
 _MOST_REDIRECTS = 3
 _LONGEST_LOGIN = 1000
 
@@ -58,7 +58,7 @@ def disconnect(store: Store, connection: Connection) -> None:
         Logins(store.folder).remove(connection.url)
 
 
-def client_of(store: Store, connection: Connection) -> Client:
+def client_of(store: Store, connection: Connection) -> ServerClient:
     login = Logins(store.folder).read(connection.url)
     transport = Transport(login.certificate)
     return _CLIENTS[connection.kind](transport, connection.url, connection.user, login)
@@ -102,7 +102,7 @@ def _certificates_in(file: Path) -> str:
     return "".join(f"{begin}{part.partition(end)[0]}{end}\n" for part in parts)
 
 
-def _trusted(store: Store, address: Address) -> str | None:
+def _trusted(store: Store, address: ServerAddress) -> str | None:
     """A new password does not need the certificate to be given again."""
     for old in store.servers.all():
         if old.url in address.urls:
@@ -111,7 +111,7 @@ def _trusted(store: Store, address: Address) -> str | None:
     return None
 
 
-def _find(transport: Transport, address: Address) -> tuple[Kind, str]:
+def _find(transport: Transport, address: ServerAddress) -> tuple[Kind, str]:
     """Ask without a login, so that none goes to something that is no media server."""
     failures = {}
     for origin in address.origins:

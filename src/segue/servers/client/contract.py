@@ -95,7 +95,7 @@ class RemotePlaylist(NamedTuple):
     owner: str = ""
 
 
-class Playing(NamedTuple):
+class NowPlaying(NamedTuple):
     """A song that some player of the server has on."""
 
     user: str
@@ -114,7 +114,7 @@ class PagingError(ServerError):
     """The server gave the same page again, or fewer items than it counted."""
 
 
-class Client(ABC):
+class ServerClient(ABC):
     """Calls as the user who connected. Safe to share between threads. Each raises ServerError."""
 
     def __init__(self, transport: "Transport", url: str, user: str, login: "Login") -> None:
@@ -154,7 +154,7 @@ class Client(ABC):
         """Yield those that exist."""
 
     @abstractmethod
-    def now_playing(self) -> list[Playing]: ...
+    def now_playing(self) -> list[NowPlaying]: ...
 
     @abstractmethod
     def playlists(self) -> list[RemotePlaylist]: ...

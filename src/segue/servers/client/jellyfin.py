@@ -9,12 +9,12 @@ from urllib.parse import quote
 from segue.errors import LoginError, RefusedError, ServerError
 from segue.servers.client.contract import (
     PAGE,
-    Client,
     Login,
+    NowPlaying,
     PagingError,
-    Playing,
     Record,
     RemotePlaylist,
+    ServerClient,
     Song,
     first,
     number,
@@ -33,7 +33,7 @@ _IDS_IN_AN_ADDRESS = 100
 _DETAILS = {"fields": "Path,ProviderIds,MediaSources", "enableImages": False}
 
 
-class Jellyfin(Client):
+class Jellyfin(ServerClient):
     @staticmethod
     def probe(transport: Transport, url: str) -> tuple[bool, Answer]:
         answer = transport.ask("GET", url, "/System/Info/Public")
@@ -72,7 +72,7 @@ class Jellyfin(Client):
     def call(self, method: str, path: str, body: Record | None = None, **parameters: Any) -> Any:
         """Return the answer's JSON, if it has any."""
         login = self.login.fields
-        parts = {"Client": CLIENT_NAME, "Device": CLIENT_NAME, "Version": "1"}
+        parts = {"ServerClient": CLIENT_NAME, "Device": CLIENT_NAME, "Version": "1"}
         parts |= {"DeviceId": login["device"], "Token": login.get("token", "")}
         who = ", ".join(f'{name}="{quote(value)}"' for name, value in parts.items() if value)
         headers = {"Authorization": f"MediaBrowser {who}"}
@@ -99,11 +99,11 @@ class Jellyfin(Client):
             some = ",".join(ids[start : start + _IDS_IN_AN_ADDRESS])
             yield from map(_song, self._page("/Items", ids=some, **_DETAILS)[0])
 
-    def now_playing(self) -> list[Playing]:
+    def now_playing(self) -> list[NowPlaying]:
         return [
-            Playing(
+            NowPlaying(
                 user=text(session.get("UserName")),
-                player=text(session.get("DeviceId")) or text(session.get("Client")),
+                player=text(session.get("DeviceId")) or text(session.get("ServerClient")),
                 song=text(item.get("Id")),
                 duration=number(item.get("RunTimeTicks")) / _TICKS,
                 position=number(state["PositionTicks"]) / _TICKS

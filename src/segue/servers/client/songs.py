@@ -18,7 +18,7 @@ from segue.names import (
     plain,
 )
 from segue.servers.client.connections import client_of
-from segue.servers.client.contract import Client, Song
+from segue.servers.client.contract import ServerClient, Song
 from segue.store import Store
 from segue.store.servers import Connection, Location
 
@@ -36,7 +36,7 @@ _MOST_CANDIDATES = 100
 """With more, a clue says nothing. The limit keeps each song's time constant."""
 
 
-class Found(NamedTuple):
+class SongMatch(NamedTuple):
     way: Way
     track_id: int
     same_file: bool
@@ -51,7 +51,7 @@ class SongMatcher:
         self._paths = PathMatcher(store)
         self._paths.learn(self._by_path)
 
-    def match(self, song: Song) -> Found | Miss:
+    def match(self, song: Song) -> SongMatch | Miss:
         """A file of the very same size goes first, since a path that is made up from tags, or an
         id that all releases of a recording share, can point at another edition."""
         miss: Miss = "unknown"
@@ -60,7 +60,7 @@ class SongMatcher:
             fitting = [each for each in found if _fits(song, each)]
             if same := [each for each in fitting if each.size == song.size]:
                 if one := _only(song, same):
-                    return Found(way, one.track_id, True)
+                    return SongMatch(way, one.track_id, True)
                 miss = "ambiguous"
             if way == "path":
                 fitting = [each for each in fitting if not _contradicts(song, each)]
@@ -74,7 +74,7 @@ class SongMatcher:
         others.append(("tags", [each for each in self._named_like(song) if _fits(song, each)]))
         for way, fitting in others:
             if one := _only(song, fitting):
-                return Found(way, one.track_id, False)
+                return SongMatch(way, one.track_id, False)
         return "ambiguous" if any(fitting for _, fitting in others) else "unknown"
 
     def _candidates(self, song: Song) -> Iterator[tuple[Way, Sequence[Location]]]:
@@ -195,7 +195,7 @@ def playlist_track_ids(store: Store, name: str) -> list[int]:
     raise failure or SeedError(f'The server has no playlist "{name}".{near}')
 
 
-def _songs(client: Client, name: str, seen: dict[str, str]) -> list[Song] | None:
+def _songs(client: ServerClient, name: str, seen: dict[str, str]) -> list[Song] | None:
     playlists = client.playlists()
     seen |= {folded(each.name): each.name for each in playlists}
     found = [each for each in playlists if folded(each.name) == folded(name)]
@@ -213,7 +213,7 @@ def _track_ids(store: Store, connection: Connection, songs: list[Song], name: st
         track_ids = [stored[song.id].track_id for song in songs]
     else:
         matches = map(SongMatcher(store).match, songs)
-        track_ids = [each.track_id for each in matches if isinstance(each, Found)]
+        track_ids = [each.track_id for each in matches if isinstance(each, SongMatch)]
     if not track_ids:
         raise SeedError(f'"{name}" on {connection.url} has no song that is in the library.')
     return track_ids

@@ -8,12 +8,12 @@ from typing import Any, Self
 from segue.errors import LoginError, RefusedError, ServerError
 from segue.servers.client.contract import (
     PAGE,
-    Client,
     Login,
+    NowPlaying,
     PagingError,
-    Playing,
     Record,
     RemotePlaylist,
+    ServerClient,
     Song,
     first,
     number,
@@ -30,7 +30,7 @@ _NO_TOKENS = 10, 30, 41, 42
 """A server from before tokens misses the password, or finds the client too new."""
 
 
-class Subsonic(Client):
+class Subsonic(ServerClient):
     @staticmethod
     def probe(transport: Transport, url: str) -> tuple[bool, Answer]:
         """It needs no login to say that it wants one."""
@@ -93,9 +93,9 @@ class Subsonic(Client):
         for song_id in ids:
             yield from _songs(self._found("getSong", song_id))
 
-    def now_playing(self) -> list[Playing]:
+    def now_playing(self) -> list[NowPlaying]:
         return [
-            Playing(
+            NowPlaying(
                 user=text(entry.get("username")),
                 player=text(entry.get("playerName")),  # Navidrome's playerId only counts rows.
                 song=text(entry.get("id")),

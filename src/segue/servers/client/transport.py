@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 import httpx
 
-from segue.errors import InputError, ServerError, advised
+from segue.errors import InputError, ServerError, with_hint
 
 # A server's address as people type it, or paste it from a browser.
 
@@ -21,7 +21,7 @@ _MOST_FOLDERS = 6
 _HOME_DOMAINS = ".local", ".lan", ".home", ".home.arpa", ".internal", ".localhost", ".fritz.box"
 
 
-class Address(NamedTuple):
+class ServerAddress(NamedTuple):
     origins: list[str]
     """The scheme, host and port, in the order to try them."""
 
@@ -35,7 +35,7 @@ class Address(NamedTuple):
         return [origin + path for origin in self.origins for path in self.paths]
 
 
-def parse_address(text: str) -> Address:
+def parse_address(text: str) -> ServerAddress:
     """No message repeats the text, since a password may be in it."""
     found = re.fullmatch(r"(?is)(?:(https?|[a-z]+(?=://)):/+)?(.*)", text.strip())
     scheme, rest = found.groups() if found else ("", "")
@@ -60,7 +60,7 @@ def parse_address(text: str) -> Address:
     if "rest" in folders:
         folders = folders[: len(folders) - 1 - folders[::-1].index("rest")]
     lengths = range(min(len(folders), _MOST_FOLDERS), -1, -1)
-    return Address(
+    return ServerAddress(
         [f"{each.scheme}://{each.netloc.decode()}" for each in urls],
         ["".join(f"/{folder}" for folder in folders[:length]) for length in lengths],
         unquote(url.username),
@@ -195,7 +195,7 @@ def _fault_of(error: ssl.SSLCertVerificationError) -> str:
         return "has expired or is not valid yet. Renew it, or check this machine's clock"
     if error.verify_code in (_OTHER_HOST, _OTHER_IP):
         return "is for another name. Use the name that it was made for"
-    return advised(
+    return with_hint(
         f"is not trusted ({error.verify_message}). If you made it yourself,",
         "connect with --certificate FILE",
         "give its file when you connect",

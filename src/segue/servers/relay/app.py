@@ -17,14 +17,14 @@ from segue.errors import SegueError, ServerError
 from segue.servers.log_notices import Notices
 from segue.servers.relay.calls import ANSWERERS, REPORTS, learn
 from segue.servers.relay.protocol import Call, Node, envelope, failure
-from segue.servers.relay.proxy import HangError, Outages, Passage, Upstream
-from segue.servers.relay.users import Caller, RefusedLoginError, Visible, claimant
-from segue.servers.scrobbles import Audience
+from segue.servers.relay.proxy import HangError, Outages, ProxyRequest, Upstream
+from segue.servers.relay.users import Caller, RefusedLoginError, UserCatalogue, claimant
+from segue.servers.scrobbles import AppRegistry
 
 # Keeping an app's calls in order.
 
 
-class Turns:
+class RequestOrder:
     """An app says what has begun and asks for more in one breath, and logins take their time."""
 
     def __init__(self) -> None:
@@ -60,10 +60,10 @@ _LOOP = "Segue's relay has its own server's address. Run segue connect with the 
 
 class Relay:
     def __init__(
-        self, audience: Audience, upstream: Upstream, clock: Callable[[], float] = time.time
+        self, registry: AppRegistry, upstream: Upstream, clock: Callable[[], float] = time.time
     ) -> None:
-        self._audience, self._upstream, self._clock = audience, upstream, clock
-        self._outages, self._turns, self._tell = Outages(clock), Turns(), Notices()
+        self._registry, self._upstream, self._clock = registry, upstream, clock
+        self._outages, self._turns, self._tell = Outages(clock), RequestOrder(), Notices()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -89,7 +89,7 @@ class Relay:
         await call.read_form()
         song = call.get("id") if call.name in _SOUND else ""
         waiting = partial(self._outages.waiting, claimant(call), song) if song else nullcontext
-        passage = Passage(self._upstream, call, waiting)
+        passage = ProxyRequest(self._upstream, call, waiting)
         callback = call.get("callback") if call.get("f") == "jsonp" else ""
         try:
             if answer := await self._answer(call):
@@ -117,19 +117,19 @@ class Relay:
             return await _extensions(Caller(self._upstream, call))
         if call.name not in (*REPORTS, *ANSWERERS):
             return None
-        caller, audience = Caller(self._upstream, call), self._audience
+        caller, registry = Caller(self._upstream, call), self._registry
         is_ordered = call.name in REPORTS or call.name.startswith("getsimilarsongs")
         key = (claimant(call), caller.app) if is_ordered else call
         with self._turns.take(key) as turn:
-            if not await caller.check(audience.catalogue.owner):
+            if not await caller.check(registry.catalogue.owner):
                 self._missed(call)
                 return None
             await turn()
-            visible = Visible(audience.catalogue, caller)
+            visible = UserCatalogue(registry.catalogue, caller)
             work = (
-                partial(learn, audience, self._outages, visible)
+                partial(learn, registry, self._outages, visible)
                 if call.name in REPORTS
-                else partial(ANSWERERS[call.name], audience, visible)
+                else partial(ANSWERERS[call.name], registry, visible)
             )
             answer = await run_in_threadpool(self._attempt, work, call)
         if not answer and call.name in _SONIC:

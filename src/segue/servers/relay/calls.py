@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable
 from itertools import islice, zip_longest
 
-from segue.servers.apps import MOST_SONGS, Ask, app_named
-from segue.servers.catalogue import Artist, Seed
+from segue.servers.apps import MOST_SONGS, SimilarRequest, app_named
+from segue.servers.catalogue import ServerArtist, ServerSeed
 from segue.servers.relay.protocol import Call, Node
 from segue.servers.relay.proxy import Outages
-from segue.servers.relay.users import Visible, claimant
-from segue.servers.scrobbles import Audience, Playback, Report, State
+from segue.servers.relay.users import UserCatalogue, claimant
+from segue.servers.scrobbles import AppRegistry, Playback, Report, State
 from segue.servers.similar import PATIENCE, answer
 from segue.track import Track
 
@@ -18,7 +18,7 @@ from segue.track import Track
 _MOST_FOLDERS = 20
 
 
-def seed_of(visible: Visible, call: Call, on: Track | None = None) -> Seed | None:
+def seed_of(visible: UserCatalogue, call: Call, on: Track | None = None) -> ServerSeed | None:
     """Return it, if Segue knows some of its songs."""
     catalogue, its_id = visible.catalogue, call.get("id")
     song, group = catalogue.seed(its_id, "song"), catalogue.seed(its_id, "artist", "album")
@@ -35,16 +35,16 @@ def seed_of(visible: Visible, call: Call, on: Track | None = None) -> Seed | Non
     return seed
 
 
-def _artist(visible: Visible, its_id: str) -> Seed | None:
+def _artist(visible: UserCatalogue, its_id: str) -> ServerSeed | None:
     """Some servers name the artists of albums only, and not those of songs."""
     artist = visible.wait(visible.caller.get("getArtist", "artist", id=its_id))
     albums = artist.children("album") if artist else []
     found = filter(None, (visible.catalogue.seed(album["id"], "album") for album in albums))
     track_ids = [track_id for album in found for track_id in album.track_ids]
-    return Seed(its_id, False, track_ids) if track_ids else None
+    return ServerSeed(its_id, False, track_ids) if track_ids else None
 
 
-def _folder(visible: Visible, its_id: str) -> Seed | None:
+def _folder(visible: UserCatalogue, its_id: str) -> ServerSeed | None:
     """Apps that browse by folder ask about those, which a sync does not list."""
     folders, track_ids = [its_id], list[int]()
     for _ in range(2):  # An artist's folder, and those of the albums.
@@ -54,7 +54,7 @@ def _folder(visible: Visible, its_id: str) -> Seed | None:
         for child in children:
             if child["isDir"] != "true" and (song := visible.catalogue.seed(child["id"], "song")):
                 track_ids += song.track_ids
-    return Seed(its_id, False, track_ids) if track_ids else None
+    return ServerSeed(its_id, False, track_ids) if track_ids else None
 
 
 # Similar artists, which Subsonic gives as a part of what it knows about one.
@@ -62,13 +62,13 @@ def _folder(visible: Visible, its_id: str) -> Seed | None:
 _MOST_ARTISTS = 100
 
 
-def similar_artists(audience: Audience, visible: Visible, call: Call) -> Node | None:
+def similar_artists(registry: AppRegistry, visible: UserCatalogue, call: Call) -> Node | None:
     """The biography and the pictures stay the server's."""
     caller, part, count = visible.caller, "artistInfo" + call.suffix, call.count(20)
     if not (seed := seed_of(visible, call)):
         return None
     count = min(count, _MOST_ARTISTS)
-    found = list(audience.catalogue.similar_artists(seed, 2 * count + 20))
+    found = list(registry.catalogue.similar_artists(seed, 2 * count + 20))
     if call.suffix:
         artists = _by_tags(visible, found, count, seed.id)
     else:
@@ -80,7 +80,7 @@ def similar_artists(audience: Audience, visible: Visible, call: Call) -> Node | 
     return caller.envelope().put(part, info)
 
 
-def _by_tags(visible: Visible, found: list[Artist], count: int, own: str) -> list[Node]:
+def _by_tags(visible: UserCatalogue, found: list[ServerArtist], count: int, own: str) -> list[Node]:
     """Return those of whom the caller may see an album."""
     caller, artists = visible.caller, list[Node]()
     # Some servers name the artists of albums only.
@@ -95,7 +95,7 @@ def _by_tags(visible: Visible, found: list[Artist], count: int, own: str) -> lis
     return artists
 
 
-def _by_folder(visible: Visible, found: list[Artist]) -> list[Node]:
+def _by_folder(visible: UserCatalogue, found: list[ServerArtist]) -> list[Node]:
     """The older call names an artist by their folder, whose id need not be the artist's."""
     whole = visible.wait(visible.caller.get("getIndexes", "indexes"))
     letters = whole.children("index") if whole else []
@@ -105,25 +105,25 @@ def _by_folder(visible: Visible, found: list[Artist]) -> list[Node]:
 
 # The calls that Segue answers. Each returns None if it cannot, and then the server does.
 
-Answerer = Callable[[Audience, Visible, Call], Node | None]
+Answerer = Callable[[AppRegistry, UserCatalogue, Call], Node | None]
 
 
-def similar_songs(audience: Audience, visible: Visible, call: Call) -> Node | None:
+def similar_songs(registry: AppRegistry, visible: UserCatalogue, call: Call) -> Node | None:
     caller, count = visible.caller, call.count(50)
-    listener = audience.listener("relay", caller.name, caller.app)
+    listener = registry.listener("relay", caller.name, caller.app)
     if not (seed := seed_of(visible, call, listener.on)):
         return None
-    ask, app = Ask(seed, call.name, count, call.at), app_named(caller.app)
-    tracks = answer(audience.catalogue, listener, app, ask, visible.admit) if count else []
+    ask, app = SimilarRequest(seed, call.name, count, call.at), app_named(caller.app)
+    tracks = answer(registry.catalogue, listener, app, ask, visible.admit) if count else []
     if count and not tracks:
         return None
     songs = Node.new(caller.is_xml).put("song", [visible.songs[track.id] for track in tracks])
     return caller.envelope().put("similarSongs" + call.suffix, songs)
 
 
-def sonic_matches(audience: Audience, visible: Visible, call: Call) -> Node | None:
+def sonic_matches(registry: AppRegistry, visible: UserCatalogue, call: Call) -> Node | None:
     """The plain ranking, which is the same for everyone. It has each recording once."""
-    catalogue, count = audience.catalogue, call.count(10)
+    catalogue, count = registry.catalogue, call.count(10)
     if not (seed := visible.track(call.get("id"))):
         return None
     chosen: dict[int, float] = {}
@@ -142,12 +142,12 @@ def sonic_matches(audience: Audience, visible: Visible, call: Call) -> Node | No
     return _matches(visible, dict(islice(chosen.items(), count)))
 
 
-def sonic_path(audience: Audience, visible: Visible, call: Call) -> Node | None:
-    catalogue, count = audience.catalogue, max(call.count(25), 2)
+def sonic_path(registry: AppRegistry, visible: UserCatalogue, call: Call) -> Node | None:
+    catalogue, count = registry.catalogue, max(call.count(25), 2)
     first, last = visible.track(call.get("startSongId")), visible.track(call.get("endSongId"))
     if not (first and last):
         return None
-    is_owner = audience.account(visible.caller.name) is None
+    is_owner = registry.account(visible.caller.name) is None
     path = catalogue.path(first, last, count, is_owner=is_owner)
     if len(visible.admit(path)) < len(path):
         near = catalogue.path(first, last, min(10 * count, MOST_SONGS), is_owner=is_owner)
@@ -166,7 +166,7 @@ ANSWERERS: dict[str, Answerer] = {
 }
 
 
-def _matches(visible: Visible, similarities: dict[int, float]) -> Node:
+def _matches(visible: UserCatalogue, similarities: dict[int, float]) -> Node:
     caller = visible.caller
     matches = [
         Node.new(caller.is_xml)
@@ -190,9 +190,9 @@ _STATES: dict[str, State] = {
 }
 
 
-def learn(audience: Audience, outages: Outages, visible: Visible, call: Call) -> None:
+def learn(registry: AppRegistry, outages: Outages, visible: UserCatalogue, call: Call) -> None:
     """Tell the caller's listener. Raise ValueError or KeyError if the call makes no sense."""
-    listener = audience.listener("relay", visible.caller.name, visible.caller.app)
+    listener = registry.listener("relay", visible.caller.name, visible.caller.app)
 
     def track_of(song: str) -> Track | None:
         """The server is asked once for each play, since the id may be new or another song's."""

@@ -231,7 +231,7 @@ logging.getLogger("uvicorn.error").addFilter(
 )
 
 
-class Passage:
+class ProxyRequest:
     """One request on its way. `waiting` is entered for each wait on the server."""
 
     def __init__(self, upstream: Upstream, call: Call, waiting: Waiting = nullcontext) -> None:

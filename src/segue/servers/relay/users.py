@@ -150,7 +150,7 @@ _LENGTH_TOLERANCE = 5.0
 T = TypeVar("T")
 
 
-class Visible:
+class UserCatalogue:
     """Made in the event loop, for one call, and used from the thread that works on the answer."""
 
     def __init__(self, catalogue: Catalogue, caller: Caller) -> None:

@@ -52,7 +52,7 @@ class PlayView(BaseModel):
     verdict: Verdict | None = None
 
 
-class Outlook(Place):
+class SessionView(Place):
     kind: Kind
     source: str = Field(description="A name to show, even if it has none")
     name: str | None = Field(description="The station's name, or the list's")
@@ -72,21 +72,21 @@ class Outlook(Place):
 
 
 def place(session: Session | ListSession) -> Place:
-    with session.held():
+    with session.locked():
         track = session.track
         return Place(id=session.id, track=_view(track), **session.progress._asdict())
 
 
-def outlook(session: Session | ListSession) -> Outlook:
-    with session.held():
+def outlook(session: Session | ListSession) -> SessionView:
+    with session.locked():
         return _of_radio(session) if isinstance(session, Session) else _of_list(session)
 
 
-def _of_radio(session: Session) -> Outlook:
+def _of_radio(session: Session) -> SessionView:
     track, (station, name) = session.track, session.station or (None, None)
     upcoming, after_skip = session.upcoming(_CHOICES), session.upcoming(1, after_skip=True)
     is_seed = track is not None and session.verdict(track) == "seed"
-    return Outlook(
+    return SessionView(
         **dict(place(session)),
         kind="radio",
         source=session.name,
@@ -105,12 +105,12 @@ def _of_radio(session: Session) -> Outlook:
     )
 
 
-def _of_list(session: ListSession) -> Outlook:
+def _of_list(session: ListSession) -> SessionView:
     (playlist, name), (position, length) = session.playlist, session.place
     upcoming = TrackView.each(session.upcoming(_ENTRIES_AHEAD))
     has_rest = position + bool(session.track) < length
     end = "The rest of the list is missing or banned." if has_rest else "The list ends here."
-    return Outlook(
+    return SessionView(
         **dict(place(session)),
         kind="list",
         source=name or "Playlist",

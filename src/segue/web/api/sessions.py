@@ -11,7 +11,7 @@ from segue.radio.session import Session
 from segue.store.sessions import Progress
 from segue.track import Track
 from segue.web.api.common import Body, Id, Number, Served, Text, TrackView, find_track
-from segue.web.api.outlook import Kind, Outlook, Place, StepView, outlook, place
+from segue.web.api.outlook import Kind, Place, SessionView, StepView, outlook, place
 
 router = APIRouter(prefix="/sessions", tags=["sessions"])
 
@@ -83,7 +83,7 @@ def recent(services: Served, limit: Annotated[int, Query(ge=1, le=50)] = 6) -> l
 
 
 @router.post("", status_code=201)
-def play_in_order(services: Served, body: InOrder) -> Outlook:
+def play_in_order(services: Served, body: InOrder) -> SessionView:
     """Start to play a stored `playlist`, or the given `tracks`."""
     if body.playlist and body.tracks:
         raise InputError("Give a playlist or tracks, not both.")
@@ -98,7 +98,7 @@ def play_in_order(services: Served, body: InOrder) -> Outlook:
 
 
 @router.get("/{session_id}")
-def look(services: Served, session_id: str) -> Outlook:
+def look(services: Served, session_id: str) -> SessionView:
     """Tell what is on, what comes next and why, and what has played."""
     return outlook(_without_bans(find_session(services, session_id)))
 
@@ -120,7 +120,7 @@ def act(services: Served, session_id: str, action: Action, body: About) -> Outco
     a session that had run out, from the top if it is a list with nothing new.
     """
     session, undone = find_session(services, session_id), None
-    with session.held():
+    with session.locked():
         on = session.track
         heard = _note(session, body.playing if action == "play" else body.track, body)
         if action == "undo":
