@@ -12,13 +12,13 @@ COMMAND_LINE = re.compile(r"(?<![\w-])--([a-z]|$)|\bsegue [a-z]")
 # No request of the page runs these.
 UNREACHED = (
     "cli/",
-    "library/mpd/",
-    "library/ratings.py",
-    "players/",
+    "collection/ratings.py",
+    "collection/scan/cluster.py",
+    "mpd/",
     "radio/transfer.py",
-    "ratings/",
-    "scan/cluster.py",
-    "servers/",
+    "servers/endpoints.py",
+    "servers/relay/",
+    "servers/plugin.py",
     "web/desktop.py",
     "web/server.py",
 )

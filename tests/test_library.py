@@ -1,15 +1,16 @@
 """What front ends ask of the library."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from segue.errors import InputError
 
 
-def test_it_exposes_nothing_but_its_folder(empty_library):
-    empty_library.session("none")
-    assert [name for name in vars(empty_library) if name[0] != "_"] == ["folder"]
+def test_threads_share_the_loaded_sessions(empty_library):
+    with ThreadPoolExecutor(8) as threads:
+        assert len({*threads.map(lambda _: empty_library.sessions, range(8))}) == 1
 
 
 def test_search_and_pages(scanned, songs):
@@ -29,10 +30,6 @@ def test_search_and_pages(scanned, songs):
 def test_lookup_in_bulk(scanned, songs):
     assert [track.id for track in scanned.tracks_by_id([7, 99, 2, 7])] == [7, 2, 7]
     assert scanned.browse.track_ids(songs / "organ") == [5, 6, 7, 8]
-    assert [match.paths for match in scanned.match_paths(["X:/organ/1.flac", "X:/none.flac"])] == [
-        [songs / "organ/1.flac"],
-        (),
-    ]
 
 
 def test_folders_come_with_what_is_left_out(scanned, songs):

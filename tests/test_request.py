@@ -81,7 +81,7 @@ NEW_FILTER = """
 import json, sys
 from segue.selection import criteria
 
-class Disc(criteria.kinds.Range):
+class Disc(criteria.base.Range):
     field, about = "disc_number", "these discs"
     parse = staticmethod(lambda text: (int(text), int(text)))
 

@@ -67,5 +67,5 @@ def test_sql_finds_the_same_words(scores):
 
 
 def test_it_needs_no_numpy():
-    code = "import sys, segue.selection.criteria.sound; sys.exit('numpy' in sys.modules)"
+    code = "import sys, segue.vocabulary; sys.exit('numpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

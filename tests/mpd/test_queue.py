@@ -5,6 +5,7 @@ import pytest
 from segue.mpd import queue
 from segue.mpd.client import connect
 from segue.mpd.songs import Songs
+from segue.store import Store
 from tests.programs import eventually
 
 
@@ -119,7 +120,7 @@ def test_a_song_that_has_just_begun_is_not_removed(listen, library):
     listener = listen()
     listener.play("organ/organ0.flac")
     client = connect({"MPD_HOST": str(listener.server.socket)})
-    own = queue.MpdQueue(client, Songs(library, listener.server.music))
+    own = queue.MpdQueue(client, Songs(Store(library.folder), listener.server.music))
     own.hold([library.track("dance 0"), library.track("dance 1")], None)
     listener.mpd.next()
     own.hold([], None)

@@ -3,7 +3,7 @@
 import pytest
 
 from segue.mpd.client import MpdError
-from segue.store.ratings import Rating
+from segue.store.ratings import Rating, Ratings
 from tests.mpd_server import SILENT
 
 STICKERS = {
@@ -31,7 +31,7 @@ def stickered(listen, tmp_path):
 def test_it_reads_what_the_clients_write(stickered, library, monkeypatch, at_once):
     monkeypatch.setattr("segue.mpd.stickers._MOST_AT_ONCE", at_once)
     stored = {}
-    monkeypatch.setattr(library, "set_ratings", stored.__setitem__)
+    monkeypatch.setattr(Ratings, "replace", lambda _, source, new: stored.update({source: new}))
     result = library.mpd.import_stickers(environment={"MPD_HOST": str(stickered.server.socket)})
     music = stickered.server.music
     assert stored["mpd"] == {

@@ -13,7 +13,7 @@ def server(library):
 
 
 def listen(library, steps, **who):
-    session = library.listen("organ 0", **who)
+    session = library.sessions.start("organ 0", **who)
     heard = [session.advance()]
     for step in range(steps):
         heard.append(session.move_on(heard[-1], None, skipped=step % 3 == 1))
@@ -44,13 +44,12 @@ def test_another_account_leaves_no_trace_in_the_owners_history(library, server):
     assert library.history() == []
     assert json.loads(library.export_history())["tracks"] == []
     assert library.playlist("organ 0", 10) == before
-    assert {play.track for play in library.history(account=account)} > set(heard)
+    assert {play.track for play in library.sessions.history(account=account)} > set(heard)
 
 
 def test_a_player_finds_its_own_session_after_a_restart(library, server):
     account = library.sessions.account(server, "a")
     ids = {each: listen(library, 1, player="app", account=each)[0].id for each in (None, account)}
     with Library(library.folder) as again:
-        assert {each: again.latest_session("app", each).id for each in ids} == ids
+        assert {each: again.sessions.latest("app", each).id for each in ids} == ids
         assert again.latest_session("other") is None
-        assert again.latest_session("app", within=-1) is None

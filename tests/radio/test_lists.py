@@ -159,7 +159,7 @@ def test_undo_names_the_step_and_returns_to_its_second(library, songs, step, eff
     step(session)
     assert session.progress == (0, 0)
     with Library(library.folder) as restarted:
-        resumed = restarted.session(session.id) or restarted.list_session(session.id)
+        resumed = restarted.session(session.id) or restarted.sessions.list_session(session.id)
         assert resumed.last_step() == (track, effect)
         assert resumed.undo() == resumed.track == track
         assert resumed.progress == (4.5, 4)

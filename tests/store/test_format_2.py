@@ -171,8 +171,8 @@ def test_it_keeps_its_history_and_stations(library, assert_as_released):
 
 def test_another_user_of_the_server_keeps_their_plays_and_radio(library, assert_as_released):
     guest = library.sessions.account(library.connections()[0].id, "guest")
-    assert_as_released("guest's history", plays(library.history(account=guest)))
-    trail = library.latest_session("relay:app", guest).trail()
+    assert_as_released("guest's history", plays(library.sessions.history(account=guest)))
+    trail = library.sessions.latest("relay:app", guest).trail()
     assert_as_released("guest's radio", verdicts(trail))
 
 

@@ -12,7 +12,7 @@ from segue.collection.folders import FolderState, folder_state
 from segue.collection.index.cache import IndexCache
 from segue.collection.index.fits import descriptors_in_use
 from segue.collection.index.points import summary_of
-from segue.errors import InputError
+from segue.errors import InputError, with_hint
 from segue.paths import PathLike, absolute
 from segue.playlists.similar import most_similar_sets
 from segue.selection.filters import Filters
@@ -194,7 +194,8 @@ class Browser:
     def remove_ratings(self, source: PathLike) -> None:
         known = self.rating_sources().keys() & {os.fspath(source), str(absolute(source))}
         if not known:
-            raise InputError(f"No ratings came from {source}. See where they did: segue ratings")
+            problem = f"No ratings came from {source}."
+            raise InputError(with_hint(problem, "See where they did: segue ratings"))
         self.set_ratings(min(known), {})
 
     def map(self) -> "Map | None":

@@ -31,7 +31,7 @@ def upgraded(scanned, songs, monkeypatch, request):
 
 def test_counts_and_copies(upgraded):
     assert upgraded.methods()["facets"] == 13
-    assert upgraded.methods_of(upgraded.track("organ0")) == ["facets"]
+    assert upgraded.browse.methods_of(upgraded.track("organ0")) == ["facets"]
     assert [[t.path.name for t in group] for group in upgraded.duplicates()] == [
         ["1.flac", "copy.mp3"]
     ]

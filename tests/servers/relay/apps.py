@@ -41,7 +41,7 @@ class Front:
 
     def plays(self, user="owner"):
         """Return a user's history, as titles with verdicts."""
-        plays = self.library.history(account=self.registry.account(user))
+        plays = self.library.sessions.history(account=self.registry.account(user))
         return [(play.track.title, play.verdict) for play in plays]
 
     def _sync(self, connection):

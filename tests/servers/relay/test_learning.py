@@ -267,7 +267,7 @@ def test_a_report_that_is_lost_leaves_no_verdict(relay, navidrome, app, a, b, mo
         if failing == "server":
             patch.setattr(navidrome, "interfere", lambda request: Reply(500))
         else:
-            patch.setattr(relay.library, "account", refuse)
+            patch.setattr(relay.library.sessions, "account", refuse)
         app.get("reportPlayback", mediaId=a["id"], state="paused", positionMs=1000)
     app.wait(8)
     app.report(b, "starting", 0)

@@ -72,7 +72,7 @@ class Jellyfin(ServerClient):
     def call(self, method: str, path: str, body: Record | None = None, **parameters: Any) -> Any:
         """Return the answer's JSON, if it has any."""
         login = self.login.fields
-        parts = {"ServerClient": CLIENT_NAME, "Device": CLIENT_NAME, "Version": "1"}
+        parts = {"Client": CLIENT_NAME, "Device": CLIENT_NAME, "Version": "1"}
         parts |= {"DeviceId": login["device"], "Token": login.get("token", "")}
         who = ", ".join(f'{name}="{quote(value)}"' for name, value in parts.items() if value)
         headers = {"Authorization": f"MediaBrowser {who}"}
@@ -103,7 +103,7 @@ class Jellyfin(ServerClient):
         return [
             NowPlaying(
                 user=text(session.get("UserName")),
-                player=text(session.get("DeviceId")) or text(session.get("ServerClient")),
+                player=text(session.get("DeviceId")) or text(session.get("Client")),
                 song=text(item.get("Id")),
                 duration=number(item.get("RunTimeTicks")) / _TICKS,
                 position=number(state["PositionTicks"]) / _TICKS
