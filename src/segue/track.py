@@ -1,9 +1,11 @@
 """The types that every layer shares: tags, tracks and lists of them."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 # What a file says about itself. A value is None, or an empty list, where it says nothing.
 
@@ -113,7 +115,29 @@ class Track(Tags):
         return {"id": self.id, "path": None} | vars(self) | {"path": str(self.path)}
 
 
-Seed = Track | PathLike[str] | str
+@dataclass(frozen=True)
+class TrackIds:
+    """A seed that names a set of tracks by their ids. It may be empty."""
+
+    ids: tuple[int, ...]
+
+    @classmethod
+    def of(cls, ids: Iterable[int]) -> Self:
+        return cls(tuple(ids))
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        """Read text such as "id:3,4", or "id:3," for a set of one. Other text gives None."""
+        if not re.fullmatch(r"id:(?:\d{1,18},)+\d{0,18}", text.strip(), re.IGNORECASE):
+            return None
+        return cls.of(filter(None, map(int, re.findall(r"\d+", text))))
+
+    def __str__(self) -> str:
+        """Return it as it is typed and stored. No track has the id 0, so that spells none."""
+        return f"id:{','.join(map(str, self.ids or [0]))},"
+
+
+Seed = Track | TrackIds | PathLike[str] | str
 """What names a track or a set of them: see `seeds.resolve`."""
 
 

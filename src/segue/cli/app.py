@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from segue.cli import commands
+from segue.reports import log_to_terminal
 
 
 class _Commands(TyperGroup):
@@ -52,6 +53,9 @@ def segue(
             readable=False,
         ),
     ] = None,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", "-v", help="Log what Segue does, to find a fault.")
+    ] = False,
     version: Annotated[
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
@@ -62,3 +66,4 @@ def segue(
     Start with: segue playlist "song.mp3" --music ~/Music > play.m3u
     """
     context.obj = library
+    log_to_terminal(verbose=verbose)

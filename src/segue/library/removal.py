@@ -9,7 +9,7 @@ from segue.errors import InputError, SeedError, with_hint
 from segue.paths import absolute
 from segue.selection.seeds import resolve
 from segue.store import Store
-from segue.track import Seed, Track
+from segue.track import Seed, Track, TrackIds
 
 
 class Removal:
@@ -57,7 +57,7 @@ class Removal:
 
     def _known_paths(self, target: Seed) -> list[Path]:
         """A file or folder is forgotten as such, so that a track that is also elsewhere stays."""
-        if isinstance(target, Track) or target == "":
+        if isinstance(target, Track | TrackIds) or target == "":
             return []
         files, path = self._store.files, absolute(target)
         if files.holds(path):

@@ -13,7 +13,7 @@ from segue.selection.criteria import Roots
 from segue.selection.filters import Filters
 from segue.selection.seeds import unpiped
 from segue.store import Store
-from segue.track import Seed, Track
+from segue.track import Seed, Track, TrackIds
 
 DEFAULT_STRATEGY = "gp"
 SHAPES = ("rising", "falling", "arc")
@@ -109,11 +109,13 @@ def drawn_seed() -> int:
 
 
 def listed(seeds: Seeds) -> list[Seed]:
-    return [seeds] if isinstance(seeds, str | os.PathLike | Track) else list(seeds)
+    return [seeds] if isinstance(seeds, str | os.PathLike | Track | TrackIds) else list(seeds)
 
 
 def _stored_seed(seed: Seed) -> str:
     if isinstance(seed, Track):
         return f"id:{seed.id}" if seed.id else str(seed.path)
+    if isinstance(seed, TrackIds):
+        return str(seed)
     path = absolute(seed)
     return str(path) if os.path.exists(path) else os.fspath(seed)

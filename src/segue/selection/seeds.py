@@ -17,7 +17,7 @@ from segue.store import Store
 from segue.store.albums import Album
 from segue.store.tracks import best_first
 from segue.text import words
-from segue.track import Seed, Track
+from segue.track import Seed, Track, TrackIds
 
 MOST_ANCHORS = 24
 
@@ -56,6 +56,10 @@ def resolve(store: Store, seed: Seed, *, guess_albums: bool = True) -> SeedTrack
     """
     if isinstance(seed, Track):
         return SeedTracks([seed])
+    if isinstance(seed, TrackIds):
+        if not (found := _existing(store, seed)):
+            raise SeedError("None of those tracks is in the library.")
+        return found
     text = os.fspath(seed)
     path = absolute(text)
     is_folder = bool(text.strip()) and os.path.isdir(path)
@@ -98,7 +102,7 @@ def listed_tracks(store: Store, seeds: Sequence[Seed]) -> list[Track]:
     """Return all tracks of some seeds in order, and of a playlist file, every entry."""
     tracks: list[Track] = []
     for seed in seeds:
-        if not isinstance(seed, Track) and is_list(seed):
+        if not isinstance(seed, Track | TrackIds) and is_list(seed):
             tracks += [entry.track() for entry in read_playlist(store, seed)]
         else:
             tracks += tracks_of(store, seed)
@@ -139,9 +143,9 @@ def kind_of_set(seed: Seed) -> Literal["artist", "album"] | None:
 
 def unpiped(store: Store, seed: Seed) -> Seed:
     """Return a seed that means what a pipe holds. Any other stays as it is."""
-    if isinstance(seed, Track) or not is_pipe(seed):
+    if isinstance(seed, Track | TrackIds) or not is_pipe(seed):
         return seed
-    return f"id:{','.join(map(str, ids_in(store, seed) or [0]))},"
+    return TrackIds.of(ids_in(store, seed))
 
 
 def ids_in(store: Store, seed: str | os.PathLike[str]) -> list[int]:
@@ -151,7 +155,7 @@ def ids_in(store: Store, seed: str | os.PathLike[str]) -> list[int]:
         if entries and not any(entry.id for entry in entries):
             raise SeedError(f"{seed} names no track that Segue can find. Add its music first.")
         return [entry.id for entry in entries if entry.id]
-    return [] if seed == "id:0," else resolve(store, seed).ids
+    return [] if TrackIds.parse(os.fspath(seed)) == TrackIds(()) else resolve(store, seed).ids
 
 
 def anchors_of(seeds: Sequence[SeedTracks]) -> list[Track]:
@@ -193,8 +197,8 @@ def _prefixed(store: Store, text: str) -> SeedTracks | None:
     kind = kind.lower() if colon else ""
     if kind == "id" and re.fullmatch(r"\d{1,18}", rest):
         return _only(text, store.tracks.by_ids([int(rest)]))
-    if kind == "id" and re.fullmatch(r"(?:\d{1,18},)+\d{0,18}", rest):
-        return _set_of_ids(store, list(store.tracks.durations(map(int, re.findall(r"\d+", rest)))))
+    if ids := TrackIds.parse(text):
+        return _existing(store, ids)
     if kind == "playlist":
         if not (found := _set_of_ids(store, store.playlists.track_ids(rest))):
             raise SeedError(f'The playlist "{rest.strip()}" is empty.')
@@ -290,6 +294,10 @@ def _set_of(tracks: Sequence[Track]) -> SeedTracks:
 def _set_of_ids(store: Store, track_ids: list[int]) -> SeedTracks | None:
     ids = list(dict.fromkeys(track_ids))
     return SeedTracks(store.tracks.by_ids(evenly(ids, MOST_ANCHORS)), ids) if ids else None
+
+
+def _existing(store: Store, seed: TrackIds) -> SeedTracks | None:
+    return _set_of_ids(store, list(store.tracks.durations(seed.ids)))
 
 
 def _only(text: str, tracks: list[Track]) -> SeedTracks | None:

@@ -18,7 +18,7 @@ from segue.selection.seeds import resolve
 from segue.servers.client.connections import client_of
 from segue.servers.client.contract import ServerClient
 from segue.store.servers import Connection
-from segue.track import Track
+from segue.track import Track, TrackIds
 
 MOST_SEEDS = 6
 """So many tracks stand for an album or an artist."""
@@ -113,7 +113,7 @@ class Catalogue:
 
     def similarities(self, seed: Track, tracks: Sequence[Track]) -> dict[int, float]:
         """Return how much each track sounds like the seed, from 0 to 1."""
-        within = _as_seed(track.id for track in tracks)
+        within = TrackIds.of(track.id for track in tracks)
         matches = self.similar(seed, len(tracks), Filters.of(within=within)) if tracks else []
         return {seed.id: 1} | {each.track.id: min(max(each.similarity, 0), 1) for each in matches}
 
@@ -124,7 +124,7 @@ class Catalogue:
         if last.id in self.recording(first):
             return [first]
         ids = [track.id for track in within] or self._on_server()
-        filters = Filters.of(rules=is_owner, within=_as_seed(ids))
+        filters = Filters.of(rules=is_owner, within=TrackIds.of(ids))
         request = Request(seeds=[first, last], n=n, order="path", filters=filters)
         return make_playlist(self._indexes, request)
 
@@ -155,8 +155,3 @@ class Catalogue:
             found = Counter(ServerArtist(name, song.artist, song.album) for song, *_ in songs)
             return max(found, key=found.__getitem__, default=None)
         return None
-
-
-def _as_seed(track_ids: Iterable[int]) -> str:
-    """No track has the id 0, and with it the list may be empty."""
-    return "id:0," + ",".join(map(str, track_ids))

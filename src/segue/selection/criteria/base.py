@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 from segue.errors import InputError
 from segue.names import did_you_mean, plain
 from segue.store import Store
-from segue.track import Track
+from segue.track import Track, TrackIds
 
 # Ranges of numbers, as people type them.
 
@@ -103,7 +103,7 @@ def _range(text: str, read: Callable[[str], float | None], advice: str) -> Bound
 
 # What every criterion provides, and the kinds that several share.
 
-Value = str | int | float | os.PathLike[str] | Track
+Value = str | int | float | os.PathLike[str] | Track | TrackIds
 Values = Value | Sequence[Value]
 
 Roots = Collection[Path]
@@ -212,7 +212,9 @@ def texts_of(name: str, values: Values) -> list[str]:
     if values is False:
         return []
     listed = values if isinstance(values, list | tuple) else [values]
-    if not all(isinstance(value, str | int | float | os.PathLike | Track) for value in listed):
+    if not all(
+        isinstance(value, str | int | float | os.PathLike | Track | TrackIds) for value in listed
+    ):
         raise InputError(f"Give the {name} as text, or as a list of texts.")
     texts = [f"id:{value.id}" if isinstance(value, Track) else str(value) for value in listed]
     if not all(text.strip() and "\0" not in text for text in texts):
