@@ -6,7 +6,8 @@ import re
 import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path, PureWindowsPath
@@ -43,6 +44,21 @@ _STANDARD_INPUT = {"-", "/dev/stdin", "/dev/fd/0"}
 
 # A pipe can be read only once, and a radio asks for its seeds twice.
 _piped: WeakKeyDictionary[Store, dict[str, bytes]] = WeakKeyDictionary()
+_request_pipes: ContextVar[dict[str, bytes] | None] = ContextVar("pipes", default=None)
+
+
+@contextmanager
+def pipes_read_once() -> Iterator[None]:
+    """Keep what each pipe gives until the block ends. Nested blocks join the outer.
+
+    A request looks at its lists several times, and a pipe can be read only once.
+    """
+    outer = _request_pipes.get()
+    token = _request_pipes.set({} if outer is None else outer)
+    try:
+        yield
+    finally:
+        _request_pipes.reset(token)
 
 
 class Source(NamedTuple):
@@ -75,7 +91,8 @@ def read_source(store: Store, name: PathLike) -> Source:
         if os.path.exists(file) and not os.path.isfile(file):
             raise InputError("it is neither a file nor a pipe")
         return Source(_read(file), file.parent, file)
-    read = _piped.setdefault(store, {})
+    if (read := _request_pipes.get()) is None:
+        read = _piped.setdefault(store, {})
     if (key := os.fspath(name)) not in read:
         read[key] = _read(None if key in _STANDARD_INPUT else absolute(name))
     return Source(read[key], Path.cwd())
