@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from segue import Library
 from segue.errors import InputError
-from segue.selection.filters import LOCAL_FILTER_OPTIONS, FilterKeywords
+from segue.selection.filters import FILTERS, FilterKeywords
 from segue.selection.request import Request
 from tests.music import song, write
 
@@ -66,7 +66,7 @@ def test_a_mistyped_keyword_is_named(scanned):
 
 
 def test_editors_know_every_filter():
-    assert FilterKeywords.__annotations__.keys() == {*LOCAL_FILTER_OPTIONS, "rules"}
+    assert FilterKeywords.__annotations__.keys() == FILTERS.keys()
 
 
 def test_no_method_hides_its_keywords():

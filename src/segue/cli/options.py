@@ -1,6 +1,6 @@
 """The options that several commands share, and opening the library."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import wraps
 from inspect import Parameter, signature
 from pathlib import Path
@@ -11,7 +11,7 @@ import typer
 from segue.analysis.methods import METHODS
 from segue.errors import InputError
 from segue.library import Library
-from segue.selection.filters import CRITERION_OPTIONS, LOCAL_FILTER_OPTIONS, Filters
+from segue.selection.filters import FILTERS, Filters
 
 # Options that several commands share, and that reach each of them as one object.
 
@@ -113,9 +113,11 @@ def _given(*, no_rules: bool = False, **options: Any) -> dict[str, Any]:
     return given | ({"rules": False} if no_rules else {})
 
 
-def _options(table: Mapping[str, Any]) -> list[Parameter]:
+def _options(*, only_criteria: bool) -> list[Parameter]:
     return [
-        option(name, kind, metavar=shown, help=help) for name, (kind, help, shown) in table.items()
+        option(name, each.kind, metavar=each.metavar, help=each.help)
+        for name, each in FILTERS.items()
+        if each.is_criterion or not only_criteria
     ]
 
 
@@ -123,12 +125,11 @@ with_filters = option_group(
     "filters",
     _given,
     [
-        *_options(LOCAL_FILTER_OPTIONS),
-        option("rules", Path, metavar="FILE", help="Follow these rules, not the library's."),
+        *_options(only_criteria=False),
         option("no_rules", bool, help="Follow no rules, so allow audiobooks and long mixes too."),
     ],
 )
 """Turns a command's keyword-only parameter `filters` into all these options."""
 
-with_criteria = option_group("filters", _given, _options(CRITERION_OPTIONS))
+with_criteria = option_group("filters", _given, _options(only_criteria=True))
 """The same, for commands that follow no rules and choose no order."""

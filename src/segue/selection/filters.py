@@ -1,12 +1,13 @@
 """The filters of one request, and the options by which every front end takes them."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple, Self, TypedDict
 
 from segue.errors import InputError
-from segue.paths import absolute
+from segue.paths import PathLike, absolute
 from segue.selection.criteria import CRITERIA, Roots, Values, criteria, texts_of
 
 WIDEST_SPACING = 20
@@ -14,30 +15,45 @@ WIDEST_SPACING = 20
 _EXCLUDE = "exclude_"
 
 
-class Option(NamedTuple):
+class FilterOption(NamedTuple):
+    """What a front end needs to know to offer a filter."""
+
     kind: Any
-    """list[str], bool or int."""
+    """list[str], bool, int or Path."""
 
     help: str
     metavar: str | None = None
+    is_criterion: bool = False
+    """Whether it judges each track by itself, so that it also applies to a plain listing."""
+
+    needs_model: bool = False
+    names_files: bool = False
+    """Whether a value may be a file to read, which not every caller may ask for."""
 
 
-CRITERION_OPTIONS = {
-    prefix + name: Option(kind.kind, f"{verb} {kind.about}.", kind.metavar)
+FILTERS = {
+    prefix + name: FilterOption(
+        criterion.kind,
+        f"{verb} {criterion.about}.",
+        criterion.metavar,
+        is_criterion=True,
+        needs_model=criterion.needs_model,
+        names_files=criterion.names_files,
+    )
     for prefix, verb in [("", "Keep to"), (_EXCLUDE, "Leave out")]
-    for name, kind in CRITERIA.items()
-}
-LOCAL_FILTER_OPTIONS = CRITERION_OPTIONS | {
-    "stay_in_genre": Option(bool, "Keep to the seed's family of genres."),
-    "spacing": Option(
+    for name, criterion in CRITERIA.items()
+} | {
+    "stay_in_genre": FilterOption(bool, "Keep to the seed's family of genres."),
+    "spacing": FilterOption(
         int, "Tracks between two of one artist or album: 3 unless set, and 0 for no spacing.", "N"
     ),
-    "keep_copies": Option(bool, "Allow several copies of one recording."),
+    "keep_copies": FilterOption(bool, "Allow several copies of one recording."),
+    "rules": FilterOption(Path, "Follow these rules, not the library's.", "FILE", names_files=True),
 }
-"""All keywords of `Filters.of` but `rules`."""
+"""All keywords of `Filters.of`."""
 
-FILTER_OPTIONS = {name: each for name, each in LOCAL_FILTER_OPTIONS.items() if "within" not in name}
-"""Those that cannot name a file, as not every caller may."""
+LOCAL_FILTER_OPTIONS = {name: each for name, each in FILTERS.items() if name != "rules"}
+FILTER_OPTIONS = {name: each for name, each in FILTERS.items() if not each.names_files}
 
 
 class FilterKeywords(TypedDict, total=False):
@@ -78,7 +94,7 @@ class FilterKeywords(TypedDict, total=False):
     stay_in_genre: bool
     spacing: int | None
     keep_copies: bool
-    rules: bool | str | PathLike[str]
+    rules: bool | PathLike
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,13 +108,13 @@ class Filters:
     """How many other tracks come between two of one artist or album. None follows the rules."""
 
     keep_copies: bool = False
-    rules: bool | str | PathLike[str] = True
+    rules: bool | PathLike = True
     """Whether the library's standing rules apply, or a file of rules to follow instead."""
 
     def __post_init__(self) -> None:
         if self.spacing is not None:
             check_spacing(self.spacing)
-        if not isinstance(self.rules, bool | str | PathLike):
+        if not isinstance(self.rules, bool | str | os.PathLike):
             raise InputError("Give the rules as True, False or the path of a file.")
         # A bad value is refused now, before any long work.
         if criteria(self.included).keys() >= {"vocals", "instrumental"}:
@@ -108,8 +124,8 @@ class Filters:
     @classmethod
     def of(cls, **keywords: Any) -> Self:
         """Take keywords such as `genre="jazz"` and `exclude_year=["1980s", "1999"]`."""
-        if unknown := keywords.keys() - {*LOCAL_FILTER_OPTIONS, "rules"}:
-            choices = ", ".join([*LOCAL_FILTER_OPTIONS, "rules"])
+        if unknown := keywords.keys() - FILTERS.keys():
+            choices = ", ".join(FILTERS)
             raise InputError(f'There is no filter "{min(unknown)}". Choose from: {choices}.')
         included, excluded = (
             {name: keywords.pop(prefix + name) for name in CRITERIA if prefix + name in keywords}
@@ -138,9 +154,7 @@ class Filters:
         rules = self.rules if isinstance(self.rules, bool) else str(absolute(self.rules))
         given, usual = vars(self) | {"rules": rules}, vars(Filters())
         return values | {
-            name: given[name]
-            for name in (*FILTER_OPTIONS, "rules")
-            if name in usual and given[name] != usual[name]
+            name: given[name] for name in FILTERS if name in usual and given[name] != usual[name]
         }
 
 

@@ -13,7 +13,7 @@ from segue.cli.options import (
     open_library,
     weights_in,
 )
-from segue.selection.filters import FILTER_OPTIONS
+from segue.selection.filters import FILTERS
 
 app = new_app()
 
@@ -32,9 +32,7 @@ def sort(
     music: MusicOption = None,
     method: MethodOption = None,
     weight: WeightOption = None,
-    spacing: Annotated[
-        int | None, typer.Option(metavar="N", help=FILTER_OPTIONS["spacing"].help)
-    ] = None,
+    spacing: Annotated[int | None, typer.Option(metavar="N", help=FILTERS["spacing"].help)] = None,
     order: Annotated[
         str, typer.Option(metavar="NAME", help="flow; or rising, falling or arc by energy.")
     ] = "flow",

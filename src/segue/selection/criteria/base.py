@@ -120,6 +120,12 @@ class Criterion(ABC):
     about: ClassVar[str]
     """What follows "Keep to" and "Leave out" in the help."""
 
+    needs_model: ClassVar[bool] = False
+    """Whether only the neural network can hear it."""
+
+    names_files: ClassVar[bool] = False
+    """Whether a value may be a file to read."""
+
     def __init__(self, texts: list[str], roots: Roots) -> None:
         self.texts = texts
 

@@ -79,6 +79,7 @@ class Added(Listed):
 
 class Within(Listed):
     metavar, about = "LIST", "the tracks of this playlist, or of any other seed; - is a pipe"
+    names_files = True
 
     def find(self, store: Store) -> Iterable[int]:
         return store.recordings.with_copies(i for text in self.texts for i in ids_in(store, text))

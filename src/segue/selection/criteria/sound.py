@@ -110,6 +110,7 @@ class Speech(Switch):
 
 class Vocals(Switch):
     about = "tracks with singing (needs the model)"
+    needs_model = True
     is_sung: ClassVar[bool] = True
 
     def matches(self, track: Track) -> bool:
@@ -130,6 +131,7 @@ class Sounds(Criterion):
     """A track must have every word, but only one of the genres. Any word leaves it out."""
 
     metavar, about = "WORDS", f"these sounds (needs the model): {', '.join(WORDS)}"
+    needs_model = True
 
     def __init__(self, texts: list[str], roots: Roots) -> None:
         super().__init__(texts, roots)
