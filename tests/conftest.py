@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 import shutil
@@ -15,9 +16,11 @@ from tests.music import STYLES, song, write
 from tests.programs import TEST_ALL
 from tests.sharing import built_once
 
-SLOW_FIXTURES = {"browser", "firefox", "maneki", "supysonic"}
+SLOW_FIXTURES = {"browser", "firefox", "listen", "maneki", "supysonic"}
+"""They start Chromium, Firefox, a radio on MPD, or a media server."""
 
 threadpool_limits(1)  # As the command line does.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # For what is loaded later.
 # Tests start Segue hundreds of times, and each start would compile it again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
@@ -33,12 +36,16 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
 def pytest_collection_modifyitems(items):
-    """Mark the tests that use a browser or a real media server, and skip the slow ones."""
+    """Mark the tests that use a browser or a real server, and skip the slow ones."""
     for item in items:
         if SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker("slow")
         if item.get_closest_marker("slow") and not TEST_ALL:
             item.add_marker(pytest.mark.skip(reason="it is slow: set SEGUE_TEST_ALL=1"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full garbage collection walks every module and test again.
 
 
 @pytest.fixture(autouse=True)

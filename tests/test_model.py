@@ -91,6 +91,7 @@ def test_a_station_keeps_what_it_learned_even_of_files_that_are_gone(scanned, so
     assert resumed.why(resumed.peek()).closest.title == "Étude organ0"
 
 
+@pytest.mark.slow
 def test_a_cluster_gets_the_weights_from_the_caller(tmp_path, songs):
     from distributed import LocalCluster
 

@@ -15,7 +15,10 @@ import pytest
 from tests.music import song, write
 from tests.programs import AS_IN_A_TERMINAL, SEGUE, eventually, run_segue
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="it needs signals and scripts")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.name != "posix", reason="it needs signals and scripts"),
+]
 
 
 @pytest.fixture

@@ -111,6 +111,7 @@ def test_a_worker_ends_where_a_dead_parents_id_is_still_reported():
     assert (done.stdout, done.stderr) == (b"began\n", b"")
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_library_even_if_a_worker_is_killed(
     with_one_worker, twelve_songs, tmp_path
 ):

@@ -13,6 +13,7 @@ from tests.servers.fixtures import connect
 from tests.servers.relay.apps import App, Front
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="it needs signals")
 def test_it_serves_all_three_and_each_token_opens_its_own_door(shelf, navidrome):
     shelf.sync(connect(shelf, navidrome, playlists=False))
