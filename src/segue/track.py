@@ -3,18 +3,26 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-# What a file says about itself. A value is None, or an empty list, where it says nothing.
+from segue.paths import PathLike
 
 MAIN_TAGS = "artist", "title", "album", "genre", "year"
+
+SPOKEN = 0.5
+"""A track with at least this much of the trait `speech` is speech."""
+
+LONGEST_CLIP = 20
+"""A track of fewer seconds is a jingle or an effect."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tags:
-    """The tags that every track carries. `artist` and `genre` are text that holds all values."""
+    """The tags that every track carries. A value is None, or empty, where the file has none.
+
+    `artist` and `genre` are text that holds all values.
+    """
 
     artist: str | None = None
     title: str | None = None
@@ -62,9 +70,6 @@ class FileTags(Tags):
 def values_in(text: str | None) -> list[str]:
     """Return the values in a tag that holds them all, such as "Jazz; Soul"."""
     return [value for part in text.split(";") if (value := part.strip())] if text else []
-
-
-# The types that every layer shares.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,14 +121,27 @@ class Track(Tags):
 
 
 @dataclass(frozen=True)
+class TrackId:
+    """A seed that names one track by its id."""
+
+    id: int
+
+    def __str__(self) -> str:
+        """Return it as it is typed and stored."""
+        return f"id:{self.id}"
+
+
+@dataclass(frozen=True)
 class TrackIds:
     """A seed that names a set of tracks by their ids. It may be empty."""
 
     ids: tuple[int, ...]
+    name: str = field(default="", compare=False)
+    """What a message calls the set, such as "your edits". By default it gives their number."""
 
     @classmethod
-    def of(cls, ids: Iterable[int]) -> Self:
-        return cls(tuple(ids))
+    def of(cls, ids: Iterable[int], name: str = "") -> Self:
+        return cls(tuple(ids), name)
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
@@ -137,16 +155,25 @@ class TrackIds:
         return f"id:{','.join(map(str, self.ids or [0]))},"
 
 
-Seed = Track | TrackIds | PathLike[str] | str
+def parse_ids(text: str) -> TrackId | TrackIds | None:
+    """Read "id:3" as one track, and "id:3,4" or "id:3," as a set. Other text gives None."""
+    if one := re.fullmatch(r"id:(\d{1,18})", text.strip(), re.IGNORECASE):
+        return TrackId(int(one[1]))
+    return TrackIds.parse(text)
+
+
+Seed = Track | TrackId | TrackIds | PathLike
 """What names a track or a set of them: see `seeds.resolve`."""
 
 
 class Playlist(list[Track]):
+    """Tracks in playing order, with how they were asked for."""
+
     request: Any = None
-    """The `Request` that it answers."""
+    """The `Request` that the list answers."""
 
     random_seed: int | None = None
-    """The one that repeats it, if chance had a part."""
+    """The random seed that gives the same list again, if chance had a part."""
 
     notice: str | None = None
     """What to tell the listener if it is not quite what was asked for."""
@@ -165,13 +192,6 @@ class Match:
     facets: dict[str, float]
 
 
-SPOKEN = 0.5
-"""A track with at least this much of the trait `speech` is speech."""
-
-LONGEST_CLIP = 20
-"""A track of fewer seconds is a jingle or an effect."""
-
-
 class Traits(NamedTuple):
     """What can be heard in a track and named. A value is None where it is not known."""
 
@@ -187,7 +207,7 @@ class Traits(NamedTuple):
 
 @dataclass(frozen=True)
 class Identity:
-    """What a track is known by. It comes from the audio, so it survives moves and retagging."""
+    """Hashes of a track's encoded audio, which identify it through moves and retagging."""
 
     head: int
     """A hash of how the audio begins."""

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from segue.analysis.methods import METHODS
+from segue.collection.playlist_files.reader import pipes_read_once
 from segue.errors import InputError
 from segue.library import Library
 from segue.selection.filters import FILTERS, Filters
@@ -121,15 +122,19 @@ def _options(*, only_criteria: bool) -> list[Parameter]:
     ]
 
 
-with_filters = option_group(
-    "filters",
-    _given,
-    [
-        *_options(only_criteria=False),
-        option("no_rules", bool, help="Follow no rules, so allow audiobooks and long mixes too."),
-    ],
-)
-"""Turns a command's keyword-only parameter `filters` into all these options."""
+def with_filters(command: Command) -> Command:
+    """Turn a command's keyword-only parameter `filters` into an option for each filter."""
+    no_rules = option(
+        "no_rules", bool, help="Follow no rules, so allow audiobooks and long mixes too."
+    )
+    return _with(command, [*_options(only_criteria=False), no_rules])
 
-with_criteria = option_group("filters", _given, _options(only_criteria=True))
-"""The same, for commands that follow no rules and choose no order."""
+
+def with_criteria(command: Command) -> Command:
+    """Do as `with_filters` does, for a command that follows no rules and chooses no order."""
+    return _with(command, _options(only_criteria=True))
+
+
+def _with(command: Command, options: Sequence[Parameter]) -> Command:
+    # The command checks its filters and then uses them, which is one request.
+    return option_group("filters", _given, options)(pipes_read_once()(command))

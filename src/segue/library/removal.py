@@ -1,15 +1,16 @@
-"""The only way that anything leaves a library."""
+"""Removing tracks and folders, which is the only way that anything leaves a library."""
 
 import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from segue.collection.folders import spellings
-from segue.errors import InputError, SeedError, with_hint
-from segue.paths import absolute
-from segue.selection.seeds import resolve
+from segue.collection.playlist_files.reader import pipes_read_once
+from segue.errors import InputError, with_hint
+from segue.paths import PathLike, absolute
+from segue.selection.seeds import ids_in_library
 from segue.store import Store
-from segue.track import Seed, Track, TrackIds
+from segue.track import Seed, Track
 
 
 class Removal:
@@ -18,6 +19,7 @@ class Removal:
     A `folder` is no longer scanned, and loses those of its files that no other folder covers.
     """
 
+    @pipes_read_once()
     def __init__(
         self, store: Store, targets: Iterable[Seed], *, missing: bool, folder: Path | None = None
     ) -> None:
@@ -27,10 +29,8 @@ class Removal:
         for target in targets:
             if paths := self._known_paths(target):
                 self._paths += paths
-            elif track_ids := resolve(store, target, guess_albums=False).ids:
-                self._track_ids.update(track_ids)
             else:
-                raise SeedError(f"{target} is not in the library.")
+                self._track_ids.update(ids_in_library(store, target))
         self._track_ids.update(store.locations.only_within(self._paths))
 
         self.tracks = len(self._track_ids)
@@ -56,8 +56,8 @@ class Removal:
         return self.tracks
 
     def _known_paths(self, target: Seed) -> list[Path]:
-        """A file or folder is forgotten as such, so that a track that is also elsewhere stays."""
-        if isinstance(target, Track | TrackIds) or target == "":
+        """Return the stored paths that a target names. A track that is also elsewhere stays."""
+        if not isinstance(target, str | os.PathLike) or target == "":
             return []
         files, path = self._store.files, absolute(target)
         if files.holds(path):
@@ -77,7 +77,7 @@ class Removal:
         return surviving_copies
 
 
-def added_folder(store: Store, named: str | os.PathLike[str]) -> Path:
+def added_folder(store: Store, named: PathLike) -> Path:
     """Return the folder, of those that were added, that a path means."""
     roots, path = store.files.roots(), absolute(named)
     meant = [path] if path in roots else roots.keys() & map(Path, spellings(str(path), roots))
@@ -93,6 +93,7 @@ def added_folder(store: Store, named: str | os.PathLike[str]) -> Path:
 
 
 def _uncovered(store: Store, folder: Path) -> list[Path]:
+    """Return the paths under a folder that no other added folder covers."""
     others = store.files.roots().keys() - {folder}
     if not others.isdisjoint(folder.parents):
         return []

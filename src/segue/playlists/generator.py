@@ -13,6 +13,7 @@ from segue.analysis.methods import Floats
 from segue.collection.index.cache import IndexCache
 from segue.collection.index.embedding import Rows, nearest, ranking
 from segue.collection.index.points import point_of
+from segue.collection.playlist_files.reader import pipes_read_once
 from segue.errors import InputError
 from segue.playlists.order import flow, shaped
 from segue.selection.request import SHAPES, USUAL_LENGTH, Request, drawn_seed
@@ -231,7 +232,9 @@ class _Near:
 MOST_TRACKS = 10_000
 
 
+@pipes_read_once()
 def make_playlist(indexes: IndexCache, request: Request) -> Playlist:
+    """Return the tracks that answer a request. The list keeps the request, to be asked again."""
     if request.order.lower() == "path":
         from segue.playlists.path import make_path
 

@@ -11,7 +11,7 @@ from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex, Rows
 from segue.collection.index.points import point_of
 from segue.collection.playlist_files.entries import Entry
-from segue.collection.playlist_files.reader import is_list, read_playlist
+from segue.collection.playlist_files.reader import is_list, pipes_read_once, read_playlist
 from segue.errors import InputError, NotAnalysedError, SeedError, needs_scan, with_hint
 from segue.paths import PathLike
 from segue.selection.filters import check_spacing
@@ -207,6 +207,7 @@ def _separated(tracks: list[Track], gap: int) -> list[Track]:
 # Putting tracks that are already chosen in an order that flows.
 
 
+@pipes_read_once()
 def sort_list(
     store: Store,
     index: EmbeddingIndex,

@@ -9,6 +9,7 @@ import numpy as np
 from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex, Rows, nearest, ranking
 from segue.collection.index.points import point_of
+from segue.collection.playlist_files.reader import pipes_read_once
 from segue.errors import InputError
 from segue.selection.filters import Filters
 from segue.selection.seeds import SeedTracks, kind_of_set, resolve
@@ -17,6 +18,7 @@ from segue.store import Store
 from segue.track import Match, Seed
 
 
+@pipes_read_once()
 def similar_to(
     store: Store, index: EmbeddingIndex, seed: Seed, n: int, filters: Filters | None = None
 ) -> list[Any]:

@@ -1,18 +1,21 @@
 """The filters of one request, and the options by which every front end takes them."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypedDict
 
 from segue.errors import InputError
 from segue.paths import PathLike, absolute
-from segue.selection.criteria import CRITERIA, Roots, Values, criteria, texts_of
+from segue.selection.criteria import CRITERIA, Roots, Values, criteria
+from segue.selection.criteria.base import values_of
+from segue.track import Seed
 
 WIDEST_SPACING = 20
 
 _EXCLUDE = "exclude_"
+_WITHIN = "within"
 
 
 class FilterOption(NamedTuple):
@@ -133,16 +136,17 @@ class Filters:
         )
         return cls(included=included, excluded=excluded, **keywords)
 
-    def with_lists(self, change: Callable[[list[str]], Sequence[Any]]) -> Self:
-        """Return these with the values of `within` changed."""
+    def with_seeds(self, change: Callable[[Seed], Seed]) -> Self:
+        """Return a copy with each seed of `within` and its opposite changed."""
         included, excluded = (
-            {
-                n: change(texts_of(n, values)) if n == "within" else values
-                for n, values in given.items()
-            }
+            {**given, _WITHIN: list(map(change, _seeds_in(given)))} if _WITHIN in given else given
             for given in (self.included, self.excluded)
         )
         return replace(self, included=included, excluded=excluded)
+
+    def excluding(self, seed: Seed) -> Self:
+        """Return a copy that also leaves out a seed's tracks."""
+        return replace(self, excluded={**self.excluded, _WITHIN: [*_seeds_in(self.excluded), seed]})
 
     def stored(self, roots: Roots = ()) -> dict[str, Any]:
         """Return keywords for `of` that JSON can hold, and that mean the same from any folder."""
@@ -156,6 +160,10 @@ class Filters:
         return values | {
             name: given[name] for name in FILTERS if name in usual and given[name] != usual[name]
         }
+
+
+def _seeds_in(given: Mapping[str, Values]) -> list[Seed]:
+    return values_of(_WITHIN, given.get(_WITHIN, []))
 
 
 def check_spacing(spacing: object) -> int:

@@ -1,19 +1,19 @@
 """What a listener asks for, as one value that can be stored and asked again."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from typing import Any, Self
 
 from segue.analysis.methods import MODEL_METHOD, QUICK_METHOD, method_named
 from segue.collection.index.embedding import feature_factors
 from segue.errors import InputError
-from segue.paths import absolute
 from segue.selection.criteria import Roots
 from segue.selection.filters import Filters
-from segue.selection.seeds import unpiped
+from segue.selection.seeds import seed_from_stored, stored_seed, unpiped
 from segue.store import Store
-from segue.track import Seed, Track, TrackIds
+from segue.track import Seed, Track, TrackId, TrackIds
 
 DEFAULT_STRATEGY = "gp"
 SHAPES = ("rising", "falling", "arc")
@@ -29,7 +29,7 @@ Weights = Mapping[str, float]
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """A playlist, a path and a radio are each one. What is wrong with it is refused at once."""
+    """What a playlist, a path or a radio is made from. Bad values are refused at once."""
 
     seeds: Sequence[Seed] = ()
     unlike: Sequence[Seed] = ()
@@ -65,17 +65,20 @@ class Request:
         if not 0 <= self.variety <= 1 or (self.random_seed or 0) < 0:
             raise InputError("The variety must be from 0 to 1, and its random seed not negative.")
 
+    def with_seeds(self, change: Callable[[Seed], Seed]) -> Self:
+        """Return a copy with each seed changed: the unlike ones, and those of filters, too."""
+        seeds, unlike = list(map(change, self.seeds)), list(map(change, self.unlike))
+        return replace(self, seeds=seeds, unlike=unlike, filters=self.filters.with_seeds(change))
+
     def settled(self, store: Store) -> Self:
-        """Return it with tracks in place of any list from a pipe, which can be read only once."""
+        """Return a copy with tracks in place of each pipe, so that it can be asked again.
 
-        def kept(seeds: Sequence[Seed]) -> list[Seed]:
-            return [unpiped(store, seed) for seed in seeds]
-
-        filters = self.filters.with_lists(kept)
-        return replace(self, seeds=kept(self.seeds), unlike=kept(self.unlike), filters=filters)
+        Call it in the same `pipes_read_once` block as whatever else looks at the request's seeds.
+        """
+        return self.with_seeds(partial(unpiped, store))
 
     def updated(self, seeds: Seeds = (), unlike: Seeds = (), **keywords: Any) -> Self:
-        """Return it with other seeds, and with those fields changed whose keywords are not None.
+        """Return a copy with other seeds, and with each field whose keyword is not None changed.
 
         All other keywords are those of `Filters.of`. If there are any, they replace all filters.
         """
@@ -89,8 +92,8 @@ class Request:
         """Return what JSON can hold, and what means the same from any working folder."""
         usual: dict[str, Any] = vars(Request()) | {"seeds": [], "unlike": []}
         values = vars(self) | {
-            "seeds": list(map(_stored_seed, self.seeds)),
-            "unlike": list(map(_stored_seed, self.unlike)),
+            "seeds": list(map(stored_seed, self.seeds)),
+            "unlike": list(map(stored_seed, self.unlike)),
             "weights": {name: float(weight) for name, weight in self.weights.items()},
             "filters": self.filters.stored(roots),
         }
@@ -100,7 +103,9 @@ class Request:
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
-        return cls(**{**stored, "filters": Filters.of(**stored.get("filters", {}))})
+        """Return the request that `stored` describes."""
+        request = cls(**{**stored, "filters": Filters.of(**stored.get("filters", {}))})
+        return request.with_seeds(seed_from_stored)
 
 
 def drawn_seed() -> int:
@@ -109,13 +114,9 @@ def drawn_seed() -> int:
 
 
 def listed(seeds: Seeds) -> list[Seed]:
-    return [seeds] if isinstance(seeds, str | os.PathLike | Track | TrackIds) else list(seeds)
-
-
-def _stored_seed(seed: Seed) -> str:
-    if isinstance(seed, Track):
-        return f"id:{seed.id}" if seed.id else str(seed.path)
-    if isinstance(seed, TrackIds):
-        return str(seed)
-    path = absolute(seed)
-    return str(path) if os.path.exists(path) else os.fspath(seed)
+    """Return one seed, or several, as a list."""
+    return (
+        [seeds]
+        if isinstance(seeds, str | os.PathLike | Track | TrackId | TrackIds)
+        else list(seeds)
+    )

@@ -1,23 +1,22 @@
 """The one resolver, from what a user gives as a seed to the tracks that it names."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
 from segue.collection.folders import spellings
 from segue.collection.lookup import PathMatcher, tracks_in_file
-from segue.collection.playlist_files.reader import is_list, is_pipe, read_playlist
+from segue.collection.playlist_files.reader import is_list, is_pipe, pipes_read_once, read_playlist
 from segue.collection.recordings.copies import confirm
 from segue.errors import EmptyLibraryError, InputError, SeedError, with_hint
 from segue.names import did_you_mean, near_names, plain, song, without_disc
-from segue.paths import absolute
+from segue.paths import PathLike, absolute
 from segue.store import Store
 from segue.store.albums import Album
 from segue.store.tracks import best_first
-from segue.text import words
-from segue.track import Seed, Track, TrackIds
+from segue.text import count, words
+from segue.track import Seed, Track, TrackId, TrackIds, parse_ids
 
 MOST_ANCHORS = 24
 
@@ -43,7 +42,7 @@ class SeedTracks(NamedTuple):
 
     @property
     def ids(self) -> list[int]:
-        """Those of all its tracks that are in the library."""
+        """The ids of all the named tracks that are in the library."""
         return list(filter(None, self.members or [self.anchors[0].id, *self.copies]))
 
 
@@ -56,9 +55,9 @@ def resolve(store: Store, seed: Seed, *, guess_albums: bool = True) -> SeedTrack
     """
     if isinstance(seed, Track):
         return SeedTracks([seed])
-    if isinstance(seed, TrackIds):
-        if not (found := _existing(store, seed)):
-            raise SeedError("None of those tracks is in the library.")
+    if isinstance(seed, TrackId | TrackIds):
+        if not (found := _by_ids(store, seed)):
+            raise _not_found(seed)
         return found
     text = os.fspath(seed)
     path = absolute(text)
@@ -81,11 +80,12 @@ def resolve(store: Store, seed: Seed, *, guess_albums: bool = True) -> SeedTrack
 
 
 def resolve_track(store: Store, seed: Seed) -> Track:
-    """Like `resolve`, where only one track will do."""
+    """Return the one track that a seed names, or raise SeedError."""
     found = resolve(store, seed)
     if len(found.members) > 1:
+        subject = "That set has" if isinstance(seed, TrackIds) else f'"{seed}" matches'
         raise SeedError(
-            f'"{seed}" matches {len(found.members)} tracks. Give one of them.',
+            f"{subject} {len(found.members)} tracks. Give one of them.",
             [track for track in found.anchors if track.id][:_MOST_LISTED],
         )
     return found.anchors[0]
@@ -98,40 +98,33 @@ def tracks_of(store: Store, seed: Seed) -> list[Track]:
     return found.anchors if is_all else store.tracks.by_ids(found.ids)
 
 
+@pipes_read_once()
 def listed_tracks(store: Store, seeds: Sequence[Seed]) -> list[Track]:
     """Return all tracks of some seeds in order, and of a playlist file, every entry."""
     tracks: list[Track] = []
     for seed in seeds:
-        if not isinstance(seed, Track | TrackIds) and is_list(seed):
+        if isinstance(seed, str | os.PathLike) and is_list(seed):
             tracks += [entry.track() for entry in read_playlist(store, seed)]
         else:
             tracks += tracks_of(store, seed)
     return tracks
 
 
+@pipes_read_once()
 def resolve_request(
     store: Store, seeds: Sequence[Seed], unlike: Sequence[Seed]
 ) -> tuple[list[SeedTracks], list[SeedTracks]]:
-    """Resolve both. A set among the seeds loses its tracks that are to be stayed away from."""
+    """Resolve seeds and unlike seeds. A set among the first loses its tracks that are unlike."""
     avoided = [resolve(store, seed) for seed in unlike]
     out, wanted = {track_id for each in avoided for track_id in each.ids}, []
     for seed in seeds:
-        found = playable(store, resolve(store, seed))
+        found = _playable(store, resolve(store, seed))
         if any(found == each or (found.ids and found.ids == each.ids) for each in avoided):
             name = found.anchors[0].name
             raise InputError(f"{name} cannot be both a seed and a track to stay away from.")
         kept = [anchor for anchor in found.anchors if anchor.id not in out]
         wanted.append(found._replace(anchors=kept or found.anchors))
     return wanted, avoided
-
-
-def playable(store: Store, found: SeedTracks) -> SeedTracks:
-    """Let a copy take the place of each track whose file is gone."""
-    anchors = [
-        next(iter(store.tracks.best_copies([anchor.id])), anchor) if anchor.missing else anchor
-        for anchor in found.anchors
-    ]
-    return found._replace(anchors=anchors)
 
 
 def kind_of_set(seed: Seed) -> Literal["artist", "album"] | None:
@@ -141,21 +134,56 @@ def kind_of_set(seed: Seed) -> Literal["artist", "album"] | None:
     return kinds.get(kind) if colon else None
 
 
+def seed_name(seed: Seed) -> str:
+    """Return what a message calls a seed. Text is shown as it was typed."""
+    if isinstance(seed, Track):
+        return seed.name if seed.id else str(seed.path)
+    if isinstance(seed, TrackIds):
+        return seed.name or count(len(seed.ids), "track")
+    return "1 track" if isinstance(seed, TrackId) else os.fspath(seed)
+
+
+def stored_seed(seed: Seed) -> str:
+    """Return text for a seed that means the same from any working folder."""
+    if isinstance(seed, Track):
+        return str(TrackId(seed.id) if seed.id else seed.path)
+    if isinstance(seed, TrackId | TrackIds):
+        return str(seed)
+    path = absolute(seed)
+    return str(path) if os.path.exists(path) else os.fspath(seed)
+
+
+def seed_from_stored(seed: Seed) -> Seed:
+    """Return the ids that `stored_seed` wrote as text. Any other seed stays as it is."""
+    return (isinstance(seed, str) and parse_ids(seed)) or seed
+
+
 def unpiped(store: Store, seed: Seed) -> Seed:
-    """Return a seed that means what a pipe holds. Any other stays as it is."""
-    if isinstance(seed, Track | TrackIds) or not is_pipe(seed):
-        return seed
-    return TrackIds.of(ids_in(store, seed))
+    """Return the tracks that a pipe lists. Any other seed stays as it is."""
+    is_piped = isinstance(seed, str | os.PathLike) and is_pipe(seed)
+    return TrackIds.of(member_ids(store, seed)) if is_piped else seed
 
 
-def ids_in(store: Store, seed: str | os.PathLike[str]) -> list[int]:
-    """Like `resolve`, where a list may be empty."""
-    if is_list(seed):
-        entries = read_playlist(store, seed)
-        if entries and not any(entry.id for entry in entries):
-            raise SeedError(f"{seed} names no track that Segue can find. Add its music first.")
-        return [entry.id for entry in entries if entry.id]
-    return [] if TrackIds.parse(os.fspath(seed)) == TrackIds(()) else resolve(store, seed).ids
+def member_ids(store: Store, seed: Seed) -> Sequence[int]:
+    """Return the ids of a seed's tracks. Unlike in `resolve`, a list or a set may be empty."""
+    if isinstance(seed, TrackIds):
+        return seed.ids
+    if isinstance(seed, str | os.PathLike):
+        if is_list(seed):
+            entries = read_playlist(store, seed)
+            if entries and not any(entry.id for entry in entries):
+                raise _nothing_listed(seed)
+            return [entry.id for entry in entries if entry.id]
+        if parse_ids(os.fspath(seed)) == TrackIds(()):
+            return []
+    return resolve(store, seed).ids
+
+
+def ids_in_library(store: Store, seed: Seed) -> list[int]:
+    """Return the ids of the tracks to ban or remove for a seed, or raise SeedError."""
+    if not (ids := resolve(store, seed, guess_albums=False).ids):
+        raise SeedError(f"{seed_name(seed)} is not in the library.")
+    return ids
 
 
 def anchors_of(seeds: Sequence[SeedTracks]) -> list[Track]:
@@ -164,8 +192,17 @@ def anchors_of(seeds: Sequence[SeedTracks]) -> list[Track]:
 
 def evenly(items: Sequence[T], most: int) -> list[T]:
     """Return at most so many items, evenly spaced from the first."""
-    count = min(most, len(items))
-    return [items[i * len(items) // count] for i in range(count)]
+    taken = min(most, len(items))
+    return [items[i * len(items) // taken] for i in range(taken)]
+
+
+def _playable(store: Store, found: SeedTracks) -> SeedTracks:
+    """Let a copy take the place of each track whose file is gone."""
+    anchors = [
+        next(iter(store.tracks.best_copies([anchor.id])), anchor) if anchor.missing else anchor
+        for anchor in found.anchors
+    ]
+    return found._replace(anchors=anchors)
 
 
 def _file(store: Store, name: str) -> SeedTracks | None:
@@ -183,7 +220,7 @@ def _listed(store: Store, name: str) -> list[Track]:
     else:
         tracks = [entry.track() for entry in read_playlist(store, name) if entry.duration]
     if not tracks:
-        raise SeedError(f"{name} names no track that Segue can find. Add its music first.")
+        raise _nothing_listed(name)
     return tracks
 
 
@@ -195,10 +232,8 @@ def _folder(store: Store, folder: Path) -> SeedTracks | None:
 def _prefixed(store: Store, text: str) -> SeedTracks | None:
     kind, colon, rest = text.strip().partition(":")
     kind = kind.lower() if colon else ""
-    if kind == "id" and re.fullmatch(r"\d{1,18}", rest):
-        return _only(text, store.tracks.by_ids([int(rest)]))
-    if ids := TrackIds.parse(text):
-        return _existing(store, ids)
+    if ids := parse_ids(text):
+        return _by_ids(store, ids)
     if kind == "playlist":
         if not (found := _set_of_ids(store, store.playlists.track_ids(rest))):
             raise SeedError(f'The playlist "{rest.strip()}" is empty.')
@@ -220,7 +255,7 @@ def _prefixed(store: Store, text: str) -> SeedTracks | None:
 
 
 def _by_path_ending(store: Store, text: str) -> list[Track]:
-    """A file named from inside the music folder, such as "Album/song.mp3"."""
+    """Find a file that is named from inside the music folder, such as "Album/song.mp3"."""
     for missing in (False, True) if Path(text).suffix else ():
         if (match := PathMatcher(store, typed=True, missing=missing).match(text)).whole:
             files = match.paths[:_MOST_CONSIDERED]
@@ -276,7 +311,7 @@ def _are_copies(store: Store, albums: Sequence[Album]) -> bool:
 
 
 def _recording(store: Store, text: str, tracks: list[Track]) -> SeedTracks | None:
-    """The best copy stands for it, even an untagged one that the words do not match."""
+    """Return the best copy of the one recording found, even if it lacks the tags that matched."""
     ids = [track.id for track in tracks]
     if tracks and len(store.tracks.best_copies(ids[:2])) == 1:
         confirm(store, ids[:1], seconds=_MOST_CONFIRMED)
@@ -296,8 +331,10 @@ def _set_of_ids(store: Store, track_ids: list[int]) -> SeedTracks | None:
     return SeedTracks(store.tracks.by_ids(evenly(ids, MOST_ANCHORS)), ids) if ids else None
 
 
-def _existing(store: Store, seed: TrackIds) -> SeedTracks | None:
-    return _set_of_ids(store, list(store.tracks.durations(seed.ids)))
+def _by_ids(store: Store, seed: TrackId | TrackIds) -> SeedTracks | None:
+    if isinstance(seed, TrackIds):
+        return _set_of_ids(store, list(store.tracks.durations(seed.ids)))
+    return SeedTracks(tracks) if (tracks := store.tracks.by_ids([seed.id])) else None
 
 
 def _only(text: str, tracks: list[Track]) -> SeedTracks | None:
@@ -308,3 +345,18 @@ def _only(text: str, tracks: list[Track]) -> SeedTracks | None:
             tracks[:_MOST_LISTED],
         )
     return SeedTracks(tracks) if tracks else None
+
+
+def _not_found(seed: TrackId | TrackIds) -> SeedError:
+    """Return the error for ids that name nothing. Only a terminal's user knows tracks by id."""
+    if isinstance(seed, TrackIds):
+        return SeedError("None of those tracks is in the library.")
+    return SeedError(
+        with_hint(
+            "That track is not in the library.", f"None has the id {seed.id}.", "Choose another."
+        )
+    )
+
+
+def _nothing_listed(name: PathLike) -> SeedError:
+    return SeedError(f"{name} names no track that Segue can find. Add its music first.")

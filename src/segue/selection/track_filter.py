@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from segue.collection.index.embedding import EmbeddingIndex
+from segue.collection.playlist_files.reader import pipes_read_once
 from segue.errors import InputError
 from segue.names import did_you_mean
-from segue.selection.criteria import CRITERIA, Criterion, Genre, criteria, texts_of
+from segue.selection.criteria import CRITERIA, Criterion, Genre, criteria
 from segue.selection.filters import Filters
 from segue.selection.genres import GenreGuesser
 from segue.selection.rules import Rules, load_rules
@@ -79,6 +80,7 @@ class TrackFilter:
                 yield label, self._store.recordings.with_copies(criterion.shortlist(self._store))
 
 
+@pipes_read_once()
 def passing(store: Store, tracks: Sequence[Track], filters: Filters) -> list[Track]:
     """Return the tracks that pass some filters, whatever the rules."""
     asked, refused, _ = consulted_filters(store, filters)
@@ -90,6 +92,7 @@ def passing(store: Store, tracks: Sequence[Track], filters: Filters) -> list[Tra
     ]
 
 
+@pipes_read_once()
 def check_filters(store: Store, filters: Filters) -> list[str]:
     """Refuse a filter's value that matches nothing. Return notices of such values in rules."""
     if store.tracks.count() and (unknown := consulted_filters(store, filters)[-1]):
@@ -124,7 +127,7 @@ def _unknown(store: Store, some: Criteria) -> Iterator[str]:
 
 def _labelled(some: Criteria, wanted: bool, label: str) -> list[_Condition]:
     return [
-        _Condition(each, wanted, label + name + f' "{", ".join(each.texts)}"' * bool(each.texts))
+        _Condition(each, wanted, label + name + (f' "{shown}"' if (shown := each.shown()) else ""))
         for name, each in some.items()
     ]
 
@@ -183,7 +186,6 @@ def completed(store: Store, filters: Mapping[str, Any]) -> dict[str, Any]:
     for filter, values in filters.items():
         name = filter.removeprefix("exclude_")
         if name in CRITERIA and not isinstance(values, bool):
-            result[filter] = [
-                *dict.fromkeys(CRITERIA[name].completed(store, texts_of(name, values)))
-            ]
+            kind = CRITERIA[name]
+            result[filter] = [*dict.fromkeys(kind.completed(store, kind.values(name, values)))]
     return result

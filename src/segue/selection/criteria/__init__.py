@@ -35,5 +35,5 @@ CRITERIA: dict[str, type[Criterion]] = {
 
 def criteria(values: Mapping[str, Values], roots: Roots = ()) -> dict[str, Criterion]:
     """Return a criterion for each name that has values. Refuse any that is unclear."""
-    texts = {name: texts_of(name, given) for name, given in values.items()}
-    return {name: CRITERIA[name](texts[name], roots) for name in texts if texts[name]}
+    listed = {name: CRITERIA[name].values(name, given) for name, given in values.items()}
+    return {name: CRITERIA[name](each, roots) for name, each in listed.items() if each}

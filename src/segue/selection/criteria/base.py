@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 from segue.errors import InputError
 from segue.names import did_you_mean, plain
 from segue.store import Store
-from segue.track import Track, TrackIds
+from segue.track import Seed, Track, TrackId, TrackIds
 
 # Ranges of numbers, as people type them.
 
@@ -103,7 +103,7 @@ def _range(text: str, read: Callable[[str], float | None], advice: str) -> Bound
 
 # What every criterion provides, and the kinds that several share.
 
-Value = str | int | float | os.PathLike[str] | Track | TrackIds
+Value = Seed | int | float
 Values = Value | Sequence[Value]
 
 Roots = Collection[Path]
@@ -128,6 +128,15 @@ class Criterion(ABC):
 
     def __init__(self, texts: list[str], roots: Roots) -> None:
         self.texts = texts
+
+    @staticmethod
+    def values(name: str, given: Values) -> list[Any]:
+        """Return what was given as a list for the constructor, or raise InputError."""
+        return texts_of(name, given)
+
+    def shown(self) -> str:
+        """Return the values as a message shows them."""
+        return ", ".join(self.texts)
 
     @abstractmethod
     def matches(self, track: Track) -> bool: ...
@@ -214,18 +223,35 @@ class Switch(Criterion):
         return True
 
 
-def texts_of(name: str, values: Values) -> list[str]:
-    if values is False:
+def values_of(name: str, given: Values) -> list[Seed]:
+    """Return a filter's values as a list. Tracks and ids stay as they are, and the rest is text."""
+    if given is False:
         return []
-    listed = values if isinstance(values, list | tuple) else [values]
-    if not all(
-        isinstance(value, str | int | float | os.PathLike | Track | TrackIds) for value in listed
-    ):
-        raise InputError(f"Give the {name} as text, or as a list of texts.")
-    texts = [f"id:{value.id}" if isinstance(value, Track) else str(value) for value in listed]
-    if not all(text.strip() and "\0" not in text for text in texts):
-        raise InputError(f"The {name} to filter by is empty.")
+    values: list[Seed] = []
+    for value in given if isinstance(given, list | tuple) else [given]:
+        if isinstance(value, Track | TrackId | TrackIds):
+            values.append(value)
+        elif not isinstance(value, str | int | float | os.PathLike):
+            raise _not_text(name)
+        elif not (text := str(value)).strip() or "\0" in text:
+            raise InputError(f"The {name} to filter by is empty.")
+        else:
+            values.append(text)
+    return values
+
+
+def texts_of(name: str, given: Values) -> list[str]:
+    """Return the values of a filter that takes only text."""
+    values = values_of(name, given)
+    if name == "within":
+        return [f"id:{each.id}" if isinstance(each, Track) else str(each) for each in values]
+    if len(texts := [value for value in values if isinstance(value, str)]) < len(values):
+        raise _not_text(name)
     return texts
+
+
+def _not_text(name: str) -> InputError:
+    return InputError(f"Give the {name} as text, or as a list of texts.")
 
 
 # Criteria whose values are names, of which someone may type a part, or several in a row.

@@ -1,19 +1,19 @@
 """Criteria that go by what the owner has done with a track."""
 
 import math
-import os
 import time
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Self
 
 from segue.errors import NotAnalysedError, needs_scan
-from segue.paths import absolute
 from segue.selection.criteria import base
 from segue.selection.criteria.base import Criterion, Range, Roots
-from segue.selection.seeds import ids_in
+from segue.selection.seeds import member_ids, seed_from_stored, seed_name, stored_seed
 from segue.store import Store
-from segue.track import Track
+from segue.text import count
+from segue.track import Seed, Track, TrackId
 
 _NEVER = {"never", "no", "unplayed"}
 
@@ -24,7 +24,7 @@ class Stars(Range):
 
 
 class Listed(Criterion):
-    """One that finds its tracks when it is consulted."""
+    """A criterion that finds all its tracks at once, when it is consulted."""
 
     _ids: frozenset[int] = frozenset()
 
@@ -78,11 +78,31 @@ class Added(Listed):
 
 
 class Within(Listed):
+    """The tracks that some seeds name. Those given as tracks or ids never become text."""
+
     metavar, about = "LIST", "the tracks of this playlist, or of any other seed; - is a pipe"
     names_files = True
+    values = staticmethod(base.values_of)
+
+    def __init__(self, seeds: Sequence[Seed], roots: Roots) -> None:
+        super().__init__([seed for seed in seeds if isinstance(seed, str)], roots)
+        self._seeds = seeds
 
     def find(self, store: Store) -> Iterable[int]:
-        return store.recordings.with_copies(i for text in self.texts for i in ids_in(store, text))
+        ids = chain.from_iterable(member_ids(store, seed) for seed in self._seeds)
+        return store.recordings.with_copies(ids)
+
+    def overlaps(self, other: Self) -> bool:
+        return not set(map(seed_from_stored, self._seeds)).isdisjoint(
+            map(seed_from_stored, other._seeds)
+        )
+
+    def shown(self) -> str:
+        """Name each seed, but only count tracks if there are several."""
+        others = [seed for seed in self._seeds if not isinstance(seed, Track | TrackId)]
+        if (tracks := len(self._seeds) - len(others)) < 2:
+            return ", ".join(map(seed_name, self._seeds))
+        return ", ".join([*map(seed_name, others), count(tracks, "track")])
 
     def stored(self) -> list[str]:
-        return [str(absolute(t)) if os.path.exists(absolute(t)) else t for t in self.texts]
+        return list(map(stored_seed, self._seeds))

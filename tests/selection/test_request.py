@@ -9,10 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segue import Library
-from segue.errors import InputError
-from segue.selection.filters import FILTERS, FilterKeywords
+from segue.errors import InputError, NoModelError, SegueError
+from segue.selection.filters import FILTERS, FilterKeywords, Filters
 from segue.selection.request import Request
+from segue.track import TrackId, TrackIds
 from tests.music import song, write
+
+SET = TrackIds((3, 4))
 
 
 def through_json(request, roots=()):
@@ -23,7 +26,8 @@ def through_json(request, roots=()):
     st.fixed_dictionaries(
         {},
         optional={
-            "seeds": st.lists(st.sampled_from(["so what", "album:x", "id:3"])),
+            "seeds": st.lists(st.sampled_from(["so what", "album:x", TrackId(3), SET])),
+            "exclude_within": st.lists(st.sampled_from(["album:x", TrackId(3), SET]), min_size=1),
             "method": st.sampled_from(["facets", "moc"]),
             "strategy": st.just("s2"),
             "n": st.integers(1, 99),
@@ -50,9 +54,19 @@ def test_it_means_the_same_from_another_folder(scanned, songs, tmp_path, monkeyp
     seeds = [scanned.track("dance0"), scanned.track("../new.flac"), "organ", "album:x"]
     request = Request().updated(seeds, folder="./plucked", rules="mine.toml", weights={"rhythm": 2})
     stored = through_json(request)
-    assert stored.seeds == ["id:1", str(tmp_path / "new.flac"), str(songs / "organ"), "album:x"]
+    assert stored.seeds == [TrackId(1), str(tmp_path / "new.flac"), str(songs / "organ"), "album:x"]
     assert stored.filters.included == {"folder": [str(songs / "plucked")]}
     assert (stored.filters.rules, stored.weights) == (str(songs / "mine.toml"), {"rhythm": 2})
+
+
+def test_ids_are_stored_as_text_and_read_as_ids():
+    texts, seeds = ["id:3", "id:3,", "id:3,4,"], [TrackId(3), TrackIds((3,)), SET]
+    filters = {"within": texts, "exclude_within": ["id:0,"]}
+    stored = {"seeds": texts, "unlike": texts, "filters": filters, "method": None, "strategy": "gp"}
+    request = Request.from_stored(stored)
+    assert (request.seeds, request.unlike) == (seeds, seeds)
+    assert request.filters == Filters.of(within=seeds, exclude_within=[TrackIds(())])
+    assert request.stored() == stored
 
 
 def test_a_mistyped_keyword_is_named(scanned):
@@ -67,6 +81,22 @@ def test_a_mistyped_keyword_is_named(scanned):
 
 def test_editors_know_every_filter():
     assert FilterKeywords.__annotations__.keys() == FILTERS.keys()
+
+
+def test_a_filter_declares_that_it_needs_the_model(scanned):
+    for name, option in FILTERS.items():
+        value = {"sounds": "piano"}.get(name.removeprefix("exclude_"), True)
+        try:
+            scanned.check_filters(**{name: value})
+        except SegueError as error:
+            assert isinstance(error, NoModelError) == option.needs_model, name
+        else:
+            assert not option.needs_model, name
+
+
+def test_a_filter_declares_that_it_names_files():
+    naming = {name for name, option in FILTERS.items() if option.names_files}
+    assert naming == {"within", "exclude_within", "rules"}
 
 
 def test_no_method_hides_its_keywords():
