@@ -55,6 +55,7 @@ FILTERS = {
 }
 """All keywords of `Filters.of`."""
 
+CRITERION_OPTIONS = {name: each for name, each in FILTERS.items() if each.is_criterion}
 LOCAL_FILTER_OPTIONS = {name: each for name, each in FILTERS.items() if name != "rules"}
 FILTER_OPTIONS = {name: each for name, each in FILTERS.items() if not each.names_files}
 

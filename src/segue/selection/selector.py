@@ -202,6 +202,14 @@ class Selector:
                 self.excluded[row] = True
                 self._copies |= {track_id} - {track.id}
 
+    def exclude_ids(self, track_ids: NDArray[np.int64], copy_ids: NDArray[np.int64]) -> None:
+        """Leave out many tracks of the index at once, as `exclude` does, given their copies."""
+        if not self._keep_copies:
+            rows = self.index.rows(copy_ids)
+            self._copies.update(self.index.ids[rows[~self.excluded[rows]]].tolist())
+            self.excluded[rows] = True
+        self.excluded[self.index.rows(track_ids)] = True
+
     def ban(self, track_ids: Sequence[int]) -> None:
         """Leave out tracks that are never to play."""
         self.excluded[self.index.rows(track_ids)] = True
