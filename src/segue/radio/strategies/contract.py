@@ -102,6 +102,12 @@ class Strategy(ABC):
     learns = True
     """Whether verdicts that are not pinned can change the ranking."""
 
+    depth: int | None = None
+    """How many of the first and of the latest verdicts of each kind decide its state, or all."""
+
+    depth_skips = 0
+    """If not 0, `depth` counts back from the skip that is so many from the last."""
+
     def __init__(self, index: EmbeddingIndex, random_seed: int = 0) -> None:
         self.index = index
         self.random_seed = random_seed
@@ -116,6 +122,9 @@ class Strategy(ABC):
     @abstractmethod
     def costs(self) -> Floats:
         """Return a finite number for each row, in a new array. The lowest plays first."""
+
+    def count(self, accepted: int, skipped: int) -> None:  # noqa: B027 (most need not)
+        """Count verdicts that are not replayed, since they lie beyond its `depth`."""
 
     def lean(self, rows: Rows, likings: Floats) -> None:  # noqa: B027 (most cannot)
         """Start from how the listener has liked these rows before, from −1 to 1."""

@@ -17,6 +17,7 @@ class Shuffle(Strategy):
     """One random order of the whole index."""
 
     learns = False
+    depth = 0
 
     def rate(self, point: Floats, liked: bool, *, pinned: bool = False) -> None:
         pass
@@ -30,6 +31,7 @@ class FixedList(Strategy):
     """The plain playlist: in order of distance to the nearest seed."""
 
     learns = False
+    depth = 0
 
     def __init__(self, index: EmbeddingIndex, random_seed: int = 0) -> None:
         super().__init__(index, random_seed)
@@ -146,11 +148,14 @@ FAR = 1e30
 class S1(Strategy):
     """Play the track nearest to any accepted one."""
 
+    depth = MEMORY
+
     def __init__(
         self, index: EmbeddingIndex, random_seed: int = 0, adaptation: Adaptation | None = None
     ) -> None:
         super().__init__(index, random_seed)
         self._adaptation = adaptation if len(index.method.features) > 1 else None
+        self.depth_skips = adaptation.interval if adaptation else 0
         self._verdicts: list[Feedback] = []
         self._heard = self._skips = 0
         self._adapt_to: list[Feedback] | None = None
@@ -171,6 +176,12 @@ class S1(Strategy):
             self._skips += 1
             if self._adaptation and self._adaptation.is_due(self._skips):
                 self._adapt_to = self._verdicts.copy()
+
+    def count(self, accepted: int, skipped: int) -> None:
+        self._skips += skipped
+        self._heard += accepted + skipped
+        if self._heard >= MEMORY:
+            self._heard = MEMORY // 2 + self._heard % (MEMORY // 2)
 
     def costs(self) -> Floats:
         return self._nearest(liked=True).copy()
