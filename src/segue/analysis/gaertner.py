@@ -9,14 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.analysis.dsp.linear import Array, covariance, discriminants, log_determinants
-from segue.analysis.dsp.pcm import ROUNDING_POWER, to_16_bits
 from segue.analysis.dsp.spectrum import (
+    ROUNDING_POWER,
     BandShapes,
     band_shapes,
     constant,
     dct_matrix,
     magnitudes,
     mel_filters,
+    to_16_bits,
 )
 from segue.analysis.methods import Description, Fit, Floats, Method, Sound
 from segue.errors import AudioError

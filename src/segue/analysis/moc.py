@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.analysis.dsp.pcm import to_16_bits
 from segue.analysis.dsp.replaygain import RATE, ReplayGain
-from segue.analysis.dsp.spectrum import c0_shift, constant, mfccs
+from segue.analysis.dsp.spectrum import c0_shift, constant, mfccs, to_16_bits
 from segue.analysis.methods import Description, Fit, Floats, Method, Sound
 from segue.errors import AudioError
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from segue.analysis.dsp.pcm import ROUNDING_POWER, to_16_bits
+from segue.analysis.dsp.spectrum import ROUNDING_POWER, to_16_bits
 
 
 def test_rounds_and_clips():

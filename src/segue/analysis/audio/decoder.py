@@ -17,6 +17,8 @@ class Block(NamedTuple):
     """Of shape (channels, samples), with full scale at ±1."""
 
     rate: int
+    layout: str = ""
+    """FFmpeg's name for the channels' places, such as "5.1(side)", if the decoder knows it."""
 
 
 class Decoder(Protocol):

@@ -114,7 +114,7 @@ class FFmpegDecoder:
             rate = frame.sample_rate
             wanted = slice(max(0, round((start - time) * rate)), max(0, round((end - time) * rate)))
             time += frame.samples / rate
-            yield Block(_samples(frame)[:, wanted], rate)
+            yield Block(_samples(frame)[:, wanted], rate, frame.layout.name)
 
     def _joined_frames(self, start: float, end: float) -> Iterator[tuple[float, av.AudioFrame]]:
         """Join frames in C: making an array of each one would cost as much as decoding it."""

@@ -1,45 +1,38 @@
 """Writing a track as an MP3 that any player takes: constant bit rate, stereo, ID3v2.3."""
 
 import math
-from collections.abc import Iterator
-from itertools import chain, groupby
 from typing import BinaryIO
 
 import av
-import numpy as np
 from av.stream import Disposition
 
 from segue.analysis.audio.covers import cover
-from segue.analysis.audio.decoder import Block
 from segue.analysis.audio.files import open_audio
 from segue.analysis.audio.sound import DecodedSound
-from segue.errors import AudioError
 from segue.track import Track
 
-BITRATE = 256_000
+_BITRATE = 256_000
 _COVER_PIXELS = 500
 
 
 def mp3_size(track: Track, seconds: float) -> int:
     """Return the most bytes that `write_mp3` writes for so many seconds."""
     tags = sum(4 * len(value) + 32 for value in _tags(track).values())
-    return math.ceil((seconds + 0.25) * BITRATE / 8) + tags + len(_cover(track))
+    return math.ceil((seconds + 0.25) * _BITRATE / 8) + tags + len(_cover(track))
 
 
 def write_mp3(track: Track, file: BinaryIO) -> None:
     """Encode the track's part of its file, with the track's tags and cover."""
     with open_audio(track.path, exact=True) as decoder:
-        blocks = _Channels(decoder, track.start, track.end).blocks()
-        if not (first := next(blocks, None)):
-            raise AudioError("it holds no audio")
-        rate = 44100 if first.rate % 48000 else 48000
+        sound = DecodedSound(decoder, track.start, track.end)
+        rate = 44100 if sound.source_rate() % 48000 else 48000
         with av.open(file, "w", "mp3", container_options={"id3v2_version": "3"}) as output:
             output.metadata.update(_tags(track))
             stream = output.add_stream("libmp3lame", rate, layout="stereo", format="s16p")
-            stream.bit_rate = BITRATE
+            stream.bit_rate = _BITRATE
             if jpeg := _cover(track):
                 _attach(jpeg, output)
-            for frame in _stereo_frames(chain([first], blocks), rate):
+            for frame in sound.stereo(rate):
                 frame.pts = None
                 output.mux(stream.encode(frame))
             output.mux(stream.encode(None))
@@ -57,32 +50,6 @@ def _attach(jpeg: bytes, output: av.container.OutputContainer) -> None:
     packet = av.Packet(jpeg)
     packet.stream, packet.pts = stream, 0
     output.mux(packet)
-
-
-class _Channels(DecodedSound):
-    def blocks(self) -> Iterator[Block]:
-        gain = np.float32(self._gain)
-        for samples, rate in self._decoder.blocks(self._start, self._end):
-            if samples.size:
-                yield Block(np.nan_to_num(samples * gain).clip(-1, 1), rate)
-
-
-def _stereo_frames(blocks: Iterator[Block], rate: int) -> Iterator[av.AudioFrame]:
-    for _, run in groupby(blocks, key=lambda block: (block.rate, len(block.samples))):
-        # With whole numbers as its output, FFmpeg scales a downmix so that it cannot clip.
-        resampler = av.AudioResampler("s16p", "stereo", rate)
-        for block in run:
-            yield from resampler.resample(_frame(block))
-        yield from resampler.resample(None)
-
-
-def _frame(block: Block) -> av.AudioFrame:
-    """FFmpeg has a layout for up to eight channels. Of more, the first two are the front."""
-    samples = block.samples if len(block.samples) <= 8 else block.samples[:2]
-    packed = np.ascontiguousarray(samples.T).reshape(1, -1)
-    frame = av.AudioFrame.from_ndarray(packed, "flt", f"{len(samples)}c")
-    frame.sample_rate = block.rate
-    return frame
 
 
 def _tags(track: Track) -> dict[str, str]:

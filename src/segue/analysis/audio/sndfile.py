@@ -35,6 +35,8 @@ _BIG_ENDIAN_FORMATS = {"AIFF", "AU", "AVR", "CAF", "HTK", "PAF", "PVF", "SD2", "
 
 
 class SndfileDecoder:
+    """A `Decoder` that reads with libsndfile."""
+
     def __init__(self, path: Path, file: PagedFile) -> None:
         self.file = file
         try:
@@ -68,8 +70,8 @@ class SndfileDecoder:
 
     def payload(self, start: float, end: float) -> Iterator[bytes]:
         # libsndfile shows no packets. Coarse samples hide the last bits, where decoders differ.
-        for samples, _ in self.blocks(start, end):
-            yield (samples[0].clip(-1, 1) * 2047).astype("<i2").tobytes()
+        for block in self.blocks(start, end):
+            yield (block.samples[0].clip(-1, 1) * 2047).astype("<i2").tobytes()
 
     def close(self) -> None:
         self._sound.close()

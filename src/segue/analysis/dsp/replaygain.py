@@ -5,8 +5,7 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.analysis.dsp.pcm import FULL_SCALE
-from segue.analysis.dsp.spectrum import Floats, frames
+from segue.analysis.dsp.spectrum import FULL_SCALE, Floats, frames
 
 RATE = 22050
 BLOCK = ceil(0.05 * RATE)

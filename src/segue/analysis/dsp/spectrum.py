@@ -8,12 +8,21 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
-from segue.analysis.dsp.pcm import ROUNDING_POWER
-
 # Frames, spectrograms, filter banks and the cosine transform.
 # Time runs down the rows and frequency along them. Cached arrays are shared, so they are read-only.
 
 Floats = NDArray[np.float32]
+
+FULL_SCALE = 32768
+
+ROUNDING_POWER = 1 / (12 * FULL_SCALE**2)
+"""The mean square of the error of rounding to 16 bits, with full scale at ±1."""
+
+
+def to_16_bits(samples: Floats) -> Floats:
+    """Round and clip samples to the values that 16 bits can hold. Full scale stays at ±1."""
+    steps: Floats = np.rint(samples * FULL_SCALE).clip(-FULL_SCALE, FULL_SCALE - 1)
+    return steps / np.float32(FULL_SCALE)
 
 
 def frames(samples: Floats, size: int, hop: int) -> Floats:

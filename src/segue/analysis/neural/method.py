@@ -13,7 +13,7 @@ from segue.errors import NoModelError
 from segue.track import Traits
 
 if TYPE_CHECKING:
-    from segue.analysis.neural.description import Networks
+    from segue.analysis.musicnn.tagger import Networks
 
 # A summary is that of `facets`, followed by the embedding. The detail is that of `facets`.
 
@@ -132,7 +132,7 @@ class Neural(VectorMethod):
         self._networks = networks
 
     def with_weights(self, weights: bytes) -> Method:
-        from segue.analysis.neural.description import Networks
+        from segue.analysis.musicnn.tagger import Networks
 
         return Neural(Networks(weights))
 
@@ -142,7 +142,7 @@ class Neural(VectorMethod):
     def describe(self, sound: Sound) -> Description:
         from segue.analysis.facets.description import describe
         from segue.analysis.facets.excerpts import excerpts
-        from segue.analysis.neural.description import vocals, words
+        from segue.analysis.musicnn.tagger import vocals, words
 
         if not self._networks:
             raise NoModelError

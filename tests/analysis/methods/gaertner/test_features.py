@@ -1,6 +1,6 @@
 import numpy as np
 
-from segue.analysis.dsp.pcm import to_16_bits
+from segue.analysis.dsp.spectrum import to_16_bits
 from segue.analysis.gaertner import RATE, feature_frames, middle
 from tests.music import Samples, song
 

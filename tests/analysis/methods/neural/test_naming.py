@@ -1,7 +1,7 @@
 import pytest
 
 from segue.analysis.musicnn.network import TAGS
-from segue.analysis.neural.description import EVIDENCE, vocals, words
+from segue.analysis.musicnn.tagger import EVIDENCE, vocals, words
 from segue.vocabulary import WORDS, words_in
 
 NOTHING = {f"{network}/{tag}": 0.0 for network, tags in TAGS.items() for tag in tags}
