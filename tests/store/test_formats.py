@@ -18,8 +18,11 @@ import pytest
 import segue
 from segue.collection.scan.walk import stamp_of
 from segue.errors import LibraryError
+from segue.store import Store
+from segue.store.database import Database, NoRoomError
 from tests.music import song, write
 from tests.programs import run_segue
+from tests.store.format_2 import SERVER, unpack
 from tests.store.used_music import write_music
 
 HERE = Path(__file__).parent
@@ -46,6 +49,13 @@ def dump(folder, name="library.sqlite"):
     with connected(folder, name) as database:
         tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
         return {table: database.execute(f"SELECT * FROM {table}").fetchall() for (table,) in tables}
+
+
+def make_read_only(folder, monkeypatch, access=os.access):
+    """Permissions do not bind root."""
+    monkeypatch.setattr(
+        os, "access", lambda path, mode: folder not in (path, path.parent) and access(path, mode)
+    )
 
 
 def test_cue_tracks_failures_and_missing_tracks_open_whole(tmp_path, empty_library):
@@ -158,8 +168,8 @@ def test_an_old_history_export_still_imports(used, empty_library, tmp_path):
 # Migrates copies of a library in processes that die before their first statement, their second,
 # and so on, until one gets through.
 DYING = """
-import itertools, os, shutil, sqlite3, sys
-import segue.library, segue.store.formats.to_2
+import glob, itertools, os, shutil, sqlite3, sys
+import segue.library, segue.store.formats.to_2, segue.store.formats.to_3
 connect = sqlite3.connect
 
 def dying_connect(*arguments, **options):
@@ -179,24 +189,114 @@ for last in itertools.count():
         print(*database.execute("PRAGMA user_version").fetchone(), end="")
     database.close()
     segue.Library(folder).close()
+    database = connect(f"{folder}/library.sqlite")
+    for table in ("plays", "outputs"):
+        print("", *database.execute(f"SELECT count(*) FROM {table}").fetchone(), end="")
+    database.close()
+    [backup] = glob.glob(f"{folder}/*.backup")
+    database = connect(backup)
+    print("", *database.execute(f"SELECT count(*) FROM {sys.argv[3]}").fetchone())
+    database.close()
     if last % 20:
-        for name in ("library.sqlite", "library.format-1.backup"):
-            database = connect(f"{folder}/{name}")
-            rows = "SELECT count(*) FROM " + ("history" if "backup" in name else "plays")
-            assert database.execute(rows).fetchone() == (7,)
-            database.close()
         shutil.rmtree(folder)
 """
 
 
+def killed_at_each_statement(folder, copies, plays_table):
+    """Return a line for each kill: the format that it left, and after the next opening, the
+    numbers of plays, of outputs and of plays in the backup. Some of the copies are kept."""
+    command = [sys.executable, "-c", DYING, folder, copies, plays_table]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
 def test_the_migration_can_be_killed_at_any_point(used, tmp_path):
-    command = [sys.executable, "-c", DYING, used, tmp_path / "killed"]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert re.fullmatch("1{200,}2+", done.stdout)
+    lines = killed_at_each_statement(used, tmp_path / "killed", "history")
+    assert re.fullmatch("(1 7 0 7\n){200,}(3 7 0 7\n)+", lines)
     for folder in (tmp_path / "killed").iterdir():
         with segue.Library(folder) as library:
             assert_whole(library)
         assert dump(folder, "library.format-1.backup") == dump(used)
+
+
+@pytest.fixture
+def format_2(tmp_path):
+    return unpack(tmp_path.resolve() / "home", SERVER) / "library"
+
+
+def outputs_in(folder):
+    with closing(Store(folder)) as store:
+        lists = [None, *(playlist.id for playlist in store.playlists.all())]
+        servers = [None, *(server.id for server in store.servers.all())]
+        files = {
+            (
+                os.fsencode(it.path),
+                it.playlist_id,
+                json.dumps(it.options),
+                *it.versions,
+                json.dumps(it.history),
+            )
+            for playlist_id in lists
+            for it in store.outputs.files(playlist_id)
+        }
+        uploads = {
+            (
+                it.id,
+                it.server_id,
+                it.location,
+                it.playlist_id,
+                it.mix,
+                it.name,
+                json.dumps(it.versions),
+            )
+            for server_id in servers
+            for it in store.outputs.on_server(server_id)
+        }
+        return files, uploads, set(store.outputs.at("mpd", None).versions)
+
+
+def outputs_of_format_2(folder):
+    tables, digests = dump(folder), (folder / "mpd-playlists.txt").read_text().split()
+    assert all([tables["exports"], tables["uploads"], digests])
+    return set(tables["exports"]), set(tables["uploads"]), set(digests)
+
+
+def test_format_2_gets_the_current_schema_and_keeps_every_output(format_2, empty_library):
+    with connected(format_2) as database:  # A file need not be valid in any encoding.
+        database.execute("UPDATE exports SET content = ? WHERE rowid = 1", [bytes(range(256))])
+    before, outputs = dump(format_2), outputs_of_format_2(format_2)
+    assert outputs_in(format_2) == outputs
+    assert schema(format_2) == schema(empty_library.folder)
+    assert dump(format_2, "library.format-2.backup") == before
+
+
+def test_the_migration_of_format_2_can_be_killed_at_any_point(format_2, tmp_path):
+    before, outputs = dump(format_2), outputs_of_format_2(format_2)
+    plays, rows = len(before["plays"]), len(before["exports"]) + len(before["uploads"]) + 1
+    lines = killed_at_each_statement(format_2, tmp_path / "killed", "plays")
+    counts = f"{plays} {rows} {plays}\n"
+    assert re.fullmatch(f"(2 {counts}){{50,}}(3 {counts})+", lines)
+    for folder in (tmp_path / "killed").iterdir():
+        assert outputs_in(folder) == outputs
+        assert dump(folder, "library.format-2.backup") == before
+
+
+@pytest.mark.parametrize("trouble", ["read-only", "full"])
+def test_format_2_answers_where_it_cannot_be_written(format_2, monkeypatch, trouble):
+    def no_room(database, path, copy_to=Database.copy_to):
+        if path.parent == format_2:
+            raise NoRoomError("The disk is full.")
+        copy_to(database, path)
+
+    before, outputs = dump(format_2), outputs_of_format_2(format_2)
+    if trouble == "full":
+        monkeypatch.setattr(Database, "copy_to", no_room)
+    else:
+        make_read_only(format_2, monkeypatch)
+    assert outputs_in(format_2) == outputs
+    with segue.Library(format_2) as library:
+        assert len(library.playlist("techno 03", 12, "facets")) == 12
+        assert len(library.saved_playlist("Calm").details.files) == 2
+    assert dump(format_2) == before
 
 
 def test_several_processes_may_open_it_at_once(used):
@@ -220,11 +320,8 @@ def test_on_a_full_disk_it_says_so_and_stays_as_it_was(used):
 
 
 def test_a_read_only_one_answers_from_a_copy(used, tmp_path, monkeypatch):
-    before, access = (used / "library.sqlite").read_bytes(), os.access
-    # Permissions do not bind root.
-    monkeypatch.setattr(
-        os, "access", lambda path, mode: used not in (path, path.parent) and access(path, mode)
-    )
+    before = (used / "library.sqlite").read_bytes()
+    make_read_only(used, monkeypatch)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with segue.Library(used) as library:
         assert_whole(library)

@@ -89,6 +89,18 @@ def test_a_table_may_be_renamed_if_the_migration_says_so(database, upgrade):
     assert len(ask(database, "SELECT * FROM other")) == 1
 
 
+def test_tables_may_be_merged_and_gain_rows_only_if_the_migration_says_so(database, upgrade):
+    merge = ["CREATE TABLE both AS SELECT 1 FROM bans UNION ALL SELECT 1 FROM roots"]
+    merge += ["INSERT INTO both VALUES (1)", "DROP TABLE bans", "DROP TABLE roots"]
+    renamed = {"bans": "both", "roots": "both"}
+    with pytest.raises(LibraryError, match="would damage its both,"):
+        upgrade(merge, renamed=renamed)
+    with pytest.raises(LibraryError, match="would damage its both,"):
+        upgrade([*merge, "DELETE FROM both WHERE rowid > 1"], renamed=renamed, growing={"both"})
+    upgrade(merge, renamed=renamed, growing={"both"})
+    assert len(ask(database, "SELECT * FROM both")) == 3
+
+
 def test_a_library_from_a_newer_segue_is_refused_untouched(database):
     ask(database, "PRAGMA user_version = 999")
     before = {path: path.read_bytes() for path in database.parent.iterdir()}

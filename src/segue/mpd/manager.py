@@ -39,9 +39,8 @@ class MpdManager:
         tell: Tell | None,
         environment: Mapping[str, str],
     ) -> int:
-        ledger = self._store.folder / "mpd-playlists.txt"
         with visiting(self._store, music_dir, environment) as (client, songs):
-            return store_tracks(client, songs, tracks, name, ledger, tell)
+            return store_tracks(client, songs, tracks, name, self._store.outputs, tell)
 
     def import_stickers(
         self, *, music_dir: Path | None = None, environment: Mapping[str, str] = os.environ

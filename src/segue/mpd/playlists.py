@@ -20,6 +20,7 @@ from segue.mpd.songs import SongAddress, Songs, music_folder
 from segue.paths import PathLike
 from segue.reports import Tell
 from segue.store import Store
+from segue.store.outputs import Outputs
 from segue.track import Track
 
 # A connection for one job.
@@ -111,12 +112,12 @@ def store_tracks(
     songs: Songs,
     tracks: Sequence[Track],
     name: str,
-    ledger: Path,
+    outputs: Outputs,
     tell: Tell | None,
 ) -> int:
-    """The `ledger` holds a digest of each playlist that was stored, since MPD keeps no author."""
+    """Store tracks as a playlist, in one step and never over the listener's own. Count them."""
     check_name(name)
-    _is_there_to_replace(client, name, ledger)
+    _is_there_to_replace(client, name, outputs)
     addresses = known_addresses(client, songs, tracks, tell, ranges=False)
     # The name is the same each time, so that the next run clears what a killed one has left.
     draft = f".segue-{_digest(name, [])[:12]}.partial"
@@ -131,10 +132,13 @@ def store_tracks(
             leave_out(track, "MPD cannot keep its name in a stored playlist", tell)
         if not uris:
             raise MpdError("The list holds nothing that MPD can store.")
-        with ledger.open("a") as file:
-            print(_digest(name, uris), file=file)
-        clearing = [("rm", name)] if _is_there_to_replace(client, name, ledger) else []
-        client.together(("listplaylist", draft), *clearing, ("rename", draft, name))
+        clearing = [("rm", name)] if _is_there_to_replace(client, name, outputs) else []
+        # Earlier versions stay on record, since another MPD may hold one under the same name.
+        output = outputs.at("mpd", name)
+        versions = dict.fromkeys([*output.versions, _digest(name, uris)])
+        with outputs.writing(output, *versions) as output:
+            client.together(("listplaylist", draft), *clearing, ("rename", draft, name))
+        outputs.confirm(output, *versions)
     except Exception:
         with suppress(MpdError):
             client.run("rm", draft)
@@ -142,11 +146,12 @@ def store_tracks(
     return len(uris)
 
 
-def _is_there_to_replace(client: MpdClient, name: str, ledger: Path) -> bool:
+def _is_there_to_replace(client: MpdClient, name: str, outputs: Outputs) -> bool:
     """Raise an error if it is there, and is not Segue's."""
     if (uris := _read(client, name)) is None:
         return False
-    if not ledger.exists() or _digest(name, uris) not in ledger.read_text("ascii", "replace"):
+    # Format 2 kept digests without their names.
+    if not any(outputs.at("mpd", it).is_unedited(_digest(name, uris)) for it in (name, None)):
         raise MpdError(
             f'MPD\'s playlist "{name}" was made or changed by someone else, so it stays.'
             " Choose another name, or first remove it with mpc rm."

@@ -15,7 +15,7 @@ from segue.store.genres import Genres
 from segue.store.locations import Locations
 from segue.store.lock import Lock
 from segue.store.mixes import Mixes
-from segue.store.outputs import Exports, Uploads
+from segue.store.outputs import Outputs
 from segue.store.playlists import Drafts, Playlists
 from segue.store.plays import History, Plays
 from segue.store.radios import Radios
@@ -61,10 +61,9 @@ class Store:
         self.drafts = Drafts(database)
         self.suggestions = Suggestions(database)
         self.mixes = Mixes(database)
-        self.exports = Exports(database)
         self.servers = Servers(database)
         self.server_songs = ServerSongs(database)
-        self.uploads = Uploads(database)
+        self.outputs = self.uploads = Outputs(database)
         self.settings = Settings(database)
         self.scan_lock = self.lock("scan")
 
@@ -121,6 +120,6 @@ def _migrated_copy(database: Database) -> Database:
     copy = Database(path, standing_in_for=database.path)
     finalize(copy, shutil.rmtree, path.parent, ignore_errors=True)
     database.copy_to(path)
-    with closing(Database(path)) as writable:
-        migrate(writable, backup=False)
+    with closing(copy):
+        migrate(copy)
     return copy

@@ -72,8 +72,8 @@ class Database:
     def __init__(self, path: Path, *, standing_in_for: Path | None = None) -> None:
         """A temporary copy that stands in for another file is read-only, and errors name that."""
         require_sqlite()
-        self.path, self._named = path, standing_in_for or path
-        self._stands_in = bool(standing_in_for)
+        self.path, self.original = path, standing_in_for or path
+        self.stands_in = bool(standing_in_for)
         self.read_only = not all(
             os.access(each, os.W_OK) for each in (path.parent, path) if each.exists()
         )
@@ -146,7 +146,7 @@ class Database:
             with self.transaction():
                 yield
         finally:
-            self.rows(f"PRAGMA query_only = {self._stands_in}")
+            self.rows(f"PRAGMA query_only = {self.stands_in}")
 
     @contextmanager
     def unmapped(self) -> Iterator[None]:
@@ -188,7 +188,7 @@ class Database:
         if (code := _code(error)) not in _ADVICE:
             raise error
         kind = NoRoomError if code in _NO_ROOM else LibraryError
-        raise kind(f"The library {self._named} {_ADVICE[code]}.") from error
+        raise kind(f"The library {self.original} {_ADVICE[code]}.") from error
 
     def _connection(self) -> sqlite3.Connection:
         return self._connections.get(threading.current_thread()) or self._connect()
@@ -223,7 +223,7 @@ class Database:
         )
         with ExitStack() as on_error:
             on_error.callback(connection.close)
-            connection.execute(f"PRAGMA query_only = {self._stands_in}")
+            connection.execute(f"PRAGMA query_only = {self.stands_in}")
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA temp_store = MEMORY")
             connection.execute(_MAP)

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, Self
 from segue.collection.playlist_files.export import Export
 from segue.errors import InputError, SegueError, reason
 from segue.paths import numbered
+from segue.playlists.files import change_in, lasting_options, write_tracks
 from segue.playlists.mixes import MOST_MIXES, Mix
-from segue.playlists.saved.files import change_in, lasting_options, rewritten
 from segue.store import Store
-from segue.store.outputs import ExportedFile
+from segue.store.outputs import Output
 
 
 class MixFolder(NamedTuple):
@@ -49,8 +49,8 @@ class MixFolder(NamedTuple):
         if not os.path.isdir(self.path):
             return [f"The mixes were not written: there is no folder {self.path}."]
         notices: list[str] = []
-        with store.transaction():
-            own = {f.path: f for f in store.exports.of(None) if f.path.parent == self.path}
+        with store.lock("files").when_free():
+            own = {f.path: f for f in store.outputs.files(None) if f.path.parent == self.path}
             wanted = {self.path / self._file_name(mix): mix for mix in mixes}
             # Old names go first, since on some disks a new one that differs in case is the same.
             for path in [*sorted(own.keys() - wanted.keys()), *wanted]:
@@ -61,20 +61,22 @@ class MixFolder(NamedTuple):
         return list(dict.fromkeys(notices))
 
     def _put(
-        self, store: Store, path: Path, old: ExportedFile | None, mix: Mix | None, told: list[str]
+        self, store: Store, path: Path, old: Output | None, mix: Mix | None, told: list[str]
     ) -> None:
         if not old and os.path.lexists(path):
             raise InputError("Segue did not write it. Move it away to get this mix.")
-        if old and (change := change_in(store, old)) and change.is_edit:
-            if mix:
+        file = old or Output("file", str(path))
+        if change := change_in(store, file):
+            if change.is_edit and mix:
                 raise InputError("It has been edited. Rename or delete it to get this mix again.")
-            store.exports.forget(path)
-        elif mix:
-            file = ExportedFile(path, self.options, old.content if old else b"")
-            store.exports.save(None, rewritten(store, file, mix, told.append))
-        else:
+            file = file._replace(versions=(change.content,))
+        if mix:
+            file = file._replace(mix=mix.number, options=self.options, history=())
+            write_tracks(store, file, mix, told.append)
+            return
+        if not (change and change.is_edit):
             path.unlink(missing_ok=True)
-            store.exports.forget(path)
+        store.outputs.forget(file)
 
     def _file_name(self, mix: Mix) -> str:
         stem = numbered(mix.number, MOST_MIXES, mix.name.replace(": ", " - "))

@@ -8,9 +8,9 @@ from typing import Any
 
 from segue.collection.index.cache import IndexCache
 from segue.errors import EditedError, InputError, StaleError, with_hint
+from segue.playlists.files import lasting_options
 from segue.playlists.generator import make_playlist
 from segue.playlists.saved import SavedPlaylist
-from segue.playlists.saved.files import lasting_options
 from segue.playlists.saved.requests import (
     check_seeds,
     name_for,
@@ -24,7 +24,7 @@ from segue.selection.criteria import texts_of
 from segue.selection.request import USUAL_LENGTH, Request
 from segue.selection.track_filter import passing
 from segue.store import Store
-from segue.store.outputs import ExportedFile
+from segue.store.outputs import Output
 from segue.store.playlists import Contents, PlaylistKey, StoredEntry
 from segue.text import count
 from segue.track import Playlist, Track
@@ -176,7 +176,8 @@ def export(
         content = write()
         copy.files = [file for file in copy.files if file.path != path]
         ids = [track.id for track in copy.playing().values()]
-        store.exports.save(playlist_id, ExportedFile(path, lasting_options(how), content, (ids,)))
+        file = Output("file", str(path), playlist_id=playlist_id, options=lasting_options(how))
+        store.outputs.confirm(file._replace(history=(ids,)), content)
         copy.commit()
     return content
 

@@ -9,9 +9,9 @@ from segue.collection.index.cache import IndexCache
 from segue.collection.playlist_files.export import Export, ExportOptions
 from segue.errors import InputError, SegueError
 from segue.paths import PathLike
+from segue.playlists.files import lasting_path
 from segue.playlists.saved import SavedPlaylist
 from segue.playlists.saved.changes import draft, export, refresh, revise, save, undo
-from segue.playlists.saved.files import lasting_path
 from segue.playlists.saved.requests import follow_renaming
 from segue.playlists.saved.working_copy import (
     WorkingCopy,
@@ -152,11 +152,11 @@ class PlaylistManager:
     def detach(self, name: PlaylistKey, file: PathLike) -> None:
         """Leave a file that it was exported to alone from now on."""
         stored, path = self._store.playlists.get(name), lasting_path(file)
-        if path not in (each.path for each in self._store.exports.of(stored.id)):
+        if (output := self._store.outputs.at("file", str(path))).playlist_id != stored.id:
             raise InputError(f'"{stored.name}" is not exported to {path}.')
         with self._store.transaction():
             self._working_copy(name).commit()  # It may hold edits that are nowhere else yet.
-            self._store.exports.forget(path)
+            self._store.outputs.forget(output)
 
     def export(self, playlist: SavedPlaylist, file: PathLike, options: ExportOptions) -> bytes:
         """Write a playlist to a file, and keep that fresh from then on."""
@@ -169,6 +169,10 @@ class PlaylistManager:
         if is_scratch or (os.path.exists(path) and not os.path.isfile(path)):
             return write()
         return export(self._store, playlist.details.id, path, options, write)
+
+    def refresh_daily(self, playlist_id: int) -> SavedPlaylist:
+        """Refresh it as its `daily` says. If it keeps its tracks, its files are still written."""
+        return refresh(self._indexes, playlist_id, ask=self._store.playlists.get(playlist_id).daily)
 
     def refresh_due(self) -> list[str]:
         """Refresh each saved playlist that has not been today. Return what was left alone."""

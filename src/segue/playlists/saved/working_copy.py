@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from segue.errors import EditedError, InputError, SegueError, StaleError, with_hint
+from segue.playlists.files import change_in, write_tracks
 from segue.playlists.saved import Details, Row, SavedPlaylist
-from segue.playlists.saved.files import change_in, rewritten
 from segue.playlists.saved.requests import request_from, title_of
 from segue.store import Store
-from segue.store.outputs import ExportedFile
+from segue.store.outputs import Output
 from segue.store.playlists import Contents, PlaylistKey, StoredEntry
 from segue.store.tracks import completed
 from segue.text import count
@@ -91,7 +91,7 @@ class WorkingCopy:
         self.conflicts: dict[Path, str] = {}
         """The files with changes that could not be taken over, and a sentence on each."""
 
-        self.files = [self._take_edits(file) for file in store.exports.of(self.stored.id)]
+        self.files = [self._take_edits(file) for file in store.outputs.files(self.stored.id)]
 
     @property
     def contents(self) -> Contents:
@@ -163,20 +163,19 @@ class WorkingCopy:
             if label and self._read != before:
                 store.playlists.changes.add(self.stored.id, label, before)
         self.stored = store.playlists.get(self.stored.id)
+        forced = {*self.conflicts} if overwrite else set()
         if overwrite:
-            self.files = [
-                f._replace(content=b"") if f.path in self.conflicts else f for f in self.files
-            ]
             self.conflicts.clear()
         playlist = self.playlist()
         for file in self.files:
             if file.path not in self.conflicts:
+                store.outputs.save(file)
                 try:
-                    file = rewritten(store, file, playlist, notices.append)
+                    write_tracks(
+                        store, file, playlist, notices.append, overwrite=file.path in forced
+                    )
                 except SegueError as error:
                     notices.append(f"{file.path} was left as it was. {error}")
-                if file.content:
-                    store.exports.save(self.stored.id, file)
         playlist.tell(*dict.fromkeys(notices))
         return playlist
 
@@ -209,7 +208,7 @@ class WorkingCopy:
                 rows.append(Row(id, track, edit, "missing" if track.missing else "banned"))
         return rows
 
-    def _take_edits(self, file: ExportedFile) -> ExportedFile:
+    def _take_edits(self, file: Output) -> Output:
         """Merge them into the entries, and return the file as it is known from then on."""
         try:
             change = change_in(self._store, file)
@@ -231,17 +230,15 @@ class WorkingCopy:
                 f"{file.path} has gained music that is not in the library: {strangers[0].written}."
             )
             return file
-        return file._replace(content=change.content)
+        return file._replace(versions=(change.content,))
 
-    def _older_base(
-        self, file: ExportedFile, before: list[int], after: list[int]
-    ) -> list[int] | None:
+    def _older_base(self, file: Output, before: list[int], after: list[int]) -> list[int] | None:
         """Return the earlier list that a player has written back, perhaps with edits of its own."""
 
         def edits(base: list[int]) -> int:
             return len(set(base) ^ set(after))
 
-        versions = (self._as_listed(self._store.tracks.by_ids(ids)) for ids in file.versions)
+        versions = (self._as_listed(self._store.tracks.by_ids(ids)) for ids in file.history)
         older = min(versions, key=edits, default=before)
         is_far_nearer = edits(older) + _FEW_EDITS < edits(before)
         return older if is_far_nearer and 2 * edits(older) < len(older) else None

@@ -1,7 +1,12 @@
-"""The library's formats, and bringing a database to the current one."""
+"""The library's formats, and bringing a database to the current one.
+
+N.sql is the schema of format N, and never changes once it is released. A new format is a schema
+here, and a migration that brings the format before it to the same place.
+"""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
@@ -9,20 +14,28 @@ from typing import NamedTuple
 from segue.errors import LibraryError
 from segue.store.database import Database
 
-# The library's formats. N.sql is the schema of format N, and never changes once it is released.
-# A new format is a schema here, and a migration that brings the format before it to the same place.
+APPLICATION_ID = 0x53656775  # "Segu"
+
+MIGRATIONS = ["segue.store.formats.to_2:MIGRATION", "segue.store.formats.to_3:MIGRATION"]
+"""The first turns format 1 into format 2, and so on. Each is imported only when it is due."""
 
 
 class Migration(NamedTuple):
     run: Callable[[Database], None]
-    """It runs in a transaction with foreign keys off, so it may rebuild any table."""
+    """Changes the tables, in a transaction with foreign keys off, so it may rebuild any of them.
+
+    It uses SQL alone, since the store's classes know only the current format.
+    """
 
     renamed: Mapping[str, str] = {}
-    """The new names of tables. Every table must have as many rows afterwards as it had before."""
+    """The tables that the rows of others go to. Every row must be there afterwards."""
 
+    growing: Collection[str] = ()
+    """The tables that may gain rows."""
 
-MIGRATIONS = ["segue.store.formats.to_2:MIGRATION"]
-"""The first turns format 1 into format 2, and so on. Each is imported only when it is due."""
+    derive: Callable[[Database], None] | None = None
+    """Fills in what follows from the tables. It runs once, after the last migration of all, so it
+    may use the store's classes, and no later `run` can count on its rows."""
 
 
 def schema(version: int) -> Iterator[str]:
@@ -33,11 +46,6 @@ def schema(version: int) -> Iterator[str]:
         if sqlite3.complete_statement(statement):
             yield statement
             statement = ""
-
-
-# Bringing a database to the current format.
-
-APPLICATION_ID = 0x53656775  # "Segu"
 
 
 def current_format() -> int:
@@ -75,7 +83,7 @@ def create(database: Database) -> None:
             database.rows(f"PRAGMA user_version = {current_format()}")
 
 
-def migrate(database: Database, *, backup: bool = True) -> None:
+def migrate(database: Database) -> None:
     """Run the migrations that are due in one transaction, which commits only if nothing is lost.
 
     This is the procedure in SQLite's "Making Other Kinds Of Table Schema Changes". With foreign
@@ -84,13 +92,16 @@ def migrate(database: Database, *, backup: bool = True) -> None:
     """
     database.rows("PRAGMA foreign_keys = OFF")
     try:
-        with database.transaction():
+        with database.deriving():
             if (version := format_of(database)) == current_format():
                 return  # Another process got there first.
-            if backup:
+            if not database.stands_in:
                 database.copy_to(database.path.with_suffix(f".format-{version}.backup"))
-            for migration in MIGRATIONS[version - 1 :]:
-                _run_checked(database, resolve_name(migration))
+            due: list[Migration] = list(map(resolve_name, MIGRATIONS[version - 1 :]))
+            for migration in due:
+                _run_checked(database, migration)
+            for derive in dict.fromkeys(each.derive for each in due if each.derive):
+                derive(database)
             database.rows(f"PRAGMA user_version = {current_format()}")
     finally:
         database.rows("PRAGMA foreign_keys = ON")
@@ -99,22 +110,28 @@ def migrate(database: Database, *, backup: bool = True) -> None:
 def _run_checked(database: Database, migration: Migration) -> None:
     before, dangling = _row_counts(database), _dangling_keys(database)
     migration.run(database)
-    after = _row_counts(database)
-    spoiled = [t for t in before if after.get(migration.renamed.get(t, t)) != before[t]]
+    after, expected = _row_counts(database), Counter[str]()
+    for table, rows in before.items():
+        expected[migration.renamed.get(table, table)] += rows
+    spoiled = [
+        table
+        for table, rows in expected.items()
+        if (now := after.get(table, -1)) < rows or (now > rows and table not in migration.growing)
+    ]
     if not spoiled and len(dangling_now := _dangling_keys(database)) > len(dangling):
         spoiled = sorted(set(dangling_now))
     if spoiled:
         raise LibraryError(
-            f"Upgrading the library {database.path} would damage its {', '.join(spoiled)},"
+            f"Upgrading the library {database.original} would damage its {', '.join(spoiled)},"
             " so it was left as it is. Please report this, and use the earlier Segue meanwhile."
         )
 
 
 def _row_counts(database: Database) -> dict[str, int]:
-    """Leave out SQLite's own tables, and those behind the search index."""
+    """Count each table's rows, but for SQLite's own tables and the search index."""
     tables = database.rows(
         """SELECT name FROM sqlite_master
-        WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'search_*'"""
+        WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'search*'"""
     )
     return {name: database.value(f'SELECT count(*) FROM "{name}"') for (name,) in tables}
 

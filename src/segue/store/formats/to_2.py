@@ -57,10 +57,10 @@ def _run(database: Database) -> None:
         database.rows("UPDATE sqlite_sequence SET name = ? WHERE name = ?", [new, f"old_{old}"])
         database.rows(f"INSERT INTO {new} ({columns}) SELECT {values} FROM old_{old}")
         database.rows(f"DROP TABLE old_{old}")
-    _link_names(database)
 
 
 def _link_names(database: Database) -> None:
+    """Fill the artists, albums, genres and search index as a scan does, in the current format."""
     artists, albums, genres = Artists(database), Albums(database), Genres(database)
     search, last = Search(database), 0
     while rows := database.rows(
@@ -77,4 +77,4 @@ def _link_names(database: Database) -> None:
     albums.settle()
 
 
-MIGRATION = Migration(_run, {old: new for old, (new, *_) in _REBUILT.items()})
+MIGRATION = Migration(_run, {old: new for old, (new, *_) in _REBUILT.items()}, derive=_link_names)

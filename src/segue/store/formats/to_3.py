@@ -1,0 +1,64 @@
+"""From format 2 to format 3. No table that grows with the music is rebuilt."""
+
+import json
+import os
+import re
+
+from segue.errors import LibraryError, reason
+from segue.store.database import Database
+from segue.store.formats import Migration, schema
+
+_CREATED = re.compile(r"^CREATE (?:\w+ )?(?:TABLE|INDEX|TRIGGER) (\w+)", re.MULTILINE)
+
+
+def _run(database: Database) -> None:
+    _create_missing(database)
+    _move_uploads(database)
+    _move_exports(database)
+    _copy_mpd_digests(database)
+
+
+def _create_missing(database: Database) -> None:
+    """Create each table, index and trigger of format 3 whose name the database lacks."""
+    existing = database.column("SELECT name FROM sqlite_master")
+    for statement in schema(3):
+        if (created := _CREATED.search(statement)) and created[1] not in existing:
+            database.rows(statement)
+
+
+def _move_uploads(database: Database) -> None:
+    database.rows(
+        """INSERT INTO outputs (id, kind, location, server_id, playlist_id, mix, name, versions)
+        SELECT id, 'server', CAST(remote_id AS BLOB), server_id, playlist_id, mix, name, versions
+        FROM uploads"""
+    )
+    database.rows("DROP TABLE uploads")
+
+
+def _move_exports(database: Database) -> None:
+    for path, playlist_id, options, content, history in database.rows("SELECT * FROM exports"):
+        # The name of a mix's file begins with its number.
+        mix = None if playlist_id else int(os.path.basename(path)[:2])
+        versions = json.dumps([content.decode(errors="surrogateescape")])
+        database.rows(
+            """INSERT INTO outputs (kind, location, playlist_id, mix, options, history, versions)
+            VALUES ('file', ?, ?, ?, ?, ?, ?)""",
+            [path, playlist_id, mix, options, history, versions],
+        )
+    database.rows("DROP TABLE exports")
+
+
+def _copy_mpd_digests(database: Database) -> None:
+    """Take over the text file. It stays, since the backup of format 2 is not whole without it."""
+    file = database.original.with_name("mpd-playlists.txt")
+    try:
+        digests = re.findall(r"[0-9a-f]{64}(?![0-9a-f])", file.read_text("ascii", "replace"))
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise LibraryError(f"Cannot read {file}: {reason(error)}.") from error
+    sql = "INSERT INTO outputs (kind, versions) VALUES ('mpd', ?)"
+    database.rows(sql, [json.dumps(list(dict.fromkeys(digests)))])
+
+
+MIGRATION = Migration(_run, {"exports": "outputs", "uploads": "outputs"}, growing={"outputs"})
