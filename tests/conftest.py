@@ -21,6 +21,7 @@ SLOW_FIXTURES = {"browser", "firefox", "listen", "maneki", "supysonic"}
 
 threadpool_limits(1)  # As the command line does.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # For what is loaded later.
+os.environ["NUMBA_OPT"] = "0"  # Halves the 20 s that librosa takes to compile at its first use.
 # Tests start Segue hundreds of times, and each start would compile it again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
