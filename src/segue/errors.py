@@ -10,7 +10,7 @@ on_page = ContextVar("on_page", default=False)
 
 
 def with_hint(problem: str, in_terminal: str, in_page: str = "") -> str:
-    """Follow a problem with what to do about it, in the way that its reader can do it."""
+    """Return a problem and a hint on what to do: a command in a terminal, a button in the page."""
     return f"{problem} {in_page if on_page.get() else in_terminal}".strip()
 
 

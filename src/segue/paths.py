@@ -1,4 +1,4 @@
-"""Paths as people type them, names that every file system takes, and writing a file whole."""
+"""Paths as people type them, writing a file whole, and names that FAT, exFAT and NTFS take."""
 
 import os
 import re
@@ -12,18 +12,23 @@ from typing import BinaryIO
 
 PathLike = str | os.PathLike[str]
 
+# Beyond 16 bits, and in surrogates, older drivers of FAT cannot spell a character.
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f"*/:<>?\\|\ud800-\udfff\U00010000-\U0010ffff]')
+_MOST_BYTES = 120
+"""Well under a name's limit, since Windows and many players also limit a whole path to 260."""
 
-def absolute(typed: str | os.PathLike[str]) -> Path:
+
+def absolute(typed: PathLike) -> Path:
     """Return a path as the library spells it: in full, with "~" expanded and links unresolved."""
     return Path(os.path.abspath(os.path.expanduser(typed)))
 
 
-# Writing a file so that no reader, and no crash, ever sees half of it.
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Yield a new file that takes the place of `path` if the block ends without an error."""
+    """Yield a new file that takes the place of `path` if the block ends without an error.
+
+    So no reader, and no crash, ever sees half of it.
+    """
     partial = path.with_name(f".segue-{os.urandom(6).hex()}.partial")
     try:
         with partial.open("xb") as file:
@@ -41,16 +46,8 @@ def remove_abandoned(folder: Path) -> None:
                 partial.unlink()
 
 
-# File names that FAT, exFAT and NTFS all take.
-
-# Beyond 16 bits, and in surrogates, older drivers of FAT cannot spell a character.
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f"*/:<>?\\|\ud800-\udfff\U00010000-\U0010ffff]')
-_MOST_BYTES = 120
-"""Well under a name's limit, since Windows and many players also limit a whole path to 260."""
-
-
 def numbered(number: int, total: int, title: str) -> str:
-    """Return a name without its extension. Its number also keeps it from being CON or NUL."""
+    """Return a safe file name, less its extension. The number keeps it from being CON or NUL."""
     title = _UNSAFE.sub("_", unicodedata.normalize("NFC", " ".join(title.split())))
     name = f"{number:0{max(2, len(str(total)))}} {title}"
     return name.encode()[:_MOST_BYTES].decode(errors="ignore").rstrip(". ")

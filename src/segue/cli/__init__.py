@@ -1,10 +1,12 @@
 """The command line, and the one place where errors become a message and an exit code."""
 
+import logging
 import os
 import sys
 
 from segue.errors import SeedError, SegueError, reason
 from segue.text import one_line
+from segue.track import TrackId
 
 
 def main() -> None:
@@ -30,7 +32,7 @@ def _run() -> int:
         _complain(f"{error.format_message().rstrip('.')}. See: {command} --help")
         return 2
     except SeedError as error:
-        _complain(error, *(f"  id:{t.id}  {t.name}  {t.path}" for t in error.candidates))
+        _complain(error, *(f"  {TrackId(t.id)}  {t.name}  {t.path}" for t in error.candidates))
     except SegueError as error:
         _complain(error)
     except OSError as error:
@@ -39,4 +41,6 @@ def _run() -> int:
 
 
 def _complain(problem: object, *details: str) -> None:
+    """Report the error that is being handled. With --verbose, its traceback comes first."""
+    logging.getLogger(__name__).debug("The command ended with an error.", exc_info=True)
     print(*map(one_line, [f"segue: {problem}", *details]), sep="\n", file=sys.stderr)

@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperGroup, TyperOption
 
 from segue.cli import commands
 from segue.reports import log_to_terminal
+
+VERBOSE = "--verbose", "-v"
+_VERBOSE_HELP = "Log what Segue does, to find a fault."
 
 
 class _Commands(TyperGroup):
@@ -23,7 +26,28 @@ class _Commands(TyperGroup):
             return None
         command = typer.main.get_command(import_module(f"{commands.__name__}.{cmd_name}").app)
         command.name = cmd_name
+        _add_verbose(command)
         return command
+
+
+def _add_verbose(command: Any) -> None:
+    """Let a command and its subcommands take --verbose, as `segue` itself does."""
+
+    def turn_on(_context: object, _option: object, asked: bool) -> None:
+        if asked:
+            log_to_terminal(verbose=True)
+
+    command.params.append(
+        TyperOption(
+            param_decls=list(VERBOSE),
+            is_flag=True,
+            expose_value=False,
+            callback=turn_on,
+            help=_VERBOSE_HELP,
+        )
+    )
+    for subcommand in getattr(command, "commands", {}).values():
+        _add_verbose(subcommand)
 
 
 app = typer.Typer(
@@ -53,9 +77,7 @@ def segue(
             readable=False,
         ),
     ] = None,
-    verbose: Annotated[
-        bool, typer.Option("--verbose", "-v", help="Log what Segue does, to find a fault.")
-    ] = False,
+    verbose: Annotated[bool, typer.Option(*VERBOSE, help=_VERBOSE_HELP)] = False,
     version: Annotated[
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),

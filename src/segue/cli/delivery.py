@@ -7,16 +7,19 @@ from typing import Any
 import typer
 
 from segue.cli.options import option, option_group
-from segue.cli.output import tell, write
+from segue.cli.output import progress_bar, tell, write
 from segue.collection.playlist_files.export import Export
 from segue.errors import InputError
 from segue.library import Library
+from segue.text import count
 from segue.track import Playlist
 
 _MOST_NAMED = 10
 
 
 class Delivery:
+    """Where a command's playlist goes. Options that do not fit together are refused at once."""
+
     def __init__(
         self,
         *,
@@ -62,43 +65,40 @@ class Delivery:
             library.servers.check_upload(self._upload, self._server)
 
     def deliver(self, library: Library, playlist: Playlist, source: Path | None = None) -> None:
-        """Nothing is left out of a list that replaces its own `source`."""
+        """Take a playlist to each place asked for. One that replaces its `source` loses nothing."""
         self.check(library)
         if self._writes:
             self._write(library, playlist, source)
         elif playlist.notice:
             tell(playlist.notice)
         if (name := self._mpd_playlist) is not None:
-            count = library.store_in_mpd(playlist, name, music_dir=self._music_dir, tell=tell)
-            tell(f'Stored {_tracks(count)} as MPD\'s playlist "{name}".')
+            stored = library.store_in_mpd(playlist, name, music_dir=self._music_dir, tell=tell)
+            tell(f'Stored {count(stored, "track")} as MPD\'s playlist "{name}".')
         if self._queues:
             places = library.queue_in_mpd(playlist, music_dir=self._music_dir, tell=tell)
-            tell(f"Queued {_tracks(len(places))} in MPD. To go to the first: mpc play {places[0]}")
+            queued = count(len(places), "track")
+            tell(f"Queued {queued} in MPD. To go to the first: mpc play {places[0]}")
         if self._copy_to is not None:
             self._copy(library, playlist, self._copy_to)
         if self._upload is not None:
-            self._send(library, playlist, self._upload)
+            self._upload_to_servers(library, playlist, self._upload)
 
-    def _send(self, library: Library, playlist: Playlist, name: str) -> None:
-        from segue.cli.output import progress_bar
-
+    def _upload_to_servers(self, library: Library, playlist: Playlist, name: str) -> None:
         with progress_bar("Syncing") as progress:
             done = library.upload(playlist, name, self._server, progress=progress)
         for each in done:
             for track in each.left_out[:_MOST_NAMED]:
                 tell(f"Left out, since the server does not have it: {track.name}")
             if more := len(each.left_out[_MOST_NAMED:]):
-                tell(f"And {_tracks(more)} more. To see why, run: segue sync")
-            tell(f'Uploaded {_tracks(each.tracks)} to {each.url} as "{each.name}".')
+                tell(f"And {count(more, 'track')} more. To see why, run: segue sync")
+            tell(f'Uploaded {count(each.tracks, "track")} to {each.url} as "{each.name}".')
 
     def _copy(self, library: Library, playlist: Playlist, folder: str) -> None:
-        from segue.cli.output import progress_bar
-
         with progress_bar("Copying") as progress:
             *files, listing = library.copy_to(
                 playlist, folder, formats=self._copy_formats, tell=tell, progress=progress
             )
-        tell(f"Copied {_tracks(len(files))}. They are listed in {listing}")
+        tell(f"Copied {count(len(files), 'track')}. They are listed in {listing}")
 
     def _write(self, library: Library, playlist: Playlist, source: Path | None) -> None:
         file, how = self._file, self._how
@@ -117,10 +117,6 @@ class Delivery:
             tell("Cue tracks are written as VLC reads them. Otherwise add --player mpv or mpd.")
         if self._open and typer.launch(str(Path(file or "").absolute())):
             raise InputError(f"Found no player to open it with. The playlist is at {file}")
-
-
-def _tracks(count: int) -> str:
-    return f"{count:,} track{'s' * (count != 1)}"
 
 
 with_delivery = option_group(

@@ -14,44 +14,8 @@ from segue.errors import InputError
 from segue.library import Library
 from segue.selection.filters import FILTERS, Filters
 
-# Options that several commands share, and that reach each of them as one object.
-
 Command = Callable[..., None]
 
-
-def option(name: str, kind: Any, *short: str, **details: Any) -> Parameter:
-    declared = typer.Option(*short, f"--{name.replace('_', '-')}", **details)
-    default = False if kind is bool else None
-    return Parameter(
-        name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, declared]
-    )
-
-
-def option_group(
-    name: str, build: Callable[..., object], options: Sequence[Parameter]
-) -> Callable[[Command], Command]:
-    """Return a decorator, to go below `@app.command()`, that replaces a parameter by options.
-
-    The command gets what `build` makes of the options that are not None.
-    """
-
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def run(**arguments: Any) -> None:
-            values = {each.name: arguments.pop(each.name) for each in options}
-            given = {key: value for key, value in values.items() if value is not None}
-            command(**arguments, **{name: build(**given)})
-
-        own = signature(command)
-        parameters = [*(each for each in own.parameters.values() if each.name != name), *options]
-        vars(run)["__signature__"] = own.replace(parameters=parameters)
-        run.__annotations__ = {each.name: each.annotation for each in parameters}
-        return run
-
-    return decorate
-
-
-# What several commands share: their options, and opening the library.
 
 SEED_HELP = (
     "A file or folder, words from the tags, id:N, album:WORDS, artist:NAME, playlist:NAME,"
@@ -90,6 +54,7 @@ def new_app() -> typer.Typer:
 
 
 def weights_in(options: list[str] | None) -> dict[str, float]:
+    """Return the facets and factors that --weight gave."""
     pairs = [text.partition("=") for text in options or []]
     try:
         return {name.strip(): float(number) for name, _, number in pairs}
@@ -102,11 +67,41 @@ def open_library(context: typer.Context) -> Library:
     return context.with_resource(Library(context.obj))
 
 
-# The options that playlists, paths and the radio share.
+def option(name: str, kind: Any, *short: str, **details: Any) -> Parameter:
+    """Return a parameter for `option_group`, with the details that `typer.Option` takes."""
+    declared = typer.Option(*short, f"--{name.replace('_', '-')}", **details)
+    default = False if kind is bool else None
+    return Parameter(
+        name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, declared]
+    )
 
 
-def _given(*, no_rules: bool = False, **options: Any) -> dict[str, Any]:
-    """Leave out the switches that are off, since with no filter given a station keeps its own."""
+def option_group(
+    name: str, build: Callable[..., object], options: Sequence[Parameter]
+) -> Callable[[Command], Command]:
+    """Return a decorator, to go below `@app.command()`, that replaces a parameter by options.
+
+    The command gets what `build` makes of the options that are not None.
+    """
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            values = {each.name: arguments.pop(each.name) for each in options}
+            given = {key: value for key, value in values.items() if value is not None}
+            command(**arguments, **{name: build(**given)})
+
+        own = signature(command)
+        parameters = [*(each for each in own.parameters.values() if each.name != name), *options]
+        vars(run)["__signature__"] = own.replace(parameters=parameters)
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return decorate
+
+
+def _given_filters(*, no_rules: bool = False, **options: Any) -> dict[str, Any]:
+    """Return the filters, less switches that are off. With none, a station keeps its own."""
     if no_rules and "rules" in options:
         raise InputError("Choose one of --rules and --no-rules.")
     given = {name: value for name, value in options.items() if value is not False}
@@ -137,4 +132,4 @@ def with_criteria(command: Command) -> Command:
 
 def _with(command: Command, options: Sequence[Parameter]) -> Command:
     # The command checks its filters and then uses them, which is one request.
-    return option_group("filters", _given, options)(pipes_read_once()(command))
+    return option_group("filters", _given_filters, options)(pipes_read_once()(command))

@@ -1,17 +1,19 @@
-"""Printing, and progress bars. Nothing in a tag or a name can steer the terminal."""
+"""Printing, asking and progress bars. No tag or name can break a line or steer the terminal."""
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
+import typer
+
+from segue.errors import InputError
+from segue.reports import OnProgress
 from segue.text import one_line
 
 if TYPE_CHECKING:
     from rich.progress import Progress
-
-# Printing. Tags and names are data: nothing in them can break a line or steer the terminal.
 
 
 def write(data: bytes) -> None:
@@ -44,15 +46,19 @@ def table(rows: Sequence[Sequence[object]], align: str) -> list[str]:
 
 
 def tell(message: object) -> None:
-    """Say something to the person, not to the pipe."""
+    """Print a message on standard error, where it stays out of any pipe."""
     print(one_line(message), file=sys.stderr)
 
 
-# A progress bar on standard error.
+def confirm_loss(question: str, what: str) -> None:
+    """Ask before something is lost, and abort on a no. With no terminal to ask at, refuse."""
+    if not sys.stdin.isatty():
+        raise InputError(f"Nothing was removed. To let {what} go, add --yes.")
+    typer.confirm(question, abort=True, err=True)
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(label: str) -> Iterator[OnProgress]:
     """Yield a function to call with (done, total). With no work, nothing is drawn or imported."""
     bar = None
     with ExitStack() as stack:

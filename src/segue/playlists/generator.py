@@ -18,12 +18,12 @@ from segue.errors import InputError
 from segue.playlists.order import flow, shaped
 from segue.selection.request import SHAPES, USUAL_LENGTH, Request, drawn_seed
 from segue.selection.seeds import MOST_ANCHORS, SeedTracks, anchors_of, evenly, resolve_request
-from segue.selection.selector import Selector, separation_keys, unwelcome_rows
+from segue.selection.selector import Selector, deprioritised_rows, separation_keys
 from segue.selection.works import in_order
 from segue.text import clock, count
 from segue.track import Playlist, Track
 
-# Choosing a playlist's tracks: near the seeds, near each other, and a fair share for each seed.
+MOST_TRACKS = 10_000
 
 COHESION = 0.5
 """How much nearness to the previous track counts, where nearness to the seed counts 1."""
@@ -39,29 +39,83 @@ _VARIETY_REACH = 5
 """At full variety, tracks come from among about this many times as many as are needed."""
 
 
-class Length(NamedTuple):
+@pipes_read_once()
+def make_playlist(indexes: IndexCache, request: Request) -> Playlist:
+    """Return the tracks that answer a request. The list keeps the request, to be asked again."""
+    if request.order.lower() == "path":
+        from segue.playlists.path import make_path
+
+        playlist = make_path(indexes, request)
+    else:
+        playlist = _around_seeds(indexes, request)
+    playlist.request = request.settled(indexes.store)
+    return playlist
+
+
+def _around_seeds(indexes: IndexCache, request: Request) -> Playlist:
+    store, index = indexes.store, indexes.get(request.method).weighted(request.weights)
+    order, filters, wanted = request.order.lower(), request.filters, _length(request, len(index))
+    if order == "rank" and filters.spacing is None:
+        filters = replace(filters, spacing=0)
+    random_seed = drawn_seed() if request.random_seed is None else request.random_seed
+    seeds, unlike = resolve_request(store, request.seeds, request.unlike)
+    selector = Selector(store, index, filters, anchors_of(seeds))
+    point = cache(partial(point_of, store, index))
+    deprioritised = deprioritised_rows(store, index, filters)
+    chooser = _Chooser(
+        selector, point, unlike, deprioritised, order == "flow", request.variety, random_seed
+    )
+    starts_at_seed = bool(seeds) and not seeds[0].members and order not in SHAPES
+    if starts_at_seed:
+        selector.works.note(seeds[0].anchors[0])
+    playlist = chooser.choose(seeds or [chooser.start()], wanted)
+    gap = selector.separation.gap
+    if order in SHAPES:
+        playlist[:] = shaped(playlist, order, gap)
+    elif order == "flow" and len(playlist) > 2:
+        points = np.array([point(track) for track in playlist])
+        route = flow(index, points, list(map(separation_keys, playlist)), gap)
+        playlist[:] = [playlist[place] for place in route]
+    playlist[starts_at_seed:] = in_order(playlist[starts_at_seed:])
+    playlist.random_seed = random_seed if request.variety or not seeds else None
+    playlist.tell(*selector.notices)
+    return playlist
+
+
+def _length(request: Request, available: int) -> "_Length":
+    n, minutes = request.n, request.minutes
+    if n and min(n, available) > MOST_TRACKS:
+        raise InputError(f"The limit is {MOST_TRACKS:,} tracks. Ask for fewer.")
+    if minutes is None:
+        return _Length(min(n or USUAL_LENGTH, 2 * MOST_TRACKS), math.inf)
+    return _Length(min(n, 2 * MOST_TRACKS) if n else math.inf, 60 * minutes)
+
+
+class _Length(NamedTuple):
     """A number of tracks and a playing time, either of which may be infinite."""
 
     tracks: float
     seconds: float
 
-    def plus(self, track: Track, part: float = 1) -> "Length":
-        return Length(self.tracks + part, self.seconds + part * track.duration)
+    def plus(self, track: Track, part: float = 1) -> "_Length":
+        return _Length(self.tracks + part, self.seconds + part * track.duration)
 
-    def exceeds(self, other: "Length") -> bool:
+    def exceeds(self, other: "_Length") -> bool:
         return self.tracks > other.tracks or self.seconds > other.seconds
 
-    def reaches(self, other: "Length") -> bool:
+    def reaches(self, other: "_Length") -> bool:
         return self.tracks + 0.5 > other.tracks or self.seconds >= other.seconds
 
-    def toward(self, other: "Length", share: float) -> "Length":
-        return Length(
+    def toward(self, other: "_Length", share: float) -> "_Length":
+        return _Length(
             self.tracks + share * (other.tracks - self.tracks),
             self.seconds + share * (other.seconds - self.seconds),
         )
 
 
-class Chooser(NamedTuple):
+class _Chooser(NamedTuple):
+    """Chooses a playlist's tracks, giving each seed a fair share of its length."""
+
     selector: Selector
     point: Callable[[Track], Floats]
     unlike: Sequence[SeedTracks]
@@ -86,7 +140,7 @@ class Chooser(NamedTuple):
             drawn.sort(key=lambda track: offsets[selector.index.row(track.id)])
         return SeedTracks(drawn[:1])
 
-    def choose(self, seeds: Sequence[SeedTracks], wanted: Length) -> Playlist:
+    def choose(self, seeds: Sequence[SeedTracks], wanted: _Length) -> Playlist:
         """Return each seed's tracks in turn, as near to the wanted length as whole tracks come."""
         anchors = [(a, len(each.anchors)) for each in seeds for a in each.anchors]
         typical = sum(anchor.duration for anchor, _ in anchors) / len(anchors)
@@ -117,11 +171,11 @@ class Chooser(NamedTuple):
         return chosen
 
     def _given(
-        self, seeds: Sequence[SeedTracks], wanted: Length, expected: int
-    ) -> tuple[dict[Track, Track], Length]:
+        self, seeds: Sequence[SeedTracks], wanted: _Length, expected: int
+    ) -> tuple[dict[Track, Track], _Length]:
         """Return the seeds that play, with their files: all named singly, and a few of each set."""
         given: dict[Track, Track] = {}
-        length = Length(0, 0)
+        length = _Length(0, 0)
         for each in seeds:
             files = [(anchor, anchor) for anchor in each.anchors]
             if each.members:
@@ -170,22 +224,22 @@ def _members(seeds: Sequence[SeedTracks]) -> list[int]:
 class _Near:
     """The tracks that should follow one seed. The caller notes those that it takes."""
 
-    def __init__(self, chooser: Chooser, anchor: Track, offsets: Floats, needed: int) -> None:
+    def __init__(self, chooser: _Chooser, anchor: Track, offsets: Floats, needed: int) -> None:
         self._chooser, self._previous = chooser, anchor
         self._cohesion = COHESION * chooser.cohesive
         index = chooser.selector.index
         self._costs = index.distances(chooser.point(anchor)) + offsets
         self._costs[chooser.selector.excluded] = np.inf
         self._size = min(max(_SHORTLIST, _VARIETY_REACH * needed), _LONGEST_SHORTLIST)
-        self._steps, self._unwelcome = 0, set(chooser.deprioritised.tolist())
+        self._steps, self._deprioritised = 0, set(chooser.deprioritised.tolist())
         if chooser.variety:
             rows = nearest(
                 self._costs, max(self._size, min(_VARIETY_REACH * needed, needed + 2000))
             )
             costs = self._costs[rows[: _VARIETY_REACH * needed]]
             reach = np.ptp(costs) * (1 + self._cohesion) if len(rows) else 0
-            luck = np.random.default_rng([chooser.random_seed, anchor.id]).random(len(rows))
-            self._costs[rows] -= chooser.variety * reach * luck
+            noise = np.random.default_rng([chooser.random_seed, anchor.id]).random(len(rows))
+            self._costs[rows] -= chooser.variety * reach * noise
 
     def next(self, seconds_left: float) -> Track | None:
         """Return the best track, passing over a few that would run well past the end."""
@@ -200,16 +254,16 @@ class _Near:
         return self._previous
 
     def _choices(self) -> Iterator[Track]:
-        """An unwelcome track is worse than one that comes too soon after its artist."""
+        """Return the tracks to try. One too soon after its artist beats a deprioritised one."""
         choices, ranked = self._chooser.selector.choices, self._ranking()
-        if not self._unwelcome:
+        if not self._deprioritised:
             return choices(ranked)
         first, rest = tee(ranked)
-        welcome = choices(takewhile(lambda row: row not in self._unwelcome, first))
-        return chain([best], welcome) if (best := next(welcome, None)) else choices(rest)
+        preferred = choices(takewhile(lambda row: row not in self._deprioritised, first))
+        return chain([best], preferred) if (best := next(preferred, None)) else choices(rest)
 
     def _ranking(self) -> Iterator[int]:
-        """Cohesion only reorders a shortlist, which is filled up now and then. The rest follow."""
+        """Yield a shortlist, which cohesion reorders and is refilled at times, then the rest."""
         selector = self._chooser.selector
         if not self._steps % (self._size // _VARIETY_REACH):
             self._costs[selector.excluded] = np.inf
@@ -225,60 +279,3 @@ class _Near:
         costs = self._costs.copy()
         costs[self._rows] = np.inf
         yield from ranking(costs, selector.excluded)
-
-
-# From a request to a playlist.
-
-MOST_TRACKS = 10_000
-
-
-@pipes_read_once()
-def make_playlist(indexes: IndexCache, request: Request) -> Playlist:
-    """Return the tracks that answer a request. The list keeps the request, to be asked again."""
-    if request.order.lower() == "path":
-        from segue.playlists.path import make_path
-
-        playlist = make_path(indexes, request)
-    else:
-        playlist = _around_seeds(indexes, request)
-    playlist.request = request.settled(indexes.store)
-    return playlist
-
-
-def _around_seeds(indexes: IndexCache, request: Request) -> Playlist:
-    store, index = indexes.store, indexes.get(request.method).weighted(request.weights)
-    order, filters, wanted = request.order.lower(), request.filters, _length(request, len(index))
-    if order == "rank" and filters.spacing is None:
-        filters = replace(filters, spacing=0)
-    luck = drawn_seed() if request.random_seed is None else request.random_seed
-    seeds, unlike = resolve_request(store, request.seeds, request.unlike)
-    selector = Selector(store, index, filters, anchors_of(seeds))
-    point = cache(partial(point_of, store, index))
-    deprioritised = unwelcome_rows(store, index, filters)
-    chooser = Chooser(
-        selector, point, unlike, deprioritised, order == "flow", request.variety, luck
-    )
-    starts_at_seed = bool(seeds) and not seeds[0].members and order not in SHAPES
-    if starts_at_seed:
-        selector.works.note(seeds[0].anchors[0])
-    playlist = chooser.choose(seeds or [chooser.start()], wanted)
-    gap = selector.separation.gap
-    if order in SHAPES:
-        playlist[:] = shaped(playlist, order, gap)
-    elif order == "flow" and len(playlist) > 2:
-        points = np.array([point(track) for track in playlist])
-        route = flow(index, points, list(map(separation_keys, playlist)), gap)
-        playlist[:] = [playlist[place] for place in route]
-    playlist[starts_at_seed:] = in_order(playlist[starts_at_seed:])
-    playlist.random_seed = luck if request.variety or not seeds else None
-    playlist.tell(*selector.notices)
-    return playlist
-
-
-def _length(request: Request, available: int) -> Length:
-    n, minutes = request.n, request.minutes
-    if n and min(n, available) > MOST_TRACKS:
-        raise InputError(f"The limit is {MOST_TRACKS:,} tracks. Ask for fewer.")
-    if minutes is None:
-        return Length(min(n or USUAL_LENGTH, 2 * MOST_TRACKS), math.inf)
-    return Length(min(n, 2 * MOST_TRACKS) if n else math.inf, 60 * minutes)

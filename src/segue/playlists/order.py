@@ -14,17 +14,14 @@ from segue.collection.playlist_files.entries import Entry
 from segue.collection.playlist_files.reader import is_list, pipes_read_once, read_playlist
 from segue.errors import InputError, NotAnalysedError, SeedError, needs_scan, with_hint
 from segue.paths import PathLike
-from segue.selection.filters import check_spacing
 from segue.selection.request import SHAPES, listed
-from segue.selection.rules import load_rules
+from segue.selection.rules import check_spacing, load_rules
 from segue.selection.seeds import tracks_of
 from segue.selection.selector import ArtistSeparation, Keys, clashes, separation_keys
 from segue.selection.works import in_order
 from segue.store import Store
 from segue.text import count
 from segue.track import Playlist, Seed, Track
-
-# Ordering tracks so that each leads into the next, with artists and albums kept apart.
 
 LONGEST_LEG = 1000
 """Ordering a leg takes all distances within it, so a longer list has several, and shorter ones."""
@@ -34,9 +31,78 @@ _MOST_SWEEPS = 8
 _MOVES_AT_ONCE = 16_000
 _SEAM_REACH = 4
 
+_PEAK = 3
+"""One track in so many comes after the peak of an arc."""
+
+_LEEWAY = 3
+"""How many places ahead to look for a track by another artist."""
+
+
+@pipes_read_once()
+def sort_list(
+    store: Store,
+    index: EmbeddingIndex,
+    source: PathLike | Iterable[Seed],
+    spacing: int | None,
+    order: str,
+) -> Playlist:
+    """Sort every entry of a playlist file, or all tracks of some seeds."""
+    if isinstance(source, str | os.PathLike) and is_list(source):
+        if not (entries := read_playlist(store, source)):
+            raise InputError(f"{source} has no entries to sort.")
+        return _sort_tracks(store, index, entries, spacing, order)
+    tracks = [track for seed in listed(source) for track in tracks_of(store, seed)]
+    return _sort_tracks(store, index, tracks, spacing, order)
+
+
+def _sort_tracks(
+    store: Store, index: EmbeddingIndex, tracks: Sequence[Track], spacing: int | None, order: str
+) -> Playlist:
+    """Return the tracks in order from the first, and then those that cannot be listened to."""
+    if (order := order.lower()) not in ("flow", *SHAPES):
+        raise InputError(f'There is no order "{order}". Choose from: flow, {", ".join(SHAPES)}.')
+    gap = load_rules(store).spacing if spacing is None else check_spacing(spacing)
+    heard, points, unheard = [], [], []
+    for track in tracks:
+        if track.missing and not track.id:
+            unheard.append(track)
+            continue
+        try:
+            points.append(point_of(store, index, track))
+            heard.append(track)
+        except SeedError:
+            unheard.append(track)
+    if unheard and not heard:
+        raise InputError(_none_found(unheard))
+    # A track that is listed twice should not follow itself, even if it has no tags.
+    keys = [separation_keys(track) | {f"\0{track.path}\0{track.start}"} for track in heard]
+    if order in SHAPES:
+        ordered = in_order(shaped(heard, order, gap))
+    else:
+        ordered = (
+            [heard[place] for place in flow(index, np.array(points), keys, gap)] if heard else []
+        )
+        # The first stays first, unless it would come before an earlier movement.
+        ordered = in_order(ordered)
+    playlist = Playlist([*ordered, *unheard])
+    if unheard:
+        playlist.notice = (
+            f"Put last, unsorted: {count(len(unheard), 'track')} with no sound to go by."
+        )
+    return playlist
+
+
+def _none_found(tracks: Sequence[Track]) -> str:
+    first = tracks[0].written if isinstance(tracks[0], Entry) else str(tracks[0].path)
+    advice = "" if first.isascii() else " If that name looks wrong, set SEGUE_ENCODING."
+    return with_hint(
+        f"Nothing was sorted: no entry is music that Segue can find. The first is {first}.",
+        f"Add the music with: segue add FOLDER.{advice}",
+    )
+
 
 def flow(index: EmbeddingIndex, points: Floats, keys: Sequence[Keys], gap: int) -> list[int]:
-    """Return an order of all the points that starts with the first."""
+    """Return an order of the points, from the first, with small steps and artists kept apart."""
     order = [0]
     size = min(LONGEST_LEG, max(_SHORTEST_LEG, LONGEST_LEG**2 // len(points)))
     for leg in _legs(index, points, np.arange(1, len(points)), 0, size):
@@ -60,7 +126,7 @@ def _legs(index: EmbeddingIndex, points: Floats, rows: Rows, start: int, size: i
 
 
 class _Move(NamedTuple):
-    """It names stops and not places, so that it can still be made after other moves."""
+    """A change to a tour. It names stops, not places, so it can be made after other moves."""
 
     gain: float
     reverses: bool
@@ -169,17 +235,8 @@ class _Route:
         return cost
 
 
-# Ordering tracks by energy, for a run or a party.
-
-_PEAK = 3
-"""One track in so many comes after the peak of an arc."""
-
-_LEEWAY = 3
-"""How many places ahead to look for a track by another artist."""
-
-
 def shaped(tracks: Sequence[Track], shape: str, gap: int) -> list[Track]:
-    """A track whose energy is not known counts as middling."""
+    """Order tracks by energy: rising, falling or in an arc. Unknown energy is middling."""
     known = sorted(track.energy for track in tracks if track.energy is not None)
     if tracks and not known:
         raise NotAnalysedError(needs_scan("These tracks have no energy to order them by yet."))
@@ -191,6 +248,7 @@ def shaped(tracks: Sequence[Track], shape: str, gap: int) -> list[Track]:
 
 
 def _separated(tracks: list[Track], gap: int) -> list[Track]:
+    """Move tracks by a few places to keep artists and albums apart."""
     separation, waiting = ArtistSeparation(gap), list(enumerate(tracks))[::-1]
     result: list[Track] = []
     while waiting:
@@ -202,69 +260,3 @@ def _separated(tracks: list[Track], gap: int) -> list[Track]:
         separation.note(track)
         result.append(track)
     return result
-
-
-# Putting tracks that are already chosen in an order that flows.
-
-
-@pipes_read_once()
-def sort_list(
-    store: Store,
-    index: EmbeddingIndex,
-    source: PathLike | Iterable[Seed],
-    spacing: int | None,
-    order: str,
-) -> Playlist:
-    """Sort every entry of a playlist file, or all tracks of some seeds."""
-    if isinstance(source, str | os.PathLike) and is_list(source):
-        if not (entries := read_playlist(store, source)):
-            raise InputError(f"{source} has no entries to sort.")
-        return sort_tracks(store, index, entries, spacing, order)
-    tracks = [track for seed in listed(source) for track in tracks_of(store, seed)]
-    return sort_tracks(store, index, tracks, spacing, order)
-
-
-def sort_tracks(
-    store: Store, index: EmbeddingIndex, tracks: Sequence[Track], spacing: int | None, order: str
-) -> Playlist:
-    """Return the tracks in order from the first, and then those that cannot be listened to."""
-    if (order := order.lower()) not in ("flow", *SHAPES):
-        raise InputError(f'There is no order "{order}". Choose from: flow, {", ".join(SHAPES)}.')
-    gap = load_rules(store).spacing if spacing is None else check_spacing(spacing)
-    heard, points, unheard = [], [], []
-    for track in tracks:
-        if track.missing and not track.id:
-            unheard.append(track)
-            continue
-        try:
-            points.append(point_of(store, index, track))
-            heard.append(track)
-        except SeedError:
-            unheard.append(track)
-    if unheard and not heard:
-        raise InputError(_none_found(unheard))
-    # A track that is listed twice should not follow itself, even if it has no tags.
-    links = [separation_keys(track) | {f"\0{track.path}\0{track.start}"} for track in heard]
-    if order in SHAPES:
-        ordered = in_order(shaped(heard, order, gap))
-    else:
-        ordered = (
-            [heard[place] for place in flow(index, np.array(points), links, gap)] if heard else []
-        )
-        # The first stays first, unless it would come before an earlier movement.
-        ordered = in_order(ordered)
-    playlist = Playlist([*ordered, *unheard])
-    if unheard:
-        playlist.notice = (
-            f"Put last, unsorted: {count(len(unheard), 'track')} with no sound to go by."
-        )
-    return playlist
-
-
-def _none_found(tracks: Sequence[Track]) -> str:
-    first = tracks[0].written if isinstance(tracks[0], Entry) else str(tracks[0].path)
-    advice = "" if first.isascii() else " If that name looks wrong, set SEGUE_ENCODING."
-    return with_hint(
-        f"Nothing was sorted: no entry is music that Segue can find. The first is {first}.",
-        f"Add the music with: segue add FOLDER.{advice}",
-    )

@@ -16,7 +16,7 @@ from segue.errors import InputError, with_hint
 from segue.selection.filters import Filters
 from segue.selection.request import USUAL_LENGTH, Request
 from segue.selection.seeds import SeedTracks, anchors_of, resolve_request
-from segue.selection.selector import Selector, clashes, separation_keys, unwelcome_rows
+from segue.selection.selector import Selector, clashes, deprioritised_rows, separation_keys
 from segue.selection.works import in_order
 from segue.store import Store
 from segue.text import count
@@ -30,7 +30,7 @@ STEADINESS = 2.0
 _CORRIDOR = 300
 """How many tracks are considered for each stop."""
 
-_MOST_JOURNEYS = 4
+_MOST_ATTEMPTS = 4
 _WAYPOINTS = 12
 _STEP_POWER = 6
 """So high that the largest step decides, while the others still count."""
@@ -51,19 +51,19 @@ def make_path(indexes: IndexCache, request: Request) -> Playlist:
         raise InputError(f"The number of tracks must be at least {len(stops)}.")
     if min(request.n or 0, len(index)) > MOST_TRACKS:
         raise InputError(f"The limit is {MOST_TRACKS:,} tracks. Ask for fewer.")
-    travel = cache(partial(_journey, store, index, request.filters, stops, unlike))
+    of_length = cache(partial(_path_of_length, store, index, request.filters, stops, unlike))
     if request.minutes is None:
-        return travel(request.n or max(USUAL_LENGTH, len(stops)))
-    # How long the tracks on the way are is known only once it has been travelled.
+        return of_length(request.n or max(USUAL_LENGTH, len(stops)))
+    # How long the tracks on the way are is known only once they are chosen.
     seconds, most = 60 * request.minutes, min(request.n or MOST_TRACKS, MOST_TRACKS)
     tried = [Playlist(stops)]
-    for _ in range(_MOST_JOURNEYS):
+    for _ in range(_MOST_ATTEMPTS):
         n = round(seconds * len(tried[-1]) / sum(track.duration for track in tried[-1]))
-        tried.append(travel(max(len(stops), min(n, most))))
+        tried.append(of_length(max(len(stops), min(n, most))))
     return min(tried[1:], key=lambda path: abs(sum(track.duration for track in path) - seconds))
 
 
-def _journey(
+def _path_of_length(
     store: Store,
     index: EmbeddingIndex,
     filters: Filters,
@@ -71,17 +71,17 @@ def _journey(
     unlike: list[SeedTracks],
     n: int,
 ) -> Playlist:
-    """Each leg gets tracks in proportion to its length."""
+    """Return a path of `n` tracks through the stops. Each leg gets a share by its length."""
     points = np.array([point_of(store, index, stop) for stop in stops])
     lengths = np.sqrt(index.pairwise(points).diagonal(1)) + 1e-6
     between = n - sum(not stop.missing for stop in stops)
     counts = np.diff(np.round(between * np.cumsum([0, *lengths]) / lengths.sum())).astype(int)
-    deprioritised, tracks = unwelcome_rows(store, index, filters), stops[:1]
+    deprioritised, tracks = deprioritised_rows(store, index, filters), stops[:1]
     if unlike:
         deprioritised = np.union1d(deprioritised, _surroundings(store, index, unlike, points))
     for number, ends in enumerate(pairwise(stops)):
         selector = Selector(store, index, filters, stops)
-        for stop in stops:  # It cannot move, so its fellows might come on the wrong side of it.
+        for stop in stops:  # A stop is fixed, so other movements might come on its wrong side.
             selector.works.close(stop)
         for track in (*tracks, *stops):
             selector.exclude(track)

@@ -18,8 +18,6 @@ from segue.store import Store
 from segue.track import Track
 from segue.vocabulary import GENRES
 
-# Which genres go together.
-
 BUILT_IN = {
     "classical": "baroque, renaissance, medieval, opera, choral, chamber music, orchestral,"
     " symphony, sonata, early music, klassik, classique",
@@ -43,6 +41,15 @@ BUILT_IN = {
 
 _NO_GENRE = {"", "other", "unknown", "unknown genre", "genre", "misc", "none", "unclassifiable"}
 
+VOTERS = 15
+"""How many of the nearest tagged tracks vote on a guess."""
+
+_MODELS_VOTE = 0.5
+"""The weight of the genre that the model hears: as much as the two nearest tracks have."""
+
+MOST_EXAMPLES = 10_000
+"""At most so many tagged tracks are compared, so a guess costs the same in any library."""
+
 
 def genres_in(tag: str | None) -> list[str]:
     """Return the genres that a tag lists, less such placeholders as "Other"."""
@@ -57,7 +64,7 @@ def is_music(tag: str | None) -> bool:
 
 
 class Families:
-    """The built-in table. `changes` replace or add families, and take genres from the others."""
+    """The families of genres. `changes` replace or add some, and take genres from the others."""
 
     def __init__(self, changes: Mapping[str, object]) -> None:
         self._changes = {name: _listed(name, genres) for name, genres in changes.items()}
@@ -95,16 +102,6 @@ def _listed(name: str, genres: object) -> str:
     return ",".join(map(str, listed))
 
 
-# Guessing a genre from the tagged tracks that sound alike.
-
-VOTERS = 15
-_MODELS_VOTE = 0.5
-"""As much as the two nearest tracks have."""
-
-MOST_EXAMPLES = 10_000
-"""So that a guess costs the same in a library of any size."""
-
-
 class Guess(NamedTuple):
     genre: str
     confidence: float
@@ -112,6 +109,7 @@ class Guess(NamedTuple):
 
 
 def heard_genre(track: Track) -> str | None:
+    """Return the genre that the model hears most strongly in a track, if any."""
     return next((word for word in track.words if word in GENRES), None)
 
 
@@ -127,12 +125,12 @@ def vote(tags: list[str], heard: str | None, families: Families) -> Guess:
             votes[genre_words(genre)] += 1 / (rank + 3) / len(genres)
             spellings[genre_words(genre)][genre] += 1
     if heard:
-        kin = [genre for genre in votes if families.of(genre) == families.of(heard)]
-        chosen = max(kin, key=votes.__getitem__, default=genre_words(heard))
+        related = [genre for genre in votes if families.of(genre) == families.of(heard)]
+        chosen = max(related, key=votes.__getitem__, default=genre_words(heard))
         votes[chosen] += _MODELS_VOTE
         spellings[chosen][heard.title()] += 0
     winner = max(votes, key=votes.__getitem__)
-    # Doubt counts as one more near voter, so that a few tagged tracks never give certainty.
+    # One more near voter abstains, so that a few tagged tracks never give certainty.
     return Guess(
         spellings[winner].most_common(1)[0][0], votes[winner] / (sum(votes.values()) + 0.2)
     )

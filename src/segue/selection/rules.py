@@ -1,21 +1,26 @@
-"""Standing rules: the built-in ones, and the listener's changes to them in rules.toml."""
+"""What holds for every request: the built-in rules, changes to them in rules.toml, and bans."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from segue.collection.index.cache import IndexCache
+from segue.collection.playlist_files.reader import pipes_read_once
+from segue.collection.recordings.copies import confirm, ensure_clustered
 from segue.errors import InputError
+from segue.paths import PathLike
 from segue.selection.criteria import CRITERIA, Criterion, criteria
-from segue.selection.filters import check_spacing
 from segue.selection.genres import Families
+from segue.selection.seeds import ids_in_library
 from segue.store import Store
 from segue.text import read_text
-from segue.track import LONGEST_CLIP
+from segue.track import LONGEST_CLIP, Seed, Track
 
 FILE_NAME = "rules.toml"
 LARGEST_MEGABYTES = 1
 SPACING = 3
+WIDEST_SPACING = 20
 
 APART = {
     "spoken": {
@@ -31,6 +36,8 @@ APART = {
 
 
 class Rules:
+    """The built-in rules, with the changes in some settings as rules.toml holds them."""
+
     def __init__(self, settings: Mapping[str, Any], roots: Collection[Path] = ()) -> None:
         settings = _table(settings, "it", ["spacing", "include", "exclude", "apart", "families"])
 
@@ -46,7 +53,7 @@ class Rules:
         self.families = Families(_table(settings.get("families", {}), "[families]"))
 
 
-def load_rules(store: Store, which: bool | str | os.PathLike[str] = True) -> Rules:
+def load_rules(store: Store, which: bool | PathLike = True) -> Rules:
     """Return the library's rules, those of another file, or for False, empty ones."""
     if which is False:
         return Rules({"apart": {name: {} for name in APART}})
@@ -67,6 +74,29 @@ def load_rules(store: Store, which: bool | str | os.PathLike[str] = True) -> Rul
         raise InputError(f"Cannot read {path}: its brackets are nested too deeply.") from error
     except ValueError as error:
         raise InputError(f"Cannot use {path}. {error}") from error
+
+
+def check_spacing(spacing: object) -> int:
+    """Return a spacing, or raise InputError."""
+    if type(spacing) is not int or not 0 <= spacing <= WIDEST_SPACING:
+        raise InputError(
+            f"The spacing must be a whole number from 0 to {WIDEST_SPACING}, unquoted."
+        )
+    return spacing
+
+
+@pipes_read_once()
+def set_banned(indexes: IndexCache, seeds: Iterable[Seed], banned: bool) -> list[Track]:
+    """Ban or allow the recordings that seeds name, and return the best copy of each."""
+    ensure_clustered(indexes)
+    store, track_ids = indexes.store, []
+    for seed in seeds:
+        track_ids += ids_in_library(store, seed)
+    confirm(store, track_ids)
+    with store.transaction():
+        for track_id in track_ids if banned else store.recordings.with_copies(track_ids):
+            store.plays.set_banned(track_id, banned)
+    return store.tracks.best_copies(track_ids)
 
 
 def _table(table: object, name: str, known: Collection[str] = ()) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The one resolver, from what a user gives as a seed to the tracks that it names."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
@@ -186,6 +186,12 @@ def ids_in_library(store: Store, seed: Seed) -> list[int]:
     return ids
 
 
+def set_of_ids(store: Store, track_ids: Iterable[int]) -> SeedTracks | None:
+    """Return the set of some tracks that exist, unless there are none."""
+    ids = list(dict.fromkeys(track_ids))
+    return SeedTracks(store.tracks.by_ids(evenly(ids, MOST_ANCHORS)), ids) if ids else None
+
+
 def anchors_of(seeds: Sequence[SeedTracks]) -> list[Track]:
     return [anchor for each in seeds for anchor in each.anchors]
 
@@ -226,7 +232,7 @@ def _listed(store: Store, name: str) -> list[Track]:
 
 def _folder(store: Store, folder: Path) -> SeedTracks | None:
     spelled = sorted(spellings(str(folder), store.files.roots()))
-    return _set_of_ids(store, [i for each in spelled for i in store.tracks.ids_within(Path(each))])
+    return set_of_ids(store, [i for each in spelled for i in store.tracks.ids_within(Path(each))])
 
 
 def _prefixed(store: Store, text: str) -> SeedTracks | None:
@@ -235,19 +241,19 @@ def _prefixed(store: Store, text: str) -> SeedTracks | None:
     if ids := parse_ids(text):
         return _by_ids(store, ids)
     if kind == "playlist":
-        if not (found := _set_of_ids(store, store.playlists.track_ids(rest))):
+        if not (found := set_of_ids(store, store.playlists.track_ids(rest))):
             raise SeedError(f'The playlist "{rest.strip()}" is empty.')
         return found
     if kind == "server":
         from segue.servers.client.songs import playlist_track_ids
 
-        return _set_of_ids(store, playlist_track_ids(store, rest.strip()))
+        return set_of_ids(store, playlist_track_ids(store, rest.strip()))
     if kind not in ("album", "artist"):
         return None
     if kind == "album":
         found = _album(store, rest)
     else:
-        found = _set_of_ids(store, store.artists.track_ids(store.artists.keys(rest)))
+        found = set_of_ids(store, store.artists.track_ids(store.artists.keys(rest)))
     if not found:
         near = near_names(plain(rest), store.artists.names()) if kind == "artist" else []
         raise SeedError(f'No {kind} matches "{rest.strip()}".{did_you_mean(near)}')
@@ -296,7 +302,7 @@ def _album(store: Store, text: str) -> SeedTracks | None:
             f'"{text}" matches {len(albums)} albums. Add a word, or give its folder.',
             store.tracks.by_ids(firsts),
         )
-    return _set_of_ids(store, [i for album in albums for i in store.albums.track_ids(album.id)])
+    return set_of_ids(store, [i for album in albums for i in store.albums.track_ids(album.id)])
 
 
 def _are_copies(store: Store, albums: Sequence[Album]) -> bool:
@@ -326,14 +332,9 @@ def _set_of(tracks: Sequence[Track]) -> SeedTracks:
     return SeedTracks(evenly(tracks, MOST_ANCHORS), [track.id for track in tracks])
 
 
-def _set_of_ids(store: Store, track_ids: list[int]) -> SeedTracks | None:
-    ids = list(dict.fromkeys(track_ids))
-    return SeedTracks(store.tracks.by_ids(evenly(ids, MOST_ANCHORS)), ids) if ids else None
-
-
 def _by_ids(store: Store, seed: TrackId | TrackIds) -> SeedTracks | None:
     if isinstance(seed, TrackIds):
-        return _set_of_ids(store, list(store.tracks.durations(seed.ids)))
+        return set_of_ids(store, store.tracks.durations(seed.ids))
     return SeedTracks(tracks) if (tracks := store.tracks.by_ids([seed.id])) else None
 
 

@@ -1,4 +1,4 @@
-"""What every track of a playlist, path or radio must pass."""
+"""The `Selector`, which every track of a list or radio must pass, and artist separation."""
 
 import time
 from collections import Counter, defaultdict, deque
@@ -16,70 +16,12 @@ from segue.collection.recordings.clusters import copy_in_library
 from segue.collection.recordings.copies import confirm
 from segue.errors import with_hint
 from segue.names import album_key, artists, piece
-from segue.selection.filters import Filters
+from segue.selection.filters import Filters, TrackFilter
 from segue.selection.rules import load_rules
-from segue.selection.track_filter import TrackFilter
 from segue.selection.works import WorkOrder
 from segue.store import Store
 from segue.store.tracks import completed
 from segue.track import Track
-
-# Artist separation, as radio programming calls it: one artist or album must not come twice within a
-# few tracks. Other versions of a song that has played are kept for last.
-
-Keys = frozenset[str]
-
-
-def separation_keys(track: Track) -> Keys:
-    """Return a track's artists and album. Tracks that share any should not play close together."""
-    return artists(track) | ({album} if (album := album_key(track)) else set())
-
-
-def clashes(all_keys: Sequence[Keys]) -> NDArray[np.bool_]:
-    """Return which pairs of tracks share an artist or an album."""
-    holders = defaultdict(list)
-    for number, keys in enumerate(all_keys):
-        for key in keys:
-            holders[key].append(number)
-    matrix = np.zeros((len(all_keys), len(all_keys)), bool)
-    for numbers in holders.values():
-        if len(numbers) > 1:
-            matrix[np.ix_(numbers, numbers)] = True
-    np.fill_diagonal(matrix, False)
-    return matrix
-
-
-class ArtistSeparation:
-    def __init__(self, gap: int) -> None:
-        self.gap = gap
-        self._recent: deque[Keys] = deque(maxlen=gap)
-        self._pieces: set[str] = set()
-
-    def note(self, track: Track) -> None:
-        self._recent.appendleft(separation_keys(track))
-        if self.gap and (name := piece(track)):
-            self._pieces.add(name)
-
-    def shortfall(self, track: Track, keys: Keys) -> int:
-        """Return how many tracks too early this one would be: 0 if it may come now."""
-        early = next((self.gap - age for age, old in enumerate(self._recent) if old & keys), 0)
-        return early or (1 if piece(track) in self._pieces else 0)
-
-
-# The tracks that a playlist takes only when nothing else is left.
-
-SKIPPED_DAYS = 3
-"""A skip says "not now", and not "never"."""
-
-
-def unwelcome_rows(store: Store, index: EmbeddingIndex, filters: Filters) -> Rows:
-    """Return those that were just skipped, or are rated under 2.5 stars."""
-    if filters.rules is False or "rating" in filters.included:
-        return index.rows([])
-    return index.rows(store.ratings.deprioritised(time.time() - SKIPPED_DAYS * 24 * 3600))
-
-
-# What every track of a playlist, path or radio must pass.
 
 SEARCH_DEPTH = 1000
 """How far down a ranking to look for another artist before the separation is relaxed."""
@@ -91,6 +33,12 @@ _LARGEST_BATCH = 32
 _MOST_CACHED = 20_000
 _MOST_NAMED = 3
 
+SKIPPED_DAYS = 3
+"""For so long after a skip, a track is deprioritised."""
+
+Keys = frozenset[str]
+"""The artists and the album of a track."""
+
 
 class Candidate(NamedTuple):
     track: Track
@@ -100,9 +48,10 @@ class Candidate(NamedTuple):
 
 
 class Selector:
-    """It serves one index and one thread. For a new index, make another and note what has played.
+    """Takes from a ranking the tracks that may come next.
 
-    `seeds` tell it which genres to stay in, and which kinds not to keep apart. They are not noted
+    One serves one index and one thread. For a new index, make another and note what has played.
+    `seeds` say which genres to stay in, and which kinds not to keep apart. They are not noted
     as played. A row stands for its recording, and gives the best copy that the filters allow.
     """
 
@@ -216,7 +165,7 @@ class Selector:
         self._has_bans |= bool(track_ids)
 
     def repeats(self, track: Track) -> bool:
-        """Whether it is a copy of a track that has played."""
+        """Whether a track is a copy of one that has played."""
         return track.id in self._copies
 
     def shortage(self, *, rest: bool = True) -> str:
@@ -258,7 +207,7 @@ class Selector:
         return [cache[row] for row in rows if row in cache]
 
     def _first_allowed(self, track_id: int, copies: list[Track]) -> Track | None:
-        """Each file is judged by itself, with its copies' tags where it lacks them."""
+        """Return the best copy that passes, judging each with the tags that it or a copy has."""
         objection = None
         for file in copies:
             is_other = file.id != track_id
@@ -272,7 +221,56 @@ class Selector:
         return None
 
     def _refuse_all_unlisted(self) -> None:
+        """Exclude at once every row that is not on some filter's shortlist."""
         for label, ids in self._shortlists:
             unlisted = np.isin(self.index.ids, ids, invert=True) & ~self.excluded
             self._refusals += Counter({label: int(unlisted.sum())})
             self.excluded |= unlisted
+
+
+def deprioritised_rows(store: Store, index: EmbeddingIndex, filters: Filters) -> Rows:
+    """Return the rows to take only when nothing else is left: just skipped, or under 2.5 stars."""
+    if filters.rules is False or "rating" in filters.included:
+        return index.rows([])
+    return index.rows(store.ratings.deprioritised(time.time() - SKIPPED_DAYS * 24 * 3600))
+
+
+class ArtistSeparation:
+    """Keeps one artist or album from coming twice within `gap` tracks, as radio programming does.
+
+    Other versions of a song that has played are kept for last.
+    """
+
+    def __init__(self, gap: int) -> None:
+        self.gap = gap
+        self._recent: deque[Keys] = deque(maxlen=gap)
+        self._pieces: set[str] = set()
+
+    def note(self, track: Track) -> None:
+        self._recent.appendleft(separation_keys(track))
+        if self.gap and (name := piece(track)):
+            self._pieces.add(name)
+
+    def shortfall(self, track: Track, keys: Keys) -> int:
+        """Return how many tracks too early this one would be: 0 if it may come now."""
+        early = next((self.gap - age for age, old in enumerate(self._recent) if old & keys), 0)
+        return early or (1 if piece(track) in self._pieces else 0)
+
+
+def separation_keys(track: Track) -> Keys:
+    """Return a track's artists and album. Tracks that share any should not play close together."""
+    return artists(track) | ({album} if (album := album_key(track)) else set())
+
+
+def clashes(all_keys: Sequence[Keys]) -> NDArray[np.bool_]:
+    """Return which pairs of tracks share an artist or an album."""
+    holders = defaultdict(list)
+    for number, keys in enumerate(all_keys):
+        for key in keys:
+            holders[key].append(number)
+    matrix = np.zeros((len(all_keys), len(all_keys)), bool)
+    for numbers in holders.values():
+        if len(numbers) > 1:
+            matrix[np.ix_(numbers, numbers)] = True
+    np.fill_diagonal(matrix, False)
+    return matrix

@@ -22,11 +22,13 @@ _ROMAN = {"I": 1, "V": 5, "X": 10}
 MEMORY = 100
 """After so many other tracks, a radio may begin a work again."""
 
-Place = tuple[int, int]
+_Order = tuple[int, int]
+"""Sorts the movements of a work: by their numbers, or else by disc and track."""
+
 _LAST = 10**6, 0
 
 
-def movement(track: Track) -> tuple[str, Place] | None:
+def movement(track: Track) -> tuple[str, _Order] | None:
     """Return what tells one performance of a work from all others, and a track's place in it."""
     numbered = next(filter(None, (form.fullmatch(track.title or "") for form in _NUMBERED)), None)
     if not (work := track.work or (numbered and numbered[1])):
@@ -49,11 +51,11 @@ def in_order(tracks: Sequence[Track]) -> list[Track]:
 
 
 class WorkOrder:
-    """For when the order is fixed as tracks are chosen."""
+    """Keeps movements in order where tracks play as they are chosen, and cannot trade places."""
 
     def __init__(self) -> None:
         self._played = 0
-        self._reached: dict[str, tuple[Place, int]] = {}
+        self._reached: dict[str, tuple[_Order, int]] = {}
 
     def note(self, track: Track) -> None:
         self._played += 1
@@ -66,6 +68,7 @@ class WorkOrder:
             self._reached[found[0]] = _LAST, self._played
 
     def is_too_late(self, track: Track) -> bool:
+        """Whether a later movement of a track's work has played lately."""
         if not (self._reached and (found := movement(track)) and found[0] in self._reached):
             return False
         place, when = self._reached[found[0]]

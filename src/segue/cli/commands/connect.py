@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from segue.cli.app import VERBOSE
 from segue.cli.options import JsonOption, new_app, open_library
 from segue.cli.output import print_json, print_table, tell
 from segue.errors import InputError, needs_server
@@ -19,9 +20,10 @@ class _AddsByDefault(TyperGroup):
     """`segue connect URL` is `segue connect add URL`, and `segue connect` alone lists."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        if args in ([], ["--json"]):
+        others = [each for each in args if each not in VERBOSE]
+        if others in ([], ["--json"]):
             args = ["list", *args]
-        elif args[0] not in (*self.commands, *ctx.help_option_names):
+        elif others[0] not in (*self.commands, *ctx.help_option_names):
             args = ["add", *args]
         return super().parse_args(ctx, args)
 

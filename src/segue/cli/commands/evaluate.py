@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from segue.cli.adding import add_music
+from segue.cli.commands.add import add_music
 from segue.cli.options import JsonOption, MethodOption, new_app, open_library
 from segue.cli.output import print_json, print_lines, print_table, progress_bar, tell
 from segue.errors import InputError

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from segue.cli.forgetting import YesOption, carry_out
+from segue.cli.commands.forget import YesOption, carry_out
 from segue.cli.options import JsonOption, new_app, open_library
 from segue.cli.output import print_json, print_lines, tell
 from segue.text import count

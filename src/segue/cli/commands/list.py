@@ -7,6 +7,7 @@ from segue.cli.options import JsonOption, new_app, open_library, with_criteria
 from segue.cli.output import print_json, print_lines, print_table, tell
 from segue.errors import InputError
 from segue.text import clock
+from segue.track import TrackId
 
 app = new_app()
 
@@ -39,7 +40,7 @@ def list_tracks(
         print_json(track.as_dict() for track in library.tracks(missing=missing, **filters))
     elif tracks := library.tracks(missing=missing, **filters):
         print_table(
-            [(f"id:{t.id}", clock(t.duration), f"{t.name}  {t.path}") for t in tracks], "<>"
+            [(TrackId(t.id), clock(t.duration), f"{t.name}  {t.path}") for t in tracks], "<>"
         )
     elif filters:
         tell("No track passes these filters.")

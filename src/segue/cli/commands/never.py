@@ -5,6 +5,7 @@ import typer
 from segue.cli.options import JsonOption, new_app, open_library
 from segue.cli.output import print_json, print_table, tell
 from segue.errors import InputError
+from segue.track import TrackId
 
 app = new_app()
 
@@ -34,4 +35,4 @@ def never(
     elif not tracks:
         tell("No track is banned. Ban one with: segue never SEED")
     elif not seeds:
-        print_table([(f"id:{t.id}", f"{t.name}  {t.path}") for t in tracks], "<")
+        print_table([(TrackId(t.id), f"{t.name}  {t.path}") for t in tracks], "<")

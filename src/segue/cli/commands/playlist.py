@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
-from segue.cli.adding import add_music
+from segue.cli.commands.add import add_music
 from segue.cli.delivery import Delivery, with_delivery
 from segue.cli.options import (
     SEED_HELP,

@@ -7,7 +7,7 @@ import typer
 
 from segue.cli.delivery import Delivery, with_delivery
 from segue.cli.options import SEED_HELP, JsonOption, new_app, open_library
-from segue.cli.output import print_json, print_table, tell
+from segue.cli.output import confirm_loss, print_json, print_table, tell
 from segue.errors import EditedError, InputError
 from segue.library import Library
 from segue.text import clock, count
@@ -171,9 +171,7 @@ def delete(context: typer.Context, name: Name, yes: Yes = False) -> None:
     """Remove a playlist. Its files stay."""
     library = open_library(context)
     if library.saved_playlist(name).details.by_hand and not yes:
-        if not sys.stdin.isatty():
-            raise InputError("Nothing was removed. To let its hand edits go, add --yes.")
-        typer.confirm("Delete the playlist and its hand edits?", abort=True, err=True)
+        confirm_loss("Delete the playlist and its hand edits?", "its hand edits")
     library.delete_playlist(name)
 
 

@@ -5,6 +5,7 @@ import typer
 from segue.cli.options import JsonOption, MethodOption, new_app, open_library
 from segue.cli.output import print_json, print_lines, print_table
 from segue.text import clock
+from segue.track import TrackId
 
 app = new_app()
 
@@ -33,10 +34,10 @@ def show(
         print_lines(model.splitlines())
     else:
         rows = [
-            ("Id", f"id:{track.id}" if track.id else "none: it is not in the library"),
+            ("Id", TrackId(track.id) if track.id else "none: it is not in the library"),
             ("Path", f"{track.path}{' (missing)' * track.missing}"),
             *(("Also at", path) for path in copies),
-            *(("Copy", f"id:{copy.id}  {copy.path}") for copy in others),
+            *(("Copy", f"{TrackId(copy.id)}  {copy.path}") for copy in others),
             ("Range", track.end and f"{clock(track.start or 0)} to {clock(track.end)}"),
             ("Length", clock(track.duration)),
             ("Artist", track.artist),

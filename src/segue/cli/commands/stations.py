@@ -1,4 +1,3 @@
-import sys
 from datetime import datetime
 from typing import Annotated
 
@@ -6,8 +5,7 @@ import typer
 
 from segue.cli.delivery import Delivery, with_delivery
 from segue.cli.options import JsonOption, new_app, open_library
-from segue.cli.output import print_json, print_table, tell
-from segue.errors import InputError
+from segue.cli.output import confirm_loss, print_json, print_table, tell
 from segue.track import Playlist
 
 app = new_app()
@@ -66,9 +64,7 @@ def delete(
     """Remove a station and what it has learned. Its plays stay in the history."""
     library = open_library(context)
     if library.history(name, last=1) and not yes:
-        if not sys.stdin.isatty():
-            raise InputError("Nothing was removed. To let what it has learned go, add --yes.")
-        typer.confirm("Delete the station and what it has learned?", abort=True, err=True)
+        confirm_loss("Delete the station and what it has learned?", "what it has learned")
     library.delete_station(name)
 
 

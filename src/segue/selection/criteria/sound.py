@@ -1,4 +1,4 @@
-"""Criteria that go by what was heard."""
+"""Criteria that go by what was heard. A track that has not been heard for one does not match."""
 
 import re
 from collections.abc import Iterable
@@ -13,8 +13,6 @@ from segue.text import one_line, words
 from segue.track import SPOKEN, Track
 from segue.vocabulary import GENRES, WORDS
 
-# From what a user says that music should sound like, to words of the vocabulary.
-
 # Without case, spaces or punctuation, so that "Hip Hop" and "hiphop" are "hip-hop".
 _MEANINGS = {
     "".join(words(spelling)): name
@@ -23,46 +21,6 @@ _MEANINGS = {
 }
 _LONGEST_PHRASE = 3
 _OPTIONS = {"instrumental": "instrumental", "vocal": "vocals", "vocals": "vocals"}
-
-
-def parse_sounds(asked: str | Iterable[str]) -> tuple[str, ...]:
-    """Return the vocabulary's words for text such as "calm, piano", each once."""
-    text = asked if isinstance(asked, str) else ",".join(asked)
-    found = [word for part in re.split("[,;]", text) for word in _meanings(words(part))]
-    if not found:
-        raise InputError(f"Name a sound. Choose from: {', '.join(WORDS)}.")
-    return tuple(dict.fromkeys(found))
-
-
-def _meanings(typed: list[str]) -> Iterable[str]:
-    """Read the longest phrases first, so that "calm hip hop" needs no comma."""
-    start = 0
-    while start < len(typed):
-        for end in range(min(start + _LONGEST_PHRASE, len(typed)), start, -1):
-            if meaning := _MEANINGS.get("".join(typed[start:end])):
-                yield meaning
-                break
-        else:
-            if typed[start] != "and":
-                raise _unknown(typed[start])
-        start = end
-
-
-def _unknown(typed: str) -> InputError:
-    from difflib import get_close_matches
-
-    typed = one_line(typed[:40])
-    nearest = dict.fromkeys(_MEANINGS[key] for key in get_close_matches(typed, _MEANINGS))
-    if typed in _OPTIONS:
-        advice = with_hint("", f"Use --{_OPTIONS[typed]}.", "Choose it under Voice.")
-    elif nearest:
-        advice = f"Did you mean {' or '.join(nearest)}?"
-    else:
-        advice = f"Choose from: {', '.join(WORDS)}."
-    return InputError(f'Segue cannot hear "{typed}". {advice}')
-
-
-# Criteria that go by what was heard. A track that has not been heard for one does not match.
 
 _MULTIPLES = {"half": 0.5, "double": 2}
 _MULTIPLE = r"(?i)[\s,+]*(?:or\s+)?\b(half|double)\b(?:[ -]time)?"
@@ -181,3 +139,40 @@ def _require_model(store: Store) -> dict[str, list[str]]:
     if is_installed(store.folder):
         raise NotAnalysedError(needs_scan("The model has not heard your music yet."))
     raise NoModelError
+
+
+def parse_sounds(asked: str | Iterable[str]) -> tuple[str, ...]:
+    """Return the vocabulary's words for text such as "calm, piano", each once."""
+    text = asked if isinstance(asked, str) else ",".join(asked)
+    found = [word for part in re.split("[,;]", text) for word in _meanings(words(part))]
+    if not found:
+        raise InputError(f"Name a sound. Choose from: {', '.join(WORDS)}.")
+    return tuple(dict.fromkeys(found))
+
+
+def _meanings(typed: list[str]) -> Iterable[str]:
+    """Yield each phrase's word. The longest comes first, so "calm hip hop" needs no comma."""
+    start = 0
+    while start < len(typed):
+        for end in range(min(start + _LONGEST_PHRASE, len(typed)), start, -1):
+            if meaning := _MEANINGS.get("".join(typed[start:end])):
+                yield meaning
+                break
+        else:
+            if typed[start] != "and":
+                raise _unknown(typed[start])
+        start = end
+
+
+def _unknown(typed: str) -> InputError:
+    from difflib import get_close_matches
+
+    typed = one_line(typed[:40])
+    nearest = dict.fromkeys(_MEANINGS[key] for key in get_close_matches(typed, _MEANINGS))
+    if typed in _OPTIONS:
+        advice = with_hint("", f"Use --{_OPTIONS[typed]}.", "Choose it under Voice.")
+    elif nearest:
+        advice = f"Did you mean {' or '.join(nearest)}?"
+    else:
+        advice = f"Choose from: {', '.join(WORDS)}."
+    return InputError(f'Segue cannot hear "{typed}". {advice}')

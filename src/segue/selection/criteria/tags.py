@@ -15,7 +15,7 @@ from segue.selection.criteria.base import Criterion, Named, Range, Roots, texts_
 from segue.store import Store
 from segue.track import Track, values_in
 
-# Criteria that go by a track's tags and length.
+_MOST_FILES_TRIED = 5000
 
 
 class Genre(Named):
@@ -100,11 +100,6 @@ class Duration(Range):
     parse = staticmethod(base.durations)
 
 
-# Criteria that go by where a file is.
-
-_MOST_FILES_TRIED = 5000
-
-
 class Folder(Named):
     metavar, about = "FOLDER", "this folder"
 
@@ -139,7 +134,7 @@ class Folder(Named):
 
     @classmethod
     def completed(cls, store: Store, texts: list[str]) -> list[str]:
-        """`stored` gives each place where a name might be. One that has music is enough."""
+        """Return the folders that have music, of all those that `stored` gives for a name."""
         found = {text: _with_music(store, text) for text in texts}
         names = {os.path.basename(text) for text in texts if found[text]}
         others = (t for t in texts if not found[t] and os.path.basename(t) not in names)
@@ -147,7 +142,7 @@ class Folder(Named):
 
     @staticmethod
     def suggestions(store: Store, text: str, limit: int) -> list[str]:
-        """Each ends with the name in which the text ends."""
+        """Return folders whose paths hold the text, each cut after the name in which that ends."""
         typed, folders = _folded(os.path.expanduser(text)), dict[str, None]()
         if not typed:
             return [str(root) for root in store.files.roots() if root.is_dir()][:limit]
@@ -163,7 +158,7 @@ class Folder(Named):
 
 
 class Pattern(Criterion):
-    """It may match anywhere in a path. Brackets are plain text, as in "[Live]"."""
+    """Text with wildcards, anywhere in a path. Brackets are plain text, as in "[Live]"."""
 
     metavar, about = "TEXT", "paths that hold this text, where * stands for anything"
 

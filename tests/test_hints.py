@@ -27,7 +27,7 @@ NO_BUTTON = re.compile(r"--(library|managed-python|dest|no-deps|no-cache-dir|onl
 STORED = re.compile("; try: segue")  # A failure's reason, of which the page gets the first half.
 
 
-def unadvised(node):
+def outside_hints(node):
     """Yield the strings in some code, except docstrings and those kept for a terminal."""
     children = list(ast.iter_child_nodes(node))
     if isinstance(node, ast.Call) and ast.unparse(node.func) in ("with_hint", "needs_scan"):
@@ -36,7 +36,7 @@ def unadvised(node):
         yield node
     elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
         for child in children:
-            yield from unadvised(child)
+            yield from outside_hints(child)
 
 
 def test_every_flag_and_command_in_a_message_is_kept_for_the_terminal():
@@ -44,7 +44,7 @@ def test_every_flag_and_command_in_a_message_is_kept_for_the_terminal():
         f"{name}:{text.lineno}"
         for file in SOURCE.rglob("*.py")
         if not (name := file.relative_to(SOURCE).as_posix()).startswith(UNREACHED)
-        for text in unadvised(ast.parse(file.read_text("utf-8")))
+        for text in outside_hints(ast.parse(file.read_text("utf-8")))
         if COMMAND_LINE.search(NO_BUTTON.sub("", text.value)) and not STORED.search(text.value)
     ]
     assert not found, found
