@@ -19,8 +19,8 @@ from segue.analysis.audio.files import open_audio
 from segue.analysis.audio.sound import DecodedSound
 from segue.analysis.methods import method_named
 from segue.analysis.musicnn.network import BANDS, PATCH, Network
+from segue.analysis.musicnn.tagger import STRIDE
 from segue.analysis.musicnn.weights import unpack
-from segue.analysis.neural.description import STRIDE
 from segue.errors import AudioError
 from segue.radio.evaluation.labels import read_labels
 from segue.vocabulary import THRESHOLD, position

@@ -17,8 +17,7 @@ from threadpoolctl import threadpool_limits
 from segue.analysis.audio.extensions import AUDIO, extension
 from segue.analysis.audio.files import open_audio
 from segue.analysis.audio.sound import DecodedSound
-from segue.analysis.dsp.pcm import ROUNDING_POWER
-from segue.analysis.dsp.spectrum import magnitudes
+from segue.analysis.dsp.spectrum import ROUNDING_POWER, magnitudes
 from segue.analysis.gaertner import (
     DIMENSIONS,
     HOP,
