@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, Self
-
-from segue.paths import PathLike
 
 MAIN_TAGS = "artist", "title", "album", "genre", "year"
 
@@ -162,7 +161,7 @@ def parse_ids(text: str) -> TrackId | TrackIds | None:
     return TrackIds.parse(text)
 
 
-Seed = Track | TrackId | TrackIds | PathLike
+Seed = Track | TrackId | TrackIds | PathLike[str] | str
 """What names a track or a set of them: see `seeds.resolve`."""
 
 

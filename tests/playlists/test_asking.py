@@ -1,6 +1,7 @@
 """Lists with no seed, with a shape, and by what the owner has done."""
 
 import time
+from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -13,6 +14,7 @@ from segue.errors import InputError
 from segue.playlists.order import shaped
 from segue.selection.request import drawn_seed
 from segue.selection.works import in_order, movement
+from segue.store import Store
 from segue.store.ratings import Rating
 from segue.track import Track
 from tests.music import song, write
@@ -124,25 +126,28 @@ def test_a_path_takes_stops_and_minutes(shelf):
         shelf.path("organ0", "organ9", 2, via="dance0")
 
 
+def rate(library, ratings):
+    with closing(Store(library.folder)) as store:
+        store.ratings.replace("mine", ratings)
+
+
 def test_what_was_just_skipped_or_is_rated_low_comes_last(shelf):
     usual = shelf.playlist("organ0", 8, order="rank")
     shelf.radio("dance0", history=True).skip(usual[1])
-    shelf.browse.set_ratings("mine", {usual[2].id: Rating(2), usual[3].id: Rating(3)})
+    rate(shelf, {usual[2].id: Rating(2), usual[3].id: Rating(3)})
     usual = shelf.tracks_by_id(track.id for track in usual)
     assert shelf.playlist("organ0", 6, order="rank") == [usual[0], *usual[3:]]
     assert shelf.playlist("organ0", 48, order="rank")[-2:] == usual[1:3]
     assert shelf.playlist("organ0", 8, order="rank", rules=False) == usual
-    shelf.browse.set_ratings(
-        "mine", {t.id: Rating(1) for t in shelf.tracks(exclude_artist=usual[0].artist)}
-    )
+    rate(shelf, {t.id: Rating(1) for t in shelf.tracks(exclude_artist=usual[0].artist)})
     assert {track.rating for track in shelf.playlist("organ0", 3)} == {None}
-    shelf.browse.set_ratings("mine", {usual[2].id: Rating(2)})
+    rate(shelf, {usual[2].id: Rating(2)})
     assert set(usual[1:3]).isdisjoint(shelf.path("organ0", "organ9", 14))
 
 
 def test_filters_by_history(shelf, music, tmp_path):
     old, new, third = shelf.tracks()[:3]
-    shelf.browse.set_ratings("mine", {old.id: Rating(None, 2, time.time() - 400 * 86400)})
+    rate(shelf, {old.id: Rating(None, 2, time.time() - 400 * 86400)})
     shelf.radio(third, history=True).play(new)
     shelf._store._database.rows("UPDATE tracks SET added = 0 WHERE id != ?", [third.id])
     assert (shelf.tracks(played="1y-"), shelf.tracks(played="2 weeks")) == ([old], [new])

@@ -1,13 +1,17 @@
 import inspect
 import json
+import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 from typing import Unpack, get_origin
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import segue
 from segue import Library
 from segue.errors import InputError, NoModelError, SegueError
 from segue.selection.filters import FILTERS, FilterKeywords, Filters
@@ -81,6 +85,32 @@ def test_a_mistyped_keyword_is_named(scanned):
 
 def test_editors_know_every_filter():
     assert FilterKeywords.__annotations__.keys() == FILTERS.keys()
+
+
+TYPED_CALLS = """
+from pathlib import Path
+from segue import Library
+
+library = Library()
+tracks = library.tracks(year=1994, genre=["a", "b"], folder=Path("a"), exclude_year=(1990, "2000s"))
+library.playlist("a", within=tracks, exclude_within=["b.m3u", tracks[0]], rating=4.5, vocals=True)
+library.radio(tracks, within=library.playlist(), tempo=120, spacing=0, rules=Path("mine.toml"))
+library.playlist("a", minuts=3)  # refused
+library.similar("a", genre=tracks)  # refused
+library.tracks(vocals="yes")  # refused
+"""
+
+
+@pytest.mark.slow
+def test_a_type_checker_takes_natural_calls_and_refuses_mistakes(tmp_path):
+    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "-c", TYPED_CALLS]
+    source = Path(segue.__file__).parents[1]
+    # Outside the project's folder, since its settings name the files to check.
+    environment = os.environ | {"MYPYPATH": str(source)}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    refused = [n for n, line in enumerate(TYPED_CALLS.splitlines(), 1) if "# refused" in line]
+    found = re.findall(r"^<string>:(\d+): error", done.stdout, re.MULTILINE)
+    assert list(map(int, found)) == refused, done.stdout + done.stderr
 
 
 def test_a_filter_declares_that_it_needs_the_model(scanned):

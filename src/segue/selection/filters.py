@@ -23,6 +23,9 @@ _WITHIN = "within"
 _FEWEST_SONGS = 10
 
 _Criteria = Mapping[str, Criterion]
+_Texts = str | Sequence[str]
+_Paths = PathLike | Sequence[PathLike]
+_Ranges = str | float | Sequence[str | float]
 
 
 class FilterOption(NamedTuple):
@@ -70,38 +73,38 @@ FILTER_OPTIONS = {name: each for name, each in FILTERS.items() if not each.names
 class FilterKeywords(TypedDict, total=False):
     """The keywords of `Filters.of`, spelled out for editors and type checkers."""
 
-    genre: Values
-    artist: Values
-    folder: Values
-    pattern: Values
-    year: Values
-    duration: Values
-    tempo: Values
-    energy: Values
+    genre: _Texts
+    artist: _Texts
+    folder: _Paths
+    pattern: _Texts
+    year: _Ranges
+    duration: _Texts
+    tempo: _Ranges
+    energy: _Texts
     speech: bool
     vocals: bool
     instrumental: bool
-    sounds: Values
-    rating: Values
-    played: Values
-    added: Values
-    within: Values
-    exclude_genre: Values
-    exclude_artist: Values
-    exclude_folder: Values
-    exclude_pattern: Values
-    exclude_year: Values
-    exclude_duration: Values
-    exclude_tempo: Values
-    exclude_energy: Values
+    sounds: _Texts
+    rating: _Ranges
+    played: _Texts
+    added: _Texts
+    within: Seed | Sequence[Seed]
+    exclude_genre: _Texts
+    exclude_artist: _Texts
+    exclude_folder: _Paths
+    exclude_pattern: _Texts
+    exclude_year: _Ranges
+    exclude_duration: _Texts
+    exclude_tempo: _Ranges
+    exclude_energy: _Texts
     exclude_speech: bool
     exclude_vocals: bool
     exclude_instrumental: bool
-    exclude_sounds: Values
-    exclude_rating: Values
-    exclude_played: Values
-    exclude_added: Values
-    exclude_within: Values
+    exclude_sounds: _Texts
+    exclude_rating: _Ranges
+    exclude_played: _Texts
+    exclude_added: _Texts
+    exclude_within: Seed | Sequence[Seed]
     stay_in_genre: bool
     spacing: int | None
     keep_copies: bool
