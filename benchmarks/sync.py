@@ -51,9 +51,9 @@ def cost(kind, naming, size):
     ):
         with library._store.transaction():
             track_ids = [stored(library, file) for file in files]
-        library.connect(server.url, server.user, server.password)
+        connection = library.connect(server.url, server.user, server.password)
         spent = run(*SEGUE, "--library", folder, "sync")
-        songs = library.servers.songs(None, track_ids)
+        songs = library._store.server_songs.of_tracks(connection.id, track_ids)
     if [songs[each][0].song for each in track_ids] != [file.id for file in files]:
         raise SystemExit("Some songs were matched wrongly.")
     return spent

@@ -5,15 +5,31 @@ what helps only to find a fault is logged as info or debug. No message holds a p
 """
 
 import logging
-from collections.abc import Callable
+import re
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from urllib.parse import quote, quote_plus
 
 from segue.text import one_line
 
 OnProgress = Callable[[int, int], None]
-"""It is told how much is done, and of how much."""
+"""A callback that takes how much is done, and of how much."""
 
 Tell = Callable[[str], None]
-"""It is given each notice as a sentence."""
+"""A callback that takes each notice as a sentence."""
+
+_QUIET_SECONDS = 600
+_MOST_WARNINGS = 1000
+
+# What comes just before a login in an address, a form or a header, and then the login.
+# Segue's own tokens are known by their form alone.
+_LOGIN = (
+    r"""(?i)([?&'"](?:p|t|s|jwt|key|api_?key|password|token)=|\benc:|\bToken="|\bBearer """
+    r"""|://[^/\s:@]*:(?=[^/\s]*@))[^\s&'"]+|[0-9a-f]{64,}"""
+)
 
 
 def ignore(*_: object) -> None:
@@ -33,11 +49,59 @@ def is_verbose() -> bool:
     return logging.getLogger("segue").isEnabledFor(logging.DEBUG)
 
 
+def log_fault(log: logging.Logger, consequence: str, secrets: Iterable[str] = ()) -> None:
+    """Log the unexpected exception that is being handled, with its traceback.
+
+    An exception's text may quote anything, so the record holds only a copy without the `secrets`.
+    """
+    message = f"{consequence} This is a fault in Segue ({type(sys.exception()).__name__})."
+    advice = "" if is_verbose() else " To see where, run segue with --verbose."
+    record = log.makeRecord(log.name, logging.ERROR, "", 0, message + advice, (), None)
+    record.exc_text = _redacted(traceback.format_exc().rstrip(), secrets)
+    if log.isEnabledFor(logging.ERROR):
+        log.handle(record)
+
+
+@contextmanager
+def without_repeats(log: logging.Logger) -> Iterator[None]:
+    """Drop a warning or an error that was logged in the last ten minutes, as in an outage."""
+    from cachetools import TTLCache
+
+    recent = TTLCache[object, bool](_MOST_WARNINGS, _QUIET_SECONDS)
+    lock = threading.Lock()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        if record.levelno < logging.WARNING:
+            return True
+        with lock:
+            if (key := (record.getMessage(), record.exc_text)) in recent:
+                return False
+            recent[key] = True
+            return True
+
+    log.addFilter(is_new)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_new)
+
+
+def _redacted(text: str, secrets: Iterable[str] = ()) -> str:
+    """Return a text without the secrets, in any spelling, or anything shaped like a login."""
+    spellings = set()
+    for secret in filter(None, secrets):
+        data = secret.encode(errors="replace")
+        spellings |= {secret, repr(secret)[1:-1], repr(data)[2:-1], quote(data), quote_plus(data)}
+    for spelling in sorted(spellings, key=len, reverse=True):
+        text = text.replace(spelling, "***")
+    return re.sub(_LOGIN, r"\1***", text)
+
+
 class _Plain(logging.Formatter):
     """One line a message, with no traceback. Nothing in a message can steer the terminal."""
 
     def format(self, record: logging.LogRecord) -> str:
-        return f"segue: {one_line(record.getMessage())}"
+        return f"segue: {_redacted(one_line(record.getMessage()))}"
 
 
 class _Verbose(logging.Formatter):
@@ -45,6 +109,9 @@ class _Verbose(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         head = f"{self.formatTime(record)} {record.levelname} {record.name}:"
-        trace = self.formatException(record.exc_info).splitlines() if record.exc_info else []
-        lines = [one_line(record.getMessage()), *(f"  {one_line(line)}" for line in trace)]
-        return f"{head} " + "\n".join(lines)
+        trace = self.formatException(record.exc_info) if record.exc_info else record.exc_text or ""
+        lines = [
+            one_line(record.getMessage()),
+            *(f"  {one_line(line)}" for line in trace.splitlines()),
+        ]
+        return f"{head} " + _redacted("\n".join(lines))

@@ -4,10 +4,12 @@ import json
 import os
 import pty
 import subprocess
+from contextlib import closing
 
 import pytest
 
 from segue.errors import EditedError, InputError, LoginError
+from segue.store import Store
 from tests.programs import SEGUE, run_segue
 from tests.servers.fixtures import connect
 
@@ -38,7 +40,8 @@ def test_connect_and_sync(shelf, real):
     songs = real.songs()
     real.call("star", id=songs["organ3"]["id"])
     assert shelf.sync().matched == 48
-    mapped = shelf.servers.songs(None, shelf.servers.all_track_ids())
+    with closing(Store(shelf.folder)) as store:
+        mapped = store.server_songs.of_tracks(shelf.connections()[0].id, store.tracks.ids())
     assert all(mapped[track.id][0].song == songs[track.title]["id"] for track in shelf.tracks())
     assert [(t.title, t.rating) for t in shelf.tracks() if t.rating] == [("organ3", 5)]
 

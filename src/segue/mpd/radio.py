@@ -19,7 +19,7 @@ from segue.mpd.songs import Songs, music_folder
 from segue.mpd.stickers import has_stickers, read_stickers
 from segue.radio.manager import SessionManager
 from segue.radio.session import Session
-from segue.selection.filters import FILTER_OPTIONS
+from segue.selection.filters import FILTERS
 from segue.selection.seeds import resolve
 from segue.track import Seed, Track
 
@@ -88,7 +88,6 @@ class Claim:
 _LOOK_SECONDS = 0.5
 _FIRST_LOOK_SECONDS = 0.05
 _RETRY_SECONDS = 0.5
-_NO_CHOICE_OF_MUSIC = {"spacing", "stay_in_genre", "keep_copies"}
 
 
 class Player:
@@ -250,7 +249,7 @@ class Player:
         return None
 
     def _has_filters(self) -> bool:
-        names = FILTER_OPTIONS.keys() - _NO_CHOICE_OF_MUSIC
+        names = [name for name, option in FILTERS.items() if option.is_criterion]
         return any(self._options.get(name) not in (None, False, [], ()) for name in names)
 
     def _tune_in_to(self, song: Fields) -> bool:

@@ -35,7 +35,7 @@ def test_it_serves_all_three_and_each_token_opens_its_own_door(shelf, navidrome)
                     assert answer.status_code == (200 if each == opens else 401)
             assert (shelf.folder / "plugin-token").stat().st_mode & 0o777 == 0o600
 
-            eventually(lambda: not shelf.servers.due())
+            eventually(lambda: shelf.connections()[0].refreshed)
             navidrome.renumber()
             eventually(lambda: App(front).similar(seed.id, 4), 120)
             process.send_signal(signal.SIGINT)
