@@ -115,11 +115,16 @@ class InProcess:
         self.opened, self.analysed = [], []
 
 
-@pytest.fixture
-def workers(monkeypatch):
+def scan_in_process(monkeypatch):
+    """Have scans use an `InProcess`, and return it."""
     in_process = InProcess()
     monkeypatch.setattr("segue.collection.scan._workers", in_process.start)
     return in_process
+
+
+@pytest.fixture
+def workers(monkeypatch):
+    return scan_in_process(monkeypatch)
 
 
 @pytest.fixture

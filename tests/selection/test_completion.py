@@ -4,7 +4,7 @@ import pytest
 
 import segue
 from segue.errors import InputError
-from tests.conftest import InProcess
+from tests.conftest import scan_in_process
 from tests.music import song, write
 
 TAGS = [
@@ -26,7 +26,7 @@ def library(tmp_path_factory):
         path = folder / "music" / genre / "Live" / f"{seed}.flac"
         write(path, song(seed=seed, seconds=3), artist=artist, genre=genre)
     with segue.Library(folder / "library") as library, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("segue.collection.scan._workers", InProcess().start)
+        scan_in_process(patch)
         library.add(folder / "music")
         yield library
 

@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 
 import segue
 from segue.web.server import serving
-from tests.conftest import InProcess
+from tests.conftest import scan_in_process
 from tests.programs import require
 from tests.web.site import DESKTOP, PHONE, Site
 
@@ -43,7 +43,7 @@ def api(empty_library):
 def _scanned_once(twelve_songs, tmp_path_factory):
     with segue.Library(tmp_path_factory.mktemp("scanned")) as library:
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("segue.collection.scan._workers", InProcess().start)
+            scan_in_process(patch)
             library.add([twelve_songs])
         yield library
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import segue
-from tests.conftest import InProcess
+from tests.conftest import scan_in_process
 from tests.music import song, write
 from tests.pictures import picture
 from tests.sharing import built_once
@@ -52,7 +52,7 @@ def records(tmp_path_factory):
 def _write_and_scan(folder):
     write_music(folder / "music")
     with segue.Library(folder / "library") as library, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("segue.collection.scan._workers", InProcess().start)
+        scan_in_process(patch)
         library.add(folder / "music")
         (folder / "music/odd/gone.flac").unlink()
         library.add()

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import segue
-from tests.conftest import InProcess
+from tests.conftest import scan_in_process
 from tests.music import song, write
 from tests.programs import eventually
 from tests.web.listener import DECK, SOUNDING, Listener
@@ -41,7 +41,7 @@ def odd_library(twelve_songs, tmp_path_factory):
         write(music / f"doomed/{number}.flac", song("dance", 8 + number), title=f"Doomed{number}")
     with segue.Library(music.parent / "library") as library:
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("segue.collection.scan._workers", InProcess().start)
+            scan_in_process(patch)
             library.add([music])
         shutil.rmtree(music / "doomed")
         yield library

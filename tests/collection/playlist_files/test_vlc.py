@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import segue
-from tests.conftest import InProcess
+from tests.conftest import scan_in_process
 from tests.music import write
 from tests.programs import require
 
@@ -42,7 +42,7 @@ def library():
         tones = [np.sin(2 * np.pi * hz * np.arange(round(s * RATE)) / RATE) for hz, s in TONES]
         write(folder / "müsic" / "side a.flac", 0.3 * np.concatenate(tones), RATE)
         (folder / "müsic" / "album.cue").write_text(SHEET)
-        patch.setattr("segue.collection.scan._workers", InProcess().start)
+        scan_in_process(patch)
         with segue.Library(folder / "library") as library:
             library.add(folder / "müsic")
             yield library
