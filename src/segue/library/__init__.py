@@ -25,13 +25,11 @@ from segue.playlists.order import sort_list
 from segue.playlists.saved import SavedPlaylist
 from segue.playlists.similar import similar_to
 from segue.reports import OnProgress, Tell, ignore
-from segue.selection.bans import set_banned
-from segue.selection.filters import LOCAL_FILTER_OPTIONS, FilterKeywords, Filters
+from segue.selection.filters import FILTERS, FilterKeywords, Filters, check_filters, passing
 from segue.selection.genres import GenreGuesser, Guess
 from segue.selection.request import Request, Seeds, Weights, listed
-from segue.selection.rules import load_rules
+from segue.selection.rules import load_rules, set_banned
 from segue.selection.seeds import resolve_track, tracks_of
-from segue.selection.track_filter import check_filters, passing
 from segue.store import Store
 from segue.store.playlists import PlaylistKey
 from segue.store.radios import Station
@@ -770,7 +768,7 @@ class Library:
 
 def _filters(method: Callable[..., object], keywords: FilterKeywords) -> Filters:
     """Return a call's filters. A keyword that is none is refused, with what it may have meant."""
-    filters = [*LOCAL_FILTER_OPTIONS, "rules"]
+    filters = list(FILTERS)
     if unknown := keywords.keys() - filters:
         known = {name: name for name in (*signature(method).parameters, *filters)}
         del known["filters"]
