@@ -60,8 +60,7 @@ def test_a_track_that_mpd_did_not_know_comes_back(listen, library, music):
     eventually(lambda: listener.ahead() == ["dance/dance20.flac"])
 
 
-def test_it_waits_for_another_scan(listen, library, music, monkeypatch):
-    monkeypatch.setattr("segue.mpd.rescanner._RETRY_SECONDS", 0.02)
+def test_it_waits_for_another_scan(listen, library, music):
     listener = paused_on(listen(music), "organ/organ0.flac")
     write_song(music, "organ", 20)
     with library.scanner.lock.hold():

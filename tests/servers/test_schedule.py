@@ -1,8 +1,12 @@
+import time
+from contextlib import closing
+
 import pytest
 
-from segue.web import scheduler
-from segue.web.jobs import Jobs
-from tests.programs import eventually
+from segue import Library
+from segue.errors import EditedError, LibraryError
+from segue.store import Store
+from segue.store.settings import Settings
 from tests.servers.days import next_day
 from tests.servers.fixtures import connect, ids
 
@@ -21,13 +25,14 @@ def test_each_day_it_syncs_and_the_same_lists_get_the_new_tracks(shelf, stand_in
     shelf.playlist("organ0", 6, variety=1, save="Church")
     stand_in.make_playlist("Theirs", ["dance0"])
     connect(shelf, stand_in)
-    known, seen = set(), []
+    known, seen, due = set(), [], shelf.schedule.due_servers
     for day in range(3):
         stand_in.titled("dance5").opinions = {"owner": {"plays": day + 1}}
-        assert (len(shelf.servers.due()), shelf.refresh_all(), shelf.servers.due()) == (1, [], [])
+        assert (len(due()), shelf.refresh_all(), due()) == (1, [], [])
         seen.append(stand_in.titles())
         assert seen[-1].items() >= (expected(shelf) | {"Theirs": ["dance0"]}).items()
-        assert shelf._store.ratings.opinions()[ids(shelf, "dance5")[0]].listens == day + 1
+        with closing(Store(shelf.folder)) as store:
+            assert store.ratings.opinions()[ids(shelf, "dance5")[0]].listens == day + 1
         known |= stand_in.playlists.keys()
         next_day(monkeypatch)
     assert seen[0]["Church"] != seen[1]["Church"]
@@ -90,29 +95,93 @@ def test_a_server_in_trouble_keeps_its_lists(shelf, stand_in, monkeypatch, misha
         shelf.refresh_all()
     )
     assert {each.name: each.song_ids for each in stand_in.playlists.values()} == before
-    assert len(shelf.servers.due()) == (mishap == "down")
+    assert len(shelf.schedule.due_servers()) == (mishap == "down")
 
 
-def test_a_running_server_takes_up_a_new_connection_and_tries_again(shelf, navidrome, monkeypatch):
-    monkeypatch.setattr(scheduler, "CHECK_SECONDS", 0.01)
-    keeper = scheduler.Scheduler(shelf, scans := Jobs("scan", shelf.folder))
-    refreshes = keeper._refresher
-    keeper.start(watch=False)
-    try:
-        eventually(lambda: refreshes.ended)
-        scans.busy = True
-        connect(shelf, navidrome)
-        navidrome.stop()
-        scans.busy = False
-        eventually(lambda: "Cannot reach" in refreshes.news.get("notice", ""))
-        navidrome.start()
-        eventually(lambda: not shelf.servers.due())
-    finally:
-        keeper.stop()
+@pytest.fixture
+def clock(monkeypatch):
+    """Start at one in the morning of the next day. Call it to let minutes pass."""
+    now = [time.mktime((*time.localtime(time.time() + 86400)[:3], 1, 0, 0, 0, 0, -1))]
+    monkeypatch.setattr(time, "time", lambda: now[0])
+
+    def advance(minutes):
+        now[0] += 60 * minutes
+
+    return advance
+
+
+def claims(library, clock, minutes, then=lambda: None):
+    """Return the minutes at which a refresh is claimed, each time by a server that is new."""
+    found = []
+    for minute in range(minutes):
+        with Library(library.folder) as restarted:
+            if restarted.schedule.claim_refresh():
+                found.append(minute)
+                then()
+        clock(1)
+    return found
+
+
+def raising(error):
+    def fail(*_):
+        raise error
+
+    return fail
+
+
+def test_a_refresh_that_is_done_is_not_due_until_the_next_day(shelf, clock):
+    assert claims(shelf, clock, 5, shelf.refresh_all) == [0]
+    clock(24 * 60)
+    assert claims(shelf, clock, 5, shelf.refresh_all) == [0]
+
+
+def test_a_refresh_that_is_killed_is_tried_ever_more_seldom(shelf, clock):
+    assert claims(shelf, clock, 20) == [0, 1, 3, 7, 15]
+    clock(24 * 60)
+    assert claims(shelf, clock, 2) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("error", "tries"), [(LibraryError("Full."), [0, 1, 3, 7]), (EditedError("Edited."), [0])]
+)
+def test_a_failed_list_is_tried_again_unless_it_waits_for_its_owner(
+    shelf, request, monkeypatch, error, tries
+):
+    shelf.playlist("organ0", 4, save="Church")
+    clock = request.getfixturevalue("clock")
+    monkeypatch.setattr(shelf.saved, "refresh_daily", raising(error))
+    assert claims(shelf, clock, 10, shelf.refresh_all) == tries
+
+
+def test_a_new_connection_does_not_wait_and_is_tried_until_it_answers(shelf, navidrome, clock):
+    assert claims(shelf, clock, 2, shelf.refresh_all) == [0]
+    connect(shelf, navidrome)
+    navidrome.stop()
+    assert claims(shelf, clock, 2, shelf.refresh_all) == [0, 1]
+    navidrome.start()
+    assert claims(shelf, clock, 10, shelf.refresh_all) == [1]
     assert navidrome.titles() == expected(shelf)
 
 
-def test_the_waits_between_tries_double():
-    retries = scheduler._Retries()
-    assert [check for check in range(200) if retries.is_time({1})] == [0, 12, 36, 84, 180]
-    assert (retries.is_time(set()), retries.is_time({1})) == (False, True)
+def test_a_library_that_takes_no_stamp_still_waits_between_tries(shelf, clock, monkeypatch):
+    monkeypatch.setattr(Settings, "set", raising(LibraryError("Full.")))
+    assert (shelf.schedule.claim_refresh(), shelf.schedule.claim_refresh()) == (True, False)
+    clock(1)
+    assert shelf.schedule.claim_refresh()
+
+
+def test_nothing_is_due_while_there_is_no_music(empty_library):
+    schedule = empty_library.schedule
+    assert (schedule.claim_refresh(), schedule.claim_mixes()) == (False, False)
+
+
+def test_mixes_are_due_until_they_are_made_and_again_for_other_music(shelf, clock):
+    schedule = shelf.schedule
+    assert (schedule.claim_mixes(), schedule.claim_mixes()) == (True, False)
+    clock(1)
+    assert schedule.claim_mixes()
+    schedule.make_mixes()
+    clock(60)
+    assert not schedule.claim_mixes()
+    shelf.forget("dance0")
+    assert schedule.claim_mixes()

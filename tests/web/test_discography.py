@@ -100,8 +100,8 @@ def test_the_similar_are_those_of_the_command_line(get, library):
 
 def test_mixes_wait_for_a_scan_and_are_then_made_elsewhere(get, library, monkeypatch):
     library._store._database.rows("DELETE FROM playlists")
-    monkeypatch.setattr("segue.playlists.mixes.daily.mixes_of", None)
-    with library._store.scan_lock.hold():
+    monkeypatch.setattr("segue.playlists.mixes.manager.MixManager.mixes", None)
+    with library.scanner.lock.hold():
         assert get("mixes") == {"mixes": [], "making": False, "scanning": True, "error": None}
     assert get("mixes")["making"]
     mixes = eventually(lambda: get("mixes")["mixes"])

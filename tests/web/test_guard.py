@@ -106,7 +106,7 @@ def test_other_sites_are_refused_even_with_the_token(api):
 
 
 def test_a_shared_server_answers_to_addresses_and_its_own_name_alone():
-    guard = Guard(Response(), Access("token"), "0.0.0.0")
+    guard = Guard(Response(), Access("token"), "0.0.0.0", page=str)
 
     async def status(host):
         async with httpx.AsyncClient(transport=httpx.ASGITransport(guard)) as client:

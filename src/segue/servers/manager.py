@@ -1,8 +1,7 @@
 """A library's media servers. Nothing here loads httpx until a server is spoken to."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import date
 from typing import TYPE_CHECKING
 
 from segue.collection.index.cache import IndexCache
@@ -13,7 +12,7 @@ from segue.playlists.mixes.manager import MixManager
 from segue.playlists.saved import SavedPlaylist
 from segue.playlists.saved.manager import PlaylistManager
 from segue.reports import OnProgress, ignore
-from segue.store.outputs import Upload
+from segue.store import Store
 from segue.store.servers import Connection, Item, MappedSong
 from segue.track import Track
 
@@ -115,17 +114,14 @@ class ServerManager:
 
         A saved playlist is kept fresh there from then on. `progress` is told if it has to sync.
         """
-        name, wanted, listed = checked(name, "playlist"), Upload(), list(tracks)
-        if isinstance(tracks, SavedPlaylist) and tracks.details.kind == "saved":
-            wanted = Upload(
-                playlist_id=tracks.details.id, name=None if name == tracks.name else name
-            )
+        name = checked(name, "playlist")
+        listed = tracks if isinstance(tracks, list) else list(tracks)  # A saved one stays so.
         done: list[Uploaded] = []
         failures: list[SegueError] = []
         for connection in self._chosen(server):
             try:
                 with self._uploader(connection, progress) as uploader:
-                    done.append(uploader.put(name, listed, wanted, asked=True))
+                    done.append(uploader.upload(name, listed))
             except (InputError, ServerError) as error:
                 failures.append(error)
         if failures and len(failures) + len(done) > 1:
@@ -137,92 +133,45 @@ class ServerManager:
 
     def upload_mixes(self, server: Server = None) -> list[str]:
         """Send today's mixes, and again each day. Return a sentence on each that did not go."""
-        from segue.servers.uploads import send_mixes
-
         connections, mixes, notices = self._chosen(server), self._daily.mixes(), []
         for connection in connections:
             with self._uploader(connection) as uploader:
-                notices += send_mixes(uploader, mixes, all_of_them=True)
+                notices += uploader.send_mixes(mixes, all_of_them=True)
         return notices
 
     def refresh_uploads(self, playlist: SavedPlaylist) -> list[str]:
         """Update a saved playlist wherever it has gone up. Return a sentence on each failure."""
         notices = []
         for connection in self._store.servers.all():
-            uploads = self._store.uploads.of(connection.id)
+            uploads = self._store.outputs.on_server(connection.id)
             if any(each.playlist_id == playlist.details.id for each in uploads):
-                from segue.servers.uploads import send_saved
-
                 try:
                     with self._uploader(connection) as uploader:
-                        notices += send_saved(uploader, [playlist], all_of_them=False)
+                        notices += uploader.send_saved([playlist], all_of_them=False)
                 except ServerError as error:
                     notices.append(f'"{playlist.name}" did not go up. {error}')
         return notices
 
-    def due(self) -> list[Connection]:
-        """Return those that `refresh_all` has not been through today."""
-        today = date.today()
-        return [
-            it for it in self._store.servers.all() if date.fromtimestamp(it.refreshed or 0) != today
-        ]
-
-    def refresh(self, refresh_lists: Callable[[], list[str]]) -> list[str]:
-        """Sync each server that is due, have the lists refreshed, and then send them up."""
-        messages, due = [], self.due()
+    @contextmanager
+    def refreshing(self) -> "Iterator[ServerRefresh]":
+        """Yield the servers' part in the daily refresh. No other process uploads meanwhile."""
         with ExitStack() as stack:
             if connections := self._store.servers.all():
                 stack.enter_context(self._store.lock("upload").when_free())
-            uploaders = []
-            for connection in connections:
-                try:
-                    uploader = stack.enter_context(self._uploader(connection, lock=False))
-                    messages += uploader.finder.sync().warnings() if connection in due else []
-                    if connection.playlists or uploader.uploads():
-                        _ = uploader.ownership  # It mends what would keep a seed from being read.
-                    uploaders.append(uploader)
-                except SegueError as error:
-                    messages.append(f"No playlist went up. {error}")
-            messages += refresh_lists()
-            for uploader in uploaders:
-                try:
-                    messages += self._send_lists(uploader)
-                except SegueError as error:
-                    messages.append(f"Not all playlists went up. {error}")
-        return messages
-
-    def _send_lists(self, uploader: "Uploader") -> list[str]:
-        from segue.servers.uploads import send_mixes, send_saved
-
-        everything = uploader.connection.playlists
-        notices = send_saved(uploader, self._saved.all(), all_of_them=everything)
-        if everything or any(each.mix is not None for each in uploader.uploads()):
-            try:
-                notices += send_mixes(uploader, self._daily.mixes(), all_of_them=everything)
-            except (InputError, NotAnalysedError) as error:  # Trying again soon would not help.
-                notices.append(f"The mixes did not go up. {error}")
-        self._store.servers.stamp(uploader.connection.id, "refreshed")
-        return notices
+            yield ServerRefresh(self._store, self._saved, self._daily, connections, stack)
 
     @contextmanager
     def _uploader(
-        self,
-        connection: Connection,
-        progress: OnProgress = ignore,
-        *,
-        lock: bool = True,
+        self, connection: Connection, progress: OnProgress = ignore
     ) -> "Iterator[Uploader]":
-        """Two processes at once would each make the playlist."""
+        """Yield an uploader under the lock, since two at once would each make the playlist."""
         from segue.servers.uploads import Uploader
 
-        with (
-            self._store.lock("upload").when_free() if lock else ExitStack(),
-            self.client(connection) as client,
-        ):
+        with self._store.lock("upload").when_free(), self.client(connection) as client:
             yield Uploader(self._store, connection, client, progress)
 
     def _chosen(self, server: Server) -> list[Connection]:
-        """None means all."""
+        """Return the connections that are meant: with None, all."""
         if not (found := self._store.servers.all()):
             raise InputError(needs_server("No media server is connected."))
         urls = ", ".join(each.url for each in found)
@@ -236,3 +185,65 @@ class ServerManager:
         if not found:
             raise InputError(f"That server is not connected. These are: {urls}")
         return found
+
+
+class ServerRefresh:
+    """The servers' part in one daily refresh: `sync` before the lists change, and `upload` after.
+
+    A server that fails does not stop the others. Each step returns what was left alone.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        saved: PlaylistManager,
+        daily: MixManager,
+        connections: list[Connection],
+        clients: ExitStack,
+    ) -> None:
+        self._store, self._saved, self._daily = store, saved, daily
+        self._connections, self._clients = connections, clients
+        self._uploaders: list[Uploader] = []
+
+    def sync(self, due: Collection[int]) -> list[str]:
+        """Reach each server, and sync those whose ids are `due`."""
+        messages = []
+        for connection in self._connections:
+            try:
+                messages += self._reach(connection, sync=connection.id in due)
+            except SegueError as error:
+                messages.append(f"No playlist went up. {error}")
+        return messages
+
+    def upload(self) -> list[str]:
+        """Send the lists to each server that was reached, and stamp it as refreshed."""
+        messages = []
+        for uploader in self._uploaders:
+            try:
+                messages += self._send_lists(uploader)
+                self._store.servers.stamp(uploader.connection.id, "refreshed")
+            except SegueError as error:
+                messages.append(f"Not all playlists went up. {error}")
+        return messages
+
+    def _reach(self, connection: Connection, *, sync: bool) -> list[str]:
+        from segue.servers.client.connections import client_of
+        from segue.servers.uploads import Uploader
+
+        client = self._clients.enter_context(client_of(self._store, connection))
+        uploader = Uploader(self._store, connection, client)
+        warnings = uploader.finder.sync().warnings() if sync else []
+        if connection.playlists or uploader.uploads():
+            uploader.read_playlists()  # It mends what would keep a seed from being read.
+        self._uploaders.append(uploader)
+        return warnings
+
+    def _send_lists(self, uploader: "Uploader") -> list[str]:
+        everything = uploader.connection.playlists
+        notices = uploader.send_saved(self._saved.all(), all_of_them=everything)
+        if everything or any(each.mix is not None for each in uploader.uploads()):
+            try:
+                notices += uploader.send_mixes(self._daily.mixes(), all_of_them=everything)
+            except (InputError, NotAnalysedError) as error:  # Trying again soon would not help.
+                notices.append(f"The mixes did not go up. {error}")
+        return notices

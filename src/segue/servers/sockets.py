@@ -1,6 +1,7 @@
 """Listening at an address, and answering there."""
 
 import asyncio
+import logging
 import os
 import socket
 import threading
@@ -12,18 +13,38 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from segue.errors import InputError
+from segue.reports import log_fault
+
+log = logging.getLogger(__name__)
+
+
+class _UvicornLog(logging.Handler):
+    """Passes uvicorn's messages to Segue's log. They include any error that a route raises."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.exc_info:  # uvicorn logs an exception while it handles it.
+            log_fault(log, "Could not answer a request.")
+        else:
+            # Its warnings are of clients' mistakes, which the owner can do nothing about.
+            level = logging.ERROR if record.levelno >= logging.ERROR else logging.INFO
+            log.log(level, "%s", record.getMessage().strip())
 
 
 class HttpServer(uvicorn.Server):
+    """uvicorn with Segue's settings. It cuts its connections off when it stops."""
+
     def __init__(self, app: ASGIApp, **options: Any) -> None:
         usual: dict[str, Any] = {
-            "log_level": "error",
+            "log_config": None,
+            "log_level": "warning",  # At "info" it names the address of each WebSocket.
             "access_log": False,  # An address may hold a token or a login.
             "lifespan": "off",
             "ws": "none",
             "proxy_headers": False,
             "server_header": False,
         }
+        logger = logging.getLogger("uvicorn")
+        logger.handlers, logger.propagate = [_UvicornLog()], False
         super().__init__(uvicorn.Config(app, **usual | options))
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -50,7 +71,7 @@ def hosted(app: ASGIApp, listening: socket.socket, ws: Any = "none") -> Iterator
 
 
 def listen(host: str, port: int, *, or_any: bool = False) -> socket.socket:
-    """With `or_any`, a free port will do if that one is taken."""
+    """Return a listening socket. With `or_any`, a free port will do if that one is taken."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listening = socket.create_server((host, port), family=family)

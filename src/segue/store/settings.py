@@ -4,7 +4,9 @@ from typing import Literal
 
 from segue.store.database import Database
 
-Name = Literal["method", "model mentioned", "mixes found in", "mix folder"]
+Name = Literal[
+    "method", "model mentioned", "mixes found in", "mix folder", "last refresh", "last mixing"
+]
 
 
 class Settings:

@@ -1,7 +1,9 @@
 """The application: the API, the page, and the one place where errors become answers."""
 
 import mimetypes
+import re
 from importlib.metadata import version
+from pathlib import Path
 
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -13,12 +15,12 @@ from starlette.types import ASGIApp
 from segue.errors import LibraryError, NotAnalysedError, SegueError, StaleError
 from segue.text import one_line
 from segue.web.api import (
-    audio,
     history,
     library,
     maps,
     playlists,
     radios,
+    recipes,
     server,
     sessions,
     stations,
@@ -26,8 +28,9 @@ from segue.web.api import (
 )
 from segue.web.api.common import Problem, Served
 from segue.web.guard import LARGEST_BODY, Guard
-from segue.web.page import STATIC, page
 from segue.web.services import Services
+
+_STATIC = Path(__file__).with_name("static")
 
 
 def create_app(services: Services, host: str) -> ASGIApp:
@@ -45,23 +48,29 @@ def create_app(services: Services, host: str) -> ASGIApp:
         responses={"4XX": {"model": Problem, "description": "Refused, with the reason"}},
     )
     app.state.services = services
-    listening = audio, radios, sessions, history, stations
-    for module in (tracks, *listening, playlists, maps, library, server):
+    listening = radios, sessions, history, stations
+    for module in (tracks, *listening, playlists, recipes, maps, library, server):
         app.include_router(module.router, prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say text/plain.
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/static", StaticFiles(directory=_STATIC))
     app.get("/", include_in_schema=False)(_front_page)
-    return Guard(app, services.access, host)
+    return Guard(app, services.access, host, _page)
 
 
 def _front_page(request: Request, services: Served) -> HTMLResponse:
-    """Whoever comes by a link is given the keys, which the page then keeps for itself."""
+    """Return the page. Whoever comes by a link gets the keys too, which the page then keeps."""
     if not request.state.has_token:
-        return HTMLResponse(page())
+        return HTMLResponse(_page())
     access = services.access
     keys = f'<meta name="keys" data-token="{access.token}" data-media="{access.media_key}">'
-    signed_in = page().replace("</head>", f"{keys}</head>", 1)
+    signed_in = _page().replace("</head>", f"{keys}</head>", 1)
     return HTMLResponse(signed_in, headers={"cache-control": "no-store"})
+
+
+def _page(name: str = "index.html") -> str:
+    """Put the page together. A comment that holds only the name of a file stands for that file."""
+    markup = (_STATIC / name).read_text("utf-8")
+    return re.sub(r"<!-- (\S+\.html) -->", lambda comment: _page(comment[1]), markup)
 
 
 async def _refused(_: Request, error: SegueError) -> JSONResponse:

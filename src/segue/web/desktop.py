@@ -12,9 +12,9 @@ from segue.errors import InputError
 from segue.paths import replacing
 
 NAME = "segue.desktop"
-_KINDS = """aac flac mp4 mpeg ogg vnd.wave x-aiff x-ape x-flac x-flac+ogg x-m4a x-ms-wma x-musepack
-    x-opus+ogg x-vorbis+ogg x-wav x-wavpack"""
-TYPES = [f"audio/{kind}" for kind in _KINDS.split()]
+_SUBTYPES = """aac flac mp4 mpeg ogg vnd.wave x-aiff x-ape x-flac x-flac+ogg x-m4a x-ms-wma
+    x-musepack x-opus+ogg x-vorbis+ogg x-wav x-wavpack"""
+TYPES = [f"audio/{subtype}" for subtype in _SUBTYPES.split()]
 
 
 def entry_path() -> Path:
@@ -24,7 +24,7 @@ def entry_path() -> Path:
 def install(library_folder: Path) -> None:
     if sys.platform in ("win32", "darwin"):
         raise InputError("This is for Linux desktops. Start the player with: segue play")
-    players = {kind: _default_for(kind) for kind in TYPES}
+    players = {media_type: _default_for(media_type) for media_type in TYPES}
     program = [sys.executable, "-P", "-m", "segue", "--library", str(library_folder)]
     fields = {
         "Type": "Application",
@@ -34,7 +34,7 @@ def install(library_folder: Path) -> None:
         "Exec": _escaped(" ".join(map(_quoted, program))) + " play --no-terminal %f",
         "Terminal": "false",
         "Categories": "AudioVideo;Audio;Player;",
-        "MimeType": "".join(f"{kind};" for kind in TYPES),
+        "MimeType": "".join(f"{media_type};" for media_type in TYPES),
         "InitialPreference": "0",
     }
     lines = ["[Desktop Entry]", *(f"{key}={value}" for key, value in fields.items()), ""]
@@ -47,9 +47,9 @@ def install(library_folder: Path) -> None:
         file.write(text)
     _refresh()
     # Where no default was ever chosen, the user's own entries come before the system's.
-    for kind, player in players.items():
-        if player and _default_for(kind) != player:
-            _run("xdg-mime", "default", player, kind)
+    for media_type, player in players.items():
+        if player and _default_for(media_type) != player:
+            _run("xdg-mime", "default", player, media_type)
 
 
 def uninstall() -> bool:
@@ -60,8 +60,8 @@ def uninstall() -> bool:
     return found
 
 
-def _default_for(kind: str) -> str:
-    return _run("xdg-mime", "query", "default", kind)
+def _default_for(media_type: str) -> str:
+    return _run("xdg-mime", "query", "default", media_type)
 
 
 def _refresh() -> None:
@@ -69,7 +69,7 @@ def _refresh() -> None:
 
 
 def _run(*command: str) -> str:
-    """A desktop that lacks one of these programs has no use for what it does."""
+    """Run a desktop's tool, if it has that one, and return what it prints."""
     if not shutil.which(command[0]):
         return ""
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()

@@ -1,4 +1,4 @@
-"""The page, who may use the server, and the headers that every answer carries."""
+"""Who may use the server, and the headers that every answer carries."""
 
 import hmac
 import ipaddress
@@ -7,6 +7,7 @@ import re
 import secrets
 import socket
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,12 +17,26 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from segue.errors import on_page
-from segue.web.page import page
-
-# Who may use the server: whoever has its token.
 
 _TOKEN_BYTES = 32
 _TICKET_SECONDS = 120
+LARGEST_BODY = 1_000_000
+_NEEDS_TOKEN = "This needs the token, which is in the link that Segue prints as it starts."
+_PUBLIC = re.compile(r"/|/static/.*")  # The page's files, which are the same for everyone.
+_MEDIA = re.compile(r"/api/\w+/\d+/(audio|cover)")
+_LEAKY_COOKIE = re.compile(r"segue-\d+")  # Release 0.1.0 kept the token in it.
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?")
+_HEADERS = {
+    "content-security-policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "media-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+        "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+    ),
+    "cross-origin-resource-policy": "same-origin",
+    "referrer-policy": "same-origin",
+    "x-content-type-options": "nosniff",
+    "cache-control": "private, no-cache",
+}
 
 
 def stored_token(folder: Path, name: str = "token") -> str:
@@ -42,7 +57,10 @@ def stored_token(folder: Path, name: str = "token") -> str:
 
 
 class Access:
-    """A browser is started with a ticket, since other users can read its command line."""
+    """The token, and the keys that stand for it.
+
+    A browser is started with a ticket, since other users can read its command line.
+    """
 
     def __init__(self, token: str) -> None:
         self.token = token
@@ -72,30 +90,11 @@ def _same(text: str, secret: str) -> bool:
     return text.isascii() and secrets.compare_digest(text, secret)
 
 
-# What every request must pass, and the headers that every answer carries.
-
-LARGEST_BODY = 1_000_000
-_NEEDS_TOKEN = "This needs the token, which is in the link that Segue prints as it starts."
-_PUBLIC = re.compile(r"/|/static/.*")  # The page's files, which are the same for everyone.
-_MEDIA = re.compile(r"/api/\w+/\d+/(audio|cover)")
-_LEAKY_COOKIE = re.compile(r"segue-\d+")  # Release 0.1.0 kept the token in it.
-_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?")
-_HEADERS = {
-    "content-security-policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "media-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
-        "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
-    ),
-    "cross-origin-resource-policy": "same-origin",
-    "referrer-policy": "same-origin",
-    "x-content-type-options": "nosniff",
-    "cache-control": "private, no-cache",
-}
-
-
 class Guard:
-    def __init__(self, app: ASGIApp, access: Access, host: str) -> None:
-        self._app, self._access = app, access
+    """Passes a request to `app` only if it may be answered. A visitor with no token gets `page`."""
+
+    def __init__(self, app: ASGIApp, access: Access, host: str, page: Callable[[], str]) -> None:
+        self._app, self._access, self._page = app, access, page
         self._shared = not is_loopback(host)
         self._names = {"localhost", host.lower()}
         if self._shared:
@@ -115,9 +114,9 @@ class Guard:
                     headers.append("set-cookie", f"{name}=; Max-Age=0; Path=/")
             await send(message)
 
-        await self._answerer(request)(scope, receive, send_with_headers)
+        await self._responder(request)(scope, receive, send_with_headers)
 
-    def _answerer(self, request: Request) -> ASGIApp:
+    def _responder(self, request: Request) -> ASGIApp:
         is_visit = "text/html" in request.headers.get("accept", "")
         if refusal := self._refusal(request):
             if is_visit:
@@ -129,7 +128,7 @@ class Guard:
         if not (request.state.has_token or self._needs_no_token(request)):
             challenge = {"www-authenticate": "Bearer"}
             if is_visit:
-                return HTMLResponse(page(), 401, challenge)
+                return HTMLResponse(self._page(), 401, challenge)
             return JSONResponse({"detail": _NEEDS_TOKEN}, 401, challenge)
         # The application has this limit too, but would refuse a declared length in plain text.
         if int(request.headers.get("content-length", 0)) > LARGEST_BODY:
@@ -137,7 +136,7 @@ class Guard:
         return self._app
 
     def _has_token(self, request: Request) -> bool:
-        """No cookie counts, since a browser sends its cookies to every port of a host."""
+        """Look in the header and the link. A cookie would go to every port of the host."""
         access, linked = self._access, request.query_params.get("token", "")
         bearer = request.headers.get("authorization", "").partition(" ")[2]
         return access.is_token(bearer) or access.is_token(linked) or access.redeem(linked)
@@ -164,7 +163,7 @@ class Guard:
         return None
 
     def _is_ours(self, name: str) -> bool:
-        """Another site can point its own name at this machine, but cannot own an address."""
+        """Accept known names, and numbers: another site can point its own name at this machine."""
         try:
             return ipaddress.ip_address(name).is_loopback or self._shared
         except ValueError:

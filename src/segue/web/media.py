@@ -5,117 +5,17 @@ import re
 import struct
 from collections.abc import Generator, Iterator
 from functools import lru_cache
-from itertools import groupby
 
-import numpy as np
-import soxr
 from fastapi import HTTPException, Response
 from fastapi.responses import FileResponse, StreamingResponse
-from numpy.typing import NDArray
 from starlette.types import Receive, Scope, Send
 
 from segue.analysis.audio.extensions import extension
 from segue.analysis.audio.ffmpeg import FFmpegDecoder
 from segue.analysis.audio.files import open_audio
 from segue.analysis.audio.sound import DecodedSound
-from segue.analysis.dsp.pcm import FULL_SCALE
 from segue.analysis.dsp.replaygain import BLOCK, RATE, ReplayGain
-from segue.errors import AudioError
 from segue.track import Track
-
-# How much to turn a track up or down, so that all play equally loud.
-
-_EXCERPTS, _SECONDS = 10, 2.0
-
-
-@lru_cache(maxsize=1024)
-def gain(track: Track) -> float:
-    """Return the ReplayGain in dB, from excerpts spread over the track."""
-    meter, heard = ReplayGain(), 0
-    with open_audio(track.path, exact=track.start is not None) as decoder:
-        sound = DecodedSound(decoder, track.start, track.end)
-        stride = sound.duration / _EXCERPTS
-        seconds = min(_SECONDS, stride)
-        for number in range(_EXCERPTS):
-            samples = sound.read((number + 0.5) * stride - seconds / 2, seconds, RATE)
-            meter.add(samples)
-            heard += len(samples)
-    return meter.gain() if heard >= BLOCK else 0.0
-
-
-# Any track as a WAV file that is never written: each range of bytes is decoded on demand.
-
-_HEADER_BYTES, _FRAME_BYTES = 44, 4
-_LARGEST_DATA = 2**32 - 1 - _HEADER_BYTES
-_LOWEST_RATE, _HIGHEST_RATE, _USUAL_RATE = 8000, 96000, 48000
-_SILENCE = bytes(1 << 16)
-
-
-class Wav:
-    """16-bit stereo, at the file's own rate if browsers take that."""
-
-    def __init__(self, track: Track) -> None:
-        self._path, self._start = track.path, track.start or 0.0
-        with open_audio(track.path, exact=True) as decoder:
-            self._end = min(track.end or decoder.duration, decoder.duration)
-            first = next(decoder.blocks(self._start, self._start + 1), None)
-        if first is None:
-            raise AudioError("it holds no audio")
-        self.rate = first.rate if _LOWEST_RATE <= first.rate <= _HIGHEST_RATE else _USUAL_RATE
-        seconds = max(0.0, self._end - self._start)
-        while seconds * self.rate * _FRAME_BYTES > _LARGEST_DATA:
-            self.rate //= 2
-        self.size = _HEADER_BYTES + _FRAME_BYTES * round(seconds * self.rate)
-
-    def read(self, start: int, stop: int) -> Generator[bytes]:
-        """Yield exactly the bytes from `start` up to `stop`."""
-        frame = max(0, start - _HEADER_BYTES) // _FRAME_BYTES
-        position = _HEADER_BYTES + frame * _FRAME_BYTES if frame else 0
-        for piece in self._from_frame(frame):
-            yield piece[max(0, start - position) : stop - position]
-            if (position := position + len(piece)) >= stop:
-                return
-
-    def _from_frame(self, frame: int) -> Iterator[bytes]:
-        if not frame:
-            yield self._header()
-        with open_audio(self._path, exact=True) as decoder:
-            blocks = decoder.blocks(self._start + frame / self.rate, self._end)
-            for rate, run in groupby(blocks, key=lambda block: block.rate):
-                if rate == self.rate:
-                    yield from (_pcm(_stereo(block.samples)) for block in run)
-                    continue
-                resampler = soxr.ResampleStream(rate, self.rate, 2)
-                yield from (_pcm(resampler.resample_chunk(_stereo(b.samples))) for b in run)
-                yield _pcm(resampler.resample_chunk(np.empty((0, 2), np.float32), last=True))
-        while True:  # The length was promised, even if the file is damaged or a little shorter.
-            yield _SILENCE
-
-    def _header(self) -> bytes:
-        layout = struct.pack("<HHIIHH", 1, 2, self.rate, self.rate * _FRAME_BYTES, _FRAME_BYTES, 16)
-        return (
-            struct.pack("<4sI8sI", b"RIFF", self.size - 8, b"WAVEfmt ", len(layout))
-            + layout
-            + struct.pack("<4sI", b"data", self.size - _HEADER_BYTES)
-        )
-
-
-def _stereo(samples: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Return frames of left and right. Surround runs left, right, centre, bass, then in pairs."""
-    channels = len(samples)
-    left, right, both = (1.0, 0.0), (0.0, 1.0), (0.7, 0.7)
-    middle = [both] * (1 if channels % 2 else 2 * (channels >= 6))
-    sides = [left, right] * (channels // 2)
-    mix = np.array([*sides[:2], *middle, *sides[2:]][:channels], np.float32)
-    frames: NDArray[np.float32] = np.nan_to_num(samples.T).clip(-4, 4) @ (mix / mix.sum(0))
-    return frames
-
-
-def _pcm(frames: NDArray[np.float32]) -> bytes:
-    return np.rint(frames * FULL_SCALE).clip(-FULL_SCALE, FULL_SCALE - 1).astype("<i2").tobytes()
-
-
-# A track's sound as an answer to a request, which may ask for a range of bytes.
 
 _RANGE = re.compile(r"bytes=(?:(\d{1,20})-(\d{0,20})|-(\d{1,20}))", re.IGNORECASE)
 _PLAYABLE = {
@@ -128,14 +28,11 @@ _PLAYABLE = {
     (b"opus", "opus"): "audio/ogg",
     (b"wav", "pcm_s16le"): "audio/wav",
 }
-
-
-class _WholeFile(FileResponse):
-    """FileResponse would refuse a range in a unit that it does not know."""
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = [header for header in scope["headers"] if header[0] != b"range"]
-        await super().__call__({**scope, "headers": headers}, receive, send)
+_HEADER_BYTES, _FRAME_BYTES = 44, 4
+_LARGEST_DATA = 2**32 - 1 - _HEADER_BYTES
+_LOWEST_RATE, _HIGHEST_RATE, _USUAL_RATE = 8000, 96000, 48000
+_SILENCE = bytes(1 << 16)
+_EXCERPTS, _EXCERPT_SECONDS = 10, 2.0
 
 
 def stream(track: Track, wanted: str, if_range: str | None, *, transcode: bool) -> Response:
@@ -157,8 +54,31 @@ def stream(track: Track, wanted: str, if_range: str | None, *, transcode: bool) 
     return StreamingResponse(wav.read(start, stop), 206 if wanted else 200, headers, "audio/wav")
 
 
+@lru_cache(maxsize=1024)
+def gain(track: Track) -> float:
+    """Return the ReplayGain in dB, from excerpts spread over the track."""
+    meter, heard = ReplayGain(), 0
+    with open_audio(track.path, exact=track.start is not None) as decoder:
+        sound = DecodedSound(decoder, track.start, track.end)
+        stride = sound.duration / _EXCERPTS
+        seconds = min(_EXCERPT_SECONDS, stride)
+        for number in range(_EXCERPTS):
+            samples = sound.read((number + 0.5) * stride - seconds / 2, seconds, RATE)
+            meter.add(samples)
+            heard += len(samples)
+    return meter.gain() if heard >= BLOCK else 0.0
+
+
+class _WholeFile(FileResponse):
+    """A file sent whole, whatever the Range. FileResponse would refuse an unknown unit."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = [header for header in scope["headers"] if header[0] != b"range"]
+        await super().__call__({**scope, "headers": headers}, receive, send)
+
+
 def _applies(wanted: str, if_range: str | None, *validators: str) -> bool:
-    """A Range in another unit, or for another version, is ignored (RFC 9110, 14.2 and 13.1.5)."""
+    """Return whether a Range is in bytes and for this version (RFC 9110, 14.2 and 13.1.5)."""
     return wanted.partition("=")[0].lower() == "bytes" and if_range in (None, *validators)
 
 
@@ -179,8 +99,49 @@ def _media_type(track: Track) -> str | None:
         return None
     # Opening it also makes sure that whatever lies at this path now is audio.
     with open_audio(track.path) as decoder:
-        kind = (extension(os.fsencode(track.path)), decoder.codec)
-        return _PLAYABLE.get(kind) if isinstance(decoder, FFmpegDecoder) else None
+        format = (extension(os.fsencode(track.path)), decoder.codec)
+        return _PLAYABLE.get(format) if isinstance(decoder, FFmpegDecoder) else None
 
 
-# What a browser needs of a track: sound that it can play, and a level.
+class Wav:
+    """A track as a WAV file that is never written: each range of bytes is decoded on demand.
+
+    It is 16-bit stereo, at the file's own rate if browsers take that.
+    """
+
+    def __init__(self, track: Track) -> None:
+        self._track = track
+        with open_audio(track.path, exact=True) as decoder:
+            sound = DecodedSound(decoder, track.start, track.end)
+            rate, seconds = sound.source_rate(), sound.duration
+        self.rate = rate if _LOWEST_RATE <= rate <= _HIGHEST_RATE else _USUAL_RATE
+        while seconds * self.rate * _FRAME_BYTES > _LARGEST_DATA:
+            self.rate //= 2
+        self.size = _HEADER_BYTES + _FRAME_BYTES * round(seconds * self.rate)
+
+    def read(self, start: int, stop: int) -> Generator[bytes]:
+        """Yield exactly the bytes from `start` up to `stop`."""
+        frame = max(0, start - _HEADER_BYTES) // _FRAME_BYTES
+        position = _HEADER_BYTES + frame * _FRAME_BYTES if frame else 0
+        for piece in self._from_frame(frame):
+            yield piece[max(0, start - position) : stop - position]
+            if (position := position + len(piece)) >= stop:
+                return
+
+    def _from_frame(self, frame: int) -> Iterator[bytes]:
+        if not frame:
+            yield self._header()
+        with open_audio(self._track.path, exact=True) as decoder:
+            sound = DecodedSound(decoder, self._track.start, self._track.end)
+            for piece in sound.stereo(self.rate, frame / self.rate):
+                yield piece.to_ndarray().astype("<i2").tobytes()
+        while True:  # The length was promised, even if the file is damaged or a little shorter.
+            yield _SILENCE
+
+    def _header(self) -> bytes:
+        layout = struct.pack("<HHIIHH", 1, 2, self.rate, self.rate * _FRAME_BYTES, _FRAME_BYTES, 16)
+        return (
+            struct.pack("<4sI8sI", b"RIFF", self.size - 8, b"WAVEfmt ", len(layout))
+            + layout
+            + struct.pack("<4sI", b"data", self.size - _HEADER_BYTES)
+        )

@@ -1,33 +1,37 @@
 """Serving a library until Ctrl-C."""
 
 import ipaddress
+import logging
 import socket
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib import import_module
 
 from segue.errors import InputError
+from segue.jobs import JobRunner
 from segue.library import Library
 from segue.servers.sockets import HttpServer, listen
+from segue.web.addresses import LanListener, announced, running_address
 from segue.web.app import create_app
 from segue.web.guard import Access, stored_token
-from segue.web.phone import LanListener
-from segue.web.running import announced, running_address
 from segue.web.services import Services
+
+log = logging.getLogger(__name__)
 
 USUAL_PORT = 7348
 
 
-class Server(HttpServer):
-    """It takes connections from the start, and answers them once it is `run`."""
+class PlayerServer(HttpServer):
+    """The page's server. It takes connections from the start, and answers them once it is `run`."""
 
-    def __init__(self, library: Library, host: str, listening: socket.socket) -> None:
+    def __init__(
+        self, library: Library, jobs: JobRunner, host: str, listening: socket.socket
+    ) -> None:
         name, self.port = listening.getsockname()[:2]
         phone = LanListener(name, self.port, lambda host: create_app(self.services, host))
         access = Access(stored_token(library.folder))
-        self.services: Services = Services(library, access, phone, self.stop)
+        self.services: Services = Services(library, jobs, access, phone, self.stop)
         self._socket = listening
         if ipaddress.ip_address(name).is_unspecified:
             name = "::1" if ":" in name else "127.0.0.1"
@@ -49,14 +53,22 @@ class Server(HttpServer):
 
 
 @contextmanager
-def serving(library: Library, host: str, port: int | None) -> Iterator[Server]:
-    """Yield a server. With no port it takes the usual one, or if that is taken, a free one."""
+def serving(
+    library: Library, host: str, port: int | None, jobs: JobRunner | None = None
+) -> Iterator[PlayerServer]:
+    """Yield a server. With no port it takes the usual one, or if that is taken, a free one.
+
+    `jobs` is a runner to share. Its jobs are stopped when the server ends.
+    """
     if not host.strip():  # Most likely an unset shell variable, and not every network.
         raise InputError("The host is empty. Leave out --host to serve this computer alone.")
     if other := running_address(library):
-        news = f"This library's player is already running at http://{other}/"
-        print(f"{news}, which segue play opens. Starting a second one.", file=sys.stderr)
+        log.warning(
+            "This library's player is already running at http://%s/, which segue play opens."
+            " Starting a second one.",
+            other,
+        )
     with listen(host, USUAL_PORT if port is None else port, or_any=port is None) as listening:
-        server = Server(library, host, listening)
+        server = PlayerServer(library, jobs or JobRunner(library.folder), host, listening)
         with closing(server.services), announced(library, server.address):
             yield server

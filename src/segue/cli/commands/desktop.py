@@ -1,3 +1,5 @@
+"""`segue desktop`: the entry in Linux file managers."""
+
 import typer
 
 from segue.cli.options import new_app, open_library

@@ -1,3 +1,5 @@
+"""`segue play`: the player in a browser."""
+
 import os
 import threading
 import webbrowser
@@ -9,10 +11,11 @@ from urllib.parse import urlencode
 import typer
 
 from segue.analysis.audio.extensions import AUDIO, NOT_AUDIO, SHEET, extension
-from segue.cli.adding import add_music, mention_model
+from segue.cli.commands.add import add_music, mention_model
 from segue.cli.commands.serve import PortOption
 from segue.cli.options import new_app, open_library
 from segue.cli.output import print_lines, tell
+from segue.collection.playlist_files.reader import pipes_read_once
 from segue.errors import SegueError, on_page
 from segue.library import Library
 from segue.paths import absolute
@@ -36,8 +39,8 @@ def play(
     ] = False,
 ) -> None:
     """Open the player in a browser, and follow changes to the music meanwhile."""
+    from segue.web.addresses import ask, running_address
     from segue.web.guard import stored_token
-    from segue.web.running import ask, running_address
 
     library = open_library(context)
     on_page.set(no_terminal)
@@ -82,7 +85,7 @@ class _Meaning(NamedTuple):
 
 
 def _meaning(library: Library, what: str | None, *, strict: bool) -> _Meaning:
-    """Music that cannot be reached is no reason to keep the player shut."""
+    """Work out what to add or play. Music that cannot be reached gives a notice, not an error."""
     if what and _is_folder(library, what):
         state = library.browse.folder_state(what)
         if not state.problem:
@@ -97,7 +100,7 @@ def _meaning(library: Library, what: str | None, *, strict: bool) -> _Meaning:
 
 
 def _is_folder(library: Library, what: str) -> bool:
-    """What is not there was meant as one if it was added, or is spelled as only a path is."""
+    """Return whether a folder is meant. An absent one was added, or is spelled as a path."""
     if os.path.exists(path := absolute(what)):
         return os.path.isdir(path)
     is_path = os.path.isabs(what) or Path(what).parts[:1] in [("~",), ("..",)] or what[:2] == "./"
@@ -105,8 +108,9 @@ def _is_folder(library: Library, what: str) -> bool:
     return not is_file and (is_path or path in library.folders())
 
 
+@pipes_read_once()
 def _seed_ids(library: Library, seed: str) -> list[int]:
-    """The server plays only tracks of the library, so a file from outside is added first."""
+    """Return a seed's tracks. A file from outside is added first, for the server to play."""
     path = absolute(seed)
     if os.path.isfile(path) and not library.browse.tracks_at(path) and _is_outside(library, path):
         add_music(library, [path], None)
@@ -117,7 +121,7 @@ def _seed_ids(library: Library, seed: str) -> list[int]:
 
 
 def _is_outside(library: Library, path: Path) -> bool:
-    """A playlist is not, and neither is a copy of a file that the library can play."""
+    """Return whether a file is new music: no playlist, and no copy of a track that can play."""
     first = library.browse.seed_tracks(path)[0]
     return first.path == path and all(track.missing for track in library.tracks_by_id([first.id]))
 

@@ -1,1 +1,1 @@
-"""The JSON API, one module for each kind of thing. They parse, call the library and present."""
+"""The JSON API, a module for each part of the page. They parse, call the library and present."""

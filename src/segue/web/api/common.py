@@ -1,4 +1,4 @@
-"""The types that several parts of the API share."""
+"""The types and look-ups that several parts of the API share."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from fastapi import Depends, HTTPException, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
+from segue.jobs import JobStatus
 from segue.names import album_title, credited, lead_artist
-from segue.selection.filters import FILTER_OPTIONS
+from segue.selection.filters import FILTERS
 from segue.text import one_line
 from segue.track import Track
 from segue.web.services import Services
@@ -20,6 +21,9 @@ Weights = Annotated[dict[Text, float], Field(max_length=20)]
 Limit = Annotated[int, Query(ge=1, le=500)]
 Offset = Annotated[int, Query(ge=0, lt=2**31)]
 Format = Literal["m3u", "m3u8", "xspf", "json"]
+
+HTTP_FILTERS = {name: option for name, option in FILTERS.items() if not option.names_files}
+"""The filters that any caller may set: the API reads no file by name."""
 
 _MEDIA_TYPES = {"xspf": "application/xspf+xml", "json": "application/json"}
 
@@ -73,34 +77,25 @@ class TrackView(BaseModel):
         return [cls.of(track) for track in tracks]
 
 
-class Page(BaseModel):
-    tracks: list[TrackView]
-    more: bool
-
-    @classmethod
-    def of(cls, tracks: list[Track], limit: int) -> Self:
-        """Ask for one track beyond the limit, to learn whether there are more."""
-        return cls(tracks=TrackView.each(tracks[:limit]), more=len(tracks) > limit)
-
-
 def _filter_fields() -> dict[str, Any]:
-    kinds = {list[str]: (Texts, []), bool: (bool, False), int: (Number | None, None)}
+    types = {list[str]: (Texts, []), bool: (bool, False), int: (Number | None, None)}
     return {
-        name: (kinds[option.kind][0], Field(kinds[option.kind][1], description=option.help))
-        for name, option in FILTER_OPTIONS.items()
+        name: (types[option.kind][0], Field(types[option.kind][1], description=option.help))
+        for name, option in HTTP_FILTERS.items()
     }
 
 
 if TYPE_CHECKING:
     FilterOptions = Body
 else:
-    # `rules` can only be switched off: the API reads no file by name.
+    # `rules` can only be switched off.
     FilterOptions = create_model(
         "FilterOptions", __base__=Body, **_filter_fields(), rules=(bool, True)
     )
 
 
 def given(filters: FilterOptions) -> dict[str, Any]:
+    """Return the filters that were set, as keywords for the library."""
     return filters.model_dump(exclude_defaults=True)
 
 
@@ -113,6 +108,10 @@ def find_tracks(services: Services, ids: list[int]) -> list[Track]:
 
 def find_track(services: Services, track_id: int) -> Track:
     return find_tracks(services, [track_id])[0]
+
+
+def job_error(status: JobStatus) -> str | None:
+    return one_line(status.report["error"]) if "error" in status.report else None
 
 
 def download(playlist: bytes, format: Format) -> Response:

@@ -6,8 +6,7 @@ import struct
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, Field
 
-from segue.text import one_line
-from segue.web.api.common import Served
+from segue.web.api.common import Served, job_error
 
 router = APIRouter(prefix="/map", tags=["map"])
 
@@ -21,12 +20,13 @@ class MapState(BaseModel):
 @router.get("")
 def state(services: Served) -> MapState:
     """Tell whether there is a map, and start on one if it is absent or out of date."""
-    jobs = services.mapper.jobs
-    ended, drawn, error = jobs.ended, services.mapper.current(), jobs.news.get("error")
+    drawings = services.mapper.drawings
+    ended, drawn = drawings.status.ended, services.mapper.current()
+    status = drawings.status
     return MapState(
         version=ended if drawn else None,
-        drawing=jobs.busy or jobs.ended != ended,
-        error=error and one_line(error),
+        drawing=status.running or status.ended != ended,
+        error=job_error(status),
     )
 
 
@@ -42,7 +42,7 @@ def points(services: Served, legends: bool = False) -> Response:
     if not (drawn := services.mapper.current()):
         raise HTTPException(404, "The map has not been drawn yet.")
     shown, genres = drawn.present, drawn.colourings["genre"]
-    key: object = [kind["name"] for kind in genres.legend[:-1]]
+    key: object = [genre["name"] for genre in genres.legend[:-1]]
     if legends:
         key = {name: colouring.legend for name, colouring in drawn.colourings.items()}
     parts = [
@@ -58,4 +58,4 @@ def points(services: Served, legends: bool = False) -> Response:
 @router.post("/redraw", status_code=204)
 def redraw(services: Served) -> None:
     """Lay out all tracks afresh."""
-    services.mapper.jobs.submit(afresh=True)
+    services.mapper.drawings.submit(afresh=True)
