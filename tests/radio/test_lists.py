@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from segue import Library
 from segue.errors import InputError, SeedError
-from segue.radio.list_session import followed
+from segue.radio.sources import followed
 from segue.store.playlists import StoredEntry
 from segue.store.sessions import Progress
 from tests.stations import own_music, verdicts
@@ -52,7 +52,9 @@ def test_leaving_twice_moves_on_once(library, songs):
 
 def test_it_begins_on_the_chosen_track_even_if_the_position_is_stale(library, songs):
     twice = [*songs, songs[1]]
-    places = [library.sessions.listen_in_order(twice, at, songs[1]).place[0] for at in (0, 4, 99)]
+    places = [
+        library.sessions.listen_in_order(twice, at, songs[1]).source.position for at in (0, 4, 99)
+    ]
     assert places == [1, 5, 5]
     with pytest.raises(InputError, match="no longer in this list"):
         library.sessions.listen_in_order(songs, 0, library.track("dance 0"))
@@ -64,11 +66,19 @@ def test_it_follows_edits_and_outlasts_its_playlist(library, songs):
     session = library.sessions.listen_in_order(stored(library, songs), 1)
     session.note_progress(b, Progress(5, 5))
     stored(library, [e, a, b, d])
-    assert (rest(session), session.place, session.progress) == ([b, d], (2, 4), (5, 5))
+    assert (rest(session), session.source[-2:], session.progress) == (
+        [b, d],
+        (2, 4),
+        Progress(5, 5),
+    )
     stored(library, [e, a, d, c])
-    assert (rest(session), session.progress) == ([d, c], (0, 0))
+    assert (rest(session), session.progress) == ([d, c], Progress())
     library.delete_playlist("Evening")
-    assert (rest(session), session.playlist) == ([d, c], (None, "Evening"))
+    assert (rest(session), session.source.playlist, session.source.name) == (
+        [d, c],
+        None,
+        "Evening",
+    )
     assert library.history() == []
 
 
@@ -155,14 +165,14 @@ def test_undo_names_the_step_and_returns_to_its_second(library, songs, step, eff
     )
     track = session.move_on(session.advance(), 12, skipped=False)
     before = library.history()
-    session.note_progress(track, Progress(4.5, 4))
+    session.note_progress(track, progress := Progress(4.5, 4, ((0, 1), (1.5, 4.5))))
     step(session)
-    assert session.progress == (0, 0)
+    assert session.progress == Progress()
     with Library(library.folder) as restarted:
-        resumed = restarted.session(session.id) or restarted.sessions.list_session(session.id)
+        resumed = restarted.session(session.id)
         assert resumed.last_step() == (track, effect)
         assert resumed.undo() == resumed.track == track
-        assert resumed.progress == (4.5, 4)
+        assert resumed.progress == progress
     assert (library.history(), library.never_tracks()) == (before, [])
 
 
@@ -174,7 +184,7 @@ def test_undo_starts_a_track_that_had_ended_from_the_top(library, songs, kind):
     session.play(songs[0])
     session.note_progress(songs[0], Progress(12, 12))
     session.move_on(songs[0], 12, skipped=False)
-    assert (session.undo(), session.progress) == (songs[0], (0, 0))
+    assert (session.undo(), session.progress) == (songs[0], Progress())
 
 
 def test_with_nothing_to_take_back_undo_goes_up_the_list(library, songs):
@@ -184,7 +194,7 @@ def test_with_nothing_to_take_back_undo_goes_up_the_list(library, songs):
 
 
 def test_more_steps_than_can_be_undone_keep_the_latest(library, songs, monkeypatch):
-    monkeypatch.setattr("segue.radio.list_session.UNDO_DEPTH", 2)
+    monkeypatch.setattr("segue.radio.session.UNDO_DEPTH", 2)
     session = library.sessions.listen_in_order(songs)
     for track in songs:
         session.move_on(track, 1, skipped=True)

@@ -24,7 +24,7 @@ def test_a_banned_seed_steers_away_until_it_is_allowed(library, where):
         session.pass_banned()
     assert session.advance().genre == "dance"
     assert genres(session) == {"dance"}
-    assert session.name == "Radio from “dance 0”"
+    assert session.source.title == "Radio from “dance 0”"
     assert {session.why(track).closest.title for track in before[0][:-1]} == {"dance 0"}
     with Library(library.folder) as restarted:
         assert restarted.session(session.id).upcoming(24) == session.upcoming(24)
@@ -38,7 +38,7 @@ def test_a_radio_whose_only_seed_is_banned_leaves_its_sound(library):
     assert session.upcoming(1, after_skip=True)[0].genre == "organ"
     session.never("organ 0")
     assert session.why(session.advance()) is None
-    assert session.name == "Radio"
+    assert session.source.title == "Radio"
 
 
 def test_a_changed_verdict_is_learned_by_a_radio_that_is_playing(library):
@@ -75,4 +75,4 @@ def test_a_station_counts_each_song_once_by_its_latest_verdict(library):
     ],
 )
 def test_a_radio_is_named_after_what_it_builds_on(library, seeds, filters, name):
-    assert library.listen(seeds, **filters).name == name
+    assert library.listen(seeds, **filters).source.title == name

@@ -14,6 +14,7 @@ from segue import Library
 from segue.analysis.methods import method_named
 from segue.errors import InputError, LibraryError, SeedError
 from segue.radio import manager
+from segue.radio.sources import SourceInfo
 from tests.music import song, write
 from tests.stations import verdicts, write_song
 
@@ -35,7 +36,7 @@ def leave(session, heard, skipped=True):
 
 
 def state(session):
-    return session.track, session.trail(), session.station, session.upcoming(24)
+    return session.track, session.trail(), session.source, session.upcoming(24)
 
 
 @pytest.mark.parametrize(
@@ -206,7 +207,7 @@ def test_naming_copies_nothing_and_empties_nothing(library, tmp_path, monkeypatc
     resumed, plays = library.listen(station="evening"), library.history("evening")
     resumed.keep_as("Night")
     [station] = library.stations()
-    assert resumed.station == session.station == (station.id, "Night")
+    assert resumed.source == session.source == SourceInfo("radio", "Night", "Night", station.id)
     assert (library.history("night"), station.settings["weights"]) == (plays, {"rhythm": 2})
     assert "dance" not in {track.genre for track in library.radio(station="night").choices(24)}
 
@@ -299,11 +300,12 @@ def test_sessions_expire_and_their_plays_and_stations_stay(library, monkeypatch)
 
 def test_a_session_that_was_dropped_from_memory_goes_on(library, monkeypatch):
     monkeypatch.setattr(manager, "MOST_LOADED", 1)
-    session = start(library)
-    start(library)
-    resumed = library.session(session.id)
-    assert resumed is not session
-    assert state(resumed)[:3] == state(session)[:3]
+    with Library(library.folder) as small:
+        session = start(small)
+        start(small)
+        resumed = small.session(session.id)
+        assert resumed is not session
+        assert state(resumed)[:3] == state(session)[:3]
 
 
 def test_another_process_may_move_it_on(library):
@@ -318,7 +320,7 @@ def test_a_step_that_could_not_be_stored_did_not_happen(library, monkeypatch):
     session = start(library)
     before = state(session)[:3]
 
-    def fail(*_):
+    def fail(*_, **__):
         raise LibraryError("full")
 
     with monkeypatch.context() as patch:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from segue.web.api import outlook
+from segue.web.api import sessions
 
 
 def call(api, method, path, **body):
@@ -30,7 +30,7 @@ def test_what_was_playing_is_listed_latest_first_with_its_second(api, filled):
 
 
 def test_the_source_outlasts_the_trail(api, filled, monkeypatch):
-    monkeypatch.setattr(outlook, "_TRAIL", 2)
+    monkeypatch.setattr(sessions, "_TRAIL", 2)
     radio = call(api, "POST", "radios", seeds=[1])
     for _ in range(3):
         radio = act(api, radio, "accept")

@@ -1,88 +1,72 @@
-"""The tracks that a radio may still play, and the best of them."""
+"""The tracks that a radio may still play, and the best of them.
+
+A station that has run out of new tracks that its listener likes returns to the liked ones.
+"""
 
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import lru_cache, partial
 
 import numpy as np
 
 from segue.collection.index.embedding import EmbeddingIndex, Mask
 from segue.errors import SeedError
-from segue.radio.history import SessionHistory
+from segue.names import piece, song
+from segue.radio.history import RadioHistory
 from segue.selection import works
 from segue.selection.filters import Filters
-from segue.selection.selector import Selector
+from segue.selection.selector import ArtistSeparation, Keys, Selector
 from segue.store import Store
+from segue.store.radio_plays import is_marked
 from segue.track import Track
 
-# A station that has run out of new tracks that its listener likes returns to the liked ones.
+HOLD_BACK_SECONDS = 24 * 3600
+_RECHECK_SECONDS = 600
 
 REST_SECONDS = 24 * 3600
 """A track may return at the next listen, or after so long if the listen goes on."""
 
-_AFTER_SKIPS = 0, 2, 8, 14
+_REPLAYS_AFTER_SKIPS = 0, 2, 8, 14
 """How many old tracks follow so many new ones that were skipped in a row."""
-
-
-def rested_before(began: float) -> float:
-    return max(began, time.time() - REST_SECONDS)
-
-
-def are_due(history: SessionHistory, supposing: tuple[Track, bool] | None) -> bool:
-    """Whether so many new tracks have been skipped that the next would be too."""
-    skipped, since = history.new_tracks_skipped()
-    if supposing and history.is_new(supposing[0]):
-        skipped, since = (0 if supposing[1] else skipped + 1), 0
-    return since < _AFTER_SKIPS[min(skipped, len(_AFTER_SKIPS) - 1)]
-
-
-def replays(selector: Selector, history: SessionHistory, began: float) -> Iterator[Track]:
-    """Yield the liked tracks that may play, the longest rested first."""
-    rested = history.rested(rested_before(began))
-    # A copy may have played in its place since, or been skipped.
-    others = {track.id for track in history.spent()} - {track.id for track in rested}
-    out = set(selector.rows_with_copies(others).tolist())
-    rows = (row for track in rested for row in selector.rows_with_copies([track.id]).tolist())
-    return selector.choices(row for row in rows if row not in out)
-
-
-# The tracks that a radio may still play, and the best of them.
-
-HOLD_BACK_SECONDS = 24 * 3600
-_RECHECK_SECONDS = 600
 
 Ranking = Callable[[Mask], Iterator[int]]
 
 
 class Candidates:
-    """With `hold_back`, what its listener heard lately comes only when nothing else is left."""
+    """A radio's selector, kept in step with its history and the bans.
+
+    With `hold_back`, what its listener heard lately comes only when nothing else is left.
+    """
 
     def __init__(
         self,
         store: Store,
         index: EmbeddingIndex,
         filters: Filters,
-        history: SessionHistory,
+        history: RadioHistory,
         *,
         hold_back: bool,
     ) -> None:
         self._store, self._index, self._filters, self._history = store, index, filters, history
-        self._hold_back, self._held = hold_back, index.rows([])
+        self._hold_back, self._recent = hold_back, index.rows([])
         self.refill()
 
     def refill(self) -> None:
         """Start over from the history, since a track that was out may be in again."""
-        self._held_until = -np.inf if self._hold_back else np.inf
+        self._next_check = -np.inf if self._hold_back else np.inf
         self._banned = set(self._store.plays.banned_ids())
-        self.selector = self._new_selector()
+        self.selector = selector = self._new_selector()
         self._for_replays: Selector | None = None
-        for track in self._history.spent():
+        if (archived := self._history.spent_in_archive()).any():
+            self._exclude_archived(archived)
+        for track in self._history.spent(selector.separation.gap):
             # A seed from outside the library may have been deleted since.
             with suppress(SeedError):
-                self.selector.note(track)
+                selector.note(track)
         for play in self._history.latest(works.MEMORY):
             if play.heard is not None:
-                self.selector.works.note(play.track)
+                selector.works.note(play.track)
 
     def best(self, ranking: Ranking, without: list[int]) -> Iterator[Track]:
         """Yield the best track to play next, then those that could take its place."""
@@ -90,25 +74,62 @@ class Candidates:
         self.selector.refresh(set(without))
         out = self.selector.excluded.copy()
         out[self._index.rows(without)] = True
-        held = self._held[~out[self._held]]
-        out[held] = True
+        recent = self._recent[~out[self._recent]]
+        out[recent] = True
         yield from self.selector.choices(ranking(out))
-        if len(held):
+        if len(recent):
             out[:] = True
-            out[held] = False
+            out[recent] = False
             yield from self.selector.choices(ranking(out))
 
     def replays(self, began: float, without: list[int]) -> Iterator[Track]:
-        """Yield the liked tracks of earlier listens. Call `best` first."""
+        """Yield the liked tracks of earlier listens, longest rested first. Call `best` before."""
         selector = self._for_replays = self._for_replays or self._new_selector()
         selector.separation, selector.works = self.selector.separation, self.selector.works
         selector.ban(list(self._banned))
         selector.refresh(set(without))
-        yield from replays(selector, self._history, began)
+        yield from selector.choices(self._rested_rows(rested_before(began)))
+
+    def are_replays_due(self, supposing: tuple[Track, bool] | None) -> bool:
+        """Whether so many new tracks have been skipped in a row that the next would be too."""
+        if supposing and self._history.is_new(supposing[0]):
+            return not supposing[1]
+        skipped = replays = 0
+        for verdict, is_replay in self._history.backwards():
+            replays += is_replay and not skipped
+            skipped += not is_replay and verdict == "skipped"
+            if replays < _REPLAYS_AFTER_SKIPS[skipped]:
+                return True
+            if replays == _REPLAYS_AFTER_SKIPS[-1] or (not is_replay and verdict == "accepted"):
+                break
+        return False
+
+    def _rested_rows(self, before: float) -> Iterator[int]:
+        store, history = self._store, self._history
+        for track_id in history.rested(before):
+            ids = store.recordings.with_copies([track_id])
+            # A copy may have played in its place since, or been skipped.
+            copies = store.tracks.by_ids(set(ids) - {track_id}) if ids[1:] else []
+            if not any(history.is_resting(copy, before) for copy in copies):
+                yield from self._index.rows(ids).tolist()
+
+    def _exclude_archived(self, is_spent: Mask) -> None:
+        store, selector = self._store, self.selector
+        selector.separation = _ArchiveSeparation(selector.separation.gap, store, is_spent)
+        ids, recordings = store.plays.copies()
+        spent = is_spent.take(ids, mode="clip") & (ids < len(is_spent))
+        # Of two spent copies, the second counts as a repeat of the first.
+        firsts = ids[spent][np.unique(recordings[spent], return_index=True)[1]]
+        copies = np.setdiff1d(ids[np.isin(recordings, recordings[spent])], firsts)
+        selector.exclude_ids(np.flatnonzero(is_spent), copies)
+        unindexed = is_spent.copy()
+        unindexed[self._index.ids[self._index.ids < len(is_spent)]] = False
+        for track in store.tracks.by_ids(np.flatnonzero(unindexed).tolist()):
+            with suppress(SeedError):
+                selector.exclude(track)
 
     def _new_selector(self) -> Selector:
-        seeds = [play.track for play in self._history if play.verdict == "seed"]
-        return Selector(self._store, self._index, self._filters, seeds)
+        return Selector(self._store, self._index, self._filters, self._history.seeds())
 
     def _catch_up(self) -> None:
         """Take in what other radios and programs have stored."""
@@ -117,8 +138,36 @@ class Candidates:
             self.refill()
         self.selector.ban(list(banned - self._banned))
         self._banned = banned
-        if time.time() > self._held_until:
+        if time.time() > self._next_check:
             since = time.time() - HOLD_BACK_SECONDS
             heard = self._store.plays.heard_since(since, self._history.account)
-            self._held = self._index.rows(heard)
-            self._held_until = time.time() + _RECHECK_SECONDS
+            self._recent = self._index.rows(heard)
+            self._next_check = time.time() + _RECHECK_SECONDS
+
+
+def rested_before(began: float) -> float:
+    """Return the time before which a track must have last played, to return in a listen."""
+    return max(began, time.time() - REST_SECONDS)
+
+
+class _ArchiveSeparation(ArtistSeparation):
+    """Artist separation that also knows the pieces in an archive, by searching for each."""
+
+    def __init__(self, gap: int, store: Store, is_spent: Mask) -> None:
+        super().__init__(gap)
+        self._has_played = lru_cache(256)(partial(_has_played, store, is_spent))
+
+    def shortfall(self, track: Track, keys: Keys) -> int:
+        if (early := super().shortfall(track, keys)) or not (self.gap and (name := piece(track))):
+            return early
+        return int(self._has_played(name, song(track), track.id))
+
+
+def _has_played(store: Store, is_spent: Mask, name: str, words: str, track_id: int) -> bool:
+    """Whether a spent track is the piece of this name: the track itself, or one with its words."""
+
+    def any_is(track_ids: list[int]) -> bool:
+        spent = [each for each in track_ids if is_marked(is_spent, each)]
+        return bool(spent) and name in map(piece, store.tracks.by_ids(spent))
+
+    return any_is([track_id]) or any_is(store.search.track_ids(words, limit=-1))

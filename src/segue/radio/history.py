@@ -1,21 +1,32 @@
-"""What one radio has played, with the verdicts. If it is stored, each change is stored at once."""
+"""What one radio has played, with the verdicts, and the record of a step that undo takes back."""
 
+import heapq
 import time
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
+
+from segue.collection.index.embedding import EmbeddingIndex, Mask, Rows
 from segue.store import Store
 from segue.store.plays import StoredPlay, Verdict
+from segue.store.radio_plays import Omitted, RadioPlays, is_marked
+from segue.store.radios import StoredRadio
+from segue.store.sessions import Progress
 from segue.track import Track
 
 LIKED = ("accepted", "seed")
 PINNED = ("seed", "unlike")
 
 UNDO_DEPTH = 100
+
+MOST_PLAYS_LOADED = 300
+"""A radio that has more plays leaves them in the store, and reads what it needs."""
+
+Key = int | Path
 
 
 @dataclass(frozen=True)
@@ -31,124 +42,224 @@ class Play:
 
 
 class Change(NamedTuple):
-    """What undo needs to take back one step."""
+    """What undo needs to take back one step. Sessions store the fields in this order."""
 
     track: Track
-    began: float
-    """The time of the play that changed."""
+    began: float | None = None
+    """The time of the play that changed, if any did."""
 
-    before: Play | None
-    verdict: Verdict | None
+    before: Play | None = None
+    verdict: Verdict | None = None
     """The play's verdict afterwards."""
 
-    made: float
+    made: float = 0
     """When the step was taken."""
 
     banned: bool = False
     was_on: bool = False
-    progress: tuple[float, float] = (0, 0)
+    progress: Progress = Progress()
     """Where the player was in the track, if that was on."""
+
+    position: int | None = None
+    """Where the track was in its list, if it was on."""
 
 
 def plays_of(store: Store, stored: list[StoredPlay]) -> list[Play]:
+    """Return stored plays with their tracks."""
     tracks = {t.id: t for t in store.tracks.by_ids({play.track_id for play in stored})}
     return [Play(tracks[play.track_id], *play[1:-1]) for play in stored if play.track_id in tracks]
 
 
-def key_of(track: Track) -> int | Path:
-    """Tracks from outside the library all have the id 0."""
+def key_of(track: Track) -> Key:
+    """Return a track's id, or its path if it is from outside the library, where all ids are 0."""
     return track.id or track.path
 
 
-class SessionHistory:
-    """With a store it is written there, and with a stored radio it goes on from that one's."""
+class RadioHistory:
+    """A radio's plays. With `saves`, each change is stored at once.
 
-    def __init__(self, store: Store | None = None, radio_id: int | None = None) -> None:
-        self._store, self._radio_id = store, radio_id
-        self.account: int | None = None
-        self._plays: dict[tuple[int | Path, float], Play] = {}
-        self._spent: dict[int | Path, Play] = {}
-        self._times: dict[int | Path, set[float]] = {}
-        self._rewound = self._clock = 0.0
-        """Tracks from before the first of these times may play again, unless turned down."""
+    A stored radio goes on from its earlier plays. If these are many they stay in the store, as the
+    archive, and only what has happened since is in memory. A track is spent while one of its plays
+    keeps it from playing again.
+    """
 
+    def __init__(
+        self,
+        store: Store,
+        radio_id: int | None = None,
+        *,
+        account: int | None = None,
+        saves: bool = True,
+    ) -> None:
+        self.radio_id, self.account = radio_id, account
+        self._store, self._saves = store, saves
+        self._read: StoredRadio | None = None
+        self._clock = 0.0
+        self._rewound = 0.0
+        """Tracks from before this time may play again, unless they were turned down."""
+
+        self._clear()
         self.reload()
-        self.changes = deque(
-            (
-                Change(p.track, p.time, replace(p, verdict=None, judged=None), p.verdict, p.judged)
-                for p in self.judged()
-                if p.judged and p.verdict not in PINNED and p.time >= self._rewound
-            ),
-            UNDO_DEPTH,
-        )
 
     def reload(self) -> None:
         """Read the radio's plays from the store. Those of tracks from outside are only here."""
         store = self._store
-        if store and self._radio_id and (radio := store.radios.by_id(self._radio_id)):
-            outside = [play for play in self if not play.track.id]
-            self._plays, self._spent, self._times, self._rewound = {}, {}, {}, radio.rewound
-            self._clock, self.account = max(self._clock, radio.rewound), radio.account
-            self._load([*outside, *plays_of(store, store.plays.all(radio.id))])
+        with store.transaction(write=False):
+            if not (self.radio_id and (radio := store.radios.by_id(self.radio_id))):
+                return
+            outside = self.outside()
+            self._clear()
+            self._read, self._rewound, self.account = radio, radio.rewound, radio.account
+            self._clock = max(self._clock, radio.rewound)
+            self._keep(outside)
+            if store.radios.has_more_plays(radio.id, MOST_PLAYS_LOADED):
+                self._before_archive = len(self._order)
+                self._archive = archive = store.radios.plays(radio.id)
+                self._clock = max(self._clock, archive.until, archive.last_judged())
+            else:
+                self._keep(plays_of(store, store.plays.all(radio.id)))
 
-    def __iter__(self) -> Iterator[Play]:
-        return iter(self._plays.values())
+    def is_stale(self) -> bool:
+        """Whether the stored radio has changed since it was read."""
+        return bool(self._read and self._read != self._store.radios.by_id(self._read.id))
 
     def is_station(self) -> bool:
-        radio = self._store and self._radio_id and self._store.radios.by_id(self._radio_id)
+        radio = self.radio_id and self._store.radios.by_id(self.radio_id)
         return bool(radio and radio.name)
 
-    def last(self) -> Play | None:
-        return next(reversed(self._plays.values()), None)
+    def outside(self) -> list[Play]:
+        """Return the plays of tracks from outside the library."""
+        return [play for play in self._plays.values() if not play.track.id]
 
-    def latest(self, n: int) -> list[Play]:
-        return list(islice(reversed(self._plays.values()), n))[::-1]
+    def first_time(self) -> float | None:
+        """Return the time of the oldest play."""
+        if self._archive:
+            return self._archive.began
+        return next((play.time for play in self._plays.values()), None)
+
+    def latest(self, n: int | None) -> list[Play]:
+        """Return the last `n` plays, or all, oldest first."""
+        plays = list(islice(reversed(self._plays.values()), n))[::-1]
+        if not self._archive or len(plays) == n:
+            return plays
+        if n is None:
+            return plays_of(self._store, self._archive.latest(None)) + plays
+        if len(self._archive_end) < (wanted := n - len(plays)):
+            self._archive_end = plays_of(self._store, self._archive.latest(wanted))
+        return self._archive_end[-wanted:] + plays
+
+    def last(self) -> Play | None:
+        return next(iter(self.latest(1)), None)
 
     def find(self, track: Track) -> Play | None:
         """Return the play that keeps a track from playing again."""
-        return self._spent.get(key_of(track))
-
-    def spent(self) -> list[Track]:
-        """Return the tracks that may not play again, in the order that they came."""
-        return [play.track for play in self._spent.values()]
-
-    def rested(self, before: float) -> list[Track]:
-        """Return the liked tracks that have not played since a time, the longest rested first."""
-        verdicts = {key_of(play.track): play.verdict for play in self if play.verdict}
-        plays = [
-            p
-            for key, p in self._spent.items()
-            if verdicts.get(key) == "accepted" and p.time < before
-        ]
-        return [play.track for play in sorted(plays, key=lambda play: play.time)]
-
-    def new_tracks_skipped(self) -> tuple[int, int]:
-        """Return how many new tracks in a row were skipped, and how many old ones came since."""
-        skipped = since = 0
-        for play in reversed(self._plays.values()):
-            if play.time > min(self._times[key_of(play.track)]):
-                since += not skipped
-            elif play.verdict == "skipped":
-                skipped += 1
-            elif play.verdict == "accepted":
-                break
-        return skipped, since
+        if key_of(track) in self._spent or not self._archive:
+            return self._spent.get(key_of(track))
+        stored = next(filter(self._spends, reversed(self._archive.of_track(track.id))), None)
+        return stored and Play(track, *stored[1:-1])
 
     def is_new(self, track: Track) -> bool:
-        return len(self._times.get(key_of(track), ())) < 2
+        """Whether a track has had no more than one play."""
+        return len(self._times.get(key_of(track), ())) + len(self._archived(track.id)) < 2
+
+    def backwards(self) -> Iterator[tuple[Verdict | None, bool]]:
+        """Yield each play's verdict and whether its track had played before, the latest first."""
+        for (key, began), play in reversed(self._plays.items()):
+            was_archived = self._archive and is_marked(self._archive.is_played, play.track.id)
+            yield play.verdict, bool(was_archived) or began > min(self._times[key])
+        if self._archive:
+            yield from self._archive.backwards()
+
+    def played_ids(self) -> Rows:
+        ids = np.array([play.track.id for play in self._plays.values()], np.intp)
+        return np.append(np.flatnonzero(self._archive.is_played), ids) if self._archive else ids
+
+    def seeds(self) -> list[Track]:
+        stored = self._archive.with_verdict("seed") if self._archive else []
+        archived = plays_of(self._store, sorted(stored, key=lambda play: play.time))
+        return [play.track for play in (*archived, *self._plays.values()) if play.verdict == "seed"]
+
+    def spent_in_archive(self) -> Mask:
+        """Return flags by id for the tracks that are spent and have not been taken up since."""
+        if not self._archive:
+            return np.zeros(0, bool)
+        flags = self._archive.is_spent.copy()
+        moved = [key for key, play in self._spent.items() if not play or key in self._order]
+        flags[[key for key in moved if isinstance(key, int) and key < len(flags)]] = False
+        return flags
+
+    def spent(self, archived: int) -> list[Track]:
+        """Return the spent tracks in the order that they came, with the last few of the archive."""
+        tracks = [play.track for key in self._order if (play := self._spent[key])]
+        if self._archive:
+            flags = self.spent_in_archive()
+            ids = (each for each in self._archive.spent_backwards() if is_marked(flags, each))
+            last = self._store.tracks.by_ids(list(islice(ids, archived))[::-1])
+            tracks[self._before_archive : self._before_archive] = last
+        return tracks
+
+    def rested(self, before: float) -> Iterator[int]:
+        """Yield the liked, spent tracks that have not played since a time, the longest first."""
+        known = [
+            (play.time, play.track.id)
+            for play in self._spent.values()
+            if play and self._is_rested(play, before)
+        ]
+        archived = self._archive.rested(before) if self._archive else ()
+        others = (each for each in archived if each[1] not in self._spent)
+        return (track_id for _, track_id in heapq.merge(sorted(known), others))
+
+    def is_resting(self, track: Track, before: float) -> bool:
+        """Whether a track is spent, and not among the `rested`."""
+        play = self.find(track)
+        return bool(play and not self._is_rested(play, before))
+
+    def banned_likes(self) -> set[int]:
+        """Return the banned tracks that are seeds or were accepted."""
+        if banned := set(self._store.plays.banned_ids()):
+            banned &= {play.track.id for play in self._plays.values() if play.verdict in LIKED}
+            banned.update(self._archive.banned_likes() if self._archive else ())
+        return banned
+
+    def verdicts(
+        self, index: EmbeddingIndex, depth: int | None, depth_skips: int, banned: Collection[int]
+    ) -> list[Play | Omitted]:
+        """Return the plays that have a verdict, in the order of the verdicts.
+
+        Of the archive, those beyond a strategy's depth are only counted. That cannot be done for
+        tracks that are `banned` or not in the index, since they may be learned otherwise or not.
+        """
+        plays = sorted((p for p in self._plays.values() if p.verdict), key=_when_judged)
+        if not self._archive:
+            return list(plays)
+        unindexed = self._archive.is_played.copy()
+        unindexed[index.ids[index.ids < len(unindexed)]] = False
+        singly = [*banned, *np.flatnonzero(unindexed)]
+        with self._store.transaction(write=False):
+            stored = list(self._archive.verdicts(depth, depth_skips, singly))
+            found = iter(plays_of(self._store, [p for p in stored if isinstance(p, StoredPlay)]))
+        archived = [each if isinstance(each, Omitted) else next(found) for each in stored]
+        return list(heapq.merge(archived, plays, key=_when_judged))
+
+    def last_changes(self) -> list[Change]:
+        """Return the latest verdicts by ear as steps to undo, for a station that is resumed."""
+        stored = self._archive.last_heard(UNDO_DEPTH, self._rewound) if self._archive else []
+        plays = sorted([*plays_of(self._store, stored), *self._plays.values()], key=_when_judged)
+        return [
+            Change(p.track, p.time, replace(p, verdict=None, judged=None), p.verdict, p.judged)
+            for p in plays
+            if p.judged and p.verdict in ("accepted", "skipped") and p.time >= self._rewound
+        ]
 
     def reopen(self, track: Track, before: float) -> None:
         """Let a track whose last play was before a time have a new one."""
         if (play := self.find(track)) and play.time < before and play.verdict in ("accepted", None):
-            del self._spent[key_of(track)]
-
-    def judged(self) -> list[Play]:
-        """Return the plays that have a verdict, in the order of the verdicts."""
-        return sorted((play for play in self if play.verdict), key=lambda play: play.judged or 0)
+            self._release(key_of(track))
 
     def record(self, track: Track, verdict: Verdict | None, heard: float | None = None) -> Play:
         """Give a track's play this verdict, unless it is None. It gets a play if it has none."""
-        now = self._now()
+        # Times order the plays, so they must rise even when the computer's clock is set back.
+        now = self._clock = max(time.time(), self._clock + 1e-6)
         old = self.find(track)
         play = old or Play(track, now)
         if verdict and verdict != play.verdict:
@@ -159,59 +270,92 @@ class SessionHistory:
             self._put(play)
         return play
 
-    def judge(self, track: Track, verdict: Verdict | None, heard: float | None = None) -> Play:
-        """Like `record`, but it can be undone, and what was asked for outright stands."""
+    def judge(self, track: Track, verdict: Verdict | None, heard: float | None = None) -> Change:
+        """Like `record`, but what was asked for outright stands. Return how to undo it."""
         before = self.find(track)
         stands = before and before.verdict in PINNED and verdict not in PINNED
         play = self.record(track, None if stands else verdict, heard)
-        self.changes.append(Change(track, play.time, before, play.verdict, self._clock))
-        return play
+        return Change(track, play.time, before, play.verdict, self._clock)
 
-    def amend(self, **fields: Any) -> None:
-        """Add to what is known of the last change."""
-        self.changes[-1] = self.changes[-1]._replace(**fields)
-
-    def undo(self, begun: Play | None) -> None:
-        """Take back the last change, and the play `begun` if that came since and has no verdict."""
-        change = self.changes[-1]
+    def undo(self, change: Change, begun: Play | None) -> None:
+        """Take back a change, and the play `begun` if that came since and has no verdict."""
         if begun and not begun.verdict and begun.time > change.made:
             self.remove(begun)
-        play = self._plays.get((key_of(change.track), change.began))
+        play = next((p for p in self._of_track(change.track) if p.time == change.began), None)
         # Another player on the same station may have judged it since.
         if (play and play.verdict) == change.verdict:
             if change.before:
                 self._put(change.before)
             elif play:
                 self.remove(play)
-        self.changes.pop()
 
     def remove(self, play: Play) -> None:
-        if self._store:
+        if self._saves:
             self._store.plays.remove(play.track.id, play.time)
-        self._plays.pop((key_of(play.track), play.time), None)
-        self._spent.pop(key_of(play.track), None)
-        self._times.pop(key_of(play.track), None)
-        self._load([earlier for earlier in self if key_of(earlier.track) == key_of(play.track)])
+        key, self._archive_end = key_of(play.track), []
+        self._plays.pop((key, play.time), None)
+        self._times.get(key, set()).discard(play.time)
+        self._release(key)
+        self._keep(self._of_track(play.track))
 
-    def _now(self) -> float:
-        """Times order the plays, so they must rise even when the computer's clock is set back."""
-        self._clock = max(time.time(), self._clock + 1e-6)
-        return self._clock
+    def _clear(self) -> None:
+        self._archive: RadioPlays | None = None
+        self._archive_end: list[Play] = []
+        self._plays: dict[tuple[Key, float], Play] = {}
+        self._times: dict[Key, set[float]] = {}
+        self._spent: dict[Key, Play | None] = {}
+        """For each track that has been touched, this overrides the archive."""
+
+        self._order: dict[Key, None] = {}
+        """The tracks that became spent outside the archive, in order."""
+
+        self._before_archive = 0
+
+    def _archived(self, track_id: int) -> list[StoredPlay]:
+        return self._archive.of_track(track_id) if self._archive else []
+
+    def _of_track(self, track: Track) -> list[Play]:
+        archived = [Play(track, *play[1:-1]) for play in self._archived(track.id)]
+        times = sorted(self._times.get(key := key_of(track), ()))
+        return archived + [self._plays[key, began] for began in times]
+
+    def _spends(self, play: Play | StoredPlay) -> bool:
+        """The table `radio_tracks` is kept by the same rule."""
+        return play.time >= self._rewound or play.verdict in ("skipped", "unlike")
+
+    def _is_rested(self, play: Play, before: float) -> bool:
+        if play.time >= before:
+            return False
+        verdicts = [each.verdict for each in self._of_track(play.track) if each.verdict]
+        return verdicts[-1:] == ["accepted"]
 
     def _put(self, play: Play) -> None:
-        if self._store:
+        self._keep([play])  # First, since it asks the archive how things stood.
+        if self._saves:
             values = play.time, play.verdict, play.judged, play.heard
-            self._store.plays.save(
-                [StoredPlay(play.track.id, *values, self._radio_id)], self.account
-            )
-        self._load([play])
+            stored = StoredPlay(play.track.id, *values, self.radio_id)
+            self._store.plays.save([stored], self.account)
 
-    def _load(self, plays: Iterable[Play]) -> None:
+    def _keep(self, plays: Iterable[Play]) -> None:
         for play in plays:
-            self._plays[key_of(play.track), play.time] = play
-            self._times.setdefault(key_of(play.track), set()).add(play.time)
+            key, spent = key_of(play.track), self.find(play.track)
+            if self._archive and play.track.id and play.time <= self._archive.until:
+                self._archive_end = []
+            else:
+                self._plays[key, play.time] = play
+                self._times.setdefault(key, set()).add(play.time)
             self._clock = max(self._clock, play.time, play.judged or 0)
-            if play.time >= self._rewound or play.verdict in ("skipped", "unlike"):
-                self._spent[key_of(play.track)] = play
-            elif (spent := self.find(play.track)) and spent.time == play.time:
-                del self._spent[key_of(play.track)]
+            if self._spends(play):
+                self._spent[key] = play
+                if not spent:
+                    self._order[key] = None
+            elif spent and spent.time == play.time:
+                self._release(key)
+
+    def _release(self, key: Key) -> None:
+        self._spent[key] = None
+        self._order.pop(key, None)
+
+
+def _when_judged(play: Play | Omitted) -> float:
+    return (play.judged or 0) if isinstance(play, Play) else 0

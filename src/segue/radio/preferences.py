@@ -1,10 +1,10 @@
-"""What a radio has learned in one index: a strategy, and the tracks that it was told of."""
+"""What a radio has learned: its listener's past likings, and a strategy fed with its verdicts."""
 
+import threading
 from collections import deque
-from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,13 +12,18 @@ from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.points import point_of
 from segue.errors import SeedError
-from segue.radio.history import LIKED, PINNED, Play, key_of
-from segue.radio.strategies import StrategyMaker
+from segue.radio.history import LIKED, PINNED, Key, RadioHistory, key_of
+from segue.radio.strategies import Strategy, StrategyMaker
 from segue.radio.strategies.contract import typical_feature_distances
 from segue.store import Store
 from segue.store.plays import Verdict
+from segue.store.radio_plays import Omitted
 from segue.track import Track
 
+LEARNED_BYTES = 100_000_000
+"""Past this, the radios that have been idle longest drop their strategies, and learn them again."""
+
+_FEWEST_LEARNED = 3
 _ACCEPTED_FOR_REASONS = 200
 _WORDS_IN_A_REASON = 2
 
@@ -38,41 +43,69 @@ class Reason:
         return f"sounds like {self.closest.name}, most in {self.facet}{both}"
 
 
+@dataclass
+class _Learned:
+    strategy: Strategy
+    verdicts: int = 0
+    seeds: list[tuple[Track, Floats]] = field(default_factory=list)
+    accepted: deque[tuple[Track, Floats]] = field(
+        default_factory=lambda: deque(maxlen=_ACCEPTED_FOR_REASONS)
+    )
+
+    def rate(self, track: Track, point: Floats, verdict: Verdict | None) -> None:
+        self.strategy.rate(point, verdict in LIKED, pinned=verdict in PINNED)
+        self.verdicts += 1
+        if verdict in LIKED:
+            (self.seeds if verdict == "seed" else self.accepted).append((track, point))
+
+    def size(self) -> int:
+        """Estimate the bytes of the default strategy: a row of floats for each recent verdict."""
+        return 1_000_000 + 4 * len(self.strategy.index) * (min(self.verdicts, 72) + 14)
+
+
 class PreferenceModel:
+    """A strategy over one index, learned from a history when it is needed.
+
+    A strategy depends only on the verdicts and their order, so it can be dropped at any time.
+    """
+
     def __init__(
         self,
         store: Store,
         index: EmbeddingIndex,
         maker: StrategyMaker,
-        likings: Mapping[int, float],
+        history: RadioHistory,
+        likings: Floats,
     ) -> None:
         self.index = index
-        rows = index.rows(list(likings))
-        self._past = rows, np.array([likings[i] for i in index.ids[rows].tolist()], np.float32)
-        self._store, self._maker = store, maker
-        self._beyond_index: dict[int | Path, Floats] = {}
-        self.relearn([])
+        self._store, self._maker, self._history, self._likings = store, maker, history, likings
+        self._beyond_index: dict[Key, Floats] = {}
+        self.relearn()
 
-    def relearn(self, plays: Iterable[Play]) -> None:
-        """Start over from these verdicts."""
-        self.strategy = self._maker(self.index, 0)
-        self.strategy.lean(*self._past)
-        self._seeds: list[tuple[Track, Floats]] = []
-        self._accepted: deque[tuple[Track, Floats]] = deque(maxlen=_ACCEPTED_FOR_REASONS)
-        for play in plays:
-            # A track that is neither described nor on disk any more has nothing left to teach.
-            with suppress(SeedError):
-                self.rate(play.track, play.verdict)
-
-    def rate(self, track: Track, verdict: Verdict | None) -> None:
-        point = self.point(track)
-        self.strategy.rate(point, verdict in LIKED, pinned=verdict in PINNED)
-        if verdict in LIKED:
-            (self._seeds if verdict == "seed" else self._accepted).append((track, point))
+    @property
+    def strategy(self) -> Strategy:
+        return self._recall().strategy
 
     @property
     def likes_anything(self) -> bool:
-        return bool(self._seeds or self._accepted)
+        learned = self._recall()
+        return bool(learned.seeds or learned.accepted)
+
+    def relearn(self) -> None:
+        """Start over from the history, at the next use."""
+        self._learned: _Learned | None = None
+        self._banned_likes = self._history.banned_likes()
+
+    def follow_bans(self) -> bool:
+        """Start over if a liked track has been banned or allowed. Return whether one was."""
+        if changed := self._history.banned_likes() != self._banned_likes:
+            self.relearn()
+        return changed
+
+    def rate(self, track: Track, verdict: Verdict | None) -> None:
+        """Take in a verdict that has just been added to the history."""
+        if learned := self._learned:
+            learned.rate(track, self.point(track), verdict)
 
     def point(self, track: Track) -> Floats:
         if (row := self.index.row(track.id)) is not None:
@@ -82,9 +115,8 @@ class PreferenceModel:
         return self._beyond_index[key]
 
     def reason(self, track: Track) -> Reason | None:
-        liked = [
-            each for each in (*self._seeds, *self._accepted) if key_of(each[0]) != key_of(track)
-        ]
+        learned, key = self._recall(), key_of(track)
+        liked = [each for each in (*learned.seeds, *learned.accepted) if key_of(each[0]) != key]
         if not liked:
             return None
         index, point = self.index, self.point(track)
@@ -100,3 +132,65 @@ class PreferenceModel:
         closest = liked[best][0]
         words = tuple(word for word in track.words if word in closest.words)[:_WORDS_IN_A_REASON]
         return Reason(closest, facet, float(index.method.similarity(distances)[best]), words)
+
+    def _recall(self) -> _Learned:
+        learned = self._learned = self._learned or self._learn()
+        with _sizes_lock:
+            _sizes.pop(self, None)
+            _sizes[self] = learned.size()
+            while len(_sizes) > _FEWEST_LEARNED and sum(_sizes.values()) > LEARNED_BYTES:
+                idle = next(iter(_sizes))
+                idle._learned = None
+                del _sizes[idle]
+        return learned
+
+    def _learn(self) -> _Learned:
+        index, banned = self.index, self._banned_likes
+        learned = _Learned(strategy := self._maker(index, 0))
+        likings = self._likings[index.ids[: index.ids.searchsorted(len(self._likings))]]
+        strategy.lean(rows := np.flatnonzero(likings != 0), likings[rows])
+        depth = None if strategy.depth is None else max(strategy.depth, _ACCEPTED_FOR_REASONS)
+        for play in self._history.verdicts(index, depth, strategy.depth_skips, banned):
+            if isinstance(play, Omitted):
+                strategy.count(*play)
+                continue
+            # A track that is neither described nor on disk any more has nothing left to teach.
+            with suppress(SeedError):
+                # A liked track that is banned, even a seed, is a skip.
+                verdict = "skipped" if play.track.id in banned else play.verdict
+                learned.rate(play.track, self.point(play.track), verdict)
+        return learned
+
+
+_sizes: WeakKeyDictionary[PreferenceModel, int] = WeakKeyDictionary()
+"""The bytes that each live model's strategy takes, the one that was used last at the end."""
+
+_sizes_lock = threading.Lock()
+
+
+def past_likings(store: Store, account: int | None) -> Floats:
+    """Return `Opinion.liking` by track id, up to the highest that has any, with 0 for none.
+
+    The cost depends on the size of the library, and not on the number of plays.
+    """
+    totals, (copies, recordings) = store.plays.totals(account), store.plays.copies()
+    ratings = np.array([] if account else store.plays.ratings(), float).reshape(-1, 3)
+    rated, stars, elsewhere = ratings[:, 0].astype(np.intp), ratings[:, 1], ratings[:, 2]
+    size = max(totals.shape[1], copies.max(initial=0) + 1, rated.max(initial=0) + 1)
+    listens, skips = np.pad(totals, [(0, 0), (0, size - totals.shape[1])])
+
+    # All that is known of a recording is gathered at its first copy, and then given to the others.
+    _, first, which = np.unique(recordings, return_index=True, return_inverse=True)
+    heads, head_of = copies[first], np.arange(size)
+    head_of[copies] = heads[which]
+    listens[heads], skips[heads] = (np.bincount(which, row[copies]) for row in (listens, skips))
+    most = np.zeros(size, np.float32)  # Two programs may have counted the same plays.
+    np.maximum.at(most, head_of[rated], elsewhere)
+    listens += most
+    likings: Floats = (listens - skips) / (listens + skips + 2)
+    has_stars = ~np.isnan(stars)
+    newest = dict(zip(head_of[rated[has_stars]].tolist(), stars[has_stars].tolist(), strict=True))
+    outright = {head: max(-1, (given - 3) / 2) for head, given in newest.items() if given}
+    likings[list(outright)] = list(outright.values())
+    likings[copies] = likings[head_of[copies]]
+    return likings

@@ -2,19 +2,20 @@
 
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
 
+from segue.analysis.methods import Floats
 from segue.collection.index.cache import IndexCache
 from segue.collection.index.embedding import EmbeddingIndex, Mask, ranking
 from segue.errors import NotAnalysedError
-from segue.radio.candidates import Candidates, are_due, rested_before
-from segue.radio.history import LIKED, Play, SessionHistory
-from segue.radio.preferences import PreferenceModel, Reason
+from segue.radio.candidates import Candidates, rested_before
+from segue.radio.history import UNDO_DEPTH, Change, Play, RadioHistory
+from segue.radio.preferences import PreferenceModel, Reason, past_likings
 from segue.radio.strategies import Strategy, strategy_named
 from segue.selection.request import Request
 from segue.selection.seeds import resolve_track
@@ -39,7 +40,7 @@ class Radio:
         indexes: IndexCache,
         index: EmbeddingIndex,
         request: Request,
-        history: SessionHistory,
+        history: RadioHistory,
         *,
         hold_back: bool,
     ) -> None:
@@ -48,11 +49,9 @@ class Radio:
         self._began = time.time()
         self._lock = threading.RLock()
         self._passed_over: set[int] = set()
-        own = {play.track.id for play in history}  # What it learns itself is not counted twice.
-        opinions = self._store.ratings.opinions(history.account) if hold_back else {}
-        self._past = {i: each.liking for i, each in opinions.items() if i not in own}
-        for track_id in self._past.keys() & self._store.plays.banned_ids():
-            self._past[track_id] = min(0, self._past[track_id])
+        self._changes = deque(self._earlier_changes(), UNDO_DEPTH)
+        self._deferred: list[Callable[[], None]] = []
+        self._likings = self._past_likings() if hold_back else np.zeros(0, np.float32)
         self._enter(index)
 
     def locked(self) -> AbstractContextManager[object]:
@@ -103,7 +102,7 @@ class Radio:
         Unlike `choices`, they are kept apart from one another. `without` are ids to leave out.
         """
         with self.locked():
-            self.peek()  # It takes in what has changed.
+            self.peek()  # To take in what has changed.
             store, preferences, filters = self._store, self._preferences, self._request.filters
             index, history = preferences.index, self._history
             ahead = Candidates(store, index, filters, history, hold_back=self._hold_back)
@@ -118,27 +117,22 @@ class Radio:
                 tracks.append(best)
             return tracks
 
-    def trail(self) -> list[Play]:
-        """Return the seeds and all that has played, in order, with the verdicts."""
+    def trail(self, last: int | None = None) -> list[Play]:
+        """Return the seeds and all that has played, in order, or only the `last` few."""
         with self.locked():
-            return list(self._history)
+            return self._history.latest(last)
 
     def verdict(self, track: Track) -> Verdict | None:
+        """Return the verdict on the play that keeps a track from playing again."""
         with self.locked():
             play = self._history.find(track)
             return play.verdict if play else None
 
     def play(self, track: Seed) -> None:
         """Count a track as played, with no verdict."""
-        with self._changing():
-            self._history.reopen(track := self._resolve(track), rested_before(self._began))
-            before = self._history.find(track)
-            self._history.record(track, None, heard=0)
-            self._candidates.selector.works.note(track)
-            if not before:
-                self._candidates.selector.note(track)
-            elif before.verdict == "seed" and before.heard is None:
-                self._candidates.selector.separation.note(track)  # The others are not playing.
+        with self.locked():
+            self._begin(self._resolve(track))
+            self.settle()
 
     def pass_over(self, *track_ids: int) -> None:
         """Leave out tracks that cannot be played. One just begun no longer counts as played."""
@@ -156,85 +150,98 @@ class Radio:
             self._follow_library(at_any_cost=True)
 
     def accept(self, track: Seed) -> None:
-        """The listener heard this track out."""
-        self._judge(self._resolve(track), "accepted")
+        """Learn that the listener heard a track out."""
+        self._step(self._resolve(track), "accepted")
 
     def skip(self, track: Seed) -> None:
-        """The listener left this track early. A seed stays a seed."""
-        self._judge(self._resolve(track), "skipped")
+        """Learn that the listener left a track early. A seed stays a seed."""
+        self._step(self._resolve(track), "skipped")
 
     def more_like(self, track: Seed) -> None:
         """Make a track one of the seeds."""
-        self._judge(self._resolve(track), "seed")
+        self._step(self._resolve(track), "seed")
 
     def less_like(self, track: Seed) -> None:
         """Stay away from a track's sound."""
-        self._judge(self._resolve(track), "unlike")
+        self._step(self._resolve(track), "unlike")
 
     def never(self, track: Seed) -> None:
         """Skip a track, and ban it from every radio and playlist of the library."""
-        with self._changing():
-            self.skip(track := self._resolve(track))
-            self._history.amend(banned=self._store.plays.set_banned(track.id, True))
+        self._step(self._resolve(track), "skipped", ban=True)
 
     def undo(self) -> Track | None:
         """Take back the last verdict and return its track, or None if there is none.
 
         A track that has begun since, and has no verdict, may come again.
         """
-        with self._changing():
-            return self._undo(self._history.last()) if self._history.changes else None
+        with self.locked():
+            if not self._changes:
+                return None
+            if (change := self._changes.pop()).banned:
+                self._store.plays.set_banned(change.track.id, False)
+            self._take_back(change, self._history.last())
+            self.settle()
+            return change.track
 
-    def _changing(self) -> AbstractContextManager[object]:
-        """Changes that a session stores in one transaction are made inside this."""
-        return self.locked()
+    def settle(self) -> None:
+        """Do the slow part of the latest changes, which a session keeps out of its transaction."""
+        deferred, self._deferred = self._deferred, []
+        for work in deferred:
+            work()
 
-    def _undo(self, begun: Play | None) -> Track:
-        if (change := self._history.changes[-1]).banned:
-            self._store.plays.set_banned(change.track.id, False)
-        self._history.undo(begun)
-        self._preferences.relearn(self._lessons())
-        self._candidates.refill()
-        return change.track
-
-    def _judge(self, track: Track, verdict: Verdict | None, heard: float | None = None) -> None:
+    def _step(self, track: Track, verdict: Verdict, *, ban: bool = False) -> None:
         with self.locked():
             self._preferences.point(track)  # If it cannot be analysed, nothing is stored.
-            if verdict in (
-                "accepted",
-                "skipped",
-            ):  # It is on a replay, and not on the earlier play.
-                self._history.reopen(track, rested_before(self._began))
-            before = self._history.find(track)
-            play = self._history.judge(track, verdict, heard)
-            if not before:
-                self._candidates.selector.note(track)
-            if play.verdict == (earlier := before and before.verdict):
-                return
+            change = self._judge(track, verdict)
+            self.settle()
+            banned = ban and self._store.plays.set_banned(track.id, True)
+            self._changes.append(change._replace(banned=banned))
+
+    def _earlier_changes(self) -> list[Change]:
+        return self._history.last_changes()
+
+    def _begin(self, track: Track) -> None:
+        history, selector = self._history, self._candidates.selector
+        history.reopen(track, rested_before(self._began))
+        before = history.find(track)
+        history.record(track, None, heard=0)
+        selector.works.note(track)
+        if not before:
+            self._deferred.append(lambda: selector.note(track))
+        elif before.verdict == "seed" and before.heard is None:
+            # Of all the seeds, this one is playing.
+            self._deferred.append(lambda: selector.separation.note(track))
+
+    def _judge(self, track: Track, verdict: Verdict | None, heard: float | None = None) -> Change:
+        if verdict in ("accepted", "skipped"):  # It is on a replay, and not on the earlier play.
+            self._history.reopen(track, rested_before(self._began))
+        change = self._history.judge(track, verdict, heard)
+        if not change.before:
+            self._deferred.append(lambda: self._candidates.selector.note(track))
+        if change.verdict != (earlier := change.before and change.before.verdict):
             if earlier:
-                self._preferences.relearn(self._lessons())
+                self._preferences.relearn()
             else:
                 self._preferences.rate(track, verdict)
             if verdict == "seed" and self._request.filters.stay_in_genre:
-                self._candidates.refill()
+                self._deferred.append(self._candidates.refill)
+        return change
 
-    def _lessons(self) -> list[Play]:
-        """Return the verdicts to learn. A liked track that is banned, even a seed, is a skip."""
-        self._disowned = banned = self._banned_likes()
-        return [
-            replace(play, verdict="skipped") if play.track.id in banned else play
-            for play in self._history.judged()
-        ]
-
-    def _banned_likes(self) -> set[int]:
-        banned = set(self._store.plays.banned_ids())
-        return banned and banned & {p.track.id for p in self._history if p.verdict in LIKED}
+    def _take_back(self, change: Change, begun: Play | None) -> None:
+        self._history.undo(change, begun)
+        self._preferences.relearn()
+        self._deferred.append(self._candidates.refill)
 
     def _follow_bans(self) -> bool:
-        """Learn afresh if a liked track has been banned or allowed. Return whether one was."""
-        if changed := self._banned_likes() != self._disowned:
-            self._preferences.relearn(self._lessons())
-        return changed
+        return self._preferences.follow_bans()
+
+    def _past_likings(self) -> Floats:
+        likings = past_likings(self._store, self._history.account)
+        banned = np.array(self._store.plays.banned_ids(), np.intp)
+        np.minimum.at(likings, banned[banned < len(likings)], 0)
+        own = self._history.played_ids()  # What the radio learns itself is not counted twice.
+        likings[own[own < len(likings)]] = 0
+        return likings
 
     def _resolve(self, seed: Seed) -> Track:
         return resolve_track(self._store, seed)
@@ -251,17 +258,18 @@ class Radio:
         has_a_lead = self._preferences.likes_anything or (supposing and supposing[1])
         new = self._candidates.best(strategy.ranking if has_a_lead else self._by_chance, without)
         first = list(islice(new, 1))
-        oldest = next(iter(self._history), None)
-        if not (oldest and oldest.time < rested_before(self._began) and self._history.is_station()):
+        oldest = self._history.first_time()
+        if not (oldest and oldest < rested_before(self._began) and self._history.is_station()):
             return chain(first, new)
         old = self._candidates.replays(self._began, without)
         row = self._index.row(first[0].id) if first else None
-        if (row is not None and strategy.expects_skip(row)) or are_due(self._history, supposing):
+        expects_skip = row is not None and strategy.expects_skip(row)
+        if expects_skip or self._candidates.are_replays_due(supposing):
             return chain(old, first, new)
         return chain(first, new, old)
 
     def _by_chance(self, excluded: Mask) -> Iterator[int]:
-        """Until something is liked, any track may play but those near what was skipped."""
+        """Rank at random, for a radio that likes nothing yet, with what is near a skip last."""
         costs = np.random.default_rng(self._request.random_seed or 0).random(
             len(excluded), np.float32
         )
@@ -291,9 +299,8 @@ class Radio:
 
     def _enter(self, index: EmbeddingIndex) -> None:
         store, request, history = self._store, self._request, self._history
-        weighted = index.weighted(request.weights)
-        preferences = PreferenceModel(store, weighted, strategy_named(request.strategy), self._past)
-        preferences.relearn(self._lessons())
+        weighted, maker = index.weighted(request.weights), strategy_named(request.strategy)
+        preferences = PreferenceModel(store, weighted, maker, history, self._likings)
         self._candidates = Candidates(
             store, weighted, request.filters, history, hold_back=self._hold_back
         )

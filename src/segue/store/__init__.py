@@ -23,7 +23,7 @@ from segue.store.ratings import Ratings
 from segue.store.recordings import Recordings
 from segue.store.search import Search
 from segue.store.servers import Servers, ServerSongs
-from segue.store.sessions import ListSessions, Sessions
+from segue.store.sessions import Sessions
 from segue.store.settings import Settings
 from segue.store.suggestions import Suggestions
 from segue.store.tracks import Tracks
@@ -56,7 +56,6 @@ class Store:
         self.ratings = Ratings(database)
         self.radios = Radios(database)
         self.sessions = Sessions(database)
-        self.list_sessions = ListSessions(database)
         self.playlists = Playlists(database)
         self.drafts = Drafts(database)
         self.suggestions = Suggestions(database)

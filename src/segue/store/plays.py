@@ -1,23 +1,34 @@
-"""What listeners did: plays with their verdicts, and bans."""
+"""What listeners did: plays with their verdicts, and bans. An `account` of None is the owner."""
 
+import threading
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from segue.store.database import Database, json_array
 from segue.store.recordings import with_copies
-
-# What listeners did: plays with their verdicts, and bans. An `account` of None is the owner.
 
 Verdict = Literal["accepted", "skipped", "seed", "unlike"]
 """The last two are asked for outright: more like this track, and nothing like it."""
 
 BANNED = with_copies("SELECT track_id FROM bans")
 _COPIES = with_copies("SELECT ? AS track_id")
-_PLAYS = "SELECT track_id, time, verdict, judged, heard, radio_id FROM plays"
+PLAY_COLUMNS = "track_id, time, verdict, judged, heard, radio_id"
+_PLAYS = f"SELECT {PLAY_COLUMNS} FROM plays"
+
+_KEPT = "plays", "bans", "ratings", "playlist_entries", "playlist_removals"
+_POINTING = "sessions", "server_songs", "playlist_seeds", "mix_seeds"
+_BY_CHOICE = {
+    "playlist_entries": """AND (edit NOT NULL
+        OR playlist_id IN (SELECT id FROM playlists WHERE kind = 'saved'))"""
+}
+"""To be put in a daily mix or a draft by Segue is nothing that the listener did."""
 
 
 class StoredPlay(NamedTuple):
-    """The track and the time tell it from all others."""
+    """A row of the history. Its track and its time are its key."""
 
     track_id: int
     time: float
@@ -30,6 +41,8 @@ class StoredPlay(NamedTuple):
 class Plays:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._totals: dict[int | None, tuple[int, NDArray[np.float32]]] = {}
+        self._totals_lock = threading.Lock()
 
     def save(self, plays: Iterable[StoredPlay], account: int | None = None) -> None:
         """Add or update plays. Their track or radio may have been removed meanwhile."""
@@ -93,6 +106,43 @@ class Plays:
             AND (heard NOT NULL OR coalesce(verdict, '') NOT IN ('seed', 'unlike'))"""
         return self._database.column(with_copies(sql), [time, account])
 
+    def totals(self, account: int | None) -> NDArray[np.float32]:
+        """Return a row of yeses and a row of skips, by track id, up to the highest that has any.
+
+        The array is kept, so a later call reads only the tracks whose verdicts have changed.
+        """
+        with self._totals_lock:
+            seen, totals = self._totals.get(account, (0, np.zeros((2, 0), np.float32)))
+            [(latest, *columns)] = self._database.rows(
+                """SELECT max(revision), group_concat(track_id), group_concat(yeses),
+                    group_concat(skips)
+                FROM verdict_totals WHERE account = ? AND revision > ?""",
+                [account or 0, seen],
+            )
+            if latest:
+                ids, *counts = (np.fromstring(text, np.int32, sep=",") for text in columns)
+                totals = np.pad(totals, [(0, 0), (0, max(0, ids.max() + 1 - totals.shape[1]))])
+                totals[0, ids], totals[1, ids] = counts
+                self._totals[account] = latest, totals
+            return totals
+
+    def ratings(self) -> list[tuple[int, float | None, int]]:
+        """Return track ids with stars and plays from tags and other programs, the newest last."""
+        rows = self._database.rows(
+            """SELECT track_id, stars, 0, 0 AS dated FROM locations WHERE stars NOT NULL
+            UNION ALL SELECT track_id, stars, coalesce(play_count, 0), imported FROM ratings
+            ORDER BY dated"""
+        )
+        return [row[:3] for row in rows]
+
+    def copies(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Return the tracks that share what is done to them, and the recording of each."""
+        [columns] = self._database.rows(
+            "SELECT group_concat(id), group_concat(recording) FROM tracks WHERE recording NOT NULL"
+        )
+        ids, recordings = (np.fromstring(text or "", np.int64, sep=",") for text in columns)
+        return ids, recordings
+
     def bans(self) -> list[int]:
         """Return the tracks that the listener named."""
         return self._database.column("SELECT track_id FROM bans")
@@ -115,18 +165,9 @@ class Plays:
         return bool(self._database.rows(sql, [track_id]))
 
 
-# All that a listener did to a track, taken together.
-
-_KEPT = "plays", "bans", "ratings", "playlist_entries", "playlist_removals"
-_POINTING = "sessions", "server_songs", "playlist_seeds", "mix_seeds"
-_BY_CHOICE = {
-    "playlist_entries": """AND (edit NOT NULL
-        OR playlist_id IN (SELECT id FROM playlists WHERE kind = 'saved'))"""
-}
-"""To be put in a daily mix or a draft by Segue is nothing that the listener did."""
-
-
 class History:
+    """All that a listener did to a track, taken together."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 

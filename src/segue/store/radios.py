@@ -7,6 +7,7 @@ from segue.errors import InputError, with_hint
 from segue.names import checked, folded
 from segue.store.database import Database
 from segue.store.plays import BANNED
+from segue.store.radio_plays import RadioPlays
 
 
 class StoredRadio(NamedTuple):
@@ -14,9 +15,11 @@ class StoredRadio(NamedTuple):
     name: str | None
     request: dict[str, Any]
     rewound: float
-    """When it was last allowed to play its tracks again."""
+    """When the radio was last allowed to play its tracks again."""
 
     account: int | None
+    revision: int
+    """Changes with its plays."""
 
 
 class Station(NamedTuple):
@@ -33,7 +36,7 @@ class Station(NamedTuple):
 
 
 class Radios:
-    """Names are matched in any letter case."""
+    """The table of radios. Names are matched in any letter case."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -72,6 +75,15 @@ class Radios:
         raise InputError(
             with_hint(f'There is no station "{name}".', "See what there is: segue stations")
         )
+
+    def plays(self, radio_id: int) -> RadioPlays:
+        """Return a reader of the plays that a radio has now, which must be at least one."""
+        return RadioPlays(self._database, radio_id)
+
+    def has_more_plays(self, radio_id: int, n: int) -> bool:
+        """Whether a radio has more than `n` plays."""
+        sql = "SELECT 1 FROM plays WHERE radio_id = ? LIMIT 1 OFFSET ?"
+        return bool(self._database.value(sql, [radio_id, n]))
 
     def save(self, name: str | None, request: dict[str, Any], account: int | None = None) -> int:
         """Create a radio, or change the request of the station with this name. Return its id."""
@@ -126,7 +138,8 @@ class Radios:
         raise InputError("That server is no longer connected.")
 
     def _select(self, column: str, value: int | str) -> StoredRadio | None:
-        sql = f"SELECT id, name, request, rewound, account_id FROM radios WHERE {column} = ?"
+        sql = f"""SELECT id, name, request, rewound, account_id, revision FROM radios
+            WHERE {column} = ?"""
         for radio_id, name, request, *rest in self._database.rows(sql, [value]):
             return StoredRadio(radio_id, name, json.loads(request), *rest)
         return None

@@ -15,11 +15,9 @@ from starlette.types import ASGIApp
 from segue.errors import LibraryError, NotAnalysedError, SegueError, StaleError
 from segue.text import one_line
 from segue.web.api import (
-    history,
     library,
     maps,
     playlists,
-    radios,
     recipes,
     server,
     sessions,
@@ -48,8 +46,7 @@ def create_app(services: Services, host: str) -> ASGIApp:
         responses={"4XX": {"model": Problem, "description": "Refused, with the reason"}},
     )
     app.state.services = services
-    listening = radios, sessions, history, stations
-    for module in (tracks, *listening, playlists, recipes, maps, library, server):
+    for module in (tracks, sessions, stations, playlists, recipes, maps, library, server):
         app.include_router(module.router, prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say text/plain.
     app.mount("/static", StaticFiles(directory=_STATIC))

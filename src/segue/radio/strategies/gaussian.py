@@ -1,4 +1,10 @@
-"""The default strategy: play the track that a Gaussian process most expects to be accepted."""
+"""The default strategy: play the track that a Gaussian process most expects to be accepted.
+
+The regression is that of Rasmussen and Williams 2006, chapter 2. It is made under several guesses
+at the listener: a steady one, one whose mood moves, and for each feature a steady one who hears
+only that. A moving mood is a kernel that fades with time (Bogunovic, Scarlett and Cevher 2016).
+The guesses are weighed by their prequential likelihood (Dawid 1984).
+"""
 
 from collections import deque
 from collections.abc import Iterator
@@ -20,7 +26,7 @@ from segue.radio.strategies.contract import (
     typical_feature_distances,
 )
 
-# From distances to how much a verdict on one track says about another, between 0 and 1.
+# Kernels: how much a verdict on one track says about another, between 0 and 1.
 
 SHARPNESS = 2.5
 """Two tracks that are a typical distance apart have a kernel of exp(−SHARPNESS)."""
@@ -105,7 +111,7 @@ def _by_angle(lengths: Floats, radius: float, radii: Floats) -> Floats:
     return kernels
 
 
-# The latest verdicts, with their kernels: what keeps a step's cost from growing with the hours.
+# Memory: only the latest verdicts are kept, so that a step's cost does not grow with the hours.
 
 # By (liked, pinned). Each kind has its own share, so that no run of skips erases every yes.
 CAPACITY = {(True, False): 32, (False, False): 40, (True, True): 64, (False, True): 64}
@@ -131,7 +137,7 @@ class Observations(NamedTuple):
 
 
 class Memory:
-    """Each verdict takes a slot, and its row of kernels is computed only if it is recalled."""
+    """The latest verdicts, each in a slot. A row of kernels is computed only when recalled."""
 
     def __init__(self, index: EmbeddingIndex) -> None:
         self.kernel = VectorKernel(index) if index.method.has_vectors else AngleKernel(index)
@@ -163,8 +169,15 @@ class Memory:
         self._verdicts[slot] = verdict, self._clock
         self._stale.add(slot)
 
+    def count(self, accepted: int, skipped: int) -> None:
+        """Move on as if verdicts had been added that later ones will all replace."""
+        # Which slot a verdict gets decides the order of sums, and so their last digits.
+        self._queues[True, False].rotate(-accepted)
+        self._queues[False, False].rotate(-skipped)
+        self._clock += accepted + skipped
+
     @contextmanager
-    def lent(self) -> Iterator["Memory"]:
+    def twin(self) -> Iterator["Memory"]:
         """Yield a copy that may take one verdict. It shares the rows, which are large."""
         twin = copy(self)
         twin._queues = {kind: queue.copy() for kind, queue in self._queues.items()}
@@ -195,12 +208,7 @@ class Memory:
         return Observations(points, liked, pinned, ages, grams, slots)
 
 
-# Gaussian-process regression of verdicts, under several guesses at what kind of listener it is.
-# The guesses are, in order: a steady listener, one whose mood moves, and for each feature a steady
-# listener who hears only that.
-# The regression is that of Rasmussen and Williams 2006, chapter 2. A moving mood is a kernel that
-# fades with time (Bogunovic, Scarlett and Cevher 2016). The guesses are weighed by their
-# prequential likelihood (Dawid 1984).
+# Regression.
 
 Doubles = NDArray[np.float64]
 
@@ -259,7 +267,7 @@ def _definite(grams: Doubles) -> Doubles:
     return grams
 
 
-# Seed rotation, round robin. Left alone, the first seed to earn a yes would take over.
+# Seed rotation. Left alone, the first seed to earn a yes would take over.
 
 STRIKES = 2
 """After this many skips in a row among a seed's tracks, it gets no turn until a yes there."""
@@ -294,7 +302,7 @@ def due_tracks(observed: Observations, rows: Floats) -> Mask | None:
     return tracks
 
 
-# The default strategy: play the track that a Gaussian process most expects to be accepted.
+# The strategy.
 
 SHORTLIST = 16
 """How many of the best tracks are compared feature by feature, which is too slow for all."""
@@ -309,6 +317,8 @@ LEANING = 0.15
 class GaussianProcess(Strategy):
     """Ranks by the overall distance, and then lets single features reorder the best."""
 
+    depth = max(CAPACITY[True, False], CAPACITY[False, False])
+
     def __init__(self, index: EmbeddingIndex, random_seed: int = 0) -> None:
         super().__init__(index, random_seed)
         self._memory = Memory(index)
@@ -319,6 +329,9 @@ class GaussianProcess(Strategy):
     def rate(self, point: Floats, liked: bool, *, pinned: bool = False) -> None:
         self._memory.add(Feedback(point, liked, pinned))
         self._belief = None
+
+    def count(self, accepted: int, skipped: int) -> None:
+        self._memory.count(accepted, skipped)
 
     def costs(self) -> Floats:
         if self._belief is None and len(self._memory):
@@ -346,7 +359,7 @@ class GaussianProcess(Strategy):
     @contextmanager
     def _twin(self) -> Iterator[Strategy]:
         twin = copy(self)
-        with self._memory.lent() as twin._memory:
+        with self._memory.twin() as twin._memory:
             yield twin
 
     def _learn(self) -> None:

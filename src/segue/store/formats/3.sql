@@ -217,11 +217,12 @@ CREATE TABLE sessions (
     track_id INTEGER REFERENCES tracks ON DELETE SET NULL,  -- the track that is on
     seconds REAL NOT NULL DEFAULT 0,  -- how far into it
     heard REAL NOT NULL DEFAULT 0,  -- how many of its seconds have sounded
-    steps INTEGER NOT NULL DEFAULT 0,  -- counts its changes, except those to the last two
+    steps INTEGER NOT NULL DEFAULT 0,  -- counts its changes, except those to its progress
     player TEXT,  -- finds the session of an app that cannot keep an id
     began REAL NOT NULL,
     used REAL NOT NULL,
-    undo TEXT NOT NULL  -- a JSON array of the changes that can be taken back
+    undo TEXT NOT NULL,  -- a JSON array of the changes that can be taken back
+    stretches TEXT NOT NULL DEFAULT '[]'  -- JSON: where in the track sound began and ended
 );
 CREATE INDEX sessions_by_track ON sessions (track_id);
 
@@ -244,6 +245,107 @@ CREATE TRIGGER rejudged AFTER UPDATE ON plays
 BEGIN UPDATE radios SET revision = random() WHERE id IN (old.radio_id, new.radio_id); END;
 CREATE TRIGGER unplayed AFTER DELETE ON plays
 BEGIN UPDATE radios SET revision = random() WHERE id = old.radio_id; END;
+
+-- What follows from the plays, kept up by triggers, so that a radio starts without reading them all.
+
+CREATE INDEX plays_by_verdict ON plays (radio_id, verdict, judged, time)
+WHERE radio_id NOT NULL AND verdict NOT NULL;
+
+-- Each track that a radio has played. A play spends its track, so that it does not come again, if
+-- it is since the radio was last rewound, or turned the track down.
+CREATE TABLE radio_tracks (
+    radio_id INTEGER NOT NULL,
+    track_id INTEGER NOT NULL,
+    spent REAL,  -- the time of the first play that spends it
+    last REAL,  -- and of the last
+    rated REAL,  -- the time of the last play with a verdict
+    verdict TEXT,  -- of that play
+    PRIMARY KEY (radio_id, track_id)
+) WITHOUT ROWID;
+CREATE INDEX radio_tracks_by_spent ON radio_tracks (radio_id, spent);
+CREATE INDEX liked_radio_tracks ON radio_tracks (radio_id, last) WHERE verdict = 'accepted';
+
+-- SQLite has no procedures. To insert a radio and a track here works out their row again.
+CREATE VIEW radio_track_recounts (radio_id, track_id) AS SELECT NULL, NULL WHERE 0;
+CREATE TRIGGER recount_radio_track INSTEAD OF INSERT ON radio_track_recounts
+BEGIN
+    DELETE FROM radio_tracks WHERE radio_id = new.radio_id AND track_id = new.track_id;
+    INSERT INTO radio_tracks SELECT radios.id, track_id,
+        min(time) FILTER (WHERE time >= rewound OR verdict IN ('skipped', 'unlike')),
+        max(time) FILTER (WHERE time >= rewound OR verdict IN ('skipped', 'unlike')),
+        max(time) FILTER (WHERE verdict NOT NULL),
+        (
+            SELECT verdict FROM plays WHERE track_id = new.track_id AND +radio_id = new.radio_id
+            AND verdict NOT NULL ORDER BY time DESC LIMIT 1
+        )
+    FROM radios CROSS JOIN plays ON track_id = new.track_id AND +radio_id = radios.id
+    WHERE radios.id = new.radio_id GROUP BY track_id;
+END;
+CREATE TRIGGER radio_track_played AFTER INSERT ON plays WHEN new.radio_id NOT NULL
+BEGIN
+    INSERT INTO radio_tracks SELECT id, new.track_id, spends, spends,
+        iif(new.verdict NOT NULL, new.time, NULL), new.verdict
+    FROM (
+        SELECT id, iif(new.time >= rewound OR new.verdict IN ('skipped', 'unlike'), new.time, NULL)
+        AS spends FROM radios WHERE id = new.radio_id
+    ) WHERE TRUE ON CONFLICT (radio_id, track_id) DO UPDATE SET
+        spent = coalesce(min(spent, excluded.spent), spent, excluded.spent),
+        last = coalesce(max(last, excluded.last), last, excluded.last),
+        rated = coalesce(max(rated, excluded.rated), rated, excluded.rated),
+        verdict = iif(rated IS NULL OR excluded.rated > rated, excluded.verdict, verdict);
+END;
+CREATE TRIGGER radio_track_changed AFTER UPDATE ON plays
+WHEN (old.radio_id, old.track_id, old.time, old.verdict)
+    IS NOT (new.radio_id, new.track_id, new.time, new.verdict)
+BEGIN
+    INSERT INTO radio_track_recounts
+    SELECT old.radio_id, old.track_id UNION SELECT new.radio_id, new.track_id;
+END;
+CREATE TRIGGER radio_track_unplayed AFTER DELETE ON plays
+BEGIN INSERT INTO radio_track_recounts VALUES (old.radio_id, old.track_id); END;
+CREATE TRIGGER radio_rewound AFTER UPDATE OF rewound ON radios
+BEGIN
+    INSERT INTO radio_track_recounts SELECT radio_id, track_id FROM radio_tracks
+    WHERE radio_id = new.id AND (spent < new.rewound OR new.rewound < old.rewound);
+END;
+
+-- How often each listener has said yes to a track or made it a seed, and how often skipped it.
+CREATE TABLE verdict_totals (
+    account INTEGER NOT NULL,  -- 0 is the owner
+    track_id INTEGER NOT NULL,
+    yeses INTEGER NOT NULL,
+    skips INTEGER NOT NULL,
+    revision INTEGER NOT NULL,  -- the account's highest is that of the row that changed last
+    PRIMARY KEY (account, track_id)
+) WITHOUT ROWID;
+CREATE INDEX verdict_totals_by_revision ON verdict_totals (account, revision, yeses, skips);
+
+-- To insert a verdict here adds it to the totals so many times.
+CREATE VIEW verdict_additions (account_id, track_id, verdict, times)
+AS SELECT NULL, NULL, NULL, NULL WHERE 0;
+CREATE TRIGGER add_verdict INSTEAD OF INSERT ON verdict_additions WHEN new.verdict != 'unlike'
+BEGIN
+    INSERT INTO verdict_totals VALUES (
+        coalesce(new.account_id, 0),
+        new.track_id,
+        new.times * (new.verdict IN ('accepted', 'seed')),
+        new.times * (new.verdict = 'skipped'),
+        1 + coalesce(
+            (SELECT max(revision) FROM verdict_totals WHERE account = coalesce(new.account_id, 0)), 0
+        )
+    ) ON CONFLICT (account, track_id) DO UPDATE SET
+        yeses = yeses + excluded.yeses, skips = skips + excluded.skips, revision = excluded.revision;
+END;
+CREATE TRIGGER verdict_added AFTER INSERT ON plays
+BEGIN INSERT INTO verdict_additions VALUES (new.account_id, new.track_id, new.verdict, 1); END;
+CREATE TRIGGER verdict_changed AFTER UPDATE ON plays
+WHEN (old.account_id, old.track_id, old.verdict) IS NOT (new.account_id, new.track_id, new.verdict)
+BEGIN
+    INSERT INTO verdict_additions VALUES (old.account_id, old.track_id, old.verdict, -1),
+        (new.account_id, new.track_id, new.verdict, 1);
+END;
+CREATE TRIGGER verdict_removed AFTER DELETE ON plays
+BEGIN INSERT INTO verdict_additions VALUES (old.account_id, old.track_id, old.verdict, -1); END;
 
 -- The tracks never to play.
 CREATE TABLE bans (track_id INTEGER PRIMARY KEY REFERENCES tracks ON DELETE CASCADE);

@@ -8,18 +8,22 @@ from segue.errors import LibraryError, reason
 from segue.store.database import Database
 from segue.store.formats import Migration, schema
 
-_CREATED = re.compile(r"^CREATE (?:\w+ )?(?:TABLE|INDEX|TRIGGER) (\w+)", re.MULTILINE)
+_CREATED = re.compile(r"^CREATE (?:\w+ )?(?:TABLE|INDEX|VIEW|TRIGGER) (\w+)", re.MULTILINE)
 
 
 def _run(database: Database) -> None:
+    database.rows("CREATE TABLE old_sessions AS SELECT * FROM sessions")
+    database.rows("DROP TABLE sessions")
     _create_missing(database)
     _move_uploads(database)
     _move_exports(database)
     _copy_mpd_digests(database)
+    _move_sessions(database)
+    _count_plays(database)
 
 
 def _create_missing(database: Database) -> None:
-    """Create each table, index and trigger of format 3 whose name the database lacks."""
+    """Create each table, index, view and trigger of format 3 whose name the database lacks."""
     existing = database.column("SELECT name FROM sqlite_master")
     for statement in schema(3):
         if (created := _CREATED.search(statement)) and created[1] not in existing:
@@ -59,6 +63,32 @@ def _copy_mpd_digests(database: Database) -> None:
         raise LibraryError(f"Cannot read {file}: {reason(error)}.") from error
     sql = "INSERT INTO outputs (kind, versions) VALUES ('mpd', ?)"
     database.rows(sql, [json.dumps(list(dict.fromkeys(digests)))])
+
+
+def _move_sessions(database: Database) -> None:
+    """Fill the new table, and turn a list's undo records into a radio's, with a position."""
+    columns = ", ".join(database.column("SELECT name FROM pragma_table_info('old_sessions')"))
+    database.rows(f"INSERT INTO sessions ({columns}) SELECT * FROM old_sessions")
+    database.rows("DROP TABLE old_sessions")
+    for session_id, undo in database.rows("SELECT id, undo FROM sessions WHERE entries NOT NULL"):
+        changes = [
+            [track_id, began, None, verdict, 0, banned, position is not None, progress, position]
+            for track_id, position, progress, began, verdict, banned in json.loads(undo)
+        ]
+        database.rows(
+            "UPDATE sessions SET undo = ? WHERE id = ?", [json.dumps(changes), session_id]
+        )
+
+
+def _count_plays(database: Database) -> None:
+    database.rows(
+        """INSERT INTO radio_track_recounts
+        SELECT DISTINCT radio_id, track_id FROM plays WHERE radio_id NOT NULL"""
+    )
+    database.rows(
+        """INSERT INTO verdict_additions
+        SELECT account_id, track_id, verdict, count(*) FROM plays GROUP BY 2, 1, 3"""
+    )
 
 
 MIGRATION = Migration(_run, {"exports": "outputs", "uploads": "outputs"}, growing={"outputs"})
