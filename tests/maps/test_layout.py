@@ -3,7 +3,7 @@ import pytest
 from sklearn.manifold import trustworthiness
 
 from segue.analysis.dsp.linear import unit
-from segue.maps import lay_out, place
+from segue.maps.layout import lay_out, place
 
 
 def clusters(n):
