@@ -10,21 +10,17 @@ from segue.errors import InputError
 from segue.paths import absolute
 from segue.radio.evaluation.labels import Label, Labels, labelled, read_labels
 from segue.radio.evaluation.retrieval import Scores, score_index
-from segue.radio.evaluation.simulation import (
-    LISTENERS,
-    Progress,
-    Simulation,
-    Skips,
-    Trial,
-    run_trials,
-)
+from segue.radio.evaluation.simulation import LISTENERS, Simulation, Skips, Trial, run_trials
 from segue.radio.evaluation.tables import FEATURE_SETS, PaperResults, paper_results
 from segue.reports import OnProgress, ignore
 from segue.text import count
 
 
 class Evaluation:
-    """Labels come from a table, from sub-folders named for genres, or with no source, from tags."""
+    """Scores methods and strategies against one source of labels.
+
+    Labels come from a table, from sub-folders named for genres, or with no source, from tags.
+    """
 
     paper_methods = tuple(FEATURE_SETS.values())
 
@@ -39,7 +35,7 @@ class Evaluation:
         return score_index(*self._labelled(method), progress)
 
     def skips(
-        self, method: str, strategies: Sequence[str], progress: Progress, *, other_artists: bool
+        self, method: str, strategies: Sequence[str], progress: OnProgress, *, other_artists: bool
     ) -> dict[tuple[str, str], Skips]:
         """Return the skips by strategy and listener, less the listeners that have no seed."""
         simulation = Simulation(*self._labelled(method), other_artists=other_artists)
@@ -48,7 +44,7 @@ class Evaluation:
         ]
         return {trial[1:]: skips for trial, skips in run_trials(trials, progress).items()}
 
-    def paper(self, progress: Progress, *, other_artists: bool) -> PaperResults:
+    def paper(self, progress: OnProgress, *, other_artists: bool) -> PaperResults:
         """Repeat the experiments of Gärtner et al. 2007, with the `paper_methods`."""
         simulations = {
             method: Simulation(*self._labelled(method), other_artists=other_artists)

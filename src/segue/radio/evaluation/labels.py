@@ -1,4 +1,7 @@
-"""The truth that methods are scored against, and reading it from a table."""
+"""The labels that methods are scored against, and reading them from a table.
+
+No method ever sees them.
+"""
 
 import math
 import os
@@ -18,10 +21,25 @@ from segue.errors import InputError
 from segue.tables import TableError, rows
 from segue.text import read_text, words
 
-# The truth that methods are scored against. No method ever sees it.
-
 MOST_TRACKS = 10_000
 """Evaluation compares every pair, so a larger collection is scored on a sample of this size."""
+
+LARGEST_MEGABYTES = 100
+
+EMOTIONS = (
+    "amazement",
+    "solemnity",
+    "tenderness",
+    "nostalgia",
+    "calmness",
+    "power",
+    "joyfulactivation",
+    "tension",
+    "sadness",
+)
+"""The Geneva Emotional Music Scale. Whichever of these columns are there make up the mood."""
+
+_COLUMNS = {"path": ("file", "filename", "filepath"), "genre": (), "artist": ()}
 
 
 class Label(NamedTuple):
@@ -72,32 +90,15 @@ def labelled(index: EmbeddingIndex, labels: Mapping[int, Label]) -> tuple[Embedd
 
 
 def _key(name: str) -> str:
-    """Hip-Hop and hip hop are one genre."""
+    """Return a name without case or punctuation, so that Hip-Hop and hip hop are one genre."""
     return "".join(words(name)) or name.strip()
 
 
-# A table of labels, as people and spreadsheets save it.
-
-LARGEST_MEGABYTES = 100
-
-EMOTIONS = (
-    "amazement",
-    "solemnity",
-    "tenderness",
-    "nostalgia",
-    "calmness",
-    "power",
-    "joyfulactivation",
-    "tension",
-    "sadness",
-)
-"""The Geneva Emotional Music Scale. Whichever of these columns are there make up the mood."""
-
-_COLUMNS = {"path": ("file", "filename", "filepath"), "genre": (), "artist": ()}
-
-
 def read_labels(path: Path) -> dict[Path, Label]:
-    """Return each file's label. Relative paths start from the table's folder."""
+    """Return each file's label, from a table as people and spreadsheets save it.
+
+    Relative paths start from the table's folder.
+    """
     labels: dict[Path, Label] = {}
     try:
         text = read_text(path, megabytes=LARGEST_MEGABYTES)

@@ -16,7 +16,10 @@ NEIGHBOURS = 10
 
 @dataclass(frozen=True)
 class Scores:
-    """Neighbours are by other artists, except for reach: finding one album again is too easy."""
+    """How good the neighbours are.
+
+    They are by other artists, except for reach: finding one album again is too easy.
+    """
 
     tracks: int
     precision: float
@@ -32,11 +35,7 @@ class Scores:
     """How far the 10 nearest are in mood, over how far all others are. Lower is better."""
 
 
-def score_index(
-    index: EmbeddingIndex,
-    labels: Labels,
-    progress: OnProgress = ignore,
-) -> Scores:
+def score_index(index: EmbeddingIndex, labels: Labels, progress: OnProgress = ignore) -> Scores:
     def rows() -> Iterable[Floats]:
         for done, point in enumerate(index.points, 1):
             yield index.distances(point)

@@ -15,8 +15,6 @@ from segue.radio.strategies import Strategy, strategy_named
 from segue.radio.strategies.neighbours import Shuffle
 from segue.reports import OnProgress, ignore
 
-# Simulated listeners: given a seed, which tracks each one accepts.
-
 PLAYLIST = 20
 """A session ends with this many accepted tracks, the seed included."""
 
@@ -28,7 +26,14 @@ TOO_FEW = (
     f"of which {PLAYLIST - 1} may follow a seed."
 )
 
-WHIMS = 0.15
+FICKLE_SHARE = 0.15
+"""The share of its genre that the fickle listener skips."""
+
+MOST_TRACKS = 1500
+"""Every track is a seed once, so a larger collection is played on a sample of this size."""
+
+REPETITIONS = 100
+"""How often the random strategy is run from each seed."""
 
 
 class Mood(NamedTuple):
@@ -53,7 +58,7 @@ def by_genre(index: EmbeddingIndex, labels: Labels, seed: int) -> list[Mood]:
 
 def fickle(index: EmbeddingIndex, labels: Labels, seed: int) -> list[Mood]:
     """Also skips 15% of the genre, which does not count against the strategy."""
-    kept = np.random.default_rng(seed).random(len(index)) >= WHIMS
+    kept = np.random.default_rng(seed).random(len(index)) >= FICKLE_SHARE
     return [Mood(mood.wanted, mood.wanted & kept) for mood in by_genre(index, labels, seed)]
 
 
@@ -97,50 +102,6 @@ LISTENERS: dict[str, Listener] = {
     "changing": changing,
     "facet": one_facet,
 }
-
-
-# An index whose distances are computed once: a simulation asks for each of them many times.
-
-
-def tabulated(index: EmbeddingIndex) -> EmbeddingIndex:
-    """Return an index with the same distances, whose points are row numbers."""
-    rows = np.arange(len(index), dtype=np.float32)[:, None]
-    return replace(index, method=_Lookup(index), points=rows)
-
-
-class _Lookup(Method):
-    def __init__(self, index: EmbeddingIndex) -> None:
-        self.name, self.features = index.method.name, index.method.features
-        self.has_vectors = index.method.has_vectors
-        self._index = index
-        self._overall: dict[int, Floats] = {}
-        self._by_feature: dict[int, Floats] = {}
-
-    def compare(self, fit: Fit, point: Floats, points: Floats) -> Floats:
-        if (row := int(point[0])) not in self._by_feature:
-            self._by_feature[row] = self._index.compare(self._index.points[row])
-        return self._by_feature[row].take(points.ravel().astype(np.intp), axis=1)
-
-    def distances(self, fit: Fit, point: Floats, points: Floats) -> Floats:
-        if (row := int(point[0])) not in self._overall:
-            self._overall[row] = self._index.distances(self._index.points[row])
-        return self._overall[row].take(points.ravel().astype(np.intp))
-
-    def describe(self, *_: Any, **__: Any) -> NoReturn:
-        raise TypeError("A table of distances can only be looked up.")
-
-    fit = project = describe
-
-
-# Listeners against strategies, counted in skips (Gärtner et al. 2007, section 2.2).
-
-MOST_TRACKS = 1500
-"""Every track is a seed once, so a larger collection is played on a sample of this size."""
-
-REPETITIONS = 100
-"""How often the random strategy is run from each seed."""
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
@@ -239,3 +200,36 @@ def _proposals(strategy: Strategy, excluded: Mask) -> Iterator[int]:
     while len(rows := strategy.ranked(excluded, 1 if strategy.learns else len(excluded))):
         excluded[rows] = True
         yield from rows.tolist()
+
+
+def tabulated(index: EmbeddingIndex) -> EmbeddingIndex:
+    """Return an index with the same distances, whose points are row numbers.
+
+    Each distance is computed once, since a simulation asks for it many times.
+    """
+    rows = np.arange(len(index), dtype=np.float32)[:, None]
+    return replace(index, method=_DistanceTable(index), points=rows)
+
+
+class _DistanceTable(Method):
+    def __init__(self, index: EmbeddingIndex) -> None:
+        self.name, self.features = index.method.name, index.method.features
+        self.has_vectors = index.method.has_vectors
+        self._index = index
+        self._overall: dict[int, Floats] = {}
+        self._by_feature: dict[int, Floats] = {}
+
+    def compare(self, fit: Fit, point: Floats, points: Floats) -> Floats:
+        if (row := int(point[0])) not in self._by_feature:
+            self._by_feature[row] = self._index.compare(self._index.points[row])
+        return self._by_feature[row].take(points.ravel().astype(np.intp), axis=1)
+
+    def distances(self, fit: Fit, point: Floats, points: Floats) -> Floats:
+        if (row := int(point[0])) not in self._overall:
+            self._overall[row] = self._index.distances(self._index.points[row])
+        return self._overall[row].take(points.ravel().astype(np.intp))
+
+    def describe(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("A table of distances can only be looked up.")
+
+    fit = project = describe

@@ -5,23 +5,79 @@ from dataclasses import dataclass
 from math import ceil, floor
 
 from segue.errors import InputError
-from segue.radio.evaluation.simulation import (
-    TOO_FEW,
-    Simulation,
-    Skips,
-    Trial,
-    run_trials,
-)
+from segue.radio.evaluation.simulation import TOO_FEW, Simulation, Skips, Trial, run_trials
 from segue.reports import OnProgress, ignore
 
-# Figure 2 of Gärtner et al. 2007, as SVG.
+FEATURE_SETS = {"MFCC": "gaertner-mfcc", "MFLC": "gaertner-mflc", "FULL": "gaertner"}
+WEIGHTS = ["0,0,1", "0,1,0", "0,1,1", "1,0,0", "1,0,1", "1,1,0", "1,1,1"]
+INTERVALS = [1, 2, 3, 5, 10, 15, 20, 30]
 
+# Figure 2, in pixels.
 WIDTH, HEIGHT = 640, 360
 LEFT, RIGHT, TOP, BOTTOM = 60, 490, 45, 305
 COLOURS = {"ASM": "#0072b2", "MSM": "#d55e00"}
 
 
-def interval_figure(intervals: Mapping[int, Skips], unadapted: Skips) -> str:
+@dataclass(frozen=True)
+class PaperResults:
+    tables: dict[str, dict[str, Skips]]
+    """By title, and then by the name of the row."""
+
+    intervals: dict[int, Skips]
+    """Figure 2: S2 with ⟨1, 1, 1, v⟩, by v."""
+
+    unadapted: Skips
+    """S2 with every feature, to compare the intervals with."""
+
+    def figure(self) -> str:
+        """Return Figure 2 as SVG."""
+        return _interval_figure(self.intervals, self.unadapted)
+
+
+def paper_results(
+    simulations: Mapping[str, Simulation], progress: OnProgress = ignore
+) -> PaperResults:
+    """Repeat the paper's experiments, given a simulation for each method in FEATURE_SETS."""
+    full = simulations[FEATURE_SETS["FULL"]]
+    intervals = {interval: Trial(full, f"s2:1,1,1,{interval}") for interval in INTERVALS}
+    tables = {
+        "Table 2. Random choice": {"random": Trial(full, "random")},
+        "Table 3. Feature sets": {
+            f"{strategy.upper()} {name}": Trial(simulations[method], strategy)
+            for strategy in ("s1", "s2")
+            for name, method in FEATURE_SETS.items()
+        },
+        "Table 4. Adaptation with S1": _adaptations(full, "s1"),
+        "Table 5. Adaptation with S2": _adaptations(full, "s2"),
+        "Figure 2. Intervals with S2": {f"<1,1,1,{v}>": trial for v, trial in intervals.items()},
+    }
+    trials = [trial for rows in tables.values() for trial in rows.values()]
+    results = run_trials(trials, progress)
+    if not all(trial in results for trial in trials):
+        raise InputError(TOO_FEW)
+    return PaperResults(
+        {
+            title: {name: results[trial] for name, trial in rows.items()}
+            for title, rows in tables.items()
+        },
+        {interval: results[trial] for interval, trial in intervals.items()},
+        results[Trial(full, "s2")],
+    )
+
+
+def _adaptations(simulation: Simulation, strategy: str) -> dict[str, Trial]:
+    return {
+        "none": Trial(simulation, strategy),
+        **{f"<{weights},5>": Trial(simulation, f"{strategy}:{weights},5") for weights in WEIGHTS},
+        "<1,1,1,variable>": Trial(simulation, f"{strategy}-variable"),
+        **{
+            f"<{weights},5> centred": Trial(simulation, f"{strategy}:{weights},5,centred")
+            for weights in WEIGHTS
+        },
+    }
+
+
+def _interval_figure(intervals: Mapping[int, Skips], unadapted: Skips) -> str:
     """Plot ASM and MSM against the adaptation interval, with dashes for no adaptation."""
     curves = {
         "ASM": ([skips.asm for skips in intervals.values()], unadapted.asm),
@@ -67,69 +123,3 @@ def _line(left: float, right: float, y: float, style: str) -> str:
 
 def _text(x: float, y: float, text: str | int, anchor: str = "middle") -> str:
     return f'<text x="{x}" y="{y + 4:.1f}" text-anchor="{anchor}">{text}</text>'
-
-
-# The counterparts of Tables 2 to 5 and Figure 2 of Gärtner et al. 2007, as plain data.
-
-FEATURE_SETS = {"MFCC": "gaertner-mfcc", "MFLC": "gaertner-mflc", "FULL": "gaertner"}
-WEIGHTS = ["0,0,1", "0,1,0", "0,1,1", "1,0,0", "1,0,1", "1,1,0", "1,1,1"]
-INTERVALS = [1, 2, 3, 5, 10, 15, 20, 30]
-
-
-@dataclass(frozen=True)
-class PaperResults:
-    tables: dict[str, dict[str, Skips]]
-    """By title, and then by the name of the row."""
-
-    intervals: dict[int, Skips]
-    """Figure 2: S2 with ⟨1, 1, 1, v⟩, by v."""
-
-    unadapted: Skips
-    """S2 with every feature, to compare the intervals with."""
-
-    def figure(self) -> str:
-        """Return Figure 2 as SVG."""
-        return interval_figure(self.intervals, self.unadapted)
-
-
-def paper_results(
-    simulations: Mapping[str, Simulation], progress: OnProgress = ignore
-) -> PaperResults:
-    """Repeat the paper's experiments, given a simulation for each method in FEATURE_SETS."""
-    full = simulations[FEATURE_SETS["FULL"]]
-    intervals = {interval: Trial(full, f"s2:1,1,1,{interval}") for interval in INTERVALS}
-    tables = {
-        "Table 2. Random choice": {"random": Trial(full, "random")},
-        "Table 3. Feature sets": {
-            f"{strategy.upper()} {name}": Trial(simulations[method], strategy)
-            for strategy in ("s1", "s2")
-            for name, method in FEATURE_SETS.items()
-        },
-        "Table 4. Adaptation with S1": _adaptations(full, "s1"),
-        "Table 5. Adaptation with S2": _adaptations(full, "s2"),
-        "Figure 2. Intervals with S2": {f"<1,1,1,{v}>": trial for v, trial in intervals.items()},
-    }
-    trials = [trial for rows in tables.values() for trial in rows.values()]
-    results = run_trials(trials, progress)
-    if not all(trial in results for trial in trials):
-        raise InputError(TOO_FEW)
-    return PaperResults(
-        {
-            title: {name: results[trial] for name, trial in rows.items()}
-            for title, rows in tables.items()
-        },
-        {interval: results[trial] for interval, trial in intervals.items()},
-        results[Trial(full, "s2")],
-    )
-
-
-def _adaptations(simulation: Simulation, strategy: str) -> dict[str, Trial]:
-    return {
-        "none": Trial(simulation, strategy),
-        **{f"<{weights},5>": Trial(simulation, f"{strategy}:{weights},5") for weights in WEIGHTS},
-        "<1,1,1,variable>": Trial(simulation, f"{strategy}-variable"),
-        **{
-            f"<{weights},5> centred": Trial(simulation, f"{strategy}:{weights},5,centred")
-            for weights in WEIGHTS
-        },
-    }

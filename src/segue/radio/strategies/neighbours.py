@@ -10,11 +10,18 @@ from segue.analysis.methods import Floats
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.radio.strategies.contract import Feedback, Strategy, feature_covariance, feature_means
 
-# Strategies that ignore the skip button.
+MEMORY = 1000
+"""At this many verdicts the older half is forgotten. The paper's 729 tracks never get there."""
+
+FAR = 1e30
+"""The distance to the nearest of no tracks."""
+
+BLOCK = 1 << 18
+"""About how many combined distances exist at once, so that they stay in the processor's cache."""
 
 
 class Shuffle(Strategy):
-    """One random order of the whole index."""
+    """A baseline that ignores skips: one random order of the whole index."""
 
     learns = False
     depth = 0
@@ -28,7 +35,7 @@ class Shuffle(Strategy):
 
 
 class FixedList(Strategy):
-    """The plain playlist: in order of distance to the nearest seed."""
+    """A baseline that ignores skips: the plain playlist, by distance to the nearest seed."""
 
     learns = False
     depth = 0
@@ -47,12 +54,6 @@ class FixedList(Strategy):
             distances = self.index.distances(self._new_seeds.pop())
             np.minimum(self._distances, distances, out=self._distances)
         return self._distances.copy()
-
-
-# The search for the features that suit a listener (Gärtner et al. 2007, section 3.3).
-
-BLOCK = 1 << 18
-"""About how many combined distances exist at once, so that they stay in the processor's cache."""
 
 
 class Adaptation(NamedTuple):
@@ -77,76 +78,8 @@ class Adaptation(NamedTuple):
         return skips % interval == 0
 
 
-def best_weights(
-    index: EmbeddingIndex, verdicts: Sequence[Feedback], adaptation: Adaptation
-) -> Floats:
-    """Return the weight of each feature in the subset that scores lowest: 0 if it is left out.
-
-    A track with no neighbour adds nothing. A tie goes to the subset with the most features.
-    """
-    weights = subset_weights(feature_covariance(index))
-    liked = np.array([verdict.point for verdict in verdicts if verdict.liked])
-    skipped = np.array([verdict.point for verdict in verdicts if not verdict.liked])
-    scores = np.zeros(len(weights))
-    for factor, points, others in (
-        (adaptation.liked, liked, liked),
-        (adaptation.skipped, skipped, skipped),
-        (-adaptation.apart, liked, skipped),
-    ):
-        if factor and len(others) > (points is others):
-            scores += factor * _nearest_sums(index, weights, points, others)
-            if adaptation.centred:
-                scores -= factor * len(points) * (weights @ feature_means(index))
-    best: Floats = weights[scores.argmin()]
-    return best
-
-
-def subset_weights(covariance: Floats) -> Floats:
-    """Return a row of weights for each subset of the features, with both normalisations.
-
-    Each feature's distance is divided by its deviation over pairs, and then so is their sum.
-    """
-    weights = _subsets(len(covariance)) / _deviation(covariance.diagonal())
-    variances = np.sum(weights @ covariance * weights, axis=1)
-    return weights / _deviation(variances)[:, None]
-
-
-def _deviation(variances: Floats) -> Floats:
-    return np.sqrt(np.where(variances > 1e-12, variances, 1))
-
-
-@cache
-def _subsets(features: int) -> Floats:
-    members = np.arange(1, 1 << features)[:, None] >> np.arange(features) & 1
-    return members[np.argsort(-members.sum(axis=1), kind="stable")].astype(np.float32)
-
-
-def _nearest_sums(index: EmbeddingIndex, weights: Floats, points: Floats, others: Floats) -> Floats:
-    """Sum, for each subset, the distance from each point to its nearest neighbour in `others`."""
-    sums = np.zeros(len(weights), np.float32)
-    step = max(1, BLOCK // (len(weights) * len(others)))
-    for start in range(0, len(points), step):
-        block = points[start : start + step]
-        pairs = np.array([index.compare(point, others) for point in block])
-        combined = pairs.transpose(0, 2, 1) @ weights.T
-        if points is others:
-            own = np.arange(len(block))
-            combined[own, start + own] = np.inf
-        sums += combined.min(axis=1).sum(axis=0)
-    return sums
-
-
-# S1 and S2, the nearest-neighbour strategies of Gärtner et al. 2007, section 2.4.
-
-MEMORY = 1000
-"""At this many verdicts the older half is forgotten. The paper's 729 tracks never get there."""
-
-FAR = 1e30
-"""The distance to the nearest of no tracks."""
-
-
 class S1(Strategy):
-    """Play the track nearest to any accepted one."""
+    """Play the track nearest to any accepted one (section 2.4)."""
 
     depth = MEMORY
 
@@ -217,7 +150,7 @@ class S1(Strategy):
 
 
 class S2(S1):
-    """Like S1, among the tracks whose nearest rated track was accepted.
+    """Like S1, among the tracks whose nearest rated track was accepted (section 2.4).
 
     The others follow, by their distance to an accepted track over that to a skipped one.
     """
@@ -227,3 +160,63 @@ class S2(S1):
         # The logarithm of the ratio is not negative outside the subset, so the subset goes below 0.
         liked, skipped = np.maximum(liked, 1e-20), np.maximum(skipped, 1e-20)
         return np.where(liked < skipped, -1 / liked, np.log(liked) - np.log(skipped))
+
+
+def best_weights(
+    index: EmbeddingIndex, verdicts: Sequence[Feedback], adaptation: Adaptation
+) -> Floats:
+    """Return the weight of each feature in the subset that scores lowest: 0 if it is left out.
+
+    This is the search of section 3.3, for the features that suit a listener. A track with no
+    neighbour adds nothing. A tie goes to the subset with the most features.
+    """
+    weights = subset_weights(feature_covariance(index))
+    liked = np.array([verdict.point for verdict in verdicts if verdict.liked])
+    skipped = np.array([verdict.point for verdict in verdicts if not verdict.liked])
+    scores = np.zeros(len(weights))
+    for factor, points, others in (
+        (adaptation.liked, liked, liked),
+        (adaptation.skipped, skipped, skipped),
+        (-adaptation.apart, liked, skipped),
+    ):
+        if factor and len(others) > (points is others):
+            scores += factor * _nearest_sums(index, weights, points, others)
+            if adaptation.centred:
+                scores -= factor * len(points) * (weights @ feature_means(index))
+    best: Floats = weights[scores.argmin()]
+    return best
+
+
+def subset_weights(covariance: Floats) -> Floats:
+    """Return a row of weights for each subset of the features, with both normalisations.
+
+    Each feature's distance is divided by its deviation over pairs, and then so is their sum.
+    """
+    weights = _subsets(len(covariance)) / _deviation(covariance.diagonal())
+    variances = np.sum(weights @ covariance * weights, axis=1)
+    return weights / _deviation(variances)[:, None]
+
+
+def _deviation(variances: Floats) -> Floats:
+    return np.sqrt(np.where(variances > 1e-12, variances, 1))
+
+
+@cache
+def _subsets(features: int) -> Floats:
+    members = np.arange(1, 1 << features)[:, None] >> np.arange(features) & 1
+    return members[np.argsort(-members.sum(axis=1), kind="stable")].astype(np.float32)
+
+
+def _nearest_sums(index: EmbeddingIndex, weights: Floats, points: Floats, others: Floats) -> Floats:
+    """Sum, for each subset, the distance from each point to its nearest neighbour in `others`."""
+    sums = np.zeros(len(weights), np.float32)
+    step = max(1, BLOCK // (len(weights) * len(others)))
+    for start in range(0, len(points), step):
+        block = points[start : start + step]
+        pairs = np.array([index.compare(point, others) for point in block])
+        combined = pairs.transpose(0, 2, 1) @ weights.T
+        if points is others:
+            own = np.arange(len(block))
+            combined[own, start + own] = np.inf
+        sums += combined.min(axis=1).sum(axis=0)
+    return sums
