@@ -1,4 +1,7 @@
-"""What "similar" means: the contract of a method, its descriptions, and the table of methods."""
+"""What "similar" means: the table of methods, their contract, and descriptions as stored.
+
+A new method is one module and one line in `METHODS`.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,10 +16,28 @@ from numpy.typing import NDArray
 from segue.errors import AudioError, InputError
 from segue.track import Traits
 
-# What every similarity method provides, and what it is given.
-
 Floats = NDArray[np.float32]
 Fit = Mapping[str, NDArray[Any]]
+
+QUICK_METHOD = "facets"
+"""The method that needs no model. It finds copies, and is the default until the next is ready."""
+
+MODEL_METHOD = "neural"
+
+# Named, not imported, so that a query loads only the method that it uses.
+METHODS = {
+    "facets": "segue.analysis.facets.method:Facets",
+    "neural": "segue.analysis.neural:Neural",
+    "moc": "segue.analysis.moc:Moc",
+    "moc-auto": "segue.analysis.moc:MocAuto",
+    "gaertner": "segue.analysis.gaertner:Gaertner",
+    "gaertner-mfcc": "segue.analysis.gaertner:GaertnerMfcc",
+    "gaertner-mflc": "segue.analysis.gaertner:GaertnerMflc",
+}
+
+# Once it has freed a large block, glibc keeps smaller ones for reuse (see mallopt(3)). Otherwise
+# every temporary array gets fresh pages from the kernel, which adds half to the cost of a track.
+np.empty(30 << 20, np.uint8)
 
 
 class Sound(Protocol):
@@ -121,14 +142,45 @@ class Method(ABC):
         return ""
 
 
-# Descriptions as they are stored.
+class VectorMethod(Method):
+    """A method whose points are unit vectors, with a stretch of values for each feature.
 
-# Once it has freed a large block, glibc keeps smaller ones for reuse (see mallopt(3)). Otherwise
-# every temporary array gets fresh pages from the kernel, which adds half to the cost of a track.
-np.empty(30 << 20, np.uint8)
+    Its fit holds `shares`, and `splitter`: each feature's mask, times −0.5 over its share.
+    """
+
+    has_vectors = True
+
+    def compare(self, fit: Fit, point: Floats, points: Floats) -> Floats:
+        return _distance((fit["splitter"] * point) @ points.T)
+
+    def distances(self, fit: Fit, point: Floats, points: Floats) -> Floats:
+        return _distance(points @ (point * np.float32(-0.5)))
+
+    def shares(self, fit: Fit) -> Floats:
+        return fit["shares"]
+
+    def similarity(self, distances: Floats) -> Floats:
+        return 1 - distances
+
+
+def _distance(products: Floats) -> Floats:
+    """Turn −cosine / 2 into a distance, in place."""
+    products += 0.5
+    return products.clip(0, 1, out=products)
+
+
+@cache
+def method_named(name: str) -> Method:
+    """Return the method of that name, in any letter case."""
+    if name.lower() not in METHODS:
+        raise InputError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
+    method: Method = resolve_name(METHODS[name.lower()])()
+    return method
 
 
 class Packed(NamedTuple):
+    """A description as it is stored."""
+
     summary: bytes
     detail: bytes | None
     traits: Traits | None = None
@@ -170,58 +222,3 @@ def _pack(method: Method, description: Description) -> Packed:
 
 def _stored(method: Method) -> np.dtype[Any]:
     return np.dtype(method.dtype).newbyteorder("<")
-
-
-# Methods whose points are unit vectors, with a stretch of values for each feature.
-
-
-class VectorMethod(Method):
-    """Its fit holds `shares`, and `splitter`: each feature's mask, times −0.5 over its share."""
-
-    has_vectors = True
-
-    def compare(self, fit: Fit, point: Floats, points: Floats) -> Floats:
-        return _distance((fit["splitter"] * point) @ points.T)
-
-    def distances(self, fit: Fit, point: Floats, points: Floats) -> Floats:
-        return _distance(points @ (point * np.float32(-0.5)))
-
-    def shares(self, fit: Fit) -> Floats:
-        return fit["shares"]
-
-    def similarity(self, distances: Floats) -> Floats:
-        return 1 - distances
-
-
-def _distance(products: Floats) -> Floats:
-    """Turn −cosine / 2 into a distance, in place."""
-    products += 0.5
-    return products.clip(0, 1, out=products)
-
-
-# What "similar" means. A new method is one module and one line in the table below.
-
-QUICK_METHOD = "facets"
-"""It works at once. Copies are found by it, and it is the default until the next is ready."""
-
-MODEL_METHOD = "neural"
-
-# Named, not imported, so that a query loads only the method that it uses.
-METHODS = {
-    "facets": "segue.analysis.facets.method:Facets",
-    "neural": "segue.analysis.neural.method:Neural",
-    "moc": "segue.analysis.moc:Moc",
-    "moc-auto": "segue.analysis.moc:MocAuto",
-    "gaertner": "segue.analysis.gaertner:Gaertner",
-    "gaertner-mfcc": "segue.analysis.gaertner:GaertnerMfcc",
-    "gaertner-mflc": "segue.analysis.gaertner:GaertnerMflc",
-}
-
-
-@cache
-def method_named(name: str) -> Method:
-    """Return the method of that name, in any letter case."""
-    if name.lower() not in METHODS:
-        raise InputError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
-    method: Method = resolve_name(METHODS[name.lower()])()
-    return method

@@ -15,6 +15,64 @@ from segue.analysis.dsp.spectrum import c0_shift, constant, mfccs, to_16_bits
 from segue.analysis.methods import Description, Fit, Floats, Method, Sound
 from segue.errors import AudioError
 
+
+class Moc(Method):
+    """MoC with three Gaussians a track.
+
+    A summary is a model, and a point is that model followed by its P(a,a).
+    """
+
+    name = "moc"
+    about = "Schnitzer 2003: three Gaussians over the MFCCs of the whole track"
+    features = ("timbre",)
+    descriptors = "moc/1"
+    distinctness = 0.5
+    sample_size = 1
+
+    sizes: Sequence[int] = (3,)
+    """The numbers of Gaussians that a track's model may have."""
+
+    def describe(self, sound: Sound) -> Description:
+        return Description(fit_mixture(listen(sound).normalised(), self.sizes).ravel())
+
+    def fit(self, sample: Sequence[Description]) -> Fit:
+        return {}
+
+    def project(self, fit: Fit, summaries: NDArray[Any]) -> Floats:
+        models = self._models(summaries)
+        return np.column_stack([summaries, likelihoods(models, models)])
+
+    def compare(self, fit: Fit, point: Floats, points: Floats) -> Floats:
+        return self.distances(fit, point, points)[None]
+
+    def distances(self, fit: Fit, point: Floats, points: Floats) -> Floats:
+        model, models = self._models(point[:-1]), self._models(points[:, :-1])
+        return _distances(model, point[-1], models, points[:, -1])
+
+    def report(self, summary: NDArray[Any], path: Path) -> str:
+        return _analysis_file(self._models(summary), str(path), _md5(path))
+
+    def _models(self, summaries: Floats) -> Floats:
+        return summaries.reshape(*summaries.shape[:-1], max(self.sizes), WIDTH)
+
+
+class MocAuto(Moc):
+    """MoC with as many Gaussians as suit each track."""
+
+    name = "moc-auto"
+    about = "Schnitzer 2003, with the number of Gaussians chosen for each track"
+    descriptors = "moc-auto/1"
+    sizes = range(1, 11)
+
+
+def _md5(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+    except OSError as error:
+        return f"unknown ({error.strerror})"
+
+
 # Section 2.2: from sound to MFCCs, in one pass over the track.
 
 WINDOW = 2048
@@ -40,7 +98,10 @@ class Timbre(NamedTuple):
 
 
 def listen(sound: Sound) -> Timbre:
-    """Hear the whole track. The gain is known only at its end, and only moves c0."""
+    """Return the MFCCs and the gain of a whole track, which is known only at its end.
+
+    The gain only moves c0, so one pass is enough.
+    """
     meter, audible = ReplayGain(), False
 
     def pieces() -> Iterator[Floats]:
@@ -59,7 +120,7 @@ def listen(sound: Sound) -> Timbre:
 
 
 def _without_long_silences(pieces: Iterable[Floats]) -> Iterator[Floats]:
-    """Minutes of digital silence, as before a hidden track, would take over a whole model."""
+    """Leave out long digital silences, as before a hidden track: they would take over a model."""
     zeros = 0
     for samples in pieces:
         sounding = samples != 0
@@ -122,7 +183,7 @@ def fit_mixture(frames: Floats, sizes: Sequence[int]) -> Floats:
     return model
 
 
-def layout(model: Floats, name: str, md5: str) -> str:
+def _analysis_file(model: Floats, name: str, md5: str) -> str:
     """Return a model as the paper's analysis files hold it."""
     model = model[model[:, PRIOR] > 0]
     lines = [name, f"GMM: Mixture-Models {len(model)} Gauss-Dimensions {COEFFICIENTS}"]
@@ -160,7 +221,7 @@ def normals() -> Floats:
     return constant(np.random.RandomState(0).standard_normal((COEFFICIENTS, SAMPLES)))
 
 
-def distances(model: Floats, own: float, models: Floats, their_own: Floats) -> Floats:
+def _distances(model: Floats, own: float, models: Floats, their_own: Floats) -> Floats:
     """Return D(a,b) from one model a, with P(a,a), to many models b, each with P(b,b)."""
     forward = _relative_error(likelihoods(model[None], models), np.float32(own))
     backward = _relative_error(likelihoods(models, model[None]), their_own)
@@ -245,61 +306,3 @@ def _log_densities(quadratics: Floats, runs: list[list[int]]) -> Floats:
 @cache
 def _powers() -> Floats:
     return constant(np.vstack([normals() ** 2, normals(), np.ones(SAMPLES)]))
-
-
-# MoC as a method, with three Gaussians a track or with as many as suit it.
-
-
-class Moc(Method):
-    """A summary is a model, and a point is that model followed by its P(a,a)."""
-
-    name = "moc"
-    about = "Schnitzer 2003: three Gaussians over the MFCCs of the whole track"
-    features = ("timbre",)
-    descriptors = "moc/1"
-    distinctness = 0.5
-    sample_size = 1
-
-    sizes: Sequence[int] = (3,)
-    """The numbers of Gaussians that a track's model may have."""
-
-    def describe(self, sound: Sound) -> Description:
-        return Description(fit_mixture(listen(sound).normalised(), self.sizes).ravel())
-
-    def fit(self, sample: Sequence[Description]) -> Fit:
-        return {}
-
-    def project(self, fit: Fit, summaries: NDArray[Any]) -> Floats:
-        models = self._models(summaries)
-        return np.column_stack([summaries, likelihoods(models, models)])
-
-    def compare(self, fit: Fit, point: Floats, points: Floats) -> Floats:
-        return self.distances(fit, point, points)[None]
-
-    def distances(self, fit: Fit, point: Floats, points: Floats) -> Floats:
-        model, models = self._models(point[:-1]), self._models(points[:, :-1])
-        return distances(model, point[-1], models, points[:, -1])
-
-    def report(self, summary: NDArray[Any], path: Path) -> str:
-        return layout(self._models(summary), str(path), _md5(path))
-
-    def _models(self, summaries: Floats) -> Floats:
-        return summaries.reshape(*summaries.shape[:-1], max(self.sizes), WIDTH)
-
-
-class MocAuto(Moc):
-    name = "moc-auto"
-    about = "Schnitzer 2003, with the number of Gaussians chosen for each track"
-    descriptors = "moc-auto/1"
-    sizes = range(1, 11)
-
-
-def _md5(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
-    except OSError as error:
-        return f"unknown ({error.strerror})"
-
-
-# Schnitzer 2003, Master of Celebration: a mixture of Gaussians over a whole track's MFCCs.

@@ -17,23 +17,9 @@ from segue.analysis.facets.views import tempo_of
 from segue.analysis.methods import Floats, Sound
 from segue.track import SPOKEN, Traits
 
-# How calm or intense a track sounds, at any volume.
-
 FLUX, FLUX_STEP = 0.06, 0.012
 HOLD, HOLD_STEP = 0.45, 0.3
-"""What a middling song has of each cue, and the change that counts as one step."""
-
-
-def energy(spectra: Spectra, activity: float) -> float:
-    """Music is intense where much begins all the time, and where noise drowns the held notes."""
-    flux = (spectra.onsets.mean() - FLUX) / FLUX_STEP
-    noisiness = (HOLD - spectra.partials.hold()) / HOLD_STEP
-    # Rain and hiss have both, but nothing happens in them.
-    happening = np.clip(2 * activity - 1.5, 0, 1)
-    return float(happening / (1 + np.exp(-flux - noisiness)))
-
-
-# Whether anything happens in a track, and whether it happens regularly.
+"""What a middling song has of each cue of energy, and the change that counts as one step."""
 
 HALF_BEATS = (0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4)
 
@@ -43,19 +29,49 @@ CHANCE = 0.06
 FLUTTER = 0.007
 """Steady noise varies the onsets less than this."""
 
-HELD = 0.85
+CHORD_HOLD = 0.85
 """Above this hold lie chords, whose partials beat together and so flutter half as much again."""
 
+SPEECH_EVIDENCE = 1.5
+"""The evidence for a speech score of one half. No cue gives over 1, so none decides alone."""
 
-def activity(spectra: Spectra) -> float:
+
+def hear_traits(sound: Sound) -> Traits:
+    """Return the same traits as `facets` does. Raise AudioError if there is nothing to hear."""
+    return traits_of(analyse(excerpts(sound), cutoff=RATE))
+
+
+def traits_of(spectra: Spectra) -> Traits:
+    """Return the traits of a track's spectra, which may end in a low-passed copy."""
+    heard = spectra.first(EXCERPTS)
+    active, clarity = _activity(heard), _pulse_clarity(heard)
+    spoken = round(_speech(heard, clarity), 3)
+    has_beat = active > 1 and clarity > 1 and spoken < SPOKEN
+    tempo = round(tempo_of(heard), 1) if has_beat else None
+    return Traits(tempo, round(_energy(heard, active), 3), spoken)
+
+
+def _energy(spectra: Spectra, activity: float) -> float:
+    """Return how intense a track sounds at any volume, from 0 to 1.
+
+    Music is intense where much begins all the time, and where noise drowns the held notes.
+    """
+    flux = (spectra.onsets.mean() - FLUX) / FLUX_STEP
+    noisiness = (HOLD - spectra.partials.hold()) / HOLD_STEP
+    # Rain and hiss have both, but nothing happens in them.
+    happening = np.clip(2 * activity - 1.5, 0, 1)
+    return float(happening / (1 + np.exp(-flux - noisiness)))
+
+
+def _activity(spectra: Spectra) -> float:
     """Return how much the onset strength varies at the pace of notes, in units of FLUTTER."""
     smoothed = frames(pooled(spectra.onsets, 1), 16, 2) @ hann(16) / hann(16).sum()
-    flutter = 1.5 * FLUTTER if spectra.partials.hold() > HELD else FLUTTER
+    flutter = 1.5 * FLUTTER if spectra.partials.hold() > CHORD_HOLD else FLUTTER
     # Changes within 160 ms, so that a slow swell does not count.
     return float(deviation(change(smoothed, 8)).mean() / np.sqrt(2) / flutter)
 
 
-def pulse_clarity(spectra: Spectra) -> float:
+def _pulse_clarity(spectra: Spectra) -> float:
     """Return how well onsets recur at the best tempo (after Lartillot et al. 2008), over CHANCE."""
     onsets = pooled(spectra.onsets, 1)
     correlations = autocorrelation(onsets, averages(0, 1), ONSET_LAGS).mean(axis=(0, 1))
@@ -67,16 +83,10 @@ def pulse_clarity(spectra: Spectra) -> float:
     return float(best / CHANCE * min(length, np.sqrt(length)))
 
 
-# Whether a track is someone talking, by cues after Scheirer and Slaney (1997).
-
-NEEDED = 1.5
-"""The evidence that gives a score of one half. No cue gives more than 1, so none decides alone."""
-
-
-def speech(spectra: Spectra, pulse_clarity: float) -> float:
-    """Return a score from 0 to 1."""
+def _speech(spectra: Spectra, pulse_clarity: float) -> float:
+    """Score from 0 to 1 whether someone is talking, by cues after Scheirer and Slaney (1997)."""
     evidence = sum(min(1, cue) for cue in _cues(spectra, pulse_clarity))
-    return float(1 + np.tanh(evidence - NEEDED)) / 2
+    return float(1 + np.tanh(evidence - SPEECH_EVIDENCE)) / 2
 
 
 def _cues(spectra: Spectra, pulse_clarity: float) -> list[float]:
@@ -117,20 +127,3 @@ def _level_spread(power: Floats) -> float:
 def _steps(value: float, neutral: float, factor: float) -> float:
     """Return how many times the neutral value must be multiplied by the factor to give this one."""
     return float(np.log(max(value, 1e-6) / neutral) / np.log(factor))
-
-
-# Tempo, energy and speech, from stated features of the excerpts that `facets` hears.
-
-
-def hear_traits(sound: Sound) -> Traits:
-    """Return the same traits as `facets` does. Raise AudioError if there is nothing to hear."""
-    return traits_of(analyse(excerpts(sound), cutoff=RATE))
-
-
-def traits_of(spectra: Spectra) -> Traits:
-    heard = spectra.first(EXCERPTS)
-    active, clarity = activity(heard), pulse_clarity(heard)
-    spoken = round(speech(heard, clarity), 3)
-    has_beat = active > 1 and clarity > 1 and spoken < SPOKEN
-    tempo = round(tempo_of(heard), 1) if has_beat else None
-    return Traits(tempo, round(energy(heard, active), 3), spoken)

@@ -3,6 +3,8 @@
 import io
 import random
 import struct
+import subprocess
+import sys
 from dataclasses import replace
 
 import mutagen
@@ -275,3 +277,19 @@ def test_damaged_tags_never_raise(tmp_path, suffix):
             data[place : place + 4] = chance.choice([bytes(4), b"\xff" * 4, chance.randbytes(4)])
         albums.add(tags_in_bytes(data[: chance.choice([None, None, middle])]).album)
     assert albums >= {"Seasons", None}
+
+
+@pytest.mark.parametrize(("suffix", "own"), [(".flac", "_vorbis"), (".wma", "asf")])
+def test_only_the_formats_that_are_met_are_imported(tmp_path, suffix, own):
+    program = """
+import pathlib, sys
+from segue.analysis.audio.files import open_audio
+from segue.analysis.audio.tags import read_properties
+with open_audio(pathlib.Path(sys.argv[1])) as decoder:
+    read_properties(decoder)
+print(*sys.modules)
+"""
+    command = [sys.executable, "-c", program, write(tmp_path / f"a{suffix}", SONG)]
+    loaded = subprocess.check_output(command, text=True).split()
+    formats = ["_vorbis", "ogg", "id3", "mp4", "asf", "apev2"]
+    assert [name for name in formats if f"mutagen.{name}" in loaded] == [own]

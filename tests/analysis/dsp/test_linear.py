@@ -1,3 +1,5 @@
+"""Covariances, their determinants and the maps learned from them."""
+
 import numpy as np
 import pytest
 import scipy.linalg
@@ -6,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segue.analysis.dsp import linear
+from segue.analysis.dsp.linear import log_determinants
 
 sizes, seeds = st.integers(2, 12), st.integers(0, 1000)
 
@@ -58,3 +61,12 @@ def test_the_log_covariance_is_the_lower_half_of_scipys():
     rows = np.random.default_rng(0).normal(size=(50, 4))
     expected = scipy.linalg.logm(np.cov(rows.T, bias=True) + 0.1 * np.eye(4))
     np.testing.assert_allclose(linear.log_covariance(rows, 0.1), expected[np.tril_indices(4)])
+
+
+@given(st.integers(1, 20), st.integers(0, 40), st.integers(0, 100))
+def test_agrees_with_lapack(size, count, seed):
+    roots = np.random.default_rng(seed).standard_normal((count, 2 * size, size))
+    matrices = roots.mT @ roots
+    triangles = matrices[:, *np.triu_indices(size)].T.astype(np.float32)
+    expected = np.linalg.slogdet(matrices).logabsdet
+    np.testing.assert_allclose(log_determinants(triangles), expected, atol=1e-3)

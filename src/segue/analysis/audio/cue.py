@@ -15,56 +15,7 @@ from segue.errors import InputError
 from segue.text import read_text
 from segue.track import FileTags
 
-# Finding the audio file that a cue sheet names.
-# Sheets outlive conversions, renames and moves between systems, so names are seldom exact.
-
-_IMAGES = AUDIO | {b"mkv", b"mp4", b"webm"}
-
-
-class Listings:
-    """It lists a folder once, however many sheets lie there."""
-
-    def __init__(self) -> None:
-        self._names = cache(_audio_in)
-        self._by_key = cache(self._keyed)
-
-    def find(self, beside: Path, named: str, other_names: Sequence[str]) -> Path | None:
-        wanted = PureWindowsPath(named)
-        folders = [Path(os.path.normpath(beside / wanted.parent.as_posix())), beside]
-        found = (
-            folder / match
-            for name in [wanted.name, *other_names]
-            for folder in folders
-            for key in _keys(name)
-            if (match := self._by_key(folder).get(key))
-        )
-        return next(found, None)
-
-    def only_file(self, folder: Path) -> Path | None:
-        names = self._names(folder)
-        return folder / names[0] if len(names) == 1 else None
-
-    def _keyed(self, folder: Path) -> dict[str, str]:
-        return {key: name for name in sorted(self._names(folder))[::-1] for key in _keys(name)}
-
-
-def _audio_in(folder: Path) -> list[str]:
-    try:
-        names = [name for name in os.listdir(folder) if not name.startswith("._")]
-    except (OSError, ValueError):
-        return []
-    return [name for name in names if extension(os.fsencode(name)) in _IMAGES]
-
-
-def _keys(name: str) -> tuple[str, str, str]:
-    """A name as it is, without case or composition, and without its extension too."""
-    folded = unicodedata.normalize("NFC", name).casefold()
-    return name, f"/{folded}", f"//{os.path.splitext(folded)[0]}"
-
-
-# Cue sheets, which divide audio files into tracks.
-
-LARGEST_SHEET_MEGABYTES = 1
+_LARGEST_MEGABYTES = 1
 
 _REMARKS = "GENRE|DATE|DISC|COMPOSER|REPLAYGAIN"
 _LINE = re.compile(rf"\s*(?:REM\s+(?={_REMARKS}))?([A-Z_]+)\s*(.*)", re.IGNORECASE)
@@ -72,6 +23,8 @@ _FILE_TYPE = re.compile(r"\s(WAVE?|MP3|AIFF|FLAC|APE|BINARY|MOTOROLA)$", re.IGNO
 _INDEX = re.compile(r"(\d{1,2})\s+(\d{1,5})[:.](\d{1,2})[:.](\d{1,2})(?!\d)")
 _FRAMES_A_SECOND = 75
 _QUOTES = {'"': '"', "'": "'", "\u201c": "\u201d"}
+
+_IMAGES = AUDIO | {b"mkv", b"mp4", b"webm"}
 
 
 @dataclass(frozen=True)
@@ -99,6 +52,35 @@ class Cut:
             artist_sort=of_file.artist_sort if self.tags.artist in (None, of_file.artist) else None,
         )
         return merged(self.tags, shared)
+
+
+class Sheet(NamedTuple):
+    images: dict[Path, list[Cut]]
+    """The tracks of each audio file."""
+
+    absent: list[str]
+    """The names that match no file."""
+
+    guessed: bool = False
+    """Whether nothing speaks for the image but that it is the folder's only audio file."""
+
+
+def read_sheet(
+    sheet: Path, code_page: str | None = None, listings: "Listings | None" = None
+) -> Sheet:
+    """Read a sheet and find its audio. Many sheets should share their `listings`."""
+    files = parse_sheet(read_text(sheet, megabytes=_LARGEST_MEGABYTES, code_page=code_page))
+    listings = listings or Listings()
+    own_names = [sheet.stem, sheet.name] if len(files) == 1 else []
+    images, absent = {}, []
+    for named, cuts in files.items():
+        if (image := listings.find(sheet.parent, named, own_names)) and image not in images:
+            images[image] = cuts
+        elif len(files) == 1 < len(cuts) and (image := listings.only_file(sheet.parent)):
+            return Sheet({image: cuts}, [], guessed=True)
+        else:
+            absent.append(named)
+    return Sheet(images, absent)
 
 
 def parse_sheet(text: str) -> dict[str, list[Cut]]:
@@ -156,30 +138,45 @@ def _unquoted(value: str) -> str:
     return value[1 : value.rindex(closing)] if closing and closing in value[1:] else value
 
 
-class Sheet(NamedTuple):
-    images: dict[Path, list[Cut]]
-    """The tracks of each audio file."""
+class Listings:
+    """Finds the audio file that a sheet names, and lists each folder only once.
 
-    absent: list[str]
-    """The names that match no file."""
+    Sheets outlive conversions, renames and moves between systems, so names are seldom exact.
+    """
 
-    guessed: bool = False
-    """Whether nothing speaks for the image but that it is the folder's only audio file."""
+    def __init__(self) -> None:
+        self._names = cache(_audio_in)
+        self._by_key = cache(self._keyed)
+
+    def find(self, beside: Path, named: str, other_names: Sequence[str]) -> Path | None:
+        wanted = PureWindowsPath(named)
+        folders = [Path(os.path.normpath(beside / wanted.parent.as_posix())), beside]
+        found = (
+            folder / match
+            for name in [wanted.name, *other_names]
+            for folder in folders
+            for key in _keys(name)
+            if (match := self._by_key(folder).get(key))
+        )
+        return next(found, None)
+
+    def only_file(self, folder: Path) -> Path | None:
+        names = self._names(folder)
+        return folder / names[0] if len(names) == 1 else None
+
+    def _keyed(self, folder: Path) -> dict[str, str]:
+        return {key: name for name in sorted(self._names(folder))[::-1] for key in _keys(name)}
 
 
-def read_sheet(
-    sheet: Path, code_page: str | None = None, listings: Listings | None = None
-) -> Sheet:
-    """Read a sheet and find its audio. Many sheets should share their `listings`."""
-    files = parse_sheet(read_text(sheet, megabytes=LARGEST_SHEET_MEGABYTES, code_page=code_page))
-    listings = listings or Listings()
-    own_names = [sheet.stem, sheet.name] if len(files) == 1 else []
-    images, absent = {}, []
-    for named, cuts in files.items():
-        if (image := listings.find(sheet.parent, named, own_names)) and image not in images:
-            images[image] = cuts
-        elif len(files) == 1 < len(cuts) and (image := listings.only_file(sheet.parent)):
-            return Sheet({image: cuts}, [], guessed=True)
-        else:
-            absent.append(named)
-    return Sheet(images, absent)
+def _audio_in(folder: Path) -> list[str]:
+    try:
+        names = [name for name in os.listdir(folder) if not name.startswith("._")]
+    except (OSError, ValueError):
+        return []
+    return [name for name in names if extension(os.fsencode(name)) in _IMAGES]
+
+
+def _keys(name: str) -> tuple[str, str, str]:
+    """Return a name as it is, without case or composition, and without its extension too."""
+    folded = unicodedata.normalize("NFC", name).casefold()
+    return name, f"/{folded}", f"//{os.path.splitext(folded)[0]}"

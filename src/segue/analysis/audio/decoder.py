@@ -1,4 +1,4 @@
-"""What the rest of Segue needs from a decoding library."""
+"""The interface of a decoder, which FFmpeg and libsndfile are both put behind."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol

@@ -15,13 +15,24 @@ from segue.errors import InputError
 from segue.text import words
 from segue.track import FileTags, values_in
 
-# Cue sheets inside audio files: a CUESHEET tag, and FLAC's own block.
-
 _FLAC_CUE_SHEET = 5
+
+# A hidden track.
+_SHORTEST_SECONDS = 4  # As for any track of a CD.
+_QUIETEST_LEVEL = 10 ** (-50 / 20)  # Above dither, hiss and the lead-in of a record.
+_RATE = 8000
+
+# A stale sheet.
+_PRECISION = 0.5  # Seconds. Encoders pad, so a song may run a little past the next one's start.
+_LONGEST_PREGAP = 4.0
+_TRACK_NUMBER = re.compile(r"(?i)(track\W*)?\d\d?(?![^\W_])")
 
 
 def embedded_sheets(file: PagedFile, tag: str) -> Iterator[list[Cut]]:
-    """Yield the cuts of each sheet that can be read. The tag comes first, since it has titles."""
+    """Yield the cuts of each sheet inside a file that can be read.
+
+    The CUESHEET `tag` comes before FLAC's own block, since it has titles.
+    """
     with suppress(InputError):  # A bad tag never blocks analysis.
         first, *others = parse_sheet(tag).values()
         if not others:
@@ -48,15 +59,8 @@ def _block_cuts(file: PagedFile, block: bytes) -> list[Cut]:
     return []
 
 
-# A track hidden in the pregap of a disc's first track.
-
-_SHORTEST_SECONDS = 4  # As for any track of a CD.
-_QUIETEST_LEVEL = 10 ** (-50 / 20)  # Above dither, hiss and the lead-in of a record.
-_RATE = 8000
-
-
 def hidden_track(decoder: Decoder, cuts: Sequence[Cut]) -> list[Cut]:
-    """Return the cut for what comes before track 1, if that is more than a pause."""
+    """Return the cut for what is hidden in the pregap of track 1, if that is more than a pause."""
     first = cuts[0].tags
     end = cuts[0].start or 0
     if end < _SHORTEST_SECONDS or first.track_number != 1:
@@ -71,22 +75,14 @@ def hidden_track(decoder: Decoder, cuts: Sequence[Cut]) -> list[Cut]:
     return [Cut(0.0, end, replace(tags, track_number=None, composer=None, track_gain=None))]
 
 
-# Telling a sheet's image from a song that a stale sheet has met.
-# Sheets stay behind when an album is split or deleted, and splitters copy them into each song's
-# tags.
-
-_PRECISION = 0.5  # Seconds. Encoders pad, so a song may run a little past the next one's start.
-_LONGEST_PREGAP = 4.0
-_TRACK_NUMBER = re.compile(r"(?i)(track\W*)?\d\d?(?![^\W_])")
-
-
 def is_image(
     cuts: Sequence[Cut], name: str, duration: float, tags: FileTags, *, guessed: bool
 ) -> bool:
     """Whether these cuts are of this file, whose `name` has no extension.
 
-    If the sheet names the file, that stands unless the file is clearly one song. If the file was
-    `guessed`, any sign of a song or of another album is enough.
+    Sheets stay behind when an album is split or deleted, and splitters copy them into each song's
+    tags. If the sheet names the file, that stands unless the file is clearly one song. If the file
+    was `guessed`, any sign of a song or of another album is enough.
     """
     if len(cuts) == 1:
         return True

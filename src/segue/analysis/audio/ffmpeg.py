@@ -1,4 +1,4 @@
-"""Decoding with FFmpeg, and finding a stream's true length and bit rate."""
+"""Decoding with FFmpeg, which reads nearly every file, and a stream's true length and bit rate."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -13,87 +13,22 @@ from segue.analysis.audio.framing import audio_size, counted_mp3_frames
 from segue.analysis.audio.packets import Packets
 from segue.analysis.audio.paged import PagedFile
 
-# Bits a second of the audio alone. Headers leave the rate out, or give the encoder's target.
+# Seconds decoded and dropped after a seek, since a lossy frame leans on those before it.
+_RUN_UP = 0.15
+
+_TOLERANCE = 0.5  # Seconds by which a header's length may be off.
 
 # Besides bare streams, these hold nothing but audio between their headers and their last tags.
 _PLAIN_FORMATS = {"flac", "ogg", "wv", "ape", "mpc", "mpc8", "tta", "tak", "shn"}
 # These do not know the rate: FFmpeg goes by the codec's header or its first frame.
 _UNCOUNTED_FORMATS = {"caf", "matroska", "mpegts", "ogg"}
 _EXCERPTS = 6
-_SLACK = 0.02
-
-
-def bitrate(packets: Packets, duration: float) -> int | None:
-    declared = packets.stream.codec_context.bit_rate or 0
-    streams = [
-        s for s in packets.container.streams if Disposition.attached_pic not in s.disposition
-    ]
-    if len(streams) == 1 and (packets.bare or packets.format in _PLAIN_FORMATS):
-        measured = 8 * audio_size(packets.file) / duration
-    elif not declared or packets.format in _UNCOUNTED_FORMATS:
-        measured = _of_excerpts(packets, duration)
-    else:
-        return declared
-    # A constant rate should read as its round figure.
-    return (declared if abs(measured - declared) < _SLACK * declared else round(measured)) or None
-
-
-def _of_excerpts(packets: Packets, duration: float) -> float:
-    # Reading adds to FFmpeg's index, which would shift where later seeks land.
-    own = Packets(packets.file, exact=False)
-    size, seconds = 0, 0.0
-    with closing(own):
-        for number in range(_EXCERPTS):
-            start = duration * (number + 0.5) / _EXCERPTS
-            for begins, ends, packet in own.between(start, start + 0.5):
-                size, seconds = size + packet.size, seconds + ends - begins
-    return 8 * size / seconds if seconds else 0.0
-
-
-# How long a stream really is. Headers leave the length out, guess it, or outlive the data.
-
-_TOLERANCE = 0.5
-
-
-def true_duration(packets: Packets) -> float:
-    """Return the length in seconds. Only a file whose header is wrong is read to its end."""
-    claimed = packets.claimed_duration
-    # FFmpeg guesses: from the bit rate of a bare stream's first frames, and from the clock of a
-    # broadcast, which starts again where recordings were joined.
-    guessed = not _is_counted_or_steady(packets) if packets.bare else packets.format == "mpegts"
-    if claimed > 0 and not guessed and _ends_at(packets, claimed):
-        return claimed
-    packets.seekable = False
-    return max((ends for _, ends, _ in packets.between(0)), default=0.0)
-
-
-def _ends_at(packets: Packets, time: float) -> bool:
-    tail = packets.between(time - _TOLERANCE, time + 2 * _TOLERANCE)
-    return abs(max((ends for _, ends, _ in tail), default=0.0) - time) <= _TOLERANCE
-
-
-def _is_counted_or_steady(packets: Packets) -> bool:
-    """Whether a header's count of frames gave the length, or the bit rate never changes."""
-    claimed = packets.claimed_duration
-    for begins, ends, first in packets.between(0, 0.001):
-        frames = counted_mp3_frames(packets.file, first.pos or 0)
-        if abs(frames * (ends - begins) - claimed) <= _TOLERANCE:
-            return True
-    sizes = [
-        packet.size
-        for start in (0, claimed / 2, claimed - 1)
-        for _, _, packet in list(packets.between(start, start + 0.5))[1:]
-    ]
-    return bool(sizes) and max(sizes) - min(sizes) <= 2  # Padding adds a byte or two.
-
-
-# Decoding with FFmpeg, which reads nearly every file.
-
-# Seconds decoded and dropped after a seek, since a lossy frame leans on those before it.
-_RUN_UP = 0.15
+_SLACK = 0.02  # The share by which a declared bit rate may be off.
 
 
 class FFmpegDecoder:
+    """A `Decoder` that reads with FFmpeg."""
+
     def __init__(self, file: PagedFile, *, exact: bool) -> None:
         self.file = file
         self._packets = packets = Packets(file, exact=exact)
@@ -102,10 +37,10 @@ class FFmpegDecoder:
         floats = bool(samples) and samples.name.startswith(("flt", "dbl"))
         self.unscaled = floats and self.codec.startswith(("pcm", "wavpack"))
         self.metadata = packets.metadata
-        self.duration = true_duration(packets)
+        self.duration = _true_duration(packets)
 
     def bitrate(self) -> int | None:
-        return bitrate(self._packets, self.duration) if self.duration > 0 else None
+        return _bitrate(self._packets, self.duration) if self.duration > 0 else None
 
     def blocks(self, start: float, end: float) -> Iterator[Block]:
         time = None
@@ -163,3 +98,66 @@ def _samples(frame: av.AudioFrame) -> NDArray[np.float32]:
     if kind != "f":
         samples *= 2.0 ** (1 - frame.format.bits)
     return samples
+
+
+def _true_duration(packets: Packets) -> float:
+    """Return the length in seconds, which headers leave out, guess, or keep when data is lost.
+
+    Only a file whose header is wrong is read to its end.
+    """
+    claimed = packets.claimed_duration
+    # FFmpeg guesses: from the bit rate of a bare stream's first frames, and from the clock of a
+    # broadcast, which starts again where recordings were joined.
+    guessed = not _is_counted_or_steady(packets) if packets.bare else packets.format == "mpegts"
+    if claimed > 0 and not guessed and _ends_at(packets, claimed):
+        return claimed
+    packets.seekable = False
+    return max((ends for _, ends, _ in packets.between(0)), default=0.0)
+
+
+def _ends_at(packets: Packets, time: float) -> bool:
+    tail = packets.between(time - _TOLERANCE, time + 2 * _TOLERANCE)
+    return abs(max((ends for _, ends, _ in tail), default=0.0) - time) <= _TOLERANCE
+
+
+def _is_counted_or_steady(packets: Packets) -> bool:
+    """Whether a header's count of frames gave the length, or the bit rate never changes."""
+    claimed = packets.claimed_duration
+    for begins, ends, first in packets.between(0, 0.001):
+        frames = counted_mp3_frames(packets.file, first.pos or 0)
+        if abs(frames * (ends - begins) - claimed) <= _TOLERANCE:
+            return True
+    sizes = [
+        packet.size
+        for start in (0, claimed / 2, claimed - 1)
+        for _, _, packet in list(packets.between(start, start + 0.5))[1:]
+    ]
+    return bool(sizes) and max(sizes) - min(sizes) <= 2  # Padding adds a byte or two.
+
+
+def _bitrate(packets: Packets, duration: float) -> int | None:
+    """Return the audio's bits a second. Headers leave that out, or give the encoder's target."""
+    declared = packets.stream.codec_context.bit_rate or 0
+    streams = [
+        s for s in packets.container.streams if Disposition.attached_pic not in s.disposition
+    ]
+    if len(streams) == 1 and (packets.bare or packets.format in _PLAIN_FORMATS):
+        measured = 8 * audio_size(packets.file) / duration
+    elif not declared or packets.format in _UNCOUNTED_FORMATS:
+        measured = _of_excerpts(packets, duration)
+    else:
+        return declared
+    # A constant rate should read as its round figure.
+    return (declared if abs(measured - declared) < _SLACK * declared else round(measured)) or None
+
+
+def _of_excerpts(packets: Packets, duration: float) -> float:
+    # Reading adds to FFmpeg's index, which would shift where later seeks land.
+    own = Packets(packets.file, exact=False)
+    size, seconds = 0, 0.0
+    with closing(own):
+        for number in range(_EXCERPTS):
+            start = duration * (number + 0.5) / _EXCERPTS
+            for begins, ends, packet in own.between(start, start + 0.5):
+                size, seconds = size + packet.size, seconds + ends - begins
+    return 8 * size / seconds if seconds else 0.0

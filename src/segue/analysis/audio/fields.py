@@ -1,4 +1,7 @@
-"""From the names and values of a file's tags to the fields that the library keeps."""
+"""From the names and values of a file's tags to the fields that the library keeps.
+
+No value, however odd, is an error.
+"""
 
 import re
 from bisect import bisect_right
@@ -54,9 +57,6 @@ def plain(name: str) -> str:
 NAMES = {value: [plain(name) for name in names.split()] for value, names in _SPELLINGS.items()}
 KNOWN = frozenset(name for names in NAMES.values() for name in names)
 
-
-# The values of one tag, as clean text and as numbers. No value, however odd, is an error.
-
 LONGEST_TAG = 1000
 MOST_VALUES = 100
 
@@ -69,9 +69,27 @@ Bytes in no stated encoding, or not in the stated one, come as surrogates.
 _BYTE = re.compile("[\udc80-\udcff]")
 _NUMBER = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+))\s*(?:dB|BPM|AUDIO|(?:/|of).*)?", re.I)
 
+_YEAR = r"(?<!\d)(?:1\d|20)\d\d"
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_FLAGS = dict.fromkeys(["1", "true", "yes"], True) | dict.fromkeys(["0", "false", "no"], False)
+_LARGEST_COUNT = 9999
+_LARGEST_GAIN = 64  # In dB.
+_R128_TO_REPLAYGAIN = 5  # They aim at −23 and −18 LUFS.
+
+# Ratings by the top of their scale. Windows reads each range as a whole star; they begin here.
+_RANGES = {255: (1, 32, 96, 160, 224), 99: (1, 13, 38, 63, 87)}
+# Exact values mean otherwise: even steps from Picard, and half stars from MusicBee.
+_EXACT: dict[int, dict[float, float]] = {
+    255: {51: 1, 102: 2, 153: 3, 204: 4, 13: 0.5, 54: 1.5, 118: 2.5, 186: 3.5, 242: 4.5},
+    99: {19: 1, 39: 2, 59: 3, 79: 4},
+}
+
 
 class Values:
-    """Look-ups take a key of `NAMES`, and try each of its names in turn."""
+    """The values of one tag, as clean text and as numbers.
+
+    Look-ups take a key of `NAMES`, and try each of its names in turn.
+    """
 
     def __init__(self, pairs: Pairs, code_page: str = "") -> None:
         known = [
@@ -87,11 +105,11 @@ class Values:
 
     def text(self, key: str) -> str | None:
         """Return all the values under the first name that has any. A title may have several."""
-        return next(filter(None, self._joined(key)), None)
+        return next(filter(None, self._text_by_name(key)), None)
 
     def several(self, key: str) -> list[str]:
         """Return the people or genres under the first name that has any."""
-        return next(filter(None, map(split, self._joined(key))), [])
+        return next(filter(None, map(_split, self._text_by_name(key))), [])
 
     def number(self, key: str, least: float, most: float) -> float | None:
         """Return the first number within bounds. It may have a unit or a total, as in 3/12."""
@@ -104,8 +122,8 @@ class Values:
         matches = (re.search(pattern, text.lower()) for text in self._each(key))
         return next((match[0] for match in matches if match), None)
 
-    def _joined(self, key: str) -> Iterator[str | None]:
-        return (joined(map(_clean, texts)) for texts in self._under(key))
+    def _text_by_name(self, key: str) -> Iterator[str | None]:
+        return (_joined(map(_clean, texts)) for texts in self._under(key))
 
     def _each(self, key: str) -> Iterator[str]:
         return (_clean(text) for texts in self._under(key) for text in texts)
@@ -114,66 +132,10 @@ class Values:
         return (self._texts[name][:MOST_VALUES] for name in NAMES[key] if name in self._texts)
 
 
-def joined(values: Iterable[str]) -> str | None:
-    """Return one text that holds each value once."""
-    return "; ".join(dict.fromkeys(filter(None, values)))[:LONGEST_TAG].rstrip() or None
-
-
-def split(text: str | None) -> list[str]:
-    """Return as many values as `joined` has room for. Slashes and commas are part of a name."""
-    values = values_in(text)[:MOST_VALUES]
-    return [value for value in (joined(values) or "").rstrip(";").split("; ") if value]
-
-
-def recoded(texts: list[str], code_page: str) -> list[str]:
-    """Read the bytes that came as surrogates. Together they show their encoding better."""
-    raw = {text: text.encode(errors="surrogateescape") for text in texts if _BYTE.search(text)}
-    encoding = encoding_of(b"\n".join(raw.values()), code_page)
-    # ID3v1 may end a text in the middle of a character.
-    read = {text: data.decode(encoding, "replace").rstrip("\ufffd") for text, data in raw.items()}
-    return [read.get(text, text) for text in texts]
-
-
-def _clean(value: str) -> str:
-    return one_line(value[:LONGEST_TAG]).replace("\ufeff", "").strip()
-
-
-# Stars, from the scales that players save ratings in. In each of them, 0 means unrated.
-
-# Windows reads each range as a whole star. These are where the ranges begin.
-_RANGES = {255: (1, 32, 96, 160, 224), 99: (1, 13, 38, 63, 87)}
-# Exact values mean otherwise: even steps from Picard, and half stars from MusicBee.
-_EXACT: dict[int, dict[float, float]] = {
-    255: {51: 1, 102: 2, 153: 3, 204: 4, 13: 0.5, 54: 1.5, 118: 2.5, 186: 3.5, 242: 4.5},
-    99: {19: 1, 39: 2, 59: 3, 79: 4},
-}
-
-
-def stars(values: Values) -> float | None:
-    if share := values.number("rating_of_1", 0.01, 1):
-        return round(5 * share, 2)
-    for top, ranges in _RANGES.items():
-        if rating := values.number(f"rating_of_{top}", 1, top):
-            return float(_EXACT[top].get(rating) or bisect_right(ranges, rating))
-    if rating := values.number("rating", 0.01, 100):  # A share, stars or a percentage.
-        return round(rating * 5 if rating < 1 else rating if rating <= 5 else rating / 20, 2)
-    return None
-
-
-# From the values of a file's tags to the fields that the library keeps.
-
-_YEAR = r"(?<!\d)(?:1\d|20)\d\d"
-_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_FLAGS = dict.fromkeys(["1", "true", "yes"], True) | dict.fromkeys(["0", "false", "no"], False)
-_LARGEST_COUNT = 9999
-_LARGEST_GAIN = 64  # In dB.
-_R128_TO_REPLAYGAIN = 5  # They aim at −23 and −18 LUFS.
-
-
 def file_tags(*tags: Values) -> FileTags:
     """Return each field from the first tag that has it."""
     found = merged(*map(_fields, tags))
-    stand_in = FileTags(artist=found.album_artist, artists=split(found.album_artist))
+    stand_in = FileTags(artist=found.album_artist, artists=_split(found.album_artist))
     return merged(found, stand_in)
 
 
@@ -188,46 +150,58 @@ def merged(*tags: FileTags) -> FileTags:
     return FileTags(**known)
 
 
+def recoded(texts: list[str], code_page: str) -> list[str]:
+    """Read the bytes that came as surrogates. Together they show their encoding better."""
+    raw = {text: text.encode(errors="surrogateescape") for text in texts if _BYTE.search(text)}
+    encoding = encoding_of(b"\n".join(raw.values()), code_page)
+    # ID3v1 may end a text in the middle of a character.
+    read = {text: data.decode(encoding, "replace").rstrip("\ufffd") for text, data in raw.items()}
+    return [read.get(text, text) for text in texts]
+
+
 def _fields(values: Values) -> FileTags:
     credited = values.several("artist")
-    artists = _listed_artists(values, joined(credited) or "") or credited
+    artists = _listed_artists(values, _joined(credited) or "") or credited
     # ID3's numbers without a name, like (255), are no genre.
     genres = [name for name in values.several("genre") if not re.fullmatch(r"\(\d+\)", name)]
     year = values.search("year", _YEAR)
     # Most taggers put a number in MOVEMENT, and some the name.
     misplaced = values.text("movement_number") or ""
     return FileTags(
-        artist=joined(credited or artists),
+        artist=_joined(credited or artists),
         artists=artists,
         title=values.text("title"),
         album=values.text("album"),
-        album_artist=joined(values.several("album_artist")),
-        genre=joined(genres),
+        album_artist=_joined(values.several("album_artist")),
+        genre=_joined(genres),
         genres=genres,
         year=int(year) if year else None,
-        composer=joined(values.several("composer")),
+        composer=_joined(values.several("composer")),
         track_number=_count(values, "track_number"),
         disc_number=_count(values, "disc_number"),
         work=values.text("work"),
         movement=values.text("movement") or (misplaced if misplaced[:1].isalpha() else None),
         movement_number=_count(values, "movement_number"),
-        artist_sort=joined(values.several("artist_sort")),
-        album_artist_sort=joined(values.several("album_artist_sort")),
+        artist_sort=_joined(values.several("artist_sort")),
+        album_artist_sort=_joined(values.several("album_artist_sort")),
         compilation=_FLAGS.get((values.text("compilation") or "").lower()),
         musicbrainz_recording=values.search("musicbrainz_recording", _UUID),
         musicbrainz_album=values.search("musicbrainz_album", _UUID),
         bpm=values.number("bpm", 10, 1000),
-        stars=stars(values),
+        stars=_stars(values),
         track_gain=_gain(values, "track_gain"),
         album_gain=_gain(values, "album_gain"),
     )
 
 
 def _listed_artists(values: Values, credit: str) -> list[str]:
-    """In ID3v2.3 Picard joins ARTISTS with slashes. The credit tells "A/B" from "AC/DC"."""
+    """Return the values of ARTISTS.
+
+    In ID3v2.3 Picard joins them with slashes. The credit tells "A/B" from "AC/DC".
+    """
     artists = values.several("artists")
     if len(artists) == 1 and artists[0] not in credit:
-        parts = split(artists[0].replace("/", ";"))
+        parts = _split(artists[0].replace("/", ";"))
         if all(part in credit for part in parts):
             return parts
     return artists
@@ -244,3 +218,30 @@ def _gain(values: Values, key: str) -> float | None:
     if steps is not None:
         return steps / 256 + _R128_TO_REPLAYGAIN
     return values.number(key, -_LARGEST_GAIN, _LARGEST_GAIN)
+
+
+def _stars(values: Values) -> float | None:
+    """Return stars, from the scales that players save ratings in. In each, 0 means unrated."""
+    if share := values.number("rating_of_1", 0.01, 1):
+        return round(5 * share, 2)
+    for top, ranges in _RANGES.items():
+        if rating := values.number(f"rating_of_{top}", 1, top):
+            return float(_EXACT[top].get(rating) or bisect_right(ranges, rating))
+    if rating := values.number("rating", 0.01, 100):  # A share, stars or a percentage.
+        return round(rating * 5 if rating < 1 else rating if rating <= 5 else rating / 20, 2)
+    return None
+
+
+def _joined(values: Iterable[str]) -> str | None:
+    """Return one text that holds each value once."""
+    return "; ".join(dict.fromkeys(filter(None, values)))[:LONGEST_TAG].rstrip() or None
+
+
+def _split(text: str | None) -> list[str]:
+    """Return as many values as `_joined` has room for. Slashes and commas are part of a name."""
+    values = values_in(text)[:MOST_VALUES]
+    return [value for value in (_joined(values) or "").rstrip(";").split("; ") if value]
+
+
+def _clean(value: str) -> str:
+    return one_line(value[:LONGEST_TAG]).replace("\ufeff", "").strip()

@@ -1,11 +1,9 @@
-"""The few facts about file formats that FFmpeg does not take care of."""
+"""Where tags, headers and blocks lie in a file: what FFmpeg does not take care of."""
 
 import re
 from collections.abc import Iterator
 
-from segue.analysis.audio.paged import PagedFile
-
-LARGEST_ID3_MEGABYTES = 64
+from segue.analysis.audio.paged import LARGEST_TAG_MEGABYTES, PagedFile
 
 _APE_FOOTER, _ID3V1 = 32, 128  # Bytes.
 _ADTS_RATES = (96000, 88200, 64000, 48000, 44100, 32000, 24000, 22050, 16000, 12000, 11025, 8000)
@@ -21,7 +19,7 @@ _WAVPACK_SEARCH = 1 << 15
 def past_giant_id3(file: PagedFile) -> PagedFile:
     """Leave out a leading tag that is too large to be worth holding in memory."""
     size = _id3_size(file)
-    return file.part(size) if size > LARGEST_ID3_MEGABYTES * 1e6 else file
+    return file.part(size) if size > LARGEST_TAG_MEGABYTES * 1e6 else file
 
 
 def past_id3(file: PagedFile) -> PagedFile:
@@ -44,7 +42,7 @@ def id3v1_tag(file: PagedFile) -> bytes:
 
 
 def start_of_ape_tag(file: PagedFile) -> int | None:
-    """FFmpeg would find false frames in the cover art of a tag after a bare stream."""
+    """Return where a closing APEv2 tag begins. FFmpeg would find false frames in its cover art."""
     offset = max(0, file.size - _APE_FOOTER - _ID3V1)
     tail = file.at(offset, file.size)
     if (footer := tail.find(b"APETAGEX")) < 0:

@@ -65,7 +65,7 @@ def _head(decoder: Decoder) -> int:
 
 
 def _later_marks(decoder: Decoder, start: float, seconds: float) -> frozenset[int]:
-    """The smallest marks: windows that overlap well share some of them."""
+    """Return a window's smallest marks: windows that overlap well share some of them."""
     marks = _marks(b"".join(decoder.payload(start, start + seconds)))
     return frozenset(nsmallest(_LATER_MARKS, set(marks.tolist())))
 

@@ -1,10 +1,16 @@
-"""The bytes of a file. Seeking goes over the same places again and again, which is slow on a
-network drive, so they are read in small pages that are kept."""
+"""The bytes of a file, read in small pages that are kept.
 
+Seeking goes over the same places again and again, which is slow on a network drive.
+"""
+
+import errno
 import os
 from copy import copy
 from functools import lru_cache
 from typing import BinaryIO, Self
+
+LARGEST_TAG_MEGABYTES = 64
+"""A larger tag is not worth holding in memory."""
 
 PAGE = 1 << 14
 _PAGES_KEPT = 1024
@@ -53,3 +59,28 @@ class PagedFile:
 
     def tell(self) -> int:
         return self._position
+
+
+class StrictFile:
+    """A paged file as mutagen expects one.
+
+    Reads are never short, and bad seeks raise: FFmpeg wants the opposite of both.
+    """
+
+    def __init__(self, file: PagedFile) -> None:
+        self._file = file.part()
+        self.tell = self._file.tell
+
+    def read(self, size: int = -1) -> bytes:
+        left = max(0, self._file.size - self.tell())
+        size = left if size < 0 else min(size, left)
+        if size > LARGEST_TAG_MEGABYTES * 1e6:
+            raise OSError(errno.EFBIG, "the tag is too large")
+        data = self._file.at(self.tell(), size)
+        self.seek(len(data), os.SEEK_CUR)
+        return data
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        if self._file.seek(offset, whence) < 0:
+            raise OSError(errno.EINVAL, "a seek before the start")
+        return self.tell()

@@ -1,12 +1,13 @@
-"""Covariances, their determinants, and the linear maps that are learned from them."""
+"""Linear algebra: covariances, the maps learned from them, and unit vectors.
+
+Observations are rows.
+"""
 
 from math import isqrt
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-# Covariances, and the linear maps that are learned from them. Observations are rows.
 
 Array = NDArray[np.floating[Any]]
 
@@ -51,26 +52,8 @@ def log_covariance(rows: Array, ridge: float) -> Array:
     return matrix_log(covariance(rows), ridge)[..., lower]
 
 
-def canberra(these: Array, those: Array) -> Array:
-    """Return the mean of |a − b| / (|a| + |b|) along rows, where either is not 0: from 0 to 1."""
-    sizes = np.abs(these) + np.abs(those)
-    shares = np.abs(these - those) / (sizes + np.float32(1e-30))
-    result: Array = shares.sum(axis=-1) / np.maximum(np.count_nonzero(sizes, axis=-1), 1)
-    return result
-
-
-def unit(rows: Array) -> Array:
-    """Scale each row to length 1. A row of zeros stays as it is."""
-    lengths = np.sqrt(np.vecdot(rows, rows))[..., None]
-    result: Array = rows / np.maximum(lengths, np.finfo(rows.dtype).tiny)
-    return result
-
-
-# Determinants of many small symmetric matrices at once.
-
-
 def log_determinants(triangles: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Return the log determinants of positive definite matrices, overwriting them.
+    """Return the log determinants of many small positive definite matrices, overwriting them.
 
     Each column of `triangles` is one matrix's upper triangle, row by row. Cholesky's method
     runs along all the columns together, several times faster than a LAPACK call for each.
@@ -88,3 +71,33 @@ def log_determinants(triangles: NDArray[np.float32]) -> NDArray[np.float32]:
         start += size - i
     logs: NDArray[np.float32] = np.log(pivots).sum(axis=0)
     return 2 * logs
+
+
+def canberra(these: Array, those: Array) -> Array:
+    """Return the mean of |a − b| / (|a| + |b|) along rows, where either is not 0: from 0 to 1."""
+    sizes = np.abs(these) + np.abs(those)
+    shares = np.abs(these - those) / (sizes + np.float32(1e-30))
+    result: Array = shares.sum(axis=-1) / np.maximum(np.count_nonzero(sizes, axis=-1), 1)
+    return result
+
+
+def unit(rows: Array) -> Array:
+    """Scale each row to length 1. A row of zeros stays as it is."""
+    lengths = np.sqrt(np.vecdot(rows, rows))[..., None]
+    result: Array = rows / np.maximum(lengths, np.finfo(rows.dtype).tiny)
+    return result
+
+
+def balanced(points: Array, edges: NDArray[np.intp], shares: Array) -> Array:
+    """Give the part of each point between two edges its share of a squared length of 1."""
+    parts, lengths = np.hsplit(points, edges[1:-1]), np.sqrt(shares)
+    return np.hstack([unit(part) * length for part, length in zip(parts, lengths, strict=True)])
+
+
+def soft_length(rows: Array) -> Array:
+    """Return a column of lengths, to divide by: long rows come to nearly 1, and short stay short.
+
+    The direction of a short row is noise, as among copies of one track.
+    """
+    result: Array = np.sqrt(np.vecdot(rows, rows) + 1)[:, None]
+    return result

@@ -9,7 +9,7 @@ from segue.analysis.dsp.spectrum import FULL_SCALE, Floats, frames
 
 RATE = 22050
 BLOCK = ceil(0.05 * RATE)
-REFERENCE = 64.82
+_REFERENCE = 64.82
 """The level of the standard's pink noise, in dB on the 16-bit scale."""
 
 # The standard's equal-loudness filter for this rate: a Yule-Walker fit, then a high-pass.
@@ -54,4 +54,4 @@ class ReplayGain:
     def gain(self) -> float:
         """Return the dB that bring what was heard, one block at least, to the reference level."""
         loud = np.percentile(np.concatenate(self._mean_squares), 95, method="higher")
-        return REFERENCE - float(10 * np.log10(max(loud * FULL_SCALE**2, 1)))
+        return _REFERENCE - float(10 * np.log10(max(loud * FULL_SCALE**2, 1)))

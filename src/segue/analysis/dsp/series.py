@@ -1,4 +1,7 @@
-"""Statistics of series, such as the level of a band over time, and the beat in one."""
+"""Statistics of series, such as the level of a band over time, and the beat in one.
+
+Time is the last axis.
+"""
 
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -7,8 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segue.analysis.dsp.spectrum import Floats, constant, triangles
-
-# Statistics of series, such as the level of a band over time. Time is the last axis.
 
 
 def mean(series: Floats) -> Floats:
@@ -108,10 +109,10 @@ def _modulation_filters(length: int, rate: float, bands: int, low: float) -> tup
 TEMPOS = np.geomspace(50, 220, 400)
 """In beats a minute."""
 
-PREFERRED = 120
+_PREFERRED = 120
 """People tap most readily near this tempo (van Noorden and Moelants 1999)."""
 
-METRE = (0.5, 0.5, 1, 2, 4)
+_METRE = (0.5, 0.5, 1, 2, 4)
 """Lags in beats. The half counts twice, since music mostly moves faster than its beat."""
 
 
@@ -121,9 +122,9 @@ def likeliest_tempo(correlations: Floats, rate: float) -> float:
     An autocorrelation also peaks at half the tempo, and a spectrum at twice it, so the two are
     multiplied (Peeters 2007), and weighted by a preference that is log-normal (Ellis 2007).
     """
-    metre, beat = (recurrence(correlations, rate, beats) for beats in (METRE, (1,)))
+    metre, beat = (recurrence(correlations, rate, beats) for beats in (_METRE, (1,)))
     spectrum = correlations @ _cosines(len(correlations), rate)
-    preference = np.exp(-0.5 * np.log2(TEMPOS / PREFERRED) ** 2)
+    preference = np.exp(-0.5 * np.log2(TEMPOS / _PREFERRED) ** 2)
     # A bar that recurs is not enough: slow clicks have no beat between them.
     support = np.minimum(metre, 4 * beat.clip(0) + 0.1 * metre)
     return float(TEMPOS[np.argmax(support * spectrum.clip(1e-3) ** 0.25 * preference)])

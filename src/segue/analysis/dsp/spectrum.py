@@ -1,4 +1,7 @@
-"""Frames, spectrograms, filter banks and cepstra."""
+"""Frames, spectrograms, filter banks and cepstra, and the 16-bit scale of samples.
+
+Time runs down the rows and frequency along them. Cached arrays are shared, so they are read-only.
+"""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -8,15 +11,19 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
-# Frames, spectrograms, filter banks and the cosine transform.
-# Time runs down the rows and frequency along them. Cached arrays are shared, so they are read-only.
-
 Floats = NDArray[np.float32]
 
 FULL_SCALE = 32768
 
 ROUNDING_POWER = 1 / (12 * FULL_SCALE**2)
 """The mean square of the error of rounding to 16 bits, with full scale at ±1."""
+
+# The mel bands and the pre-emphasis of Slaney's Auditory Toolbox (1998).
+_BANDS = 40
+_PRE_EMPHASIS = 0.97
+
+_LINEAR = 400 / 3 + 200 / 3 * np.arange(13)
+EDGES = np.concatenate([_LINEAR, _LINEAR[-1] * 1.0711703 ** np.arange(1, 30)])
 
 
 def to_16_bits(samples: Floats) -> Floats:
@@ -86,11 +93,11 @@ def constant(values: ArrayLike) -> Floats:
     return result
 
 
-# The shape of a spectrum within each of its sub-bands.
-
-
 class BandShapes(NamedTuple):
-    """Eight measures, each of shape (frames, bands). Frequency counts bins from a band's first."""
+    """The shape of a spectrum within each of its sub-bands, as eight arrays of (frames, bands).
+
+    Frequency counts bins from a band's first.
+    """
 
     centroid: Floats
     bandwidth: Floats
@@ -132,43 +139,37 @@ def band_shapes(power: Floats, *, bands: int) -> BandShapes:
     )
 
 
-# Mel frequency cepstral coefficients as Slaney's Auditory Toolbox (1998) defines them.
-
-BANDS = 40
-PRE_EMPHASIS = 0.97
-
-_LINEAR = 400 / 3 + 200 / 3 * np.arange(13)
-EDGES = np.concatenate([_LINEAR, _LINEAR[-1] * 1.0711703 ** np.arange(1, 30)])
-
-
 def mfccs(
     pieces: Iterable[Floats], *, rate: int, size: int, hop: int, kept: int
 ) -> Iterator[Floats]:
-    """Yield c0 and up, as (frames, kept), for 16-bit audio that arrives in pieces of any length."""
-    window, filters, floor = _constants(rate, size)
+    """Yield mel frequency cepstral coefficients, as Slaney's Auditory Toolbox defines them.
+
+    They are c0 and up, as (frames, kept), for 16-bit audio that arrives in pieces of any length.
+    """
+    window, filters, floor = _mfcc_constants(rate, size)
     # Pre-emphasis looks one sample back, so `pending` starts one sample before the next frame.
     pending = np.zeros(1, np.float32)
     for piece in pieces:
         pending = np.concatenate([pending, piece])
-        spectra = magnitudes(pending[1:] - np.float32(PRE_EMPHASIS) * pending[:-1], window, hop)
+        spectra = magnitudes(pending[1:] - np.float32(_PRE_EMPHASIS) * pending[:-1], window, hop)
         pending = pending[len(spectra) * hop :]
         bands = np.maximum(spectra[:, : len(filters)] @ filters, floor)
-        yield np.log10(bands) @ dct_matrix(BANDS, kept)
+        yield np.log10(bands) @ dct_matrix(_BANDS, kept)
 
 
 def c0_shift(decibels: float) -> float:
     """Return what a gain adds to c0. It leaves the other coefficients as they are."""
-    return float(decibels / 20 * np.sqrt(BANDS))
+    return float(decibels / 20 * np.sqrt(_BANDS))
 
 
 @cache
-def _constants(rate: int, size: int) -> tuple[Floats, Floats, Floats]:
+def _mfcc_constants(rate: int, size: int) -> tuple[Floats, Floats, Floats]:
     """Return the window, the filters of unit area, and the least that each band may hold."""
     window = np.hamming(size + 1)[:-1]
     hz = np.fft.rfftfreq(size, 1 / rate)
     hz = hz[hz < EDGES[-1]]
     filters = triangles(hz, EDGES) * 2 / (EDGES[2:] - EDGES[:-2])
     # Digital silence counts as the noise of rounding to 16 bits, pre-emphasised like any sound.
-    emphasis = np.abs(1 - PRE_EMPHASIS * np.exp(2j * np.pi * hz / rate))
+    emphasis = np.abs(1 - _PRE_EMPHASIS * np.exp(2j * np.pi * hz / rate))
     floor = np.sqrt(ROUNDING_POWER * (window @ window)) * emphasis @ filters
     return constant(window), constant(filters), constant(floor)

@@ -1,4 +1,21 @@
-"""The `facets` method: which views a description holds, and the map from them to points."""
+"""The `facets` method: which views a description holds, and the map from them to points.
+
+A fit holds all that `project` needs, so it outlives a change of the views. Libraries store it
+under these keys, which must therefore stay:
+
+    mean        the collection's mean summary
+    views       where each view starts and ends in a summary
+    view0, ...  each view's linear discriminants
+    groups      which views each facet starts and ends with
+    facet0, ... each facet's linear discriminants, from its joined views to its part of a point
+    common      the value that every track has at the end of each facet
+    shares      how much of a point's squared length each facet has
+    facets      where each facet starts and ends in a point
+    splitter    a scaled mask for each facet: it turns a product of points into its −cosine / 2
+    anchors     some tracks of the collection, toward which the points near them are drawn
+    pulls       each anchor's weight
+    step        how far the anchors draw a point, which has a length of 1; facets/2 lacks it
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -7,12 +24,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.analysis.dsp.linear import Array, covariance, discriminants, unit
+from segue.analysis.dsp.linear import Array, balanced, covariance, discriminants, soft_length, unit
 from segue.analysis.methods import Description, Fit, Floats, Sound, VectorMethod
-
-# Which views a description holds, in order, and how many values each has.
-# A view is one group of features, as in multi-view learning: the function of that name in its
-# facet's module.
 
 VIEWS = {
     "timbre": {
@@ -41,61 +54,13 @@ VIEWS = {
         "melodic_intervals": 100,
     },
 }
+"""Which views a description holds, in order, and how many values each has.
+
+A view is one group of features, as in multi-view learning: the function of that name in `views`.
+"""
 
 SHARES = {"timbre": 2, "texture": 1, "rhythm": 1, "harmony": 1}
 """How much each facet counts in the overall distance."""
-
-
-# Neighbourhood smoothing: one step, much as in mean shift (Fukunaga and Hostetler 1975).
-# Each point moves toward the anchors, a sample of tracks, around it. This averages out what is
-# accidental in one track's excerpts. An anchor's weight is the inverse of the density there, so one
-# in a sparse region draws its few neighbours hard, and is itself found by them.
-
-MOST = 512
-KERNEL_PEAK = 0.12
-"""The distance at which an anchor draws most."""
-
-
-def choose(points: Floats) -> tuple[Floats, Floats]:
-    """Return anchors from among the points, and the weight of each."""
-    anchors = points[np.linspace(0, len(points) - 1, min(len(points), MOST), dtype=int)]
-    # The 0.01 keeps an anchor with no neighbours from drawing strangers.
-    return anchors, 1 / (_kernel(anchors, anchors).sum(axis=0) + 0.01)
-
-
-def shift(points: Floats, anchors: Floats, weights: Floats) -> Floats:
-    """Return which way each point moves: a unit vector, or a shorter one if no anchor is near."""
-    toward = (_kernel(points, anchors) * weights) @ anchors
-    result: Floats = toward / np.sqrt(np.vecdot(toward, toward) + 1e-3)[:, None]
-    return result
-
-
-def _kernel(points: Floats, anchors: Floats) -> Floats:
-    """Return weights that peak at KERNEL_PEAK and vanish both far away and at no distance.
-
-    So a track is not drawn to itself, and lands in the same place whether it is an anchor or not.
-    """
-    ratios = (1 - points @ anchors.T) * np.float32(0.5 / KERNEL_PEAK)
-    squares = np.square(ratios * np.exp(1 - ratios))
-    result: Floats = squares * squares * squares
-    return result
-
-
-# From descriptions to points: learning the map, and applying it.
-# A fit holds all that `project` needs, so it outlives a change of the views. Libraries store it
-# under these keys, which must therefore stay:
-#     mean        the collection's mean summary
-#     views       where each view starts and ends in a summary
-#     view0, ...  each view's linear discriminants
-#     groups      which views each facet starts and ends with
-#     facet0, ... each facet's linear discriminants, from its joined views to its part of a point
-#     common      the value that every track has at the end of each facet
-#     shares      how much of a point's squared length each facet has
-#     facets      where each facet starts and ends in a point
-#     splitter    a scaled mask for each facet: it turns a product of points into its −cosine / 2
-#     anchors     some tracks of the collection, toward which the points near them are drawn
-#     pulls       each anchor's weight
-#     step        how far the anchors draw a point, which has a length of 1; facets/2 lacks it
 
 VIEW_SIZE = 20
 FACET_SIZE = 32
@@ -103,47 +68,68 @@ WHITENING = 0.1
 """From 0, which leaves the axes of a facet as they are, to 0.5, which makes them all equal."""
 
 FACETS_2_STEP = 0.6
+"""The step of a stored fit of facets/2."""
+
+MOST_ANCHORS = 512
+KERNEL_PEAK = 0.12
+"""The distance at which an anchor draws most."""
 
 CHUNK = 512
 """Rows projected at once: few enough to stay in the processor's cache."""
 
 
-def learn(sample: Sequence[Description]) -> Fit:
-    """Fit each view, and then each facet, to the sample."""
-    summaries = np.array([track.summary for track in sample], np.float32)
-    contrasts = np.array([track.detail for track in sample], np.float32)
-    contrasts = contrasts.reshape(-1, summaries.shape[1])
-    fit = {
-        "mean": summaries.mean(axis=0),
-        "views": np.cumsum([0, *(size for views in VIEWS.values() for size in views.values())]),
-        "groups": np.cumsum([0, *map(len, VIEWS.values())]),
-        "facets": FACET_SIZE * np.arange(len(VIEWS) + 1),
-        "shares": np.array([SHARES[facet] for facet in VIEWS], np.float32) / sum(SHARES.values()),
-        # Centring gives n tracks a mean cosine of −1 / (n − 1). This brings it back to 0.
-        "common": np.array([max(len(sample) - 1, 1) ** -0.5], np.float32),
-        # A handful of anchors is less of a neighbourhood, so it draws less far.
-        "step": np.array([(len(sample) + 12) / (len(sample) + 20)], np.float32),
-    }
-    fit["splitter"] = np.diag(-0.5 / fit["shares"]).repeat(FACET_SIZE, axis=1)
-    for view, (a, b) in enumerate(pairwise(fit["views"])):
-        axes = _view_axes(summaries[:, a:b].astype(float), contrasts[:, a:b].astype(float))
-        fit[f"view{view}"] = axes.astype(np.float32)
-    facets = _joined_views(fit, summaries), _joined_changes(fit, summaries, contrasts)
-    for facet, (joined, changes) in enumerate(zip(*facets, strict=True)):
-        axes = _facet_axes(joined.astype(float), changes.astype(float))
-        fit[f"facet{facet}"] = axes.astype(np.float32)
-    fit["anchors"], fit["pulls"] = choose(_place(fit, summaries))
-    return fit
+class Facets(VectorMethod):
+    """Compares tracks along the directions in which they differ more than their own excerpts do."""
 
+    name = "facets"
+    about = "Timbre, texture, rhythm and harmony, weighed to suit the collection"
+    features = tuple(VIEWS)
+    descriptors = "facets/3"
+    dtype = np.float16
+    sample_size = 1000
 
-def project(fit: Fit, summaries: NDArray[Any]) -> Floats:
-    """Return a unit vector for each summary, in which each facet has its share."""
-    points = np.empty((len(summaries), fit["facets"][-1]), np.float32)
-    for start in range(0, len(points), CHUNK):
-        placed = _place(fit, summaries[start : start + CHUNK])
-        placed += shift(placed, fit["anchors"], fit["pulls"]) * fit.get("step", FACETS_2_STEP)
-        points[start : start + CHUNK] = _balance(fit, placed)
-    return points
+    def describe(self, sound: Sound) -> Description:
+        from segue.analysis.facets.description import describe
+        from segue.analysis.facets.excerpts import excerpts
+
+        return describe(excerpts(sound))
+
+    def fit(self, sample: Sequence[Description]) -> Fit:
+        """Fit each view, and then each facet, to the sample."""
+        summaries = np.array([track.summary for track in sample], np.float32)
+        contrasts = np.array([track.detail for track in sample], np.float32)
+        contrasts = contrasts.reshape(-1, summaries.shape[1])
+        fit = {
+            "mean": summaries.mean(axis=0),
+            "views": np.cumsum([0, *(size for views in VIEWS.values() for size in views.values())]),
+            "groups": np.cumsum([0, *map(len, VIEWS.values())]),
+            "facets": FACET_SIZE * np.arange(len(VIEWS) + 1),
+            "shares": np.array([SHARES[facet] for facet in VIEWS], np.float32)
+            / sum(SHARES.values()),
+            # Centring gives n tracks a mean cosine of −1 / (n − 1). This brings it back to 0.
+            "common": np.array([max(len(sample) - 1, 1) ** -0.5], np.float32),
+            # A handful of anchors is less of a neighbourhood, so it draws less far.
+            "step": np.array([(len(sample) + 12) / (len(sample) + 20)], np.float32),
+        }
+        fit["splitter"] = np.diag(-0.5 / fit["shares"]).repeat(FACET_SIZE, axis=1)
+        for view, (a, b) in enumerate(pairwise(fit["views"])):
+            axes = _view_axes(summaries[:, a:b].astype(float), contrasts[:, a:b].astype(float))
+            fit[f"view{view}"] = axes.astype(np.float32)
+        facets = _joined_views(fit, summaries), _joined_changes(fit, summaries, contrasts)
+        for facet, (joined, changes) in enumerate(zip(*facets, strict=True)):
+            axes = _facet_axes(joined.astype(float), changes.astype(float))
+            fit[f"facet{facet}"] = axes.astype(np.float32)
+        fit["anchors"], fit["pulls"] = choose_anchors(_place(fit, summaries))
+        return fit
+
+    def project(self, fit: Fit, summaries: NDArray[Any]) -> Floats:
+        """Return a unit vector for each summary, in which each facet has its share."""
+        points = np.empty((len(summaries), fit["facets"][-1]), np.float32)
+        for start in range(0, len(points), CHUNK):
+            placed = _place(fit, summaries[start : start + CHUNK])
+            placed += shift(placed, fit["anchors"], fit["pulls"]) * fit.get("step", FACETS_2_STEP)
+            points[start : start + CHUNK] = balanced(placed, fit["facets"], fit["shares"])
+        return points
 
 
 def _place(fit: Fit, summaries: NDArray[Any]) -> Floats:
@@ -152,14 +138,7 @@ def _place(fit: Fit, summaries: NDArray[Any]) -> Floats:
     parts = np.hsplit(points, fit["facets"][1:-1])
     for facet, joined in enumerate(_joined_views(fit, summaries)):
         parts[facet][:, :-1] = joined @ fit[f"facet{facet}"]
-    return _balance(fit, points)
-
-
-def _balance(fit: Fit, points: Floats) -> Floats:
-    """Give each facet of a point its share, and the whole a length of 1."""
-    parts = np.hsplit(points, fit["facets"][1:-1])
-    lengths = np.sqrt(fit["shares"])
-    return np.hstack([unit(part) * length for part, length in zip(parts, lengths, strict=True)])
+    return balanced(points, fit["facets"], fit["shares"])
 
 
 def _view_axes(summaries: Array, contrasts: Array) -> Array:
@@ -183,7 +162,7 @@ def _view_axes(summaries: Array, contrasts: Array) -> Array:
 
 
 def _facet_axes(joined: Array, changes: Array) -> Array:
-    """Do the same for a facet's joined views, and partly whiten the result.
+    """Find the discriminants of a facet's joined views, and partly whiten them.
 
     An odd excerpt misleads several views alike, which the fit of one view cannot see.
     """
@@ -204,7 +183,7 @@ def _facet_axes(joined: Array, changes: Array) -> Array:
 
 def _joined_views(fit: Fit, summaries: NDArray[Any]) -> list[Floats]:
     """Return each facet's views side by side, each at a length of nearly 1."""
-    views = [values / _length(values) for values in _views(fit, summaries - fit["mean"])]
+    views = [values / soft_length(values) for values in _views(fit, summaries - fit["mean"])]
     return [np.hstack(views[a:b]) for a, b in pairwise(fit["groups"])]
 
 
@@ -212,7 +191,7 @@ def _joined_changes(fit: Fit, summaries: Floats, contrasts: Floats) -> list[Floa
     """Return the contrasts within each track, on the scale of that track's joined views."""
     each = len(contrasts) // len(summaries)
     pairs = zip(_views(fit, contrasts), _views(fit, summaries - fit["mean"]), strict=True)
-    views = [changes / _length(values).repeat(each, axis=0) for changes, values in pairs]
+    views = [changes / soft_length(values).repeat(each, axis=0) for changes, values in pairs]
     return [np.hstack(views[a:b]) for a, b in pairwise(fit["groups"])]
 
 
@@ -220,36 +199,35 @@ def _views(fit: Fit, rows: Floats) -> list[Floats]:
     return [rows[:, a:b] @ fit[f"view{i}"] for i, (a, b) in enumerate(pairwise(fit["views"]))]
 
 
-def _length(values: Floats) -> Floats:
-    # The 1 keeps short vectors short: their direction is noise, as among copies of one track.
-    result: Floats = np.sqrt(np.vecdot(values, values) + 1)[:, None]
+def choose_anchors(points: Floats) -> tuple[Floats, Floats]:
+    """Return a sample of the points as anchors, and the weight of each.
+
+    A weight is the inverse of the density there, so an anchor in a sparse region draws its few
+    neighbours hard, and is itself found by them.
+    """
+    anchors = points[np.linspace(0, len(points) - 1, min(len(points), MOST_ANCHORS), dtype=int)]
+    # The 0.01 keeps an anchor with no neighbours from drawing strangers.
+    return anchors, 1 / (_kernel(anchors, anchors).sum(axis=0) + 0.01)
+
+
+def shift(points: Floats, anchors: Floats, weights: Floats) -> Floats:
+    """Return which way each point moves: a unit vector, or a shorter one if no anchor is near.
+
+    This is one step of neighbourhood smoothing, much as in mean shift (Fukunaga and Hostetler
+    1975). Moving toward the anchors around it averages out what is accidental in a track's
+    excerpts.
+    """
+    toward = (_kernel(points, anchors) * weights) @ anchors
+    result: Floats = toward / np.sqrt(np.vecdot(toward, toward) + 1e-3)[:, None]
     return result
 
 
-# The method behind the contract.
+def _kernel(points: Floats, anchors: Floats) -> Floats:
+    """Return weights that peak at KERNEL_PEAK and vanish both far away and at no distance.
 
-
-class Facets(VectorMethod):
-    """Compares tracks along the directions in which they differ more than their own excerpts do."""
-
-    name = "facets"
-    about = "Timbre, texture, rhythm and harmony, weighed to suit the collection"
-    features = tuple(VIEWS)
-    descriptors = "facets/3"
-    dtype = np.float16
-    sample_size = 1000
-
-    def describe(self, sound: Sound) -> Description:
-        from segue.analysis.facets.description import describe
-        from segue.analysis.facets.excerpts import excerpts
-
-        return describe(excerpts(sound))
-
-    def fit(self, sample: Sequence[Description]) -> Fit:
-        return learn(sample)
-
-    def project(self, fit: Fit, summaries: NDArray[Any]) -> Floats:
-        return project(fit, summaries)
-
-
-# The default method: one short vector a track, made of timbre, texture, rhythm and harmony.
+    So a track is not drawn to itself, and lands in the same place whether it is an anchor or not.
+    """
+    ratios = (1 - points @ anchors.T) * np.float32(0.5 / KERNEL_PEAK)
+    squares = np.square(ratios * np.exp(1 - ratios))
+    result: Floats = squares * squares * squares
+    return result

@@ -1,4 +1,4 @@
-"""What the views look at: each excerpt's spectrograms, and how its partials move."""
+"""What the views look at: each excerpt's spectrograms in a few bands, and how partials move."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -25,56 +25,6 @@ from segue.analysis.dsp.spectrum import (
 from segue.analysis.facets.excerpts import RATE
 from segue.analysis.methods import Floats
 
-# How partials move: a voice glides, a piano holds still, and noise has none to follow.
-
-BINS = slice(2, 162)
-"""From 40 to 3,350 Hz, in frames of 48 ms. Every codec, and a telephone, keeps most of these."""
-
-FLOOR = 2e-3
-"""The power laid under each bin, where that of a mean bin is 1."""
-
-LEAST_SLOPE = 0.7
-"""Changes of less than 3 dB count for little, since codecs make as much."""
-
-REGISTERS = (0, 10, 20, 32, 48, 72, 104, 156)
-
-
-class Partials(NamedTuple):
-    """Each array is (excerpts, bands, frames). All but the first have a band for each register."""
-
-    ripple: Floats
-    """How far each bin's log power stands above that of the bins two away."""
-
-    sharpness: Floats
-    """The mean square of the spectrogram's slope along frequency."""
-
-    unrest: Floats
-    """The same along time."""
-
-    glide: Floats
-    """The correlation of the two slopes: toward −1 where partials rise, and 1 where they fall."""
-
-    def hold(self) -> float:
-        """Return how well the ripple matches that of the next frame: 0 for noise, 1 for a chord."""
-        power = mean_product(self.ripple, self.ripple).mean()
-        return float(lagged_product(self.ripple, 1).mean() / (power + 1e-3))
-
-
-def follow(power: Floats) -> Partials:
-    """Take the structure tensor (Bigün and Granlund 1987) of a spectrogram of the BINS."""
-    levels = np.log(power + FLOOR)
-    ripple = levels[:, 2:-2] - (levels[:, :-4] + levels[:, 4:]) * 0.5
-    across = levels[:, 3:-1] - levels[:, 1:-3]
-    across, along = across[..., 1:] + across[..., :-1], change(levels[:, 2:-2], 1)
-    registers = averages(*REGISTERS)
-    sharpness = registers @ np.square(across) + 4 * LEAST_SLOPE**2
-    unrest = registers @ np.square(along) + LEAST_SLOPE**2
-    glide = registers @ (across * along) / np.sqrt(sharpness * unrest)
-    return Partials(ripple, sharpness, unrest, glide)
-
-
-# What the views look at: spectrograms of each excerpt, reduced to a few bands.
-
 BRIEF, SHORT, LONG = 256, 768, 3072
 """Frame sizes: 16, 48 and 192 ms."""
 
@@ -97,6 +47,41 @@ PEAK_HALF_WIDTH = 3
 
 SEMITONES, NOTES = range(22, 118), range(34, 106)
 """MIDI note numbers: 8 octaves from 29 Hz, and the middle 6 of them."""
+
+PARTIAL_BINS = slice(2, 162)
+"""From 40 to 3,350 Hz, in frames of 48 ms. Every codec, and a telephone, keeps most of these."""
+
+PARTIAL_FLOOR = 2e-3
+"""The power laid under each bin, where that of a mean bin is 1."""
+
+LEAST_SLOPE = 0.7
+"""Changes of less than 3 dB count for little, since codecs make as much."""
+
+REGISTERS = (0, 10, 20, 32, 48, 72, 104, 156)
+
+
+class Partials(NamedTuple):
+    """How partials move: a voice glides, a piano holds still, and noise has none to follow.
+
+    Each array is (excerpts, bands, frames). All but the first have a band for each register.
+    """
+
+    ripple: Floats
+    """How far each bin's log power stands above that of the bins two away."""
+
+    sharpness: Floats
+    """The mean square of the spectrogram's slope along frequency."""
+
+    unrest: Floats
+    """The same along time."""
+
+    glide: Floats
+    """The correlation of the two slopes: toward −1 where partials rise, and 1 where they fall."""
+
+    def hold(self) -> float:
+        """Return how well the ripple matches that of the next frame: 0 for noise, 1 for a chord."""
+        power = mean_product(self.ripple, self.ripple).mean()
+        return float(lagged_product(self.ripple, 1).mean() / (power + 1e-3))
 
 
 class Spectra(NamedTuple):
@@ -149,12 +134,27 @@ def analyse(excerpts: list[Floats], cutoff: float) -> Spectra:
     pitch_cepstrum = dct_matrix(72, 72).T @ semitones[:, 12:-12]
     # The partials lie below every cutoff, so the low-passed copy has those of its original.
     width = filters.sum() / 48
-    partials = follow(np.array([part[:, BINS].T for part in bins]) * (width / power[:-1]))
+    partials = _partials(
+        np.array([part[:, PARTIAL_BINS].T for part in bins]) * (width / power[:-1])
+    )
     partials = Partials(*(np.concatenate([series, series[:1]]) for series in partials))
     onsets = _onsets(excerpts, cutoff)
     periodicity = autocorrelation(onsets, averages(0, 1, 2, 3, 4), ONSET_LAGS)
     mfcc = dct_matrix(48, 20).T @ mel
     return Spectra(mel, mfcc, semitones, pitch_cepstrum, notes, partials, onsets, periodicity)
+
+
+def _partials(power: Floats) -> Partials:
+    """Take the structure tensor (Bigün and Granlund 1987) of a spectrogram of the PARTIAL_BINS."""
+    levels = np.log(power + PARTIAL_FLOOR)
+    ripple = levels[:, 2:-2] - (levels[:, :-4] + levels[:, 4:]) * 0.5
+    across = levels[:, 3:-1] - levels[:, 1:-3]
+    across, along = across[..., 1:] + across[..., :-1], change(levels[:, 2:-2], 1)
+    registers = averages(*REGISTERS)
+    sharpness = registers @ np.square(across) + 4 * LEAST_SLOPE**2
+    unrest = registers @ np.square(along) + LEAST_SLOPE**2
+    glide = registers @ (across * along) / np.sqrt(sharpness * unrest)
+    return Partials(ripple, sharpness, unrest, glide)
 
 
 def _onsets(excerpts: list[Floats], cutoff: float) -> Floats:

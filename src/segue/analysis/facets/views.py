@@ -79,7 +79,7 @@ def mel_modulation(spectra: Spectra) -> list[Floats]:
 
 
 def semitone_modulation(spectra: Spectra) -> list[Floats]:
-    """The same on the scale of notes, for each two octaves."""
+    """Spectro-temporal modulation on the scale of notes, for each two octaves."""
     return [_spectrotemporal_modulation(spectra.semitones, (0, 1, 4, 9, 16, 24), PITCH_RATE, 5)]
 
 
@@ -191,7 +191,7 @@ def chroma_statistics(spectra: Spectra) -> list[Floats]:
 
 
 def register_chroma_statistics(spectra: Spectra) -> list[Floats]:
-    """The same for the bass, the middle and the treble apart."""
+    """How clear and how steady the pitch classes of the bass, the middle and the treble are."""
     registers = spectra.notes.reshape(len(spectra.notes), 3, 24, -1)
     return _key_invariants(_chroma(registers), (1, 4, 16))
 

@@ -11,7 +11,19 @@ from segue.analysis.musicnn.weights import unpack
 from segue.errors import AudioError
 from segue.vocabulary import WORDS
 
-# From the networks' tags to vocals and words.
+LEVEL = 0.16
+"""The RMS that each excerpt is brought to: that of a commercial song, as in training."""
+
+NARROW_BAND = constant(CORNERS[1:-1] <= 3400)
+"""The mel bands that low sample rates and starved codecs leave alone."""
+
+NOISE_FLOOR = 2e-4
+"""The power of white noise 29 dB down, which hides hiss and the holes that codecs leave."""
+
+NARROW_SHARE = 0.6
+
+STRIDE = 2
+"""Skipping every other frame saves a third of the time, and no benchmark can tell."""
 
 Tags = Mapping[str, float]
 """The mean probability of each tag, under a name such as "MSD/rock"."""
@@ -49,60 +61,23 @@ RIVALS = {"electronic": "MTT/classical", "jazz": "MTT/classical"}
 """Tags that raise a word's threshold. MSD has no tag for classical, and so takes it for these."""
 
 
-def words(tags: Tags) -> bytes:
-    """Return a score for each word of the vocabulary."""
-    return bytes(min(int(256 * _fit(word, tags)), 255) for word in WORDS)
+class Tagger:
+    """Both networks, run on a track's excerpts.
 
-
-def vocals(tags: Tags) -> float:
-    """Weigh a voice against its absence. MTT misses screams, and so counts by its square root."""
-    # Listeners seldom tag jazz or electronic music as instrumental, since it goes without saying.
-    absence = tags["MSD/instrumental"] + 0.1 * (tags["MSD/electronic"] + tags["MSD/jazz"])
-    return _share(0.4 * tags["MTT/vocal"] ** 0.5, absence)
-
-
-def _fit(word: str, tags: Tags) -> float:
-    threshold, *names = EVIDENCE[word]
-    rival = tags[RIVALS[word]] if word in RIVALS else 0
-    return _share(sum(tags[name] for name in names), threshold + rival)
-
-
-def _share(evidence: float, against: float) -> float:
-    """Return 0 to 1, and 0.5 where the two are equal."""
-    return evidence / (evidence + against + 1e-12)
-
-
-# From a track's excerpts to what the networks make of them.
-
-LEVEL = 0.16
-"""The RMS that each excerpt is brought to: that of a commercial song, as in training."""
-
-NARROW_BAND = constant(CORNERS[1:-1] <= 3400)
-"""The mel bands that low sample rates and starved codecs leave alone."""
-
-NOISE_FLOOR = 2e-4
-"""The power of white noise 29 dB down, which hides hiss and the holes that codecs leave."""
-
-NARROW_SHARE = 0.6
-
-STRIDE = 2
-"""It saves a third of the time, and no benchmark can tell it from 1."""
-
-
-class Networks:
-    """MSD gives the embedding and most genres. MTT knows instruments, but costs twice as much."""
+    MSD gives the embedding and most genres. MTT knows instruments, but costs twice as much.
+    """
 
     def __init__(self, weights: bytes) -> None:
         tensors = unpack(weights)
         self._msd, self._mtt = (Network(tensors[name], stride=STRIDE) for name in ("MSD", "MTT"))
 
-    def hear(self, excerpts: list[Floats]) -> tuple[Floats, Tags]:
+    def __call__(self, excerpts: list[Floats]) -> tuple[Floats, Tags]:
         """Return the mean embedding and tags.
 
         Every second patch is heard as through a telephone, where a poor copy sounds like its
         original. That would mislead the tags, so they come from the others.
         """
-        heard = np.array([patches_of(samples) for samples in excerpts])
+        heard = np.array([_patches_of(samples) for samples in excerpts])
         whole, others = heard[:, ::2], heard[:, 1::2] if heard.shape[1] > 1 else heard
         msd = self._msd(compressed(np.concatenate(whole)))
         muffled: Floats = np.concatenate(others) * NARROW_BAND + np.float32(NOISE_FLOOR)
@@ -115,7 +90,7 @@ class Networks:
         return embedding, _tags("MSD", msd.logits) | _tags("MTT", mtt.logits)
 
 
-def patches_of(samples: Floats) -> Floats:
+def _patches_of(samples: Floats) -> Floats:
     """Return patches of mel power, which depend on neither the volume nor a constant offset."""
     centred = samples - samples.mean()
     return patches(mel_power(centred * np.float32(LEVEL / (centred.std() + 1e-9))))
@@ -124,3 +99,26 @@ def patches_of(samples: Floats) -> Floats:
 def _tags(network: str, logits: Floats) -> dict[str, float]:
     chances = (0.5 + 0.5 * np.tanh(logits.astype(float) / 2)).mean(axis=0)
     return {f"{network}/{tag}": p for tag, p in zip(TAGS[network], chances.tolist(), strict=True)}
+
+
+def words(tags: Tags) -> bytes:
+    """Return a score for each word of the vocabulary."""
+    return bytes(min(int(256 * _score(word, tags)), 255) for word in WORDS)
+
+
+def vocals(tags: Tags) -> float:
+    """Weigh a voice against its absence. MTT misses screams, and so counts by its square root."""
+    # Listeners seldom tag jazz or electronic music as instrumental, since it goes without saying.
+    absence = tags["MSD/instrumental"] + 0.1 * (tags["MSD/electronic"] + tags["MSD/jazz"])
+    return _share(0.4 * tags["MTT/vocal"] ** 0.5, absence)
+
+
+def _score(word: str, tags: Tags) -> float:
+    threshold, *names = EVIDENCE[word]
+    rival = tags[RIVALS[word]] if word in RIVALS else 0
+    return _share(sum(tags[name] for name in names), threshold + rival)
+
+
+def _share(evidence: float, against: float) -> float:
+    """Return 0 to 1, and 0.5 where the two are equal."""
+    return evidence / (evidence + against + 1e-12)

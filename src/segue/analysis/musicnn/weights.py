@@ -12,19 +12,76 @@ import numpy as np
 
 from segue.analysis.dsp.spectrum import Floats
 
-# Reading a TensorFlow checkpoint without TensorFlow.
-# A checkpoint is a data file of raw tensors, and an index. The index is an uncompressed LevelDB
-# table from each tensor's name to a protocol buffer (`BundleEntryProto`) that says where it lies.
-# Nothing is checked here: only a checkpoint whose hash is known to be right is read.
+REQUIREMENT = "musicnn==0.1.0"
+WHEEL = "musicnn-0.1.0-py3-none-any.whl"
+WHEEL_BYTES = 29_292_476
+WHEEL_SHA256 = "f38a4890c648c1ddbb141c5d96d2b0a8cfcd36746002d896989f7b88beb65cfa"
 
+CREDIT = (
+    "musicnn, by Jordi Pons and Xavier Serra. "
+    "© 2019 Music Technology Group, Universitat Pompeu Fabra, under the ISC licence."
+)
+
+NETWORKS = ("MSD", "MTT")
+"""Trained on the Million Song Dataset, and on MagnaTagATune."""
+
+_HASH_BYTES = sha256().digest_size
+
+# A checkpoint's index: the size of its footer, field numbers, and the code of a type.
 _FOOTER_BYTES = 48
 _TYPE, _SHAPE, _OFFSET = 1, 2, 4
 _DIMENSION, _SIZE = 2, 1
 _FLOAT32 = 1
 
 
-def read_checkpoint(index: bytes, data: bytes) -> dict[str, Floats]:
-    """Return the float32 tensors by name."""
+def is_genuine(wheel: bytes) -> bool:
+    return sha256(wheel).hexdigest() == WHEEL_SHA256
+
+
+def tensors_in(wheel: bytes) -> dict[str, dict[str, Floats]]:
+    """Return each network's tensors, without the optimiser's state."""
+    networks = {}
+    with ZipFile(BytesIO(wheel)) as archive:
+        for network in NETWORKS:
+            index, data = (
+                archive.read(f"musicnn/{network}_musicnn/.{part}")
+                for part in ("index", "data-00000-of-00001")
+            )
+            tensors = _read_checkpoint(index, data)
+            networks[network] = {name: t for name, t in tensors.items() if name.count("/") == 1}
+    return networks
+
+
+def pack(networks: Mapping[str, Mapping[str, Floats]]) -> bytes:
+    """Return what is kept and handed to workers: a NumPy archive, followed by its own SHA-256."""
+    arrays = {
+        f"{network}/{name}": tensor
+        for network, tensors in networks.items()
+        for name, tensor in tensors.items()
+    }
+    np.savez(archive := BytesIO(), allow_pickle=False, **arrays)
+    return archive.getvalue() + sha256(archive.getvalue()).digest()
+
+
+def is_whole(weights: bytes) -> bool:
+    return sha256(weights[:-_HASH_BYTES]).digest() == weights[-_HASH_BYTES:]
+
+
+def unpack(weights: bytes) -> dict[str, dict[str, Floats]]:
+    networks: dict[str, dict[str, Floats]] = defaultdict(dict)
+    for key, tensor in np.load(BytesIO(weights[:-_HASH_BYTES])).items():
+        network, name = key.split("/", 1)
+        networks[network][name] = tensor
+    return dict(networks)
+
+
+def _read_checkpoint(index: bytes, data: bytes) -> dict[str, Floats]:
+    """Return the float32 tensors of a TensorFlow checkpoint by name, without TensorFlow.
+
+    A checkpoint is a data file of raw tensors, and an index. The index is an uncompressed LevelDB
+    table from each tensor's name to a protocol buffer (`BundleEntryProto`) that says where it lies.
+    Nothing is checked here: only a checkpoint whose hash is known to be right is read.
+    """
     footer = BytesIO(index[-_FOOTER_BYTES:])
     _block(index, footer)  # The table's metadata.
     tensors = {}
@@ -69,65 +126,3 @@ def _fields(message: bytes) -> dict[int, list[Any]]:
 def _varint(stream: BytesIO) -> int:
     [byte] = stream.read(1)
     return byte if byte < 128 else byte - 128 + (_varint(stream) << 7)
-
-
-# The networks' tensors as one string of bytes, which is what is kept and handed to workers.
-# It is a NumPy archive, followed by its own SHA-256.
-
-_HASH_BYTES = sha256().digest_size
-
-
-def pack(networks: Mapping[str, Mapping[str, Floats]]) -> bytes:
-    arrays = {
-        f"{network}/{name}": tensor
-        for network, tensors in networks.items()
-        for name, tensor in tensors.items()
-    }
-    np.savez(archive := BytesIO(), allow_pickle=False, **arrays)
-    return archive.getvalue() + sha256(archive.getvalue()).digest()
-
-
-def is_whole(weights: bytes) -> bool:
-    return sha256(weights[:-_HASH_BYTES]).digest() == weights[-_HASH_BYTES:]
-
-
-def unpack(weights: bytes) -> dict[str, dict[str, Floats]]:
-    networks: dict[str, dict[str, Floats]] = defaultdict(dict)
-    for key, tensor in np.load(BytesIO(weights[:-_HASH_BYTES])).items():
-        network, name = key.split("/", 1)
-        networks[network][name] = tensor
-    return dict(networks)
-
-
-# The authors' own release, and how the weights are taken out of it.
-
-REQUIREMENT = "musicnn==0.1.0"
-WHEEL = "musicnn-0.1.0-py3-none-any.whl"
-WHEEL_BYTES = 29_292_476
-WHEEL_SHA256 = "f38a4890c648c1ddbb141c5d96d2b0a8cfcd36746002d896989f7b88beb65cfa"
-
-CREDIT = (
-    "musicnn, by Jordi Pons and Xavier Serra. "
-    "© 2019 Music Technology Group, Universitat Pompeu Fabra, under the ISC licence."
-)
-
-NETWORKS = ("MSD", "MTT")
-"""Trained on the Million Song Dataset, and on MagnaTagATune."""
-
-
-def is_genuine(wheel: bytes) -> bool:
-    return sha256(wheel).hexdigest() == WHEEL_SHA256
-
-
-def tensors_in(wheel: bytes) -> dict[str, dict[str, Floats]]:
-    """Return each network's tensors, without the optimiser's state."""
-    networks = {}
-    with ZipFile(BytesIO(wheel)) as archive:
-        for network in NETWORKS:
-            index, data = (
-                archive.read(f"musicnn/{network}_musicnn/.{part}")
-                for part in ("index", "data-00000-of-00001")
-            )
-            tensors = read_checkpoint(index, data)
-            networks[network] = {name: t for name, t in tensors.items() if name.count("/") == 1}
-    return networks

@@ -1,4 +1,4 @@
-"""What the methods of both papers do with music, and with what is hardly music."""
+"""What the methods do with music, and with what is hardly music."""
 
 import subprocess
 import sys
@@ -9,7 +9,7 @@ import pytest
 
 from segue.analysis.methods import method_named
 from segue.errors import AudioError
-from tests.music import RATE, Samples, song
+from tests.music import RATE, Samples, song, write
 
 NAMES = ["moc", "moc-auto", "gaertner", "gaertner-mfcc", "gaertner-mflc"]
 pytestmark = pytest.mark.filterwarnings("error")
@@ -91,7 +91,7 @@ def test_a_query_imports_no_slow_library():
     program = f"""
 import sys
 import numpy as np
-from segue.methods import method_named
+from segue.analysis.methods import method_named
 for name in {NAMES}:
     method_named(name)
 moc = method_named("moc")
@@ -100,3 +100,16 @@ moc.distances({{}}, points[0], points)
 assert not {{"scipy", "sklearn", "av"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("method", ["facets", "moc", "gaertner"])
+def test_music_before_a_long_silence_finds_its_source(empty_library, songs, tmp_path, method):
+    empty_library.add([songs], method)
+    hidden = write(tmp_path / "a.flac", np.r_[song("plucked", 2), np.zeros(150 * RATE)])
+    assert empty_library.similar(hidden, 1, method)[0].track.title == "Étude plucked2"
+
+
+def test_music_after_a_long_hiss_finds_its_source(scanned, tmp_path):
+    hiss = np.random.default_rng(0).normal(0, 2e-4, 80 * RATE)
+    hidden = write(tmp_path / "a.flac", np.r_[hiss, song("plucked", 2)])
+    assert scanned.similar(hidden, 1)[0].track.title == "Étude plucked2"

@@ -202,7 +202,7 @@ def test_the_fit_repeats_and_rows_do_not_depend_on_each_other():
 
 
 def test_a_query_loads_no_network():
-    code = "import sys, segue.analysis.neural.method; print(*sys.modules)"
+    code = "import sys, segue.analysis.neural; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {
         "scipy",
