@@ -168,7 +168,7 @@ def test_variety_is_seeded(shelf):
 def test_missing_and_banned_tracks_never_play(scanned, songs):
     shutil.rmtree(songs / "organ")
     scanned.add()
-    scanned._store.plays.set_banned(scanned.track("dance1").id, True)
+    scanned.never("dance1")
     allowed = {track for track in scanned.tracks() if "dance1" not in track.title}
     assert set(scanned.playlist(songs / "organ" / "0.flac")) == allowed
     assert set(scanned.path(songs / "organ" / "0.flac", "dance0")) == allowed

@@ -114,14 +114,16 @@ def test_a_type_checker_takes_natural_calls_and_refuses_mistakes(tmp_path):
 
 
 def test_a_filter_declares_that_it_needs_the_model(scanned):
-    for name, option in FILTERS.items():
-        value = {"sounds": "piano"}.get(name.removeprefix("exclude_"), True)
+    def lacks_model(name):
         try:
-            scanned.check_filters(**{name: value})
+            scanned.check_filters(**{name: "piano" if name.endswith("sounds") else True})
         except SegueError as error:
-            assert isinstance(error, NoModelError) == option.needs_model, name
-        else:
-            assert not option.needs_model, name
+            return isinstance(error, NoModelError)
+        return False
+
+    declared = [name for name, option in FILTERS.items() if option.needs_model]
+    assert declared == list(filter(lacks_model, FILTERS))
+    assert "exclude_sounds" in declared
 
 
 def test_a_filter_declares_that_it_names_files():
