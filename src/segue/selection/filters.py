@@ -65,10 +65,6 @@ FILTERS = {
 }
 """All keywords of `Filters.of`."""
 
-CRITERION_OPTIONS = {name: each for name, each in FILTERS.items() if each.is_criterion}
-LOCAL_FILTER_OPTIONS = {name: each for name, each in FILTERS.items() if name != "rules"}
-FILTER_OPTIONS = {name: each for name, each in FILTERS.items() if not each.names_files}
-
 
 class FilterKeywords(TypedDict, total=False):
     """The keywords of `Filters.of`, spelled out for editors and type checkers."""
