@@ -36,10 +36,10 @@ def wait(library, report):
 def refuse(library, report):
     raise InputError("No such thing.")
 
-worker.JOBS["wait"] = worker.Job(wait, "page")
-worker.JOBS["slip"] = worker.Job(lambda library, report: {}["gone"], "page")
-worker.JOBS["page"] = worker.Job(refuse, "page")
-worker.JOBS["log"] = worker.Job(refuse, "log")
+worker.JOBS["wait"] = worker.JobKind(wait, "page")
+worker.JOBS["slip"] = worker.JobKind(lambda library, report: {}["gone"], "page")
+worker.JOBS["page"] = worker.JobKind(refuse, "page")
+worker.JOBS["log"] = worker.JobKind(refuse, "log")
 worker.main()
 """
 
@@ -69,7 +69,10 @@ def test_a_listener_that_raises_stops_neither_the_queue_nor_other_listeners(runn
     assert (finished(queue).ended, heard) == (2, [{"said": "one"}, {"said": "two"}])
 
 
-@pytest.mark.parametrize("line", ["Welcome!", "\xff\xfe", "[1]", "null", '{"tally": 3}', '{"a":'])
+@pytest.mark.parametrize(
+    "line",
+    ["Welcome!", "\xff\xfe", "[1]", "null", '{"tally": 3}', '{"tally": {"new": []}}', '{"a":'],
+)
 def test_a_line_that_is_no_report_is_passed_over(runner, use_worker, line):
     use_worker(SPEAKER)
     (queue := runner.queue("speak")).submit(first=f"{line}\n", say="one")

@@ -199,10 +199,11 @@ class _Worker:
         return process
 
     def _parse(self, line: bytes) -> JobReport | None:
-        """Other lines are passed over: Python's start-up can print before the worker guards it."""
+        """Return a line's report, if it is one. Python's start-up can print other lines."""
         with suppress(ValueError):
-            report = json.loads(line)
-            if isinstance(report, dict) and isinstance(report.get("tally", {}), dict):
+            report: JobReport = json.loads(line)
+            tally = report.get("tally", {}) if isinstance(report, dict) else None
+            if isinstance(tally, dict) and all(isinstance(n, int) for n in tally.values()):
                 return report
         log.debug("The %s job wrote a line that is no report: %r", self._kind, line[:200])
         return None

@@ -4,8 +4,10 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pytest
 
 from segue import Library
+from segue.errors import NoModelError
 from tests.music import song, write
 from tests.programs import eventually
 from tests.web.conftest import running
@@ -226,3 +228,62 @@ def test_a_scan_reports_failed_and_missing_files_and_the_map_follows(api, scanne
     assert np.frombuffer(data, "<u4", 9).tolist() == [8, *(t.id for t in scanned.tracks())]
     names = json.loads(data[4 + 13 * 8 :])
     assert [names[code] for code in data[4 + 12 * 8 :][:8]] == [t.genre for t in scanned.tracks()]
+
+
+def test_one_error_names_a_button_in_the_page_and_a_command_elsewhere(api, filled):
+    answer = api.post("radios", json={"seeds": [1], "filters": {"vocals": True}})
+    assert answer.json()["detail"] == "This needs the model. Install it under Library."
+    with pytest.raises(NoModelError, match=r"Run: segue model install$"):
+        filled.playlist("id:1", vocals=True)
+
+
+def test_a_job_names_a_button_too(api):
+    api.post("scan", json={})
+    error = eventually(lambda: api.get("status").json()["scan"]["error"])
+    assert error == "No music has been added yet. Add a folder under Library."
+
+
+def test_a_stored_failure_loses_its_command(api, empty_library, workers, tmp_path):
+    def time_out(future):
+        raise TimeoutError
+
+    workers.result = time_out
+    [failure] = empty_library.add([write(tmp_path / "a.flac", song(seconds=6))]).failures
+    assert "--retry" in failure.reason
+    assert api.get("library").json()["failed"][0]["reason"] == "it took too long"
+
+
+ODD_PATHS = [
+    "",
+    " ",
+    "music",
+    "/\0",
+    "/\ud800",
+    "~\ud800",
+    "~nonesuch",
+    "file://%00",
+    "/" + "x" * 9000,
+]
+
+
+def test_an_odd_path_gets_a_message_and_changes_nothing(api, filled):
+    before = filled.folders(), filled.count()
+    for path in ODD_PATHS:
+        bodies = {
+            "scan": {"paths": [path]},
+            "removals/preview": {"folder": path},
+            "removals": {"folder": path, "tracks": 12, "history": 0},
+            "model": {"source": path},
+        }
+        for route, body in bodies.items():
+            headers = {"content-type": "application/json"}
+            answer = api.post(route, content=json.dumps(body), headers=headers)
+            assert answer.is_client_error, (route, ascii(path[:20]))
+            assert isinstance(answer.json()["detail"], str)
+    assert (filled.folders(), filled.count()) == before
+
+
+def test_a_server_that_is_not_connected_gets_a_message(api):
+    for answer in (api.post("connections/7/sync"), api.delete("connections/7")):
+        assert answer.status_code == 400
+        assert "connected" in answer.json()["detail"]

@@ -121,22 +121,22 @@ def _progress(report: Reporter) -> OnProgress:
     return progress
 
 
-class Job(NamedTuple):
+class JobKind(NamedTuple):
     run: Callable[..., None]
     shown: Literal["page", "terminal", "log"]
     """Where its error is read. One that no caller shows is logged as a warning."""
 
 
 JOBS = {
-    "scan": Job(_scan, "page"),
-    "follow_mpd": Job(_follow_mpd, "terminal"),
-    "watch": Job(_watch, "log"),
-    "find_duplicates": Job(_find_duplicates, "page"),
-    "install_model": Job(_install_model, "page"),
-    "sync": Job(_sync, "page"),
-    "draw_map": Job(_draw_map, "page"),
-    "make_mixes": Job(_make_mixes, "page"),
-    "refresh": Job(_refresh, "log"),
+    "scan": JobKind(_scan, "page"),
+    "follow_mpd": JobKind(_follow_mpd, "terminal"),
+    "watch": JobKind(_watch, "log"),
+    "find_duplicates": JobKind(_find_duplicates, "page"),
+    "install_model": JobKind(_install_model, "page"),
+    "sync": JobKind(_sync, "page"),
+    "draw_map": JobKind(_draw_map, "page"),
+    "make_mixes": JobKind(_make_mixes, "page"),
+    "refresh": JobKind(_refresh, "log"),
 }
 
 

@@ -127,6 +127,9 @@ class MixesView(BaseModel):
     error: str | None
 
 
+# What the routes take, besides the recipes
+
+
 class NewPlaylistBody(Body):
     """Give `tracks` or a `request`."""
 

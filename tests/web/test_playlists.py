@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from segue.web.api.common import HTTP_FILTERS
 from tests.music import song, write
 
 
@@ -85,3 +86,10 @@ def test_a_forgotten_track_does_not_block_an_export(api, filled):
     filled.forget("id:2")
     answer = api.post("playlists/export", json={"tracks": [1, 2, 3]})
     assert answer.content == filled.export(filled.tracks_by_id([1, 3]))
+
+
+def test_a_filter_lacks_the_model_by_what_it_declares_and_not_by_its_help(api, filled, monkeypatch):
+    for name, words in [("vocals", "Keep to singing."), ("year", "It never needs the model.")]:
+        monkeypatch.setitem(HTTP_FILTERS, name, HTTP_FILTERS[name]._replace(help=words))
+    offered = api.get("filters").json()
+    assert (offered["vocals"]["lacks"], offered["year"]["lacks"]) == ("model", None)
