@@ -3,6 +3,8 @@ import json
 import os
 import re
 import socket
+import subprocess
+import sys
 
 import httpx
 import pytest
@@ -10,7 +12,8 @@ from fastapi import Response
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from segue.web.guard import Access, Guard, stored_token
+from segue.web.client import stored_token
+from segue.web.guard import Access, Guard
 
 
 def take_token(api):
@@ -199,3 +202,11 @@ def test_malformed_requests_get_a_message(api, filled):
 def test_a_folder_of_an_unknown_user_is_no_server_error(api, filled):
     for how in ({"relative_to": "~nonesuch"}, {"prefix": "~nonesuch=/music"}):
         assert api.post("playlists/export", json={"tracks": [1]} | how).status_code < 500
+
+
+def test_reaching_a_running_server_loads_no_server():
+    code = "import sys, segue.cli.commands.play, segue.web.client; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert not {"fastapi", "starlette", "uvicorn"} & set(loaded.stdout.split())

@@ -2,14 +2,11 @@
 
 import hmac
 import ipaddress
-import os
 import re
 import secrets
 import socket
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -17,8 +14,8 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from segue.errors import on_page
+from segue.web.client import TOKEN_BYTES
 
-_TOKEN_BYTES = 32
 _TICKET_SECONDS = 120
 LARGEST_BODY = 1_000_000
 _NEEDS_TOKEN = "This needs the token, which is in the link that Segue prints as it starts."
@@ -37,23 +34,6 @@ _HEADERS = {
     "x-content-type-options": "nosniff",
     "cache-control": "private, no-cache",
 }
-
-
-def stored_token(folder: Path, name: str = "token") -> str:
-    """Return the library's token, which only its owner can read. It is made on first use."""
-    path = folder / name
-    with suppress(OSError, ValueError):
-        token = path.read_text("ascii").strip()
-        private = os.name != "posix" or not path.stat().st_mode & 0o077
-        if private and token.isalnum() and len(token) == 2 * _TOKEN_BYTES:
-            return token
-    token = secrets.token_hex(_TOKEN_BYTES)
-    # With a library that cannot be written, the token lasts as long as the server.
-    with suppress(OSError):
-        path.unlink(missing_ok=True)
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-            file.write(token)
-    return token
 
 
 class Access:
@@ -77,7 +57,7 @@ class Access:
 
     def new_ticket(self) -> str:
         """Return something that stands for the token once, and only for a short time."""
-        now, ticket = time.monotonic(), secrets.token_hex(_TOKEN_BYTES)
+        now, ticket = time.monotonic(), secrets.token_hex(TOKEN_BYTES)
         self._tickets = {old: end for old, end in self._tickets.items() if end > now}
         self._tickets[ticket] = now + _TICKET_SECONDS
         return ticket

@@ -12,9 +12,10 @@ from segue.errors import InputError
 from segue.jobs import JobRunner
 from segue.library import Library
 from segue.servers.sockets import HttpServer, listen
-from segue.web.addresses import LanListener, announced, running_address
 from segue.web.app import create_app
-from segue.web.guard import Access, stored_token
+from segue.web.client import announced, running_address, stored_token
+from segue.web.guard import Access
+from segue.web.phone import LanListener
 from segue.web.services import Services
 
 log = logging.getLogger(__name__)

@@ -12,8 +12,8 @@ from segue.jobs import JobReport, JobRunner
 from segue.library import Library
 from segue.maps import Map
 from segue.reports import log_fault
-from segue.web.addresses import LanListener
 from segue.web.guard import Access
+from segue.web.phone import LanListener
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ import pytest
 import zxingcpp
 from playwright.sync_api import expect
 
-from segue.web import addresses
+from segue.web import phone
 from tests.web.site import PHONE, press
 
 
@@ -26,8 +26,8 @@ def answers(host, port):
 @pytest.fixture
 def host():
     """This computer's own address on its network."""
-    found = next(iter(addresses.networks()), None)
-    if not found or addresses.IPv4Address(found).is_global:
+    found = next(iter(phone.networks()), None)
+    if not found or phone.IPv4Address(found).is_global:
         pytest.skip("this computer is on no private network")
     return found
 
@@ -74,12 +74,12 @@ def test_the_opened_address_needs_the_token_too(api, host):
 
 
 def test_only_a_private_network_of_this_computer_can_be_opened(api, monkeypatch):
-    monkeypatch.setattr(addresses, "networks", lambda: {"100.200.0.1": "eth0"})
-    monkeypatch.delattr(addresses, "listen")
+    monkeypatch.setattr(phone, "networks", lambda: {"100.200.0.1": "eth0"})
+    monkeypatch.delattr(phone, "listen")
     for host in ("0.0.0.0", "", "localhost", "100.200.0.1"):
         assert api.put("phone", json={"host": host}).status_code == 400
 
 
 def test_a_server_that_is_on_every_network_opens_nothing_more():
-    door = addresses.LanListener("0.0.0.0", 7348, app_for=None)
+    door = phone.LanListener("0.0.0.0", 7348, app_for=None)
     assert (door.port_at("192.168.0.2"), door.opened) == (7348, None)

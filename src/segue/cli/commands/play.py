@@ -39,8 +39,7 @@ def play(
     ] = False,
 ) -> None:
     """Open the player in a browser, and follow changes to the music meanwhile."""
-    from segue.web.addresses import ask, running_address
-    from segue.web.guard import stored_token
+    from segue.web.client import ask, running_address, stored_token
 
     library = open_library(context)
     on_page.set(no_terminal)

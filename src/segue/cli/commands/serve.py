@@ -81,7 +81,8 @@ def _serving_apps(
         return
     from segue.servers.endpoints import answering_plugins, relaying
     from segue.servers.sockets import listen
-    from segue.web.guard import is_loopback, stored_token
+    from segue.web.client import stored_token
+    from segue.web.guard import is_loopback
 
     connection, lines = _connection(library, server, is_relayed=relay is not None), []
     syncs = jobs.queue("sync")

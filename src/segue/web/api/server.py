@@ -4,8 +4,8 @@ from fastapi import APIRouter, BackgroundTasks
 from pydantic import BaseModel, Field
 
 from segue.errors import InputError
-from segue.web.addresses import networks
 from segue.web.api.common import Body, Served, Text
+from segue.web.phone import networks
 
 router = APIRouter(tags=["server"])
 

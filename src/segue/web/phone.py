@@ -1,68 +1,19 @@
-"""Where a library's server can be reached: by other commands, and from a phone."""
+"""Letting a phone in: answering on one of this computer's networks too, when the owner asks."""
 
 import asyncio
-import json
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
-from http.client import HTTPConnection, HTTPException
+from contextlib import contextmanager
 from ipaddress import IPv4Address
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from starlette.types import ASGIApp
 
-from segue.errors import InputError, LibraryError, SegueError
-from segue.library import Library
-from segue.paths import replacing
+from segue.errors import InputError
 from segue.servers.sockets import HttpServer, listen
-from segue.store.lock import Lock
-from segue.web.guard import stored_token
 
-_ADDRESS, _LOCK = "player.address", "player"
 # Containers, virtual machines and tunnels, which a phone is less likely to be on.
 _VIRTUAL = "docker", "br-", "bridge", "podman", "lx", "v", "tun", "utun", "tailscale", "wg", "zt"
-
-
-@contextmanager
-def announced(library: Library, address: str) -> Iterator[None]:
-    """Let other commands find this server, unless the library has one or cannot be written."""
-    with ExitStack() as stack:
-        with suppress(LibraryError, OSError):
-            stack.enter_context(Lock(library.folder / _LOCK).hold())
-            with replacing(library.folder / _ADDRESS) as file:
-                file.write(address.encode())
-            stack.callback((library.folder / _ADDRESS).unlink, missing_ok=True)
-        yield
-
-
-def running_address(library: Library) -> str | None:
-    """Return the address of the library's server, if it has one.
-
-    The lock dies with its server, so the token never goes to the next user of its port.
-    """
-    with suppress(FileNotFoundError):
-        if Lock(library.folder / _LOCK).is_held():
-            return (library.folder / _ADDRESS).read_text()
-    return None
-
-
-def ask(folder: Path, address: str, path: str, body: dict[str, Any]) -> Any:
-    """Post to the running server, and return its answer."""
-    headers = {
-        "authorization": f"Bearer {stored_token(folder)}",
-        "content-type": "application/json",
-    }
-    try:
-        with closing(HTTPConnection(address, timeout=60)) as connection:
-            connection.request("POST", path, json.dumps(body), headers)
-            response = connection.getresponse()
-            answer = json.load(response)
-    except (OSError, HTTPException) as error:
-        raise SegueError(f"The player at {address} does not answer. Stop it and retry.") from error
-    if response.status >= 400:
-        raise SegueError(f"The player at {address} refused: {answer['detail']}")
-    return answer
 
 
 def networks() -> dict[str, str]:
@@ -97,10 +48,7 @@ class _Listening(NamedTuple):
 
 
 class LanListener:
-    """Answers on one of this computer's networks too, when the owner asks.
-
-    It is shut at each start, since by then a laptop may be on another network.
-    """
+    """A second listener. It is shut at each start, since a laptop may have changed networks."""
 
     def __init__(self, host: str, port: int, app_for: Callable[[str], ASGIApp]) -> None:
         self._host, self._port, self._app_for = host, port, app_for
