@@ -18,7 +18,7 @@ from measure import SEGUE, print_header, print_row, query_floor, seconds
 from synthetic import Tune, fill
 
 import segue
-from segue.maps import lay_out
+from segue.maps.layout import lay_out
 
 ROUNDS = 100
 LISTENERS, SKIPS = 20, 10
