@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -40,10 +41,15 @@ class FileChange(NamedTuple):
         return bool(before) and 2 * len(before & after) < max(1, min(len(before), len(after)))
 
     @property
-    def strangers(self) -> list[Entry]:
+    def unknown(self) -> list[Entry]:
         """The new entries that are not in the library, such as streams."""
         known = set(map(_identity, self.before))
         return [entry for entry in self.after if not entry.id and _identity(entry) not in known]
+
+
+def files_lock(store: Store) -> AbstractContextManager[object]:
+    """Wait for the lock under which these files are written. It leaves the database free."""
+    return store.lock("files").when_free()
 
 
 def change_in(store: Store, file: Output) -> FileChange | None:
@@ -67,30 +73,34 @@ def change_in(store: Store, file: Output) -> FileChange | None:
 def write_tracks(
     store: Store, file: Output, tracks: Sequence[Track], tell: Tell, *, overwrite: bool = False
 ) -> None:
-    """Write tracks to a file with the options that it remembers. See `write_content`."""
-    content = Export(file.path, **file.options, tell=tell).render(store, tracks)
-    write_content(store, file, content, tracks, overwrite=overwrite)
+    """Write tracks to a file with the options that it remembers. Call it under `files_lock`.
 
-
-def write_content(
-    store: Store, file: Output, content: bytes, tracks: Sequence[Track], *, overwrite: bool = False
-) -> None:
-    """Write a file, unless it holds just that already. Call it under the library's files lock.
-
-    Raise EditedError if it holds what Segue did not write, unless to `overwrite` that.
+    Raise EditedError if the file holds what Segue did not write, unless to `overwrite` that.
     """
-    found = _content(store, file.path)
-    if file.path.exists() and not (overwrite or file.is_unedited(found)):
-        raise EditedError("It has just been changed by another program.")
-    ids = [track.id for track in tracks]
-    file = file._replace(
-        history=(*(old for old in file.history if old != ids), ids)[-_HISTORY_KEPT:]
-    )
-    if content != found:
-        earlier = file.versions[:1] if found is None else [found]
-        with store.outputs.writing(file, *earlier, content) as file:
-            Export(file.path, **file.options).save(content)
-    store.outputs.confirm(file, content)
+    content = Export(file.path, **file.options, tell=tell).render(store, tracks)
+    _write(store, file, content, tracks, overwrite)
+
+
+def take_over(
+    store: Store,
+    path: Path,
+    playlist_id: int,
+    options: Mapping[str, Any],
+    content: bytes,
+    tracks: Sequence[Track],
+) -> None:
+    """Write tracks' `content` over whatever is at a path, and let the file follow a playlist."""
+    with files_lock(store):
+        earlier = store.outputs.at("file", str(path))
+        file = Output("file", str(path), earlier.id, playlist_id=playlist_id, options=options)
+        try:
+            _write(store, file, content, tracks, overwrite=True)
+        except InputError:  # The file is as it was, so its record must be too.
+            if earlier.id:
+                store.outputs.save(earlier)
+            else:
+                store.outputs.forget(store.outputs.at("file", str(path)))
+            raise
 
 
 def lasting_options(how: Mapping[str, Any]) -> dict[str, Any]:
@@ -108,6 +118,24 @@ def lasting_path(named: PathLike) -> Path:
     """Return one spelling for a file, however its folder is reached."""
     path = Path(os.path.expanduser(named)).absolute()
     return Path(os.path.realpath(path.parent), path.name)
+
+
+def _write(
+    store: Store, file: Output, content: bytes, tracks: Sequence[Track], overwrite: bool
+) -> None:
+    """Write a file, unless it holds just that already."""
+    found = _content(store, file.path)
+    if file.path.exists() and not (overwrite or file.is_unedited(found)):
+        raise EditedError("It has just been changed by another program.")
+    ids = [track.id for track in tracks]
+    file = file._replace(
+        history=(*(old for old in file.history if old != ids), ids)[-_HISTORY_KEPT:]
+    )
+    if content != found:
+        earlier = file.versions[:1] if found is None else [found]
+        with store.outputs.writing(file, *earlier, content) as file:
+            Export(file.path, **file.options).save(content)
+    store.outputs.confirm(file, content)
 
 
 def _content(store: Store, path: Path) -> bytes | None:

@@ -16,7 +16,7 @@ from segue.store.locations import Locations
 from segue.store.lock import Lock
 from segue.store.mixes import Mixes
 from segue.store.outputs import Outputs
-from segue.store.playlists import Drafts, Playlists
+from segue.store.playlists import Playlists
 from segue.store.plays import History, Plays
 from segue.store.radios import Radios
 from segue.store.ratings import Ratings
@@ -57,7 +57,6 @@ class Store:
         self.radios = Radios(database)
         self.sessions = Sessions(database)
         self.playlists = Playlists(database)
-        self.drafts = Drafts(database)
         self.suggestions = Suggestions(database)
         self.mixes = Mixes(database)
         self.servers = Servers(database)

@@ -18,7 +18,7 @@ def test_it_is_stored_with_its_request(shelf):
     saved = shelf.saved_playlist("FRÜH STÜCK")
     assert (saved.name, saved) == ("Früh Stück", made)
     assert saved.details.request["filters"] == {"genre": ["baroque"]}
-    assert shelf._store.playlists.track_ids("früh stück") == [track.id for track in made]
+    assert shelf.tracks_of("playlist:früh stück") == made
 
 
 def test_renaming_and_deleting(shelf):
@@ -36,11 +36,10 @@ def test_renaming_and_deleting(shelf):
 
 
 def test_a_request_follows_the_playlist_that_it_names(shelf):
-    shelf.save_playlist("old", [])
-    stored = shelf._store.playlists
-    stored.set_request(stored.create("saved", "other"), {"seeds": ["playlist:OLD", "old"]})
-    shelf.rename_playlist("old", "new")
-    assert shelf.saved_playlist("other").request.seeds == ["playlist:new", "old"]
+    shelf.save_playlist("organ1", shelf.tracks()[:3])
+    shelf.save_playlist("other", shelf.playlist(["playlist:ORGAN1", "organ1"]))
+    shelf.rename_playlist("organ1", "new")
+    assert shelf.saved_playlist("other").details.request["seeds"] == ["playlist:new", "organ1"]
 
 
 @pytest.mark.parametrize(("random_seed", "varies"), [(None, True), (0, False), (7, False)])

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 from segue.collection.playlist_files.export import Export
 from segue.errors import InputError, SegueError, reason
 from segue.paths import numbered
-from segue.playlists.files import change_in, lasting_options, write_tracks
+from segue.playlists.files import change_in, files_lock, lasting_options, write_tracks
 from segue.playlists.mixes import MOST_MIXES, Mix
 from segue.store import Store
 from segue.store.outputs import Output
@@ -49,7 +49,7 @@ class MixFolder(NamedTuple):
         if not os.path.isdir(self.path):
             return [f"The mixes were not written: there is no folder {self.path}."]
         notices: list[str] = []
-        with store.lock("files").when_free():
+        with files_lock(store):
             own = {f.path: f for f in store.outputs.files(None) if f.path.parent == self.path}
             wanted = {self.path / self._file_name(mix): mix for mix in mixes}
             # Old names go first, since on some disks a new one that differs in case is the same.

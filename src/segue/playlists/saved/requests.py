@@ -1,6 +1,5 @@
 """A stored playlist's request: keeping what its seeds mean, and naming a draft after it."""
 
-import re
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any
@@ -9,23 +8,31 @@ from segue.errors import SeedError, with_hint
 from segue.names import LONGEST_NAME, folded
 from segue.selection.criteria import texts_of
 from segue.selection.request import Request
-from segue.selection.seeds import resolve
+from segue.selection.seeds import resolve, seed_from_stored
 from segue.store import Store
 from segue.text import count, one_line
-from segue.track import Seed, Track
+from segue.track import Seed, Track, TrackId, TrackIds
 
-# A saved playlist's request, kept so that its seeds go on meaning the same.
-
-_IDS = re.compile(r"id:(?:\d{1,18},)+\d{0,18}")
-"""What a list from a pipe is stored as."""
+_WORDING = {
+    "genre": "{}",
+    "artist": "{}",
+    "sounds": "{}",
+    "instrumental": "instrumental",
+    "vocals": "with singing",
+    "year": "{}",
+    "tempo": "{} bpm",
+    "energy": "energy {}",
+    "rating": "rated {}",
+}
+"""How a draft's name shows each filter."""
 
 
 def single_seeds(store: Store, stored: dict[str, Any]) -> dict[str, int]:
     """Return the track of each seed that names one. A set, such as an artist, may go on growing."""
     ids: dict[str, int] = {}
     for seed in (seed for seeds in _seed_lists(stored) for seed in seeds):
-        if _IDS.fullmatch(seed):
-            ids |= {f"id:{number}": int(number) for number in re.findall(r"\d+", seed)}
+        if listed := TrackIds.parse(seed):
+            ids |= {str(TrackId(id)): id for id in listed.ids}
             continue
         with suppress(SeedError):
             found = resolve(store, seed)
@@ -35,25 +42,20 @@ def single_seeds(store: Store, stored: dict[str, Any]) -> dict[str, int]:
 
 
 def request_from(stored: dict[str, Any] | None, ids: dict[str, int]) -> Request | None:
-    """Return the request, with each seed that named one track pointing at that track's heir."""
-    if stored is None:
-        return None
-    stored = deepcopy(stored)
+    """Return a stored request, with each seed that named one track pointing at its id in `ids`."""
+    tracks = {seed_from_stored(seed): id for seed, id in ids.items()}
 
-    def current(seed: str) -> str:
-        if _IDS.fullmatch(seed):
-            return re.sub(r"\d+", lambda id: str(ids.get(f"id:{id[0]}", id[0])), seed)
-        return f"id:{ids[seed]}" if seed in ids else seed
+    def current(seed: Seed) -> Seed:
+        if isinstance(seed, TrackIds):
+            return TrackIds.of(tracks.get(TrackId(id), id) for id in seed.ids)
+        return TrackId(tracks[seed]) if seed in tracks else seed
 
-    for seeds in _seed_lists(stored):
-        seeds[:] = map(current, seeds)
-    return Request.from_stored(stored)
+    return None if stored is None else Request.from_stored(stored).with_seeds(current)
 
 
 def check_seeds(store: Store, request: Request) -> None:
     """Refuse a request whose song has been forgotten, in better words than an id."""
-    seeds = map(str, (*request.seeds, *request.unlike))
-    ids = [int(seed[3:]) for seed in seeds if re.fullmatch(r"id:\d{1,18}", seed)]
+    ids = [seed.id for seed in (*request.seeds, *request.unlike) if isinstance(seed, TrackId)]
     if len(store.tracks.by_ids(ids)) < len(ids):
         problem = "A song that it goes by has left the library."
         raise SeedError(
@@ -75,7 +77,7 @@ def follow_renaming(store: Store, old: str, new: str) -> None:
 
     for playlist in [*store.playlists.all(), *store.playlists.all("draft")]:
         if is_renamed_in(request := playlist.request or {}):
-            store.playlists.set_request(playlist.id, request)
+            store.playlists.save(playlist._replace(request=request))
     for station in store.radios.stations():
         if is_renamed_in(request := store.radios.named(station.name).request):
             store.radios.save(station.name, request)
@@ -86,26 +88,12 @@ def _seed_lists(stored: dict[str, Any]) -> list[list[str]]:
     return [stored.get("seeds", []), stored.get("unlike", []), *filters]
 
 
-# What a draft is called until its owner names it.
-
-_WORDING = {
-    "genre": "{}",
-    "artist": "{}",
-    "sounds": "{}",
-    "instrumental": "instrumental",
-    "vocals": "with singing",
-    "year": "{}",
-    "tempo": "{} bpm",
-    "energy": "energy {}",
-    "rating": "rated {}",
-}
-
-
 def title_of(track: Track) -> str:
     return one_line(track.title or track.path.stem)
 
 
 def name_for(store: Store, request: Request | None) -> str:
+    """Return what a draft is called until its owner names it."""
     if request is None:
         return "Playlist"
     if not request.seeds:
@@ -135,4 +123,5 @@ def _seed_name(store: Store, seed: Seed) -> str:
         return "a forgotten song"
     if not found.members:
         return title_of(found.anchors[0])
-    return count(len(found.members), "song") if str(seed).startswith("id:") else str(seed)
+    is_ids = isinstance(seed_from_stored(seed), TrackIds)
+    return count(len(found.members), "song") if is_ids else str(seed)

@@ -3,7 +3,7 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.playlists.saved.working_copy import merged
+from segue.playlists.saved.merge import merged
 from segue.store.playlists import StoredEntry
 
 IDS = st.lists(st.integers(1, 6), max_size=8)
