@@ -23,13 +23,12 @@ from segue.store import Store
 from segue.store.outputs import Outputs
 from segue.track import Track
 
-# A connection for one job.
-
 
 @contextmanager
 def visiting(
     store: Store, music_dir: PathLike | None, environment: Mapping[str, str]
 ) -> Iterator[tuple[MpdClient, Songs]]:
+    """Connect to MPD for one job, and yield the client and MPD's names for the tracks."""
     given = Path(music_dir) if music_dir else None
     with closing(connect(environment)) as client:
         try:
@@ -38,14 +37,12 @@ def visiting(
             raise MpdError(f"Lost MPD: {error}.") from error
 
 
-# Adding a list to MPD's queue: all of it, or after an error none.
-
-
 def queue_tracks(
     client: MpdClient, songs: Songs, tracks: Sequence[Track], tell: Tell | None
 ) -> range:
+    """Add all the tracks to MPD's queue, or after an error none. Return their positions."""
     # Nothing is added until all is known, lest a song begin that has to be taken out again.
-    addresses = known_addresses(client, songs, tracks, tell, ranges=True)
+    addresses = _known_addresses(client, songs, tracks, tell, ranges=True)
     first, added = int(client.run("status")["playlistlength"]) + 1, []
     try:
         for _, address in addresses:
@@ -60,7 +57,47 @@ def queue_tracks(
     return range(first, first + len(added))
 
 
-def known_addresses(
+def store_tracks(
+    client: MpdClient,
+    songs: Songs,
+    tracks: Sequence[Track],
+    name: str,
+    outputs: Outputs,
+    tell: Tell | None,
+) -> int:
+    """Store tracks as a playlist, in one step and never over the listener's own. Count them."""
+    if not name.strip() or "/" in name or not is_sendable(name):
+        raise InputError("An MPD playlist needs a name, with no slash and no line break.")
+    _is_there_to_replace(client, name, outputs)
+    addresses = _known_addresses(client, songs, tracks, tell, ranges=False)
+    # The name is the same each time, so that the next run clears what a killed one has left.
+    draft = f".segue-{_digest(name, [])[:12]}.partial"
+    try:
+        if _read(client, draft) is not None:
+            client.run("rm", draft)
+        for _, address in addresses:
+            client.run("playlistadd", draft, address.uri)
+        uris = _read(client, draft) or []
+        kept = set(uris)
+        for track in (track for track, address in addresses if address.uri not in kept):
+            _leave_out(track, "MPD cannot keep its name in a stored playlist", tell)
+        if not uris:
+            raise MpdError("The list holds nothing that MPD can store.")
+        clearing = [("rm", name)] if _is_there_to_replace(client, name, outputs) else []
+        # Earlier versions stay on record, since another MPD may hold one under the same name.
+        output = outputs.at("mpd", name)
+        versions = dict.fromkeys([*output.versions, _digest(name, uris)])
+        with outputs.writing(output, *versions) as output:
+            client.together(("listplaylist", draft), *clearing, ("rename", draft, name))
+        outputs.confirm(output, *versions)
+    except Exception:
+        with suppress(MpdError):
+            client.run("rm", draft)
+        raise
+    return len(uris)
+
+
+def _known_addresses(
     client: MpdClient, songs: Songs, tracks: Sequence[Track], tell: Tell | None, *, ranges: bool
 ) -> list[tuple[Track, SongAddress]]:
     """Return the tracks that MPD can play, if need be without `ranges`, and its names for them."""
@@ -74,13 +111,13 @@ def known_addresses(
                 break
             advice = "A stored playlist cannot hold a part of a file, but the queue can"
         else:
-            leave_out(track, advice or songs.advice(track), tell)
+            _leave_out(track, advice or songs.advice(track), tell)
     if not found:
         raise MpdError("The list holds nothing that MPD can play.")
     return found
 
 
-def leave_out(track: Track, advice: str, tell: Tell | None) -> None:
+def _leave_out(track: Track, advice: str, tell: Tell | None) -> None:
     problem = f"MPD cannot play {track.name} ({track.path}). {advice}"
     if not tell:
         raise MpdError(problem)
@@ -99,55 +136,8 @@ def _is_known(client: MpdClient, songs: Songs, track: Track, address: SongAddres
     return not is_numbered or any(songs.names(song, track) for song in listed)
 
 
-# Storing a list as one of MPD's playlists, and never in place of the listener's own.
-
-
-def check_name(name: str) -> None:
-    if not name.strip() or "/" in name or not is_sendable(name):
-        raise InputError("An MPD playlist needs a name, with no slash and no line break.")
-
-
-def store_tracks(
-    client: MpdClient,
-    songs: Songs,
-    tracks: Sequence[Track],
-    name: str,
-    outputs: Outputs,
-    tell: Tell | None,
-) -> int:
-    """Store tracks as a playlist, in one step and never over the listener's own. Count them."""
-    check_name(name)
-    _is_there_to_replace(client, name, outputs)
-    addresses = known_addresses(client, songs, tracks, tell, ranges=False)
-    # The name is the same each time, so that the next run clears what a killed one has left.
-    draft = f".segue-{_digest(name, [])[:12]}.partial"
-    try:
-        if _read(client, draft) is not None:
-            client.run("rm", draft)
-        for _, address in addresses:
-            client.run("playlistadd", draft, address.uri)
-        uris = _read(client, draft) or []
-        kept = set(uris)
-        for track in (track for track, address in addresses if address.uri not in kept):
-            leave_out(track, "MPD cannot keep its name in a stored playlist", tell)
-        if not uris:
-            raise MpdError("The list holds nothing that MPD can store.")
-        clearing = [("rm", name)] if _is_there_to_replace(client, name, outputs) else []
-        # Earlier versions stay on record, since another MPD may hold one under the same name.
-        output = outputs.at("mpd", name)
-        versions = dict.fromkeys([*output.versions, _digest(name, uris)])
-        with outputs.writing(output, *versions) as output:
-            client.together(("listplaylist", draft), *clearing, ("rename", draft, name))
-        outputs.confirm(output, *versions)
-    except Exception:
-        with suppress(MpdError):
-            client.run("rm", draft)
-        raise
-    return len(uris)
-
-
 def _is_there_to_replace(client: MpdClient, name: str, outputs: Outputs) -> bool:
-    """Raise an error if it is there, and is not Segue's."""
+    """Whether MPD has a playlist of this name. Raise MpdError if it is not as Segue stored it."""
     if (uris := _read(client, name)) is None:
         return False
     # Format 2 kept digests without their names.

@@ -1,4 +1,8 @@
-"""A playlist as numbered files and an M3U in one folder, for a car or a pocket player."""
+"""A playlist as numbered files and an M3U in one folder, for a car or a pocket player.
+
+The folder has a manifest of the files that Segue wrote, which are the only ones that it removes.
+It lies there and not in the library, since a stick may turn up at any path and on any computer.
+"""
 
 import hashlib
 import json
@@ -6,7 +10,7 @@ import os
 import re
 import shutil
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -20,11 +24,10 @@ from segue.collection.playlist_files import formats
 from segue.collection.playlist_files.entries import Located
 from segue.errors import AudioError, InputError, reason
 from segue.paths import FreeNames, PathLike, absolute, numbered, replacing, spelled_for
+from segue.reports import OnProgress, Tell
 from segue.track import Track
 
-# The formats that a player may be said to play.
-
-FORMATS = {
+_FORMATS = {
     "mp3": (".mp3", "mp3"),
     "aac": (".m4a", "aac"),
     "alac": (".m4a", "alac"),
@@ -34,87 +37,27 @@ FORMATS = {
     "wav": (".wav", "pcm_s16le"),
     "wma": (".wma", "wmav2"),
 }
-"""The extension and the codec of each. A player goes by the first, and fails on the second."""
+"""The extension and codec of each format. A player goes by the first, and fails on the second."""
 
 _BY_EXTENSION = {"m4a": "aac", "ogg": "vorbis"}
+_MANIFEST = ".segue-copy.json"
+_LARGEST_ON_FAT = 2**32 - 1
+_PARTIAL = re.compile(r"\.segue-[0-9a-f]{12}\.partial")
+_NOTES_A_TRACK = 2048
+"""Bytes that are allowed for a track's lines in the M3U, the manifest and the folders."""
 
 
-def formats_named(names: str | Iterable[str]) -> set[str]:
-    """MP3 is always among them, since all else is turned into it."""
-    text = names if isinstance(names, str) else ",".join(names)
-    words = (word.lstrip(".") for word in text.lower().replace(",", " ").split())
-    chosen = {_BY_EXTENSION.get(word, word) for word in words}
-    if unknown := chosen - FORMATS.keys():
-        raise InputError(f'There is no format "{min(unknown)}". Choose from: {", ".join(FORMATS)}.')
-    return chosen | {"mp3"}
-
-
-# Which files in a folder are Segue's own, and so may be removed.
-
-NAME = ".segue-copy.json"
-
-
-class Written(NamedTuple):
-    """Known by its content, since FAT's dates shift with the time zone, and taggers keep dates."""
+class _Written(NamedTuple):
+    """A file, known by its content: FAT's dates shift with the time zone, and taggers keep them."""
 
     name: str
     size: int
     sha256: str
 
 
-def written(file: Path, name: str) -> Written:
-    with file.open("rb") as opened:
-        digest = hashlib.file_digest(opened, "sha256").hexdigest()
-        return Written(name, opened.tell(), digest)
+class _Source(NamedTuple):
+    """What becomes of a track: a copy of its file, or an MP3."""
 
-
-def own_files(folder: Path) -> tuple[list[Written], list[str]]:
-    """Return the files that are as Segue wrote them, and the names of those changed since."""
-    listed = _read(folder / NAME)
-    names, sizes = {each.name for each in listed}, {each[:2] for each in listed}
-    own, changed = [], []
-    for file in sorted(folder.iterdir()) if listed else ():
-        if (name := unicodedata.normalize("NFC", file.name)) in names:  # macOS decomposes them.
-            may_be = file.is_file() and not file.is_symlink()
-            may_be = may_be and (name, file.stat().st_size) in sizes
-            if may_be and (found := written(file, name)) in listed:
-                own.append(found._replace(name=file.name))
-            else:
-                changed.append(file.name)
-    return own, changed
-
-
-def save_manifest(folder: Path, files: Iterable[Written]) -> None:
-    rows = [(unicodedata.normalize("NFC", name), *rest) for name, *rest in files]
-    with replacing(folder / NAME) as file:
-        file.write(json.dumps(rows).encode())
-        flush(file)
-
-
-def flush(file: BinaryIO) -> None:
-    """A stick may be pulled out as soon as the command ends."""
-    file.flush()
-    os.fsync(file.fileno())
-
-
-def _read(file: Path) -> set[Written]:
-    try:
-        return {Written(*row) for row in json.loads(file.read_bytes())}
-    except FileNotFoundError:
-        return set()
-    except (ValueError, TypeError) as error:
-        raise InputError(
-            f"{file} is damaged, so Segue cannot tell which files it wrote."
-            " Delete it and the old copies, or choose another folder."
-        ) from error
-
-
-# What becomes of each track: a copy of its file, or an MP3.
-
-_LARGEST_ON_FAT = 2**32 - 1
-
-
-class StickSource(NamedTuple):
     track: Track
     is_copied: bool
     size: int
@@ -132,7 +75,138 @@ class StickSource(NamedTuple):
             shutil.copyfileobj(original, file)
 
 
-def source_of(track: Track, formats: Collection[str]) -> StickSource:
+class Copier:
+    """Fills a folder. All is written aside first, and then takes the place of the last run's."""
+
+    def __init__(
+        self,
+        folder: Path,
+        formats: Collection[str],
+        tell: Tell | None,
+        progress: OnProgress,
+    ) -> None:
+        self._folder, self._formats, self._tell, self._progress = folder, formats, tell, progress
+
+    def copy(self, tracks: Sequence[Track], roots: Collection[Path]) -> list[Path]:
+        """Return the new files in order, and last the M3U. `roots` are the music's folders."""
+        folder = self._folder
+        _check_folder(folder)
+        _check_apart(folder, roots, {track.path for track in tracks if track.path.is_absolute()})
+        sources = list(self._sources(tracks))
+        self._check_any(sources)
+        try:
+            with _made(folder):
+                return self._replace(sources)
+        except (OSError, av.FFmpegError) as error:
+            raise InputError(f"Cannot copy to {folder}: {reason(error)}.") from error
+
+    def _replace(self, sources: list[_Source]) -> list[Path]:
+        folder = self._folder
+        old, changed = _own_files(folder)
+        _remove_partial(folder)
+        sizes = [*(each.size for each in sources), _NOTES_A_TRACK * len(sources), *[1] * 4]
+        if _must_clear_first(folder, sizes, (each.size for each in old)):
+            self._remove(old)
+        aside = folder / f".segue-{os.urandom(6).hex()}.partial"
+        try:
+            aside.mkdir()
+            new = self._named(list(self._write(sources, aside)), aside, old)
+            # Listed before they appear, so that the next run knows them whenever this one stops.
+            _save_manifest(folder, [*old, *new.values()])
+            self._remove(old)
+            for file, each in new.items():  # In order: some players go by that, not by the names.
+                if os.path.lexists(folder / each.name):
+                    raise InputError(f"{folder / each.name} has just been written by another.")
+                file.rename(folder / each.name)
+            _save_manifest(folder, new.values())
+        finally:
+            shutil.rmtree(aside, ignore_errors=True)
+        for name in changed:
+            self._say(f"Kept {name}: it has been changed since Segue wrote it.")
+        return [folder / each.name for each in new.values()]
+
+    def _sources(self, tracks: Sequence[Track]) -> Iterator[_Source]:
+        for track in tracks:
+            try:
+                yield _source_of(track, self._formats)
+            except (AudioError, OSError) as error:
+                self._leave_out(track, error)
+
+    def _write(self, sources: list[_Source], aside: Path) -> Iterator[tuple[Path, _Source]]:
+        for done, source in enumerate(sources):
+            self._progress(done, len(sources))
+            try:
+                with (aside / str(done)).open("xb") as file:
+                    source.write(file)
+                    _flush(file)
+                yield aside / str(done), source
+            except AudioError as error:
+                self._leave_out(source.track, error)
+        self._progress(len(sources), len(sources))
+
+    def _named(
+        self, files: list[tuple[Path, _Source]], aside: Path, old: list[_Written]
+    ) -> dict[Path, _Written]:
+        """Give the files their names, and add the M3U that lists them."""
+        self._check_any(files)
+        names = FreeNames(set(os.listdir(self._folder)) - {each.name for each in old})
+        new, items = {}, []
+        for number, (file, source) in enumerate(files, 1):
+            stem = spelled_for(aside, numbered(number, len(files), source.track.name))
+            name = names.take(stem, source.suffix)
+            new[file] = _fingerprint(file, name)
+            items.append(Located(source.track, name, whole_file=False))
+        with (aside / "list").open("xb") as listing:
+            listing.write(formats.write_m3u(items))
+            _flush(listing)
+        return new | {aside / "list": _fingerprint(aside / "list", names.take("playlist", ".m3u"))}
+
+    def _remove(self, old: list[_Written]) -> None:
+        """Delete the old files, the M3U first, so that it never names a file that is gone."""
+        for each in sorted(old, key=lambda each: not each.name.endswith(".m3u")):
+            (self._folder / each.name).unlink(missing_ok=True)
+        old.clear()
+
+    def _leave_out(self, track: Track, error: Exception) -> None:
+        problem = f"Cannot copy {track.path}: {reason(error)}."
+        if not self._tell:
+            raise InputError(problem) from error
+        self._say(f"Left out: {problem}")
+
+    def _say(self, line: str) -> None:
+        if self._tell:
+            self._tell(line)
+
+    def _check_any(self, files: Sequence[object]) -> None:
+        if not files:
+            raise InputError(f"There is nothing to copy to {self._folder}.")
+
+
+def check_copy(folder: PathLike, formats: str | Iterable[str] = ()) -> None:
+    """Refuse now, before any long work, a folder or a format that a `Copier` would refuse."""
+    _check_folder(folder_named(folder))
+    formats_named(formats)
+
+
+def folder_named(folder: PathLike) -> Path:
+    if folder == "":  # Most likely an unset shell variable, and not the working folder.
+        raise InputError("The path to copy to is empty. Name a folder.")
+    return absolute(folder)
+
+
+def formats_named(names: str | Iterable[str]) -> set[str]:
+    """Return the formats that a player plays, and MP3, since all else is turned into that."""
+    text = names if isinstance(names, str) else ",".join(names)
+    words = (word.lstrip(".") for word in text.lower().replace(",", " ").split())
+    chosen = {_BY_EXTENSION.get(word, word) for word in words}
+    if unknown := chosen - _FORMATS.keys():
+        raise InputError(
+            f'There is no format "{min(unknown)}". Choose from: {", ".join(_FORMATS)}.'
+        )
+    return chosen | {"mp3"}
+
+
+def _source_of(track: Track, formats: Collection[str]) -> _Source:
     """Go by the file as it is now, and raise AudioError or OSError if it cannot be played."""
     if not track.path.is_absolute():
         raise AudioError("it is not a file on this machine")
@@ -140,23 +214,20 @@ def source_of(track: Track, formats: Collection[str]) -> StickSource:
         kind = track.path.suffix.lower(), decoder.codec
         seconds = DecodedSound(decoder, track.start, track.end).duration
     size, is_whole = track.path.stat().st_size, not track.start and track.end is None
-    if is_whole and size <= _LARGEST_ON_FAT and any(FORMATS[name] == kind for name in formats):
-        return StickSource(track, True, size)
-    return StickSource(track, False, mp3_size(track, seconds))
+    if is_whole and size <= _LARGEST_ON_FAT and any(_FORMATS[name] == kind for name in formats):
+        return _Source(track, True, size)
+    return _Source(track, False, mp3_size(track, seconds))
 
 
-# Whether a folder may take the copies.
-
-
-def check_folder(folder: Path) -> None:
-    """Only the last folder is made: a missing parent is most likely a stick that is not mounted."""
+def _check_folder(folder: Path) -> None:
+    """Refuse a file, or a missing parent, which is most likely a stick that is not mounted."""
     if os.path.lexists(folder) and not folder.is_dir():
         raise InputError(f"Cannot copy to {folder}: it is not a folder.")
     if not folder.parent.is_dir():
         raise InputError(f"Cannot copy to {folder}: there is no folder {folder.parent}.")
 
 
-def check_apart(folder: Path, roots: Collection[Path], files: Collection[Path]) -> None:
+def _check_apart(folder: Path, roots: Collection[Path], files: Collection[Path]) -> None:
     """Refuse a folder in the music, or one that holds a file to be copied, by any of its names."""
     real = Path(os.path.realpath(folder))
     around = _identities([real, *real.parents, folder, *folder.parents])
@@ -169,7 +240,7 @@ def check_apart(folder: Path, roots: Collection[Path], files: Collection[Path]) 
             raise InputError(f"Will not copy to {folder}: it holds the original {file.name}.")
 
 
-def must_clear_first(folder: Path, sizes: Iterable[int], old_sizes: Iterable[int]) -> bool:
+def _must_clear_first(folder: Path, sizes: Iterable[int], old_sizes: Iterable[int]) -> bool:
     """Return whether the new files fit only without the old ones. Refuse if they never fit."""
     total, _, free = shutil.disk_usage(folder)
     if not total:  # Some drivers tell no sizes.
@@ -189,7 +260,7 @@ def must_clear_first(folder: Path, sizes: Iterable[int], old_sizes: Iterable[int
 
 
 def _music_folders(roots: Collection[Path], files: Collection[Path]) -> Iterator[Path]:
-    """A scan follows links, so parts of the music may lie elsewhere."""
+    """Yield the folders of the music, with those that it links to, since a scan follows links."""
     for root in roots:
         yield root
         with suppress(OSError), os.scandir(root) as entries:
@@ -209,116 +280,51 @@ def _identities(paths: Iterable[Path]) -> set[object]:
     return found
 
 
-# Filling the folder. All is written aside first, and then takes the place of the last run's.
+def _fingerprint(file: Path, name: str) -> _Written:
+    with file.open("rb") as opened:
+        digest = hashlib.file_digest(opened, "sha256").hexdigest()
+        return _Written(name, opened.tell(), digest)
 
-_PARTIAL = re.compile(r"\.segue-[0-9a-f]{12}\.partial")
-_NOTES_A_TRACK = 2048
-"""Bytes that are allowed for a track's lines in the M3U, the manifest and the folders."""
+
+def _own_files(folder: Path) -> tuple[list[_Written], list[str]]:
+    """Return the files that are as Segue wrote them, and the names of those changed since."""
+    listed = _read_manifest(folder / _MANIFEST)
+    names, sizes = {each.name for each in listed}, {each[:2] for each in listed}
+    own, changed = [], []
+    for file in sorted(folder.iterdir()) if listed else ():
+        if (name := unicodedata.normalize("NFC", file.name)) in names:  # macOS decomposes them.
+            may_be = file.is_file() and not file.is_symlink()
+            may_be = may_be and (name, file.stat().st_size) in sizes
+            if may_be and (found := _fingerprint(file, name)) in listed:
+                own.append(found._replace(name=file.name))
+            else:
+                changed.append(file.name)
+    return own, changed
 
 
-class Copier:
-    def __init__(
-        self,
-        folder: Path,
-        formats: Collection[str],
-        tell: Callable[[str], None] | None,
-        progress: Callable[[int, int], None],
-    ) -> None:
-        self._folder, self._formats, self._tell, self._progress = folder, formats, tell, progress
+def _save_manifest(folder: Path, files: Iterable[_Written]) -> None:
+    rows = [(unicodedata.normalize("NFC", name), *rest) for name, *rest in files]
+    with replacing(folder / _MANIFEST) as file:
+        file.write(json.dumps(rows).encode())
+        _flush(file)
 
-    def copy(self, tracks: Sequence[Track], roots: Collection[Path]) -> list[Path]:
-        """Return the new files in order, and last the M3U. `roots` are the music's folders."""
-        folder = self._folder
-        check_folder(folder)
-        check_apart(folder, roots, {track.path for track in tracks if track.path.is_absolute()})
-        sources = list(self._sources(tracks))
-        self._check_any(sources)
-        try:
-            with _made(folder):
-                return self._replace(sources)
-        except (OSError, av.FFmpegError) as error:
-            raise InputError(f"Cannot copy to {folder}: {reason(error)}.") from error
 
-    def _replace(self, sources: list[StickSource]) -> list[Path]:
-        folder = self._folder
-        old, changed = own_files(folder)
-        _remove_partial(folder)
-        sizes = [*(each.size for each in sources), _NOTES_A_TRACK * len(sources), *[1] * 4]
-        if must_clear_first(folder, sizes, (each.size for each in old)):
-            self._remove(old)
-        aside = folder / f".segue-{os.urandom(6).hex()}.partial"
-        try:
-            aside.mkdir()
-            new = self._named(list(self._write(sources, aside)), aside, old)
-            # Listed before they appear, so that the next run knows them whenever this one stops.
-            save_manifest(folder, [*old, *new.values()])
-            self._remove(old)
-            for file, each in new.items():  # In order: some players go by that, not by the names.
-                if os.path.lexists(folder / each.name):
-                    raise InputError(f"{folder / each.name} has just been written by another.")
-                file.rename(folder / each.name)
-            save_manifest(folder, new.values())
-        finally:
-            shutil.rmtree(aside, ignore_errors=True)
-        for name in changed:
-            self._say(f"Kept {name}: it has been changed since Segue wrote it.")
-        return [folder / each.name for each in new.values()]
+def _flush(file: BinaryIO) -> None:
+    """Wait for the disk, since a stick may be pulled out as soon as the command ends."""
+    file.flush()
+    os.fsync(file.fileno())
 
-    def _sources(self, tracks: Sequence[Track]) -> Iterator[StickSource]:
-        for track in tracks:
-            try:
-                yield source_of(track, self._formats)
-            except (AudioError, OSError) as error:
-                self._leave_out(track, error)
 
-    def _write(self, sources: list[StickSource], aside: Path) -> Iterator[tuple[Path, StickSource]]:
-        for done, source in enumerate(sources):
-            self._progress(done, len(sources))
-            try:
-                with (aside / str(done)).open("xb") as file:
-                    source.write(file)
-                    flush(file)
-                yield aside / str(done), source
-            except AudioError as error:
-                self._leave_out(source.track, error)
-        self._progress(len(sources), len(sources))
-
-    def _named(
-        self, files: list[tuple[Path, StickSource]], aside: Path, old: list[Written]
-    ) -> dict[Path, Written]:
-        """Give the files their names, and add the M3U that lists them."""
-        self._check_any(files)
-        names = FreeNames(set(os.listdir(self._folder)) - {each.name for each in old})
-        new, items = {}, []
-        for number, (file, source) in enumerate(files, 1):
-            stem = spelled_for(aside, numbered(number, len(files), source.track.name))
-            name = names.take(stem, source.suffix)
-            new[file] = written(file, name)
-            items.append(Located(source.track, name, whole_file=False))
-        with (aside / "list").open("xb") as listing:
-            listing.write(formats.write_m3u(items))
-            flush(listing)
-        return new | {aside / "list": written(aside / "list", names.take("playlist", ".m3u"))}
-
-    def _remove(self, old: list[Written]) -> None:
-        """The M3U goes first, so that it never names a file that is gone."""
-        for each in sorted(old, key=lambda each: not each.name.endswith(".m3u")):
-            (self._folder / each.name).unlink(missing_ok=True)
-        old.clear()
-
-    def _leave_out(self, track: Track, error: Exception) -> None:
-        problem = f"Cannot copy {track.path}: {reason(error)}."
-        if not self._tell:
-            raise InputError(problem) from error
-        self._say(f"Left out: {problem}")
-
-    def _say(self, line: str) -> None:
-        if self._tell:
-            self._tell(line)
-
-    def _check_any(self, files: Sequence[object]) -> None:
-        if not files:
-            raise InputError(f"There is nothing to copy to {self._folder}.")
+def _read_manifest(file: Path) -> set[_Written]:
+    try:
+        return {_Written(*row) for row in json.loads(file.read_bytes())}
+    except FileNotFoundError:
+        return set()
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"{file} is damaged, so Segue cannot tell which files it wrote."
+            " Delete it and the old copies, or choose another folder."
+        ) from error
 
 
 @contextmanager
@@ -341,18 +347,3 @@ def _remove_partial(folder: Path) -> None:
             shutil.rmtree(path)
         elif _PARTIAL.fullmatch(path.name):
             path.unlink()
-
-
-# A playlist as numbered files and an M3U in one folder, for a car or a pocket player.
-
-
-def folder_named(folder: PathLike) -> Path:
-    if folder == "":  # Most likely an unset shell variable, and not the working folder.
-        raise InputError("The path to copy to is empty. Name a folder.")
-    return absolute(folder)
-
-
-def check_copy(folder: PathLike, formats: str | Iterable[str] = ()) -> None:
-    """Refuse now, before any long work, a folder or a format that a `Copier` would refuse."""
-    check_folder(folder_named(folder))
-    formats_named(formats)

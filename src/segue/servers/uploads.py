@@ -71,7 +71,7 @@ class Uploader:
         if isinstance(tracks, SavedPlaylist) and tracks.details.kind == "saved":
             own_name = None if name == tracks.name else name
             wanted = Output("server", playlist_id=tracks.details.id, name=own_name)
-        return self.put(name, tracks, wanted, asked=True)
+        return self._put(name, tracks, wanted, asked=True)
 
     def send_mixes(self, mixes: Sequence[Mix], *, all_of_them: bool) -> list[str]:
         """Update the mixes that are there, and remove those that have ended. Return notices."""
@@ -103,22 +103,18 @@ class Uploader:
         """Read the server's playlists now, which repairs any that would hide the others."""
         _ = self._playlists
 
-    @property
-    def ownership(self) -> None:
-        self.read_playlists()
-
     def _send(self, due: Iterable[tuple[str, Sequence[Track], Output]]) -> list[str]:
         """Put each list there. One that is refused gives a notice, and does not stop the others."""
         notices = []
         for name, tracks, upload in due:
             try:
-                self.put(name, tracks, upload, asked=False)
+                self._put(name, tracks, upload, asked=False)
             except (InputError, RefusedError) as error:
                 is_named = f'"{name}"' in str(error)
                 notices.append(str(error) if is_named else f'"{name}" did not go up. {error}')
         return notices
 
-    def put(self, name: str, tracks: Sequence[Track], wanted: Output, *, asked: bool) -> Uploaded:
+    def _put(self, name: str, tracks: Sequence[Track], wanted: Output, *, asked: bool) -> Uploaded:
         """Make a playlist, or update the one that Segue made. `wanted` says what it follows.
 
         Unless this upload was `asked` for, it takes nothing from another list that is kept fresh.
@@ -272,9 +268,6 @@ class Uploader:
             left = RemoteVersion(name, [song for song in songs if song[0] in listed])
             self._outputs.save(upload._replace(versions=(left,)))
         return is_repaired
-
-
-send_mixes, send_saved = Uploader.send_mixes, Uploader.send_saved
 
 
 def _title(mix: Mix) -> str:

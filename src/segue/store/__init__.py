@@ -61,7 +61,7 @@ class Store:
         self.mixes = Mixes(database)
         self.servers = Servers(database)
         self.server_songs = ServerSongs(database)
-        self.outputs = self.uploads = Outputs(database)
+        self.outputs = Outputs(database)
         self.settings = Settings(database)
         self.scan_lock = self.lock("scan")
 

@@ -18,7 +18,7 @@ class StoredMix(NamedTuple):
 
 
 class Mixes:
-    """Each is known by its number."""
+    """A mix is known by its number, and its cluster by its seeds."""
 
     def __init__(self, database: Database) -> None:
         self._database, self._playlists = database, Playlists(database)

@@ -11,7 +11,6 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -57,8 +56,6 @@ class Output(NamedTuple):
         return any(matches(version, found) for version in self.versions)
 
 
-Upload = partial(Output, "server")
-
 _COLUMNS = ", ".join(Output._fields)
 _DECODERS: dict[OutputKind, Callable[[Any], Any]] = {
     "file": lambda text: text.encode(errors="surrogateescape"),
@@ -78,8 +75,6 @@ class Outputs:
     def on_server(self, server_id: int | None) -> list[Output]:
         """Return the playlists on a server, or for None those of connections that were removed."""
         return self._select("kind = 'server' AND server_id IS ? ORDER BY id", server_id)
-
-    of = on_server
 
     def at(self, kind: OutputKind, location: str | None) -> Output:
         """Return the record of a file or of a playlist in MPD. If there is none, it is empty."""

@@ -29,7 +29,7 @@ def days(library, count, n=None):
     return [library.mixes(n, DAY + timedelta(number)) for number in range(count)]
 
 
-def test_each_kind_gets_a_mix_that_keeps_its_name_and_changes_daily(shelf):
+def test_each_cluster_gets_a_mix_that_keeps_its_name_and_changes_daily(shelf):
     week = days(shelf, 7)
     genres = {(mix.name.partition(":")[0], *styles(mix)) for mix in week[0]}
     assert genres == {("Baroque", "organ"), ("Folk Rock", "plucked"), ("Techno", "dance")}
@@ -151,7 +151,7 @@ def test_bad_input_is_refused(shelf, bad):
         shelf.mixes(**bad)
 
 
-def test_a_kind_returns_when_its_rule_is_lifted(shelf):
+def test_a_cluster_returns_when_its_rule_is_lifted(shelf):
     def kinds(days):
         return {style for mix in shelf.mixes(3, DAY + timedelta(days)) for style in styles(mix)}
 

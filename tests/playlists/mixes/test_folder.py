@@ -7,7 +7,6 @@ import pytest
 
 from segue.errors import InputError
 from segue.playlists.mixes import Mix
-from segue.playlists.mixes.folder import MixFolder
 
 PAST = date(2001, 1, 1)
 
@@ -18,10 +17,10 @@ def lines(file):
 
 def test_mixes_that_were_never_asked_for_are_not_made(shelf):
     assert shelf.refresh_all() == []
-    assert not shelf._store.mixes.of_day(date.today())
+    assert not shelf.daily.stored()
     shelf.mixes(day=PAST)
     assert shelf.refresh_all() == []
-    assert shelf._store.mixes.of_day(date.today())
+    assert shelf.daily.stored()
 
 
 def test_the_folder_is_remembered_with_its_options(shelf, music, tmp_path):
@@ -61,10 +60,10 @@ def test_only_its_own_unedited_files_are_replaced_or_removed(shelf, tmp_path):
         ("音" * 99, "01 " + "音" * 39),
     ],
 )
-def test_names_are_safe(shelf, tmp_path, name, stem):
-    (folder := MixFolder.of(tmp_path / "out", None, {})).adopt(shelf._store, [])
-    folder.write(shelf._store, [Mix(shelf.tracks()[:1], 1, name)])
-    assert [file.name for file in folder.path.iterdir()] == [f"{stem}.m3u"]
+def test_names_are_safe(shelf, tmp_path, monkeypatch, name, stem):
+    monkeypatch.setattr(shelf.daily, "mixes", lambda *_: [Mix(shelf.tracks()[:1], 1, name)])
+    shelf.export_mixes(tmp_path / "out")
+    assert [file.name for file in (tmp_path / "out").iterdir()] == [f"{stem}.m3u"]
 
 
 def test_a_bad_choice_is_not_remembered(shelf, tmp_path):

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.playlists.mixes.clusters import DUE, centres_of, draws, turns
-from segue.playlists.mixes.daily import distinct, name_of
+from segue.playlists.mixes.clusters import centres_of
+from segue.playlists.mixes.daily import DUE, draws, turns
+from segue.playlists.mixes.names import distinct, name_of
 from segue.track import Track
 from tests.indexes import clustered
 

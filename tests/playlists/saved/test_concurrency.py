@@ -160,7 +160,8 @@ for last in itertools.count():
 
 
 def test_a_refresh_that_is_killed_at_any_step_is_not_taken_for_an_edit(shelf, file, tmp_path):
-    shelf.export_mixes(tmp_path / "mixes", 1, "2001-01-01")
+    for day in ("2001-01-02", "2001-01-01"):
+        shelf.export_mixes(tmp_path / "mixes", 1, day)
     command = [sys.executable, "-c", DYING, shelf.folder, tmp_path / "mixes"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     steps, states = zip(*(line.split(":") for line in done.stdout.splitlines()), strict=True)
@@ -248,7 +249,7 @@ def test_nothing_slow_happens_in_a_transaction(
             key = shelf.saved.draft(shelf.playlist("organ0", 4)).details.id
             revised = shelf.saved.revise(key, [seed, "dance1"])
             shelf.saved.undo(key, revised.details.last_change.id)
-            shelf.saved.draft(shelf.playlist(seeds, 5, unlike=outside), str(key), save=True)
+            shelf.saved.draft(shelf.playlist(seeds, 5, unlike=outside), str(seed)[-9:], save=True)
             shelf.save_playlist("a", shelf.playlist(seed, 6), replace=True)
             file.write_text("\n".join(lines(file)[1:]))
             shelf.save_playlist("a", shelf.playlist(seed, 6))

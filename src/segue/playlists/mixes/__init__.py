@@ -1,4 +1,4 @@
-"""Daily mixes: one list for each kind of music in the collection, and one for rediscovery."""
+"""Daily mixes: one list for each cluster of music in the collection, and one for rediscovery."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,7 @@ REDISCOVERY = 0
 
 
 class Mix(Playlist):
-    """Its `number` stays with its kind of music from day to day."""
+    """One day's tracks of a mix. Its `number` stays with its cluster from day to day."""
 
     def __init__(
         self, tracks: Iterable[Track], number: int, name: str, id: int | None = None

@@ -1,180 +1,119 @@
-"""The kinds of music in a collection, each known by typical tracks that outlast any fit."""
+"""The clusters of music in a collection, one for each mix, kept in step with the library.
+
+Each is known by its seeds: typical tracks which, unlike a point, outlast any fit.
+"""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from copy import copy
-from datetime import date
 from itertools import count, islice
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from segue.analysis.dsp.linear import unit
 from segue.analysis.methods import Floats
-from segue.collection.index.embedding import EmbeddingIndex, Rows, nearest
+from segue.collection.index.embedding import EmbeddingIndex, Rows
 from segue.errors import LibraryError
-from segue.selection.filters import Filters
+from segue.playlists.mixes.daily import MixPool, draws
 from segue.selection.seeds import evenly
-from segue.selection.selector import Selector
-from segue.store import Store
 
-# Chance that depends only on the track and the day, and never favours one two days running.
-
-DUE = 1 / 3
-"""A track is due on the days when its turn is below this."""
-
-
-def turns(track_ids: ArrayLike, day: date) -> NDArray[np.float64]:
-    """Return where each track stands in the day's queue, from 0 to 1.
-
-    Each goes round a circle with a stride of its own, of one to two thirds. So one that is due
-    today is not due tomorrow, and tracks that meet today part again.
-    """
-    stride = DUE + (1 - 2 * DUE) * draws(track_ids, 1)
-    return (draws(track_ids, 2) + day.toordinal() * stride) % 1
-
-
-def draws(track_ids: ArrayLike, stream: int = 0) -> NDArray[np.float64]:
-    """Return a fixed number from 0 to 1 for each track, by SplitMix64 (Steele et al. 2014)."""
-    bits = (np.asarray(track_ids, np.uint64) * 3 + (stream + 1)) * 0x9E3779B97F4A7C15
-    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
-        bits = (bits ^ bits >> shift) * factor
-    return np.asarray((bits ^ bits >> 31) >> 11, np.float64) / 2**53
-
-
-# What mixes are made from: the recordings that may play, and what the owner thinks of them.
-
-_JUDGED = 200
-
-DISLIKED = -0.5
-"""Two stars, or two skips and no listen."""
-
-
-class MixPool:
-    """Its arrays have a value for each row of the index."""
-
-    def __init__(self, store: Store, index: EmbeddingIndex) -> None:
-        self.store, self.index, self.selector = store, index, Selector(store, index, Filters())
-        opinions = store.ratings.opinions()
-        rows = index.rows(list(opinions))
-        known = [opinions[track_id] for track_id in index.ids[rows].tolist()]
-        self.liking = np.zeros(len(index), np.float32)
-        self.liking[rows] = [opinion.liking for opinion in known]
-        self.last_played = np.full(len(index), np.nan)
-        """NaN for a track never heard, and 0 for one rated or played at an unknown time."""
-        self.last_played[rows] = [
-            (0 if each.stars else np.nan) if each.last_played is None else each.last_played
-            for each in known
-        ]
-        out = self.selector.excluded | (self.liking <= DISLIKED)
-        standing = store.recordings.all()
-        out[np.setdiff1d(self.selector.rows_with_copies(standing), index.rows(standing))] = True
-        self.rows: Rows = np.flatnonzero(~out)
-        """One for each recording that is not known to be out. `allowed` applies the rules."""
-
-    def allowed(self, rows: Iterable[int]) -> Iterator[int]:
-        """Yield those of the rows that the standing rules let play, reading as few as it can."""
-        for row in rows:
-            if next(self.selector.candidates([row]), None):
-                yield int(row)
-
-    def size(self) -> int:
-        """Return about how many recordings may play, from a draw that is the same each day."""
-        drawn = self.rows[nearest(draws(self.index.ids[self.rows]).astype(np.float32), _JUDGED)]
-        return len(self.rows) * len(list(self.allowed(drawn))) // max(len(drawn), 1)
-
-    def afresh(self) -> "MixPool":
-        """Return it with the tracks that were taken from it available again."""
-        pool = copy(self)
-        pool.selector = Selector(self.store, self.index, Filters())
-        return pool
-
-
-# Spherical k-means (Dhillon and Modha 2001). scikit-learn takes longer to import than to run.
-
-_STARTS = 10
-_MOST_ROUNDS = 30
-_LOYALTY = 1.03
-"""How much tighter new clusters must be, before they take the place of those that were there."""
-
-
-def centres_of(points: Floats, k: int, known: Floats) -> Floats:
-    """Return `k` centres for unit vectors: where the `known` lead, unless others fit better."""
-    rng, found = np.random.default_rng(0), []
-    starts = [(known[:0], 1.0), *([(known[:k], _LOYALTY)] if len(known) else [])]
-    for start, favour in starts * _STARTS:
-        centres = _settled(points, _seeded(points, k, start, rng))
-        found.append((favour * float((points @ centres.T).max(axis=1).sum()), centres))
-    return max(found, key=lambda pair: pair[0])[1]
-
-
-def _seeded(points: Floats, k: int, centres: Floats, rng: np.random.Generator) -> Floats:
-    """Add centres, each drawn by its distance from the others, as k-means++ does."""
-    while len(centres) < k:
-        gaps = (1 - (points @ centres.T).max(axis=1, initial=-1)).clip(1e-9).astype(float)
-        centres = np.vstack([centres, points[rng.choice(len(points), p=gaps / gaps.sum())]])
-    return centres
-
-
-def _settled(points: Floats, centres: Floats) -> Floats:
-    """Lloyd's iteration. A centre that loses all its points stays where it is."""
-    for _ in range(_MOST_ROUNDS):
-        members = (points @ centres.T).argmax(axis=1) == np.arange(len(centres))[:, None]
-        sums = members.astype(np.float32) @ points
-        moved = np.where(members.any(axis=1)[:, None], unit(sums), centres)
-        if np.array_equal(moved, centres):
-            break
-        centres = moved
-    return centres
-
-
-# The kinds of music in a collection. Each is known by typical tracks, which outlast any fit.
-
-Kinds = dict[int, list[int]]
+Clusters = dict[int, list[int]]
 """The ids of each one's seeds, by its number."""
 
-MOST_USUAL = 6
+_MOST_USUAL = 6
 
 _SAMPLE, _MOST_LIKED = 2000, 1000
 _MOST_SEEDS = 60
 _FEWEST_TRACKS = 3
-"""For each kind, on average. It keeps a tiny library from being cut into single tracks."""
+"""For each cluster, on average. It keeps a tiny library from being cut into single tracks."""
+
+_GROWTH = 0.1
+"""The clusters are found again once what may play has grown or shrunk by this share."""
+
+_STARTS = 10
+_MOST_ROUNDS = 30
+_STICKINESS = 1.03
+"""How much tighter new clusters must be, before they take the place of those that were there."""
+
+
+def current_clusters(pool: MixPool, n: int) -> Clusters:
+    """Return the first `n` clusters, found anew if need be. Asking for more changes none."""
+    store, clusters, size = pool.store, _surviving(pool), pool.size()
+    then = json.loads(store.settings.get("mixes found in") or "{}")
+    is_whole = clusters and len(clusters) == then["kinds"]  # The stored name of their number.
+    if not is_whole or abs(size - then["tracks"]) > _GROWTH * then["tracks"]:
+        beyond = {number: clusters.pop(number) for number in list(clusters) if number > n}
+        clusters = _reclustered(pool, n, clusters) | beyond
+        _store(pool, clusters, tracks=size, asked=n)
+    elif n > then["asked"]:
+        clusters = _extended(pool, n, clusters)
+        _store(pool, clusters, tracks=then["tracks"], asked=n)
+    return dict(sorted(clusters.items())[:n])
 
 
 def usual_number(tracks: int) -> int:
     """Return how many mixes suit a library: 2 for a dozen tracks, 4 for 400, and 6 from 1,000."""
-    return int(np.clip(round(tracks**0.25), 1, MOST_USUAL))
+    return int(np.clip(round(tracks**0.25), 1, _MOST_USUAL))
 
 
-def centres(index: EmbeddingIndex, kinds: Mapping[int, Sequence[int]]) -> Floats:
-    sums = [index.points[index.rows(seeds)].sum(axis=0) for seeds in kinds.values()]
+def centres(index: EmbeddingIndex, clusters: Mapping[int, Sequence[int]]) -> Floats:
+    sums = [index.points[index.rows(seeds)].sum(axis=0) for seeds in clusters.values()]
     return np.array(unit(np.array(sums).reshape(-1, index.points.shape[1])), np.float32)
 
 
-def find_kinds(pool: MixPool, n: int, known: Kinds) -> Kinds:
-    """Cluster the music. A known kind keeps its number if most of its seeds stay together."""
-    index, kinds = pool.index, Kinds()
-    found, clusters = _clusters(pool, n, known)
-    for number, seeds in known.items() if clusters else ():
+def centres_of(points: Floats, k: int, known: Floats) -> Floats:
+    """Return `k` centres for unit vectors: where the `known` lead, unless others fit better.
+
+    This is spherical k-means (Dhillon and Modha 2001). scikit-learn takes longer to import than
+    this takes to run.
+    """
+    rng, found = np.random.default_rng(0), []
+    starts = [(known[:0], 1.0), *([(known[:k], _STICKINESS)] if len(known) else [])]
+    for start, favour in starts * _STARTS:
+        centres = _converged(points, _seeded(points, k, start, rng))
+        found.append((favour * float((points @ centres.T).max(axis=1).sum()), centres))
+    return max(found, key=lambda pair: pair[0])[1]
+
+
+def _surviving(pool: MixPool) -> Clusters:
+    """Return the stored clusters of which most seeds may still play, with those seeds."""
+    store, index, clusters = pool.store, pool.index, {}
+    for number, ids in store.mixes.seeds().items():
+        rows = index.rows([track.id for track in store.tracks.best_copies(ids)])
+        if 2 * len(left := list(pool.allowed(rows))) > len(ids):
+            clusters[number] = index.ids[left].tolist()
+    return clusters
+
+
+def _store(pool: MixPool, clusters: Clusters, **facts: int) -> None:
+    with suppress(LibraryError), pool.store.transaction():  # A read-only library still answers.
+        pool.store.mixes.set_seeds(clusters)
+        pool.store.settings.set("mixes found in", json.dumps(facts | {"kinds": len(clusters)}))
+
+
+def _reclustered(pool: MixPool, n: int, known: Clusters) -> Clusters:
+    """Cluster the music. A known cluster keeps its number if most of its seeds stay together."""
+    index, clusters = pool.index, Clusters()
+    found, groups = _partition(pool, n, known)
+    for number, seeds in known.items() if groups else ():
         old = index.rows(seeds)
         labels = (index.points[old] @ found.T).argmax(axis=1)
         label = int(np.bincount(labels).argmax())
-        if label in clusters and 2 * (labels == label).sum() >= len(old):
-            kinds[number] = _seeds(index, clusters.pop(label), old[labels == label].tolist())
-    return _joined(index, kinds, clusters.values())
+        if label in groups and 2 * (labels == label).sum() >= len(old):
+            clusters[number] = _seeds(index, groups.pop(label), old[labels == label].tolist())
+    return _joined(index, clusters, groups.values())
 
 
-def more_kinds(pool: MixPool, n: int, known: Kinds) -> Kinds:
-    """Add kinds until there are `n`. The known ones stay as they are."""
-    found, clusters = _clusters(pool, n, known)
+def _extended(pool: MixPool, n: int, known: Clusters) -> Clusters:
+    """Add clusters until there are `n`. The known ones stay as they are."""
+    found, groups = _partition(pool, n, known)
     for centre in centres(pool.index, known):
-        if clusters:
-            del clusters[max(clusters, key=(found @ centre).__getitem__)]
-    return _joined(pool.index, known, clusters.values())
+        if groups:
+            del groups[max(groups, key=(found @ centre).__getitem__)]
+    return _joined(pool.index, known, groups.values())
 
 
-def _clusters(pool: MixPool, n: int, known: Kinds) -> tuple[Floats, dict[int, Rows]]:
+def _partition(pool: MixPool, n: int, known: Clusters) -> tuple[Floats, dict[int, Rows]]:
     """Return centres, and the sampled rows of each from the most typical to the least."""
     points = pool.index.points[rows := _sample(pool)]
     if not len(rows):
@@ -190,10 +129,10 @@ def _clusters(pool: MixPool, n: int, known: Kinds) -> tuple[Floats, dict[int, Ro
     }
 
 
-def _joined(index: EmbeddingIndex, kinds: Kinds, clusters: Iterable[Rows]) -> Kinds:
-    free = (number for number in count(1) if number not in kinds)
-    new = {next(free): _seeds(index, members, []) for members in clusters}
-    return dict(sorted((kinds | new).items()))
+def _joined(index: EmbeddingIndex, clusters: Clusters, groups: Iterable[Rows]) -> Clusters:
+    free = (number for number in count(1) if number not in clusters)
+    new = {next(free): _seeds(index, members, []) for members in groups}
+    return dict(sorted((clusters | new).items()))
 
 
 def _sample(pool: MixPool) -> Rows:
@@ -222,38 +161,21 @@ def _seeds(index: EmbeddingIndex, members: Rows, old: list[int]) -> list[int]:
     return ids
 
 
-# Keeping the stored kinds of music in step with the library.
-
-_GROWTH = 0.1
-"""The kinds are found again once what may play has grown or shrunk by this share."""
-
-
-def current_kinds(pool: MixPool, n: int) -> Kinds:
-    """Return the first `n`. To ask once for more changes none of those that were there."""
-    store, kinds, size = pool.store, _surviving(pool), pool.size()
-    then = json.loads(store.settings.get("mixes found in") or "{}")
-    is_whole = kinds and len(kinds) == then["kinds"]
-    if not is_whole or abs(size - then["tracks"]) > _GROWTH * then["tracks"]:
-        beyond = {number: kinds.pop(number) for number in list(kinds) if number > n}
-        kinds = find_kinds(pool, n, kinds) | beyond
-        _store(pool, kinds, tracks=size, asked=n)
-    elif n > then["asked"]:
-        kinds = more_kinds(pool, n, kinds)
-        _store(pool, kinds, tracks=then["tracks"], asked=n)
-    return dict(sorted(kinds.items())[:n])
+def _seeded(points: Floats, k: int, centres: Floats, rng: np.random.Generator) -> Floats:
+    """Add centres, each drawn by its distance from the others, as k-means++ does."""
+    while len(centres) < k:
+        gaps = (1 - (points @ centres.T).max(axis=1, initial=-1)).clip(1e-9).astype(float)
+        centres = np.vstack([centres, points[rng.choice(len(points), p=gaps / gaps.sum())]])
+    return centres
 
 
-def _surviving(pool: MixPool) -> Kinds:
-    """Return the stored kinds of which most seeds may still play, with those seeds."""
-    store, index, kinds = pool.store, pool.index, {}
-    for number, ids in store.mixes.seeds().items():
-        rows = index.rows([track.id for track in store.tracks.best_copies(ids)])
-        if 2 * len(left := list(pool.allowed(rows))) > len(ids):
-            kinds[number] = index.ids[left].tolist()
-    return kinds
-
-
-def _store(pool: MixPool, kinds: Kinds, **facts: int) -> None:
-    with suppress(LibraryError), pool.store.transaction():  # A read-only library still answers.
-        pool.store.mixes.set_seeds(kinds)
-        pool.store.settings.set("mixes found in", json.dumps(facts | {"kinds": len(kinds)}))
+def _converged(points: Floats, centres: Floats) -> Floats:
+    """Run Lloyd's iteration. A centre that loses all its points stays where it is."""
+    for _ in range(_MOST_ROUNDS):
+        members = (points @ centres.T).argmax(axis=1) == np.arange(len(centres))[:, None]
+        sums = members.astype(np.float32) @ points
+        moved = np.where(members.any(axis=1)[:, None], unit(sums), centres)
+        if np.array_equal(moved, centres):
+            break
+        centres = moved
+    return centres

@@ -4,12 +4,11 @@ import os
 import random
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from datetime import date
 from typing import Any
 
 from segue.collection.index.cache import IndexCache
 from segue.collection.playlist_files.export import Export, ExportOptions
-from segue.errors import EditedError, InputError, SegueError, with_hint
+from segue.errors import EditedError, InputError, with_hint
 from segue.paths import PathLike
 from segue.playlists.files import files_lock, lasting_options, lasting_path, take_over
 from segue.playlists.generator import make_playlist
@@ -207,18 +206,6 @@ class PlaylistManager:
         """Refresh it as the daily refresh does: it gets other tracks only if it is `daily`."""
         is_daily = self._store.playlists.get(playlist_id).daily
         return self.refresh(playlist_id, keep_tracks=not is_daily)
-
-    def refresh_due(self) -> list[str]:
-        """Refresh each saved playlist that has not been today. Return what was left alone."""
-        messages = []
-        for stored in self._store.playlists.all():
-            if date.fromtimestamp(stored.refreshed) != date.today():
-                try:
-                    if notice := self.refresh_daily(stored.id).notice:
-                        messages.append(f'"{stored.name}": {notice}')
-                except SegueError as error:
-                    messages.append(f'"{stored.name}" was not refreshed. {error}')
-        return messages
 
     # Hand edits.
 
