@@ -32,6 +32,15 @@ class WorkingCopy:
     is taken by then: that one is opened in its place.
     """
 
+    stored: StoredPlaylist
+    files: list[Output]
+    conflicts: dict[Path, str]
+    """The files with changes that could not be taken over, and a sentence on each."""
+
+    _last_change: PlaylistChange | None
+    _undone: int | None
+    """The change that the next commit takes off the record."""
+
     def __init__(self, store: Store, playlist: StoredPlaylist) -> None:
         self._store, self._opened = store, playlist
         self._load()
@@ -214,10 +223,7 @@ class WorkingCopy:
             self._snapshot = self._read_snapshot()
             self.stored, self._read, files, self._last_change = self._snapshot
             self.contents = self._read
-            self._undone: int | None = None
-            self.conflicts: dict[Path, str] = {}
-            """The files with changes that could not be taken over, and a sentence on each."""
-
+            self.conflicts, self._undone = {}, None
             self.files = list(map(self._take_edits, files))
             # What looks like an edit may be a write that Segue began after the snapshot.
             is_untouched = self.files == files and not self.conflicts
