@@ -1,7 +1,7 @@
 import sys
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -10,10 +10,8 @@ from segue.cli.options import SEED_HELP, JsonOption, new_app, open_library
 from segue.cli.output import confirm_loss, print_json, print_table, tell
 from segue.errors import EditedError, InputError
 from segue.library import Library
+from segue.playlists.saved import SavedPlaylist
 from segue.text import clock, count
-
-if TYPE_CHECKING:
-    from segue.playlists.saved import SavedPlaylist
 
 app = new_app()
 
@@ -181,17 +179,17 @@ def _positions(library: Library, name: str, text: str) -> list[int]:
     return library.saved.positions(name, text)
 
 
-def _report(playlist: "SavedPlaylist") -> None:
+def _report(playlist: SavedPlaylist) -> None:
     if left_out := playlist.details.left_out:
         tell(f"Missing or banned, and so left out: {count(left_out, 'track')}.")
     if playlist.notice:
         tell(playlist.notice)
 
 
-def _summary(playlist: "SavedPlaylist") -> dict[str, Any]:
+def _summary(playlist: SavedPlaylist) -> dict[str, Any]:
     shown = {key: getattr(playlist.details, key) for key in ("request", "refreshed", "files")}
     return {"name": playlist.name, "tracks": len(playlist)} | shown
 
 
-def _day(playlist: "SavedPlaylist") -> str:
+def _day(playlist: SavedPlaylist) -> str:
     return f"{datetime.fromtimestamp(playlist.details.refreshed):%Y-%m-%d}"

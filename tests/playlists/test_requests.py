@@ -36,9 +36,9 @@ def test_no_seed_is_needed(shelf):
     assert len({tuple(shelf.playlist("organ0", 8, variety=1)) for _ in range(8)}) > 1
 
 
-@pytest.mark.parametrize("luck", [0, 1, 89])
-def test_with_no_seed_it_starts_far_from_what_is_unwanted_though_that_is_most_music(shelf, luck):
-    tracks = shelf.playlist([], 5, unlike=["organ0", "dance0"], random_seed=luck)
+@pytest.mark.parametrize("random_seed", [0, 1, 89])
+def test_a_drawn_seed_is_far_from_the_unlike_though_that_is_most_music(shelf, random_seed):
+    tracks = shelf.playlist([], 5, unlike=["organ0", "dance0"], random_seed=random_seed)
     assert {track.genre for track in tracks} == {"Folk Rock"}
 
 
