@@ -16,7 +16,10 @@ from segue.track import Seed, Track
 
 
 class MpdManager:
-    """`music_dir` is MPD's music folder, if it is not to be found. `environment` holds MPD_HOST."""
+    """Queues and stores lists in MPD, reads its stickers, and runs a radio in it.
+
+    `music_dir` is MPD's music folder, if it is not to be found. `environment` holds MPD_HOST.
+    """
 
     def __init__(self, indexes: IndexCache, sessions: SessionManager) -> None:
         self._indexes, self._store, self._sessions = indexes, indexes.store, sessions

@@ -76,11 +76,14 @@ class Store:
                 names.prune()
 
     def transaction(self, *, write: bool = True) -> AbstractContextManager[None]:
-        """Make all changes or none, and see no one else's meanwhile. Nested ones join the outer."""
+        """Make all changes or none, and see no one else's meanwhile. Nested ones join the outer.
+
+        One that writes holds up every other writer, so open no file and make no request in it.
+        """
         return self._database.transaction(write=write)
 
     def deriving(self) -> AbstractContextManager[None]:
-        """A transaction for what can be worked out again, which even a temporary copy keeps."""
+        """Open a transaction for what can be worked out again. Even a temporary copy takes it."""
         return self._database.deriving()
 
     def unmapped(self) -> AbstractContextManager[None]:
@@ -110,7 +113,7 @@ def _open(path: Path) -> Database:
 
 
 def _migrated_copy(database: Database) -> Database:
-    """An older library that cannot be written still answers, from a temporary copy."""
+    """Return a migrated temporary copy, so that an older library answers even if unwritable."""
     import shutil
     import tempfile
 

@@ -40,7 +40,7 @@ class NoRoomError(LibraryError):
 
 
 def sqlite_uri(path: PurePath, query: str = "") -> str:
-    """Unlike `as_uri`, keep the server of a UNC path in the path: SQLite refuses a host."""
+    """Return a file's URI. The server of a UNC path stays in the path: SQLite refuses a host."""
     spelled = path.as_posix()
     return f"file://{'/' * (spelled[0] != '/')}{quote(os.fsencode(spelled), '/:')}?{query}"
 
@@ -67,10 +67,10 @@ def require_sqlite() -> None:
 
 
 class Database:
-    """Safe to share between threads: each gets its own connection."""
+    """The SQLite file. It is safe to share between threads, as each gets its own connection."""
 
     def __init__(self, path: Path, *, standing_in_for: Path | None = None) -> None:
-        """A temporary copy that stands in for another file is read-only, and errors name that."""
+        """Open a file. A temporary copy `standing_in_for` another is read-only, and named as it."""
         require_sqlite()
         self.path, self.original = path, standing_in_for or path
         self.stands_in = bool(standing_in_for)
@@ -140,7 +140,7 @@ class Database:
 
     @contextmanager
     def deriving(self) -> Iterator[None]:
-        """A transaction that a stand-in takes too."""
+        """Open a transaction that may write even to a temporary copy."""
         self.rows("PRAGMA query_only = OFF")
         try:
             with self.transaction():
@@ -150,7 +150,7 @@ class Database:
 
     @contextmanager
     def unmapped(self) -> Iterator[None]:
-        """For pages that are read only once. Mapped, they would count as our memory."""
+        """Stop mapping the file, for pages that are read once and would count as our memory."""
         self.rows("PRAGMA mmap_size = 0")
         try:
             yield

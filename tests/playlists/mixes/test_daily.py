@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from contextlib import closing
 from datetime import date, timedelta
 from itertools import pairwise
 
@@ -9,12 +10,23 @@ import pytest
 
 import segue
 from segue.errors import EmptyLibraryError, InputError
+from segue.store import Store
 from segue.store.mixes import DAYS_KEPT
 from segue.store.ratings import Rating
 from tests.music import song, write
 
 DAY = date(2027, 1, 31)
 NOON = time.mktime(DAY.timetuple()) + 43200
+
+
+def rate(library, ratings):
+    with closing(Store(library.folder)) as store:
+        store.ratings.replace("t", ratings)
+
+
+def is_stored(library, day):
+    with closing(Store(library.folder)) as store:
+        return bool(store.mixes.of_day(day))
 
 
 def styles(mix):
@@ -85,7 +97,7 @@ def test_liked_tracks_come_more_often_and_disliked_ones_never(shelf, monkeypatch
     ids = [shelf.track(f"organ{number}").id for number in range(16)]
     liked, disliked, heard, unheard = ids[::4], ids[1::4], ids[2::4], ids[3::4]
     stars = dict.fromkeys(liked, 5) | dict.fromkeys(disliked, 2) | dict.fromkeys(heard, 3)
-    shelf.browse.set_ratings("t", {id: Rating(each, 1, NOON) for id, each in stars.items()})
+    rate(shelf, {id: Rating(each, 1, NOON) for id, each in stars.items()})
     played = [track.id for mixes in days(shelf, 30) for mix in mixes for track in mix]
     times = [sum(map(played.count, group)) for group in (liked, unheard, heard, disliked)]
     assert times[0] > times[1] > times[2] > times[3] == 0
@@ -101,7 +113,7 @@ def test_rediscovery_holds_what_is_liked_and_long_unplayed(shelf):
         "organ2": Rating(5, 3, recent),
         "organ3": Rating(1, 3, old),
     }
-    shelf.browse.set_ratings("t", {shelf.track(title).id: each for title, each in ratings.items()})
+    rate(shelf, {shelf.track(title).id: each for title, each in ratings.items()})
     last = shelf.mixes(day=DAY)[-1]
     assert (last.name, {t.title for t in last}) == ("Rediscovery", {"organ1", "dance1", "dance2"})
 
@@ -128,7 +140,7 @@ def test_a_recording_comes_once_at_its_best_copy(scanned, songs):
 def test_a_library_that_cannot_be_written_still_answers(shelf):
     shelf._store._database.rows("PRAGMA query_only = ON")
     mixes = shelf.mixes(day=DAY)
-    assert not shelf._store.mixes.of_day(DAY)
+    assert not is_stored(shelf, DAY)
     shelf._store._database.rows("PRAGMA query_only = OFF")
     assert shelf.mixes(day=DAY) == mixes != []
 
@@ -141,8 +153,8 @@ def test_old_days_go_but_never_today(scanned):
     scanned.mixes()
     for number in range(DAYS_KEPT + 1):
         scanned.mixes(day=date(2001, 1, 1) + timedelta(number))
-    assert scanned._store.mixes.of_day(date.today())
-    assert not scanned._store.mixes.of_day(date(2001, 1, 1))
+    assert is_stored(scanned, date.today())
+    assert not is_stored(scanned, date(2001, 1, 1))
 
 
 @pytest.mark.parametrize("bad", [{"n": 0}, {"n": 25}, {"day": "31/01/2027"}, {"day": "2027-02-30"}])

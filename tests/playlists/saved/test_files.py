@@ -6,6 +6,7 @@ import pytest
 
 from segue.errors import EditedError
 from segue.playlists.saved import SavedPlaylist
+from tests.servers.days import next_day
 
 
 def lines(file):
@@ -14,10 +15,6 @@ def lines(file):
 
 def paths(tracks):
     return [str(track.path) for track in tracks]
-
-
-def make_due(library):
-    library._store._database.rows("UPDATE playlists SET refreshed = refreshed - 2 * 86400")
 
 
 @pytest.fixture
@@ -57,13 +54,15 @@ def test_only_a_saved_playlist_keeps_a_file_and_only_the_last(shelf, file, tmp_p
     ("encoding", "newline", "spelled"),
     [("utf-8", "\n", str), ("utf-16", "\r\n", lambda path: "X:" + path.replace("/", "\\"))],
 )
-def test_edits_in_another_player_survive(shelf, file, music, encoding, newline, spelled):
+def test_edits_in_another_player_survive(
+    shelf, file, music, monkeypatch, encoding, newline, spelled
+):
     old, added = lines(file), str(music / "dance/0/1.flac")
     edited = [old[0], old[5], added, old[1], old[3], old[4]]
     file.write_bytes(newline.join(map(spelled, edited)).encode(encoding))
     assert paths(shelf.saved_playlist("a")) == edited
     for _ in range(3):
-        make_due(shelf)
+        next_day(monkeypatch, 2)
         assert shelf.refresh_all() == []
         assert (lines(file)[:3], len(lines(file))) == (edited[:3], 7)
         assert old[2] not in lines(file)
@@ -97,7 +96,9 @@ def test_a_list_read_before_the_file_was_edited_does_not_undo_the_edit(shelf, fi
         ('[{{"path": "x"}}]', "cannot be read"),
     ],
 )
-def test_what_cannot_be_kept_is_never_overwritten_unasked(shelf, file, music, content, reason):
+def test_what_cannot_be_kept_is_never_overwritten_unasked(
+    shelf, file, music, monkeypatch, content, reason
+):
     before = shelf.saved_playlist("a")
     file.write_text(content := content.format(old=file.read_text(), music=music))
     for change in (
@@ -108,7 +109,7 @@ def test_what_cannot_be_kept_is_never_overwritten_unasked(shelf, file, music, co
     ):
         with pytest.raises(EditedError, match=reason):
             change()
-    make_due(shelf)
+    next_day(monkeypatch, 2)
     [message] = shelf.refresh_all()
     assert reason in message
     assert (file.read_text(), shelf.saved_playlist("a")) == (content, before)
@@ -127,11 +128,11 @@ def test_a_stick_that_was_away_catches_up_and_keeps_its_edits(shelf, file, tmp_p
         assert old[-1] not in lines(file)
 
 
-def test_only_what_is_due_is_refreshed_and_one_failure_stops_nothing(shelf, file):
+def test_only_what_is_due_is_refreshed_and_one_failure_stops_nothing(shelf, file, monkeypatch):
     shelf.save_playlist("0 broken", shelf.playlist("dance0", 3))
     shelf.forget("dance0")
     assert shelf.refresh_all() == []
-    make_due(shelf)
+    next_day(monkeypatch, 2)
     before = shelf.saved_playlist("a").details.refreshed
     [message] = shelf.refresh_all()
     assert message.startswith('"0 broken" was not refreshed. No file, artist or title matches')

@@ -22,7 +22,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Details:
-    """What there is to say of a saved playlist, beyond its tracks."""
+    """All that is known of a stored playlist, beyond its tracks."""
 
     id: int
     kind: Kind
@@ -58,7 +58,7 @@ class Details:
 
 
 class SavedPlaylist(Playlist):
-    """The tracks that play. `Library.export` remembers the file that it writes them to."""
+    """A stored playlist's tracks that play. `Library.export` keeps a file of them fresh."""
 
     def __init__(self, tracks: Iterable[Track], details: Details) -> None:
         super().__init__(tracks)
