@@ -1,3 +1,4 @@
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -5,6 +6,7 @@ import pytest
 
 from segue.errors import EmptyLibraryError, ServerError
 from segue.servers.client import contract, jellyfin, subsonic
+from segue.store import Store
 from segue.store.ratings import Rating
 from tests.servers.catalogue import make_copies
 from tests.servers.days import next_day
@@ -19,9 +21,23 @@ def _small_pages(monkeypatch):
         monkeypatch.setattr(module, "PAGE", 10)
 
 
+def songs_of(library, track_ids=None):
+    """Return the songs of some tracks, or of all that the one server has."""
+    with closing(Store(library.folder)) as store:
+        [server] = store.servers.all()
+        track_ids = track_ids or store.server_songs.all_track_ids(server.id)
+        return store.server_songs.of_tracks(server.id, track_ids)
+
+
+def tracks_of(library, item, its_id):
+    with closing(Store(library.folder)) as store:
+        [server] = store.servers.all()
+        return store.server_songs.track_ids(server.id, item, its_id)
+
+
 def mapping(library):
     """Return the server's id for each title."""
-    songs = library.servers.songs(None, library.servers.all_track_ids())
+    songs = songs_of(library)
     return {track.title: songs[track.id][0].song for track in library.tracks_by_id(songs)}
 
 
@@ -54,11 +70,11 @@ def test_every_song_is_mapped_both_ways(shelf, stand_in):
     assert report.lines()[1].startswith("Not in Segue's library: 1 song, such as ")
     assert mapping(shelf) | {"New": stand_in.titled("New").id} == truth(stand_in)
     file = stand_in.titled("organ5")
-    assert shelf.servers.track_ids(server, "song", file.id) == ids(shelf, "organ5")
+    assert tracks_of(shelf, "song", file.id) == ids(shelf, "organ5")
     for item, its_id in (("album", file.album_id), ("artist", file.artist_id)):
-        found = shelf.servers.track_ids(server, item, its_id)
+        found = tracks_of(shelf, item, its_id)
         assert sorted(found) == sorted(ids(shelf, "artist:organ band 1"))
-    assert shelf.servers.track_ids(server, "song", file.album_id) == []
+    assert tracks_of(shelf, "song", file.album_id) == []
 
 
 def test_new_ids_replace_the_old(shelf, stand_in):
@@ -68,7 +84,7 @@ def test_new_ids_replace_the_old(shelf, stand_in):
     stand_in.renumber()
     assert shelf.sync().warnings() == []
     assert mapping(shelf) == truth(stand_in)
-    assert shelf.servers.track_ids(None, "song", old) == []
+    assert tracks_of(shelf, "song", old) == []
 
 
 def test_a_copy_on_the_server_stands_for_the_recording(shelf, navidrome):
@@ -76,7 +92,7 @@ def test_a_copy_on_the_server_stands_for_the_recording(shelf, navidrome):
     make_copies(shelf, own, copy)
     connect(shelf, navidrome)
     shelf.sync()
-    assert [each.track_id for each in shelf.servers.songs(None, [copy])[copy]] == [copy, own]
+    assert [each.track_id for each in songs_of(shelf, [copy])[copy]] == [copy, own]
     del navidrome.files[navidrome.titled("organ0").id]
     shelf.upload(shelf.tracks_by_id([own]), "One")
     assert navidrome.titles() == {"One": ["organ1"]}

@@ -40,6 +40,16 @@ def tracks_in_file(store: Store, path: Path) -> list[Track]:
     return [Track(id=track_id, path=path, **encoding, **tags.of_track())]
 
 
+def path_from(folder: Path, location: str) -> Path:
+    """Return where a path in a list leads. Links stay unresolved, as in the library."""
+    path = folder / os.path.expanduser(location)
+    lexical = Path(os.path.abspath(path))
+    # ".." leads from where a linked folder really is.
+    if ".." in path.parts and os.path.exists(path) and not os.path.exists(lexical):
+        return Path(os.path.realpath(path))
+    return lexical
+
+
 @contextmanager
 def reading_seed(path: Path) -> Iterator[None]:
     try:

@@ -9,11 +9,10 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 from unicodedata import normalize
-from urllib.parse import unquote
 
-from segue.collection.lookup import PathMatcher
+from segue.collection.matcher import SongInfo, SongMatcher
+from segue.collection.playlist_files.path_style import meanings
 from segue.errors import InputError
-from segue.names import lead_artist, plain
 from segue.store import Store
 from segue.store.ratings import Rating
 from segue.tables import Row, TableError, column, rows
@@ -125,44 +124,6 @@ def _seconds(text: str, day_first: bool) -> float:
     raise ValueError(text)
 
 
-# Which tracks a row of a table means.
-
-_MOST = 200
-
-
-class TrackFinder:
-    def __init__(self, store: Store, folder: Path) -> None:
-        self._store, self._folder, self._matcher = store, folder, PathMatcher(store)
-
-    def find(self, row: Row) -> list[int]:
-        """A path says it best. An artist and a title mean all tracks that have just those."""
-        title = plain(row.get("title", ""))
-        if tracks := self._store.tracks.at(file) if (file := self._file(row.get("path"))) else []:
-            return [t.id for t in tracks if len(tracks) == 1 or plain(t.title or "") == title]
-        if not (title and (artist := lead_artist(row.get("artist")))):
-            return []
-        found = self._store.search.track_ids(f"{artist} {title}", limit=_MOST)
-        tracks = [
-            track
-            for track in self._store.tracks.by_ids(found)
-            if (lead_artist(track.artist), plain(track.title or "")) == (artist, title)
-        ]
-        on_album = [t for t in tracks if plain(t.album or "") == plain(row.get("album", ""))]
-        return [track.id for track in on_album or tracks]
-
-    def _file(self, written: str | None) -> Path | None:
-        if not written or "\0" in written:
-            return None
-        if written.lower().startswith("file:"):
-            written = unquote(
-                re.sub("(?i)^file:(//(localhost)?)?", "", written), errors="surrogateescape"
-            )
-        path = Path(os.path.abspath(self._folder / os.path.expanduser(written)))
-        return path if self._store.files.holds(path) else self._matcher.file(written)
-
-
-# Ratings and play counts from a table that another program wrote.
-
 LARGEST_MEGABYTES = 250
 
 _COLUMNS = {
@@ -195,21 +156,28 @@ def import_ratings(store: Store, path: Path, scale: float | None) -> ImportedRat
         values = map(Rating, stars, counts(cells[1]), times(cells[2]))
     except TableError as error:
         raise InputError(f"Cannot read {path}: {error}.") from error
-    result, finder = ImportedRatings(scale=scale), TrackFinder(store, path.parent)
+    result, matcher = ImportedRatings(scale=scale), SongMatcher(store)
     found: dict[int, Rating] = {}
     for (_, row), rating in zip(table, values, strict=True):
         if any(rating):
-            if not (track_ids := finder.find(row)):
+            # A rating is of the song, so it goes to every track that the row may mean.
+            if not (tracks := matcher.match(_song(row, path.parent)).tracks):
                 result.unmatched.append(
                     row.get("path") or f"{row.get('artist')} - {row.get('title')}"
                 )
-            found |= {each: rating.merged(found.get(each)) for each in track_ids}
+            found |= {each.id: rating.merged(found.get(each.id)) for each in tracks}
     if not found:
         example = f" The first row is {result.unmatched[0]}" if result.unmatched else ""
         raise InputError(f"{path} has no rating or play of a track in the library.{example}")
     store.ratings.replace(os.fsencode(path).decode(errors="replace"), found)
     result.tracks = len(found)
     return result
+
+
+def _song(row: Row, folder: Path) -> SongInfo:
+    paths = list(meanings(written, uri=False)) if (written := row.get("path")) else []
+    title, artist, album = (row.get(tag, "") for tag in ("title", "artist", "album"))
+    return SongInfo(paths, title, artist, album, folder=folder)
 
 
 def _table(text: str) -> list[tuple[int, Row]]:

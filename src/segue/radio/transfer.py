@@ -13,7 +13,8 @@ import numpy as np
 
 from segue.analysis.methods import QUICK_METHOD, method_named, unpack
 from segue.collection.index.cache import IndexCache
-from segue.collection.recordings.clusters import copy_in_library, match_by_name
+from segue.collection.matcher import match_by_name
+from segue.collection.recordings.clusters import copy_in_library
 from segue.errors import InputError, NotAnalysedError
 from segue.names import are_other_versions, likeness
 from segue.selection.request import Request

@@ -1,30 +1,33 @@
 """Reading a server's songs, and finding the ids that it has for tracks now."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from segue.collection.matcher import MatchOutcome, SongMatcher, Way
 from segue.errors import EmptyLibraryError, ServerError
+from segue.reports import OnProgress
 from segue.servers.client.contract import PagingError, ServerClient, Song
-from segue.servers.client.songs import Miss, SongMatch, SongMatcher, Way
+from segue.servers.client.songs import song_info
 from segue.store import Store
 from segue.store.ratings import Rating
 from segue.store.servers import Connection, MappedSong
 from segue.text import count
 from segue.track import Track
 
-# Reading a server's songs: which track each one is, and what its user thinks of it.
-
 _STEP = 1000
 """Songs between reports of progress."""
+
+_MOST_CHECKED = 200
+"""For more songs, a sync is quicker than asking about each."""
 
 _WAYS: dict[Way, str] = {
     "path": "by path",
     "musicbrainz": "by MusicBrainz id",
     "tags": "by size, length and tags",
 }
-_MISSES: dict[Miss, str] = {
+_MISSES: dict[MatchOutcome, str] = {
     "unknown": "Not in Segue's library",
     "ambiguous": "Could be any of several tracks",
     "cue": "A whole disc, which Segue divides by its cue sheet",
@@ -34,10 +37,10 @@ _MISSES: dict[Miss, str] = {
 @dataclass
 class SyncReport:
     url: str
-    ways: Counter[Way] = field(default_factory=Counter)
+    ways: Counter[MatchOutcome] = field(default_factory=Counter)
     """How many songs were matched in each way."""
 
-    unmatched: dict[Miss, list[str]] = field(default_factory=dict)
+    unmatched: dict[MatchOutcome, list[str]] = field(default_factory=dict)
     """The others' paths or names, by the reason."""
 
     rated: int = 0
@@ -60,7 +63,7 @@ class SyncReport:
         return self.matched + sum(map(len, self.unmatched.values()))
 
     def lines(self) -> list[str]:
-        """Return it in sentences."""
+        """Return the report in sentences."""
         ways = ", ".join(f"{self.ways[way]:,} {by}" for way, by in _WAYS.items() if self.ways[way])
         lines = [f"{self.url}: matched {self.matched:,} of {count(self.songs, 'song')}"]
         lines[0] += f" ({ways})." if ways else "."
@@ -81,9 +84,12 @@ class SyncReport:
 
 
 def sync(
-    store: Store, connection: Connection, client: ServerClient, progress: Callable[[int, int], None]
+    store: Store, connection: Connection, client: ServerClient, progress: OnProgress
 ) -> SyncReport:
-    """Nothing is stored before the listing has ended, and nothing that it lacks is removed."""
+    """Store which track each of a server's songs is, with its rating and its plays.
+
+    Nothing is stored before the listing has ended, and nothing that it lacks is removed.
+    """
     if not (tracks := store.tracks.count() + store.tracks.count(missing=True)):
         raise EmptyLibraryError
     report, matcher = SyncReport(connection.url), SongMatcher(store)
@@ -94,14 +100,15 @@ def sync(
         for song in client.songs():
             if song.id in mapped or song.id in others:
                 continue
-            if isinstance(found := matcher.match(song), SongMatch):
-                report.ways[found.way] += 1
-                mapped[song.id] = _mapped(song, found)
-                ratings[found.track_id] = song.rating.merged(ratings.get(found.track_id))
+            found = matcher.match(song_info(song))
+            if track_id := found.track_id:
+                report.ways[found.outcome] += 1
+                mapped[song.id] = _mapped(song, track_id, found.same_file)
+                ratings[track_id] = song.rating.merged(ratings.get(track_id))
             else:
                 others.add(song.id)
                 name = song.path or f"{song.artist} - {song.title}"
-                report.unmatched.setdefault(found, []).append(name)
+                report.unmatched.setdefault(found.outcome, []).append(name)
             if (done := len(mapped) + len(others)) % _STEP == 0:
                 progress(done, max(done, tracks))
     except PagingError as error:
@@ -123,26 +130,20 @@ def sync(
     return report
 
 
-def _mapped(song: Song, found: SongMatch) -> MappedSong:
+def _mapped(song: Song, track_id: int, same_file: bool) -> MappedSong:
     ids = song.album_id or None, song.artist_id or None, song.album_artist_id or None
-    return MappedSong(song.id, *ids, song.mark, found.track_id, found.same_file)
-
-
-# From tracks to the ids that a server has for them at this moment.
-
-_MOST_CHECKED = 200
-"""For more songs, a sync is quicker than asking about each."""
+    return MappedSong(song.id, *ids, song.mark, track_id, same_file)
 
 
 class SongFinder:
-    """It syncs when it finds that the stored ids will not do, and at most once."""
+    """Finds the songs of tracks. It syncs if the stored ids will not do, and at most once."""
 
     def __init__(
         self,
         store: Store,
         connection: Connection,
         client: ServerClient,
-        progress: Callable[[int, int], None],
+        progress: OnProgress,
     ) -> None:
         self._store, self._connection, self._client = store, connection, client
         self._progress = progress
@@ -161,7 +162,7 @@ class SongFinder:
             stored = self._stored(tracks)
             # Few servers divide a file by its cue sheet, so no sync would find those tracks.
             lacking = any(t.id and t.id not in stored and t.start is None for t in tracks)
-            if stored and not lacking and self._still_hold(stored.values()):
+            if stored and not lacking and self._are_current(stored.values()):
                 return stored
             self.sync()
         return self._stored(tracks)
@@ -181,8 +182,8 @@ class SongFinder:
         found = self._store.server_songs.of_tracks(self._connection.id, (t.id for t in tracks))
         return {track_id: songs[0] for track_id, songs in found.items() if not songs[0].absent}
 
-    def _still_hold(self, songs: Iterable[MappedSong]) -> bool:
-        """Some servers take an id that is gone in silence, and some give it to another song."""
+    def _are_current(self, songs: Iterable[MappedSong]) -> bool:
+        """Ask the server, since some accept an id that is gone, or give it to another song."""
         marks = {song.song: song.mark for song in songs}
         if len(unknown := list(marks.keys() - self._marks.keys())) > _MOST_CHECKED:
             return False

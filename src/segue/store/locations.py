@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from pathlib import Path
+from typing import NamedTuple
 
 from segue.store.albums import Albums
 from segue.store.artists import Artists
@@ -22,13 +23,41 @@ _INSERT = f"""INSERT INTO locations (id, track_id, file_id, start, "end", {", ".
     VALUES (?, ?, ?, ?, ?{", ?" * len(_TAGS)}) RETURNING id"""
 
 
+class Location(NamedTuple):
+    """A track in one file, with what other programs know it by. It is much lighter than a Track."""
+
+    path: str
+    id: int
+    """The track's."""
+
+    missing: bool
+    start: float | None
+    size: int
+    duration: float
+    title: str | None
+    artist: str | None
+    album: str | None
+    track_number: int | None
+    musicbrainz: str | None
+
+
 class Locations:
-    """Call these inside a transaction. After `vacate` and `put`, `choose` before it ends."""
+    """Write inside a transaction. After `vacate` and `put`, `choose` before it ends."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._search, self._artists = Search(database), Artists(database)
         self._albums, self._genres = Albums(database), Genres(database)
+
+    def all(self) -> Iterator[Location]:
+        """Yield all of the library's, the missing too."""
+        rows = self._database.each(
+            """SELECT path, track_id, files.missing, start, size, duration, title, artist, album,
+                track_number, lower(musicbrainz_recording)
+            FROM locations CROSS JOIN files ON files.id = file_id
+            CROSS JOIN tracks ON tracks.id = track_id WHERE NOT overwritten"""
+        )
+        return (Location(os.fsdecode(path), *rest) for path, *rest in rows)
 
     def new_track(self, identity: Identity) -> int:
         numbers = [number for some in identity.marks for number in (len(some), *sorted(some))]

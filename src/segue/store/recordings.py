@@ -33,6 +33,11 @@ class Recordings:
     def with_copies(self, track_ids: Iterable[int]) -> list[int]:
         return self._database.column(with_copies(_GIVEN), [json_array(track_ids)])
 
+    def count(self, track_ids: Iterable[int]) -> int:
+        """Return how many recordings some tracks are of."""
+        sql = f"SELECT count(DISTINCT coalesce(-recording, id)) FROM tracks WHERE id IN ({_GIVEN})"
+        return int(self._database.value(sql, [json_array(track_ids)]))
+
     def all(self) -> list[int]:
         """Return a present track of each recording that has several files."""
         return self._database.column(

@@ -1,21 +1,24 @@
 """The media servers that the library is connected to, and which of their songs is which track."""
 
 import json
-import os
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
 from segue.store.database import Database, json_array
 from segue.store.recordings import with_copies
 
-# The media servers that the library is connected to.
-
 Kind = Literal["subsonic", "jellyfin"]
+ABSENT_DAYS = 7
+"""A song that a server stops listing is kept so long, since its disk may only be unplugged."""
+
+Item = Literal["song", "album", "artist"]
+
+_COLUMNS = "song, album, artist, album_artist, mark, track_id, same_file, absent"
 
 
 class Connection(NamedTuple):
-    """It holds no secret."""
+    """A server, and the user on it. The password or token is kept elsewhere."""
 
     id: int
     kind: Kind
@@ -63,18 +66,8 @@ class Servers:
         self._database.rows("DELETE FROM servers WHERE id = ?", [server_id])
 
 
-# Which of a server's songs is which track.
-
-ABSENT_DAYS = 7
-"""A song that a server stops listing is kept so long, since its disk may only be unplugged."""
-
-Item = Literal["song", "album", "artist"]
-
-_COLUMNS = "song, album, artist, album_artist, mark, track_id, same_file, absent"
-
-
 class MappedSong(NamedTuple):
-    """The first four are the server's ids. The schema explains the rest."""
+    """A song and its track. The first four are the server's ids; the schema explains the rest."""
 
     song: str
     album: str | None
@@ -86,38 +79,9 @@ class MappedSong(NamedTuple):
     absent: float | None = None
 
 
-class Location(NamedTuple):
-    """A track in one file, with what a server may know it by."""
-
-    path: str
-    track_id: int
-    recording: int
-    """Shared by copies."""
-
-    missing: bool
-    is_cue: bool
-    size: int
-    duration: float
-    title: str | None
-    artist: str | None
-    album: str | None
-    number: int | None
-    musicbrainz: str | None
-
-
 class ServerSongs:
     def __init__(self, database: Database) -> None:
         self._database = database
-
-    def locations(self) -> Iterator[Location]:
-        """Yield all of the library's, the missing too."""
-        rows = self._database.each(
-            """SELECT path, track_id, coalesce(-recording, track_id), files.missing, start NOT NULL,
-                size, duration, title, artist, album, track_number, lower(musicbrainz_recording)
-            FROM locations CROSS JOIN files ON files.id = file_id
-            CROSS JOIN tracks ON tracks.id = track_id WHERE NOT overwritten"""
-        )
-        return (Location(os.fsdecode(path), *rest) for path, *rest in rows)
 
     def update(self, server_id: int, songs: Collection[MappedSong], others: Iterable[str]) -> None:
         """Store what a server listed. The `others` are no track, and the rest are now absent."""

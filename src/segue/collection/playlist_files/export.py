@@ -10,8 +10,8 @@ from segue.analysis.audio.extensions import AUDIO, SHEET, extension
 from segue.collection.playlist_files.entries import MPV_NAME, Entry, Listing, Located, spelled
 from segue.collection.playlist_files.formats import FORMATS
 from segue.collection.playlist_files.locations import MPD_NAME, Locator, UnplayableError
-from segue.collection.playlist_files.path_style import PathStyle, as_uri, is_address
-from segue.collection.playlist_files.reader import is_binary, named_path
+from segue.collection.playlist_files.path_style import PathStyle, as_uri, is_address, named_path
+from segue.collection.playlist_files.reader import is_binary
 from segue.errors import InputError, reason, with_hint
 from segue.paths import PathLike, replacing
 from segue.reports import Tell

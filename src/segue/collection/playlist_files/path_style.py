@@ -2,14 +2,17 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
+from segue.collection.lookup import path_from
 from segue.errors import InputError, with_hint
 from segue.paths import absolute
+
+_FILE_URL = re.compile(r"(?is)file:(?://(?:localhost)?(?=/)|//(?=[a-z]:))?(?:/(?=[a-z]:))?(.*)")
 
 
 def is_address(location: str) -> bool:
@@ -26,6 +29,24 @@ def as_uri(location: str) -> str:
         return "file://" * path.startswith("/") + quote(os.fsencode(path))
     path = quote(os.fsencode(PureWindowsPath(location).as_posix()), "/:")
     return f"file:{path}" if path.startswith("//") else f"file:///{path}"
+
+
+def named_path(folder: Path, written: str, *, uri: bool) -> Path:
+    """Return where an entry says that its file is. If that is not here, return just the name."""
+    path = next(meanings(written, uri=uri))
+    if not path or is_address(path) or PureWindowsPath(path).drive or "\0" in path:
+        return Path(PureWindowsPath(path).name)
+    return path_from(folder, path)
+
+
+def meanings(written: str, *, uri: bool) -> Iterator[str]:
+    """Yield what a location may mean, the likeliest first. VLC escapes even a relative path."""
+    if re.fullmatch('".+"', written):  # As file managers copy a path.
+        written = written[1:-1]
+    if url := _FILE_URL.fullmatch(written):
+        written, uri = url[1], True
+    plain = written if is_address(written) else unquote(written, errors="surrogateescape")
+    yield from dict.fromkeys([plain, written] if uri else [written, plain])
 
 
 def _is_windows(location: str) -> bool:

@@ -10,13 +10,13 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
 from weakref import WeakKeyDictionary
 
 from segue.analysis.audio.extensions import AUDIO, SHEET, extension
-from segue.collection.lookup import PathMatcher, tracks_in_file
+from segue.collection.lookup import path_from
+from segue.collection.matcher import SongInfo, SongMatcher
 from segue.collection.playlist_files import formats
 from segue.collection.playlist_files.entries import (
     MPV_NAME,
@@ -27,8 +27,8 @@ from segue.collection.playlist_files.entries import (
     track_in_range,
 )
 from segue.collection.playlist_files.locations import MPD_NAME, mpd_track
-from segue.collection.playlist_files.path_style import is_address
-from segue.errors import InputError, SeedError, reason
+from segue.collection.playlist_files.path_style import is_address, meanings, named_path
+from segue.errors import InputError, reason
 from segue.paths import PathLike, absolute
 from segue.store import Store
 from segue.text import encoding_of
@@ -116,88 +116,38 @@ def _read(file: Path | None) -> bytes:
     return data
 
 
-# From a location in a playlist to a track, even if the list was made on another machine.
-
-_FILE_URL = re.compile(r"(?is)file:(?://(?:localhost)?(?=/)|//(?=[a-z]:))?(?:/(?=[a-z]:))?(.*)")
-
-
-class Found(NamedTuple):
-    track: Track
-    spelling: str
-
-
-class Finder:
-    """Use one for a whole list."""
+class _Finder:
+    """Describes a list's entries for the matcher, with the ranges that players' names hold."""
 
     def __init__(self, store: Store, folder: Path, *, uris: bool) -> None:
         self._store, self._folder, self._uris = store, folder, uris
-        self._matcher = PathMatcher(store)
+        self._matcher = SongMatcher(store, unscanned=True)
 
-    def find(
-        self, spellings: Sequence[str], start: float | None, end: float | None
-    ) -> Found | None:
-        """A file that is where any spelling says comes before one whose path only ends alike."""
-        for look in (self._here, self._elsewhere):
-            for spelling in dict.fromkeys(spellings):
-                for path in _paths(spelling, uri=self._uris):
-                    if song := self._mpd_song(path):
-                        return Found(song, spelling)
-                    if edl := MPV_NAME.fullmatch(path):
-                        path, start, end = edl[1], float(edl[2]), float(edl[2]) + float(edl[3])
-                    if not is_address(path) and "\0" not in path and (tracks := look(path)):
-                        return Found(_part(tracks, start, end), spelling)
-        return None
-
-    def _here(self, path: str) -> list[Track]:
-        for spelling in dict.fromkeys([path, path.replace("\\", "/")]):
-            file = _absolute(self._folder, spelling)
-            try:
-                if tracks := tracks_in_file(self._store, file):
-                    return tracks
-            except SeedError:
-                return []
-        return []
-
-    def _elsewhere(self, path: str) -> list[Track]:
-        if os.path.isfile(whole := _absolute(self._folder, path)):
-            return []  # It is here, but is not audio.
-        file = self._matcher.file(path) or self._matcher.file(str(whole))
-        return self._store.tracks.at(file) if file else []
+    def find(self, item: Item, spellings: Sequence[str]) -> tuple[Track, str] | None:
+        """Return an entry's track, and the spelling that led to it."""
+        meant: dict[str, tuple[str, float | None, float | None]] = {}
+        for spelling in dict.fromkeys(spellings):
+            for path in meanings(spelling, uri=self._uris):
+                start, end = item.start, item.end
+                if song := self._mpd_song(path):
+                    path, start, end = str(song.path), song.start, song.end
+                elif edl := MPV_NAME.fullmatch(path):
+                    path, start, end = edl[1], float(edl[2]), float(edl[2]) + float(edl[3])
+                if not is_address(path):
+                    meant.setdefault(path, (spelling, start, end))
+        found = self._matcher.match(SongInfo(list(meant), folder=self._folder))
+        if not (tracks := [each for each in found.tracks if isinstance(each, Track)]):
+            return None
+        spelling, start, end = meant[found.path]
+        return _part(tracks, start, end), spelling
 
     def _mpd_song(self, path: str) -> Track | None:
         if not MPD_NAME.fullmatch(path) or "\0" in path:
             return None
         for base in [self._folder, *self._store.files.roots()]:
-            if song := mpd_track(_absolute(base, path)):
-                return track_in_range(self._here(str(song[0])), *song[1:])
+            if song := mpd_track(path_from(base, path)):
+                return track_in_range(self._matcher.tracks_here(base, str(song[0])), *song[1:])
         return None
-
-
-def named_path(folder: Path, written: str, *, uri: bool) -> Path:
-    """Return where an entry says that its file is. If that is not here, return just the name."""
-    path = next(_paths(written, uri=uri))
-    if not path or is_address(path) or PureWindowsPath(path).drive or "\0" in path:
-        return Path(PureWindowsPath(path).name)
-    return _absolute(folder, path)
-
-
-def _paths(written: str, *, uri: bool) -> Iterator[str]:
-    """Yield what a location may mean, the likeliest first. VLC escapes even a relative path."""
-    if re.fullmatch('".+"', written):  # As file managers copy a path.
-        written = written[1:-1]
-    if url := _FILE_URL.fullmatch(written):
-        written, uri = url[1], True
-    plain = written if is_address(written) else unquote(written, errors="surrogateescape")
-    yield from dict.fromkeys([plain, written] if uri else [written, plain])
-
-
-def _absolute(folder: Path, location: str) -> Path:
-    path = folder / os.path.expanduser(location)
-    lexical = Path(os.path.abspath(path))
-    # ".." leads from where a linked folder really is.
-    if ".." in path.parts and os.path.exists(path) and not os.path.exists(lexical):
-        return Path(os.path.realpath(path))
-    return lexical
 
 
 def _part(tracks: list[Track], start: float | None, end: float | None) -> Track:
@@ -266,15 +216,15 @@ def _format(data: bytes) -> tuple[str, Parser]:
 def _entries(
     store: Store, source: Source, items: list[Item], rest: list[bytes], format: str, encoding: str
 ) -> list[Entry]:
-    finder = Finder(store, source.folder, uris=format == "xspf")
+    finder = _Finder(store, source.folder, uris=format == "xspf")
     tracks, is_text = [], True
     for item in items:
         # A path is bytes, and a list from `find` has each one's own, which need not be text.
         locations = [item.location, *item.alternatives]
         texts = [each.decode(encoding, "surrogateescape").strip() for each in locations]
-        found = finder.find([*map(spelled, locations), *texts], item.start, item.end)
-        is_text &= not found or found.spelling in texts
-        tracks.append(found and found.track)
+        found = finder.find(item, [*map(spelled, locations), *texts])
+        is_text &= not found or found[1] in texts
+        tracks.append(found and found[0])
     encoding = encoding if is_text else "utf-8"
     listing = Listing(format, encoding, tuple(rest), source.folder, source.file)
     return [

@@ -28,7 +28,7 @@ WIDEST_DIFFERENCE = 0.24
 WIDEST_GAP = 12.0
 """Editions of one recording differ in the silence around it by up to so many seconds."""
 
-_SAME_LENGTH = 0.3
+SAME_LENGTH = 0.3
 _MOST = 1000
 _TRIED = 8
 _TRIED_IF_ESTIMATED = 64
@@ -50,11 +50,11 @@ def tolerance(a: Track, b: Track) -> float:
     if (a.is_speech or b.is_speech) and _title(a) != _title(b):
         return 0
     if not all(names):
-        return 0.2 if gap <= _SAME_LENGTH else 0.19 if gap <= 4 else 0
+        return 0.2 if gap <= SAME_LENGTH else 0.19 if gap <= 4 else 0
     if names[0] != names[1]:
-        return 0.15 if gap <= _SAME_LENGTH else 0
+        return 0.15 if gap <= SAME_LENGTH else 0
     if version(a) != version(b):
-        return 0.1 if gap <= _SAME_LENGTH else 0
+        return 0.1 if gap <= SAME_LENGTH else 0
     return WIDEST_DIFFERENCE if gap <= WIDEST_GAP else 0
 
 
@@ -84,7 +84,7 @@ def match_by_name(store: Store, track: Track) -> Track | None:
         found = [
             other.id
             for other in store.tracks.by_ids(store.search.track_ids(name, [field], limit=_MOST))
-            if abs(other.duration - track.duration) <= _SAME_LENGTH
+            if abs(other.duration - track.duration) <= SAME_LENGTH
             and not other.missing
             and (
                 plain(other.name) == plain(name)
