@@ -61,7 +61,7 @@ def rewriting(server, *pairs):
 
 
 def test_every_song_is_mapped_both_ways(shelf, stand_in):
-    server = connect(shelf, stand_in)
+    connect(shelf, stand_in)
     stand_in.add(MediaFile("/music/new.mp3", "New", size=7, duration=100))
     del stand_in.files[stand_in.titled("dance15").id]
     report = shelf.sync()
