@@ -127,7 +127,7 @@ def found(store, **known):
 
 def test_a_real_path_decides_whatever_the_tags_say(store, add, match):
     track, other = add(PATH, **BLUE), {"artist": "One", "title": "Two", "album": "Three"}
-    for path in (PATH, PATH.replace("/", "\\"), f"D:/Music/{PATH}"):
+    for path in (PATH, f"../music/{PATH}", f"D:/Music/{PATH}"):
         assert found(store, paths=[path], folder=Path("/srv/music"), **other) == ("path", [track])
     assert match(PATH, size=5, **other) == "unknown"
 

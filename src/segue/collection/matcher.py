@@ -16,6 +16,7 @@ decides if one recording is left.
 import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -70,6 +71,13 @@ class SongInfo(NamedTuple):
     tracks. A server lists thousands, so the library is read once, with each file's own tags.
     """
 
+    in_playlist: bool = False
+    """Whether it is a playlist's entry, which may be a file that no scan has seen.
+
+    There are no tags to fall back on then, so its path is also tried with the other slash, and
+    behind the name of the list's folder.
+    """
+
     folder: Path | None = None
     """Where its paths lead from, if they are real ones. A server may make a path up from tags."""
 
@@ -101,13 +109,10 @@ def match_by_name(store: Store, track: Track) -> Track | None:
 
 
 class SongMatcher:
-    """Use one for a whole server, table or list: it keeps what it has read of the library.
+    """Use one for a whole server, table or list: it keeps what it has read of the library."""
 
-    With `unscanned`, a real path may lead to a file that no scan has seen, as a playlist's may.
-    """
-
-    def __init__(self, store: Store, *, unscanned: bool = False) -> None:
-        self._store, self._unscanned = store, unscanned
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._present_files = PathMatcher(store)
 
     def match(self, song: SongInfo) -> SongMatch:
@@ -137,23 +142,11 @@ class SongMatcher:
                 tied = tied or left
         return SongMatch("ambiguous" if tied else "unknown", tied)
 
-    def tracks_here(self, folder: Path, path: str) -> list[Track]:
-        """Return the tracks of the file that a path of this machine leads to."""
-        for spelling in dict.fromkeys([path, path.replace("\\", "/")]):
-            file, store = path_from(folder, spelling), self._store
-            try:
-                tracks = tracks_in_file(store, file) if self._unscanned else store.tracks.at(file)
-            except SeedError:
-                return []
-            if tracks:
-                return tracks
-        return []
-
     def _by_real_path(self, song: SongInfo, folder: Path) -> SongMatch | None:
         """Find a file where any path says, or else one that ends alike. A title divides a disc."""
-        for look in (self.tracks_here, self._tracks_elsewhere):
+        for look in (self._here, self._elsewhere):
             for path in song.paths:
-                if "\0" not in path and (tracks := look(folder, path)):
+                if "\0" not in path and (tracks := look(song, folder, path)):
                     if len(tracks) > 1 and song.title is not None:
                         tracks = [t for t in tracks if plain(t.title or "") == plain(song.title)]
                     if not tracks:
@@ -161,12 +154,22 @@ class SongMatcher:
                     return SongMatch("ambiguous" if tracks[1:] else "path", tracks, path=path)
         return None
 
-    def _tracks_elsewhere(self, folder: Path, path: str) -> list[Track]:
-        whole = path_from(folder, path)
-        if os.path.isfile(whole) if self._unscanned else self._store.files.holds(whole):
+    def _here(self, song: SongInfo, folder: Path, path: str) -> list[Track]:
+        if not song.in_playlist:
+            return self._store.tracks.at(path_from(folder, path))
+        with suppress(SeedError):
+            for spelling in dict.fromkeys([path, path.replace("\\", "/")]):
+                if tracks := tracks_in_file(self._store, path_from(folder, spelling)):
+                    return tracks
+        return []
+
+    def _elsewhere(self, song: SongInfo, folder: Path, path: str) -> list[Track]:
+        whole, store = path_from(folder, path), self._store
+        if os.path.isfile(whole) if song.in_playlist else store.files.holds(whole):
             return []  # The file is here, but is not audio.
-        file = self._present_files.file(path) or self._present_files.file(str(whole))
-        return self._store.tracks.at(file) if file else []
+        spellings = [path, str(whole)] if song.in_playlist else [path]
+        file = next(filter(None, map(self._present_files.file, spellings)), None)
+        return store.tracks.at(file) if file else []
 
     def _by_file(self, song: SongInfo) -> Iterator[tuple[Way, Sequence[Location]]]:
         """Yield the files with the song's path, with its id, and with its size and a name."""

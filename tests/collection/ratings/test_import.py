@@ -1,13 +1,12 @@
 import json
-from datetime import datetime
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.collection.ratings import counts, ratings, times
 from segue.errors import InputError
-from segue.tables import TableError
+from segue.tables import TableError, counts, ratings, times
 from tests.music import song, write
 from tests.programs import run_segue
 
@@ -43,6 +42,9 @@ def test_every_scale_gives_the_same_stars(column):
             "3/14/2026 12:00 AM",
             "14 Mar 2026",
             "March 14, 2026",
+            "Saturday, March 14th, 2026",
+            "14-Mar-26 0:00",
+            "14. 03. 2026, 00:00",
             "46095",
             f"{WHEN}",
             f"{WHEN:.0f}000",
@@ -51,6 +53,12 @@ def test_every_scale_gives_the_same_stars(column):
 )
 def test_every_spelling_gives_the_same_time(text):
     assert times(cells(text, "never", "1970-01-01T00:00:00Z")) == [WHEN, None, None]
+
+
+def test_zones_and_years_of_two_digits():
+    noon = datetime(2026, 3, 14, 12, tzinfo=UTC).timestamp()
+    column = cells("14 Mar 2026, 12:00 GMT", "3/14/26 1:00 PM +01:00", "12/31/69", "1/1/70")
+    assert times(column) == [noon, noon, None, None]
 
 
 def test_counts():
@@ -62,6 +70,11 @@ def test_counts():
     [
         (times, ["01/02/2026"], "line 2.*day and month"),
         (times, ["2026-01-01", "soon"], "line 3.*date"),
+        (times, ["Mon 01/02/2026"], "line 2"),
+        (times, ["01 02 2026"], "line 2"),
+        (times, ["14/3/2026", "3/14/2026"], "line 3"),
+        *((times, [part], "a date") for part in ("March 2026", "14 March", "Monday", "12:30")),
+        *((times, [f"14 Mar 2026 12:00 {zone}"], "a date") for zone in ("XYZT", "GMT+3")),
         (counts, ["-3"], "play count"),
         (lambda column: ratings(column, None), ["1", "0"], "--scale"),
         (lambda column: ratings(column, None), ["6/5"], "a rating"),

@@ -12,10 +12,9 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from segue.analysis.audio.extensions import AUDIO, SHEET, extension
-from segue.collection.lookup import path_from
+from segue.collection.lookup import path_from, tracks_in_file
 from segue.collection.matcher import SongInfo, SongMatcher
 from segue.collection.playlist_files import formats
 from segue.collection.playlist_files.entries import (
@@ -28,7 +27,7 @@ from segue.collection.playlist_files.entries import (
 )
 from segue.collection.playlist_files.locations import MPD_NAME, mpd_track
 from segue.collection.playlist_files.path_style import is_address, meanings, named_path
-from segue.errors import InputError, reason
+from segue.errors import InputError, SeedError, reason
 from segue.paths import PathLike, absolute
 from segue.store import Store
 from segue.text import encoding_of
@@ -42,8 +41,6 @@ LARGEST_MEGABYTES = 20
 _EXTENSIONS = {b"m3u", b"m3u8", b"pls", b"xspf"}
 _STANDARD_INPUT = {"-", "/dev/stdin", "/dev/fd/0"}
 
-# A pipe can be read only once, and a radio asks for its seeds twice.
-_piped: WeakKeyDictionary[Store, dict[str, bytes]] = WeakKeyDictionary()
 _request_pipes: ContextVar[dict[str, bytes] | None] = ContextVar("pipes", default=None)
 
 
@@ -92,7 +89,7 @@ def read_source(store: Store, name: PathLike) -> Source:
             raise InputError("it is neither a file nor a pipe")
         return Source(_read(file), file.parent, file)
     if (read := _request_pipes.get()) is None:
-        read = _piped.setdefault(store, {})
+        read = {}
     if (key := os.fspath(name)) not in read:
         read[key] = _read(None if key in _STANDARD_INPUT else absolute(name))
     return Source(read[key], Path.cwd())
@@ -121,7 +118,7 @@ class _Finder:
 
     def __init__(self, store: Store, folder: Path, *, uris: bool) -> None:
         self._store, self._folder, self._uris = store, folder, uris
-        self._matcher = SongMatcher(store, unscanned=True)
+        self._matcher = SongMatcher(store)
 
     def find(self, item: Item, spellings: Sequence[str]) -> tuple[Track, str] | None:
         """Return an entry's track, and the spelling that led to it."""
@@ -135,7 +132,7 @@ class _Finder:
                     path, start, end = edl[1], float(edl[2]), float(edl[2]) + float(edl[3])
                 if not is_address(path):
                     meant.setdefault(path, (spelling, start, end))
-        found = self._matcher.match(SongInfo(list(meant), folder=self._folder))
+        found = self._matcher.match(SongInfo(list(meant), in_playlist=True, folder=self._folder))
         if not (tracks := [each for each in found.tracks if isinstance(each, Track)]):
             return None
         spelling, start, end = meant[found.path]
@@ -144,9 +141,10 @@ class _Finder:
     def _mpd_song(self, path: str) -> Track | None:
         if not MPD_NAME.fullmatch(path) or "\0" in path:
             return None
-        for base in [self._folder, *self._store.files.roots()]:
-            if song := mpd_track(path_from(base, path)):
-                return track_in_range(self._matcher.tracks_here(base, str(song[0])), *song[1:])
+        with suppress(SeedError):
+            for base in [self._folder, *self._store.files.roots()]:
+                if song := mpd_track(path_from(base, path)):
+                    return track_in_range(tracks_in_file(self._store, song[0]), *song[1:])
         return None
 
 
