@@ -1,13 +1,12 @@
-"""Listening history as a JSON file, which names tracks so that any library knows them."""
+"""Export and import of listening history, in JSON that names tracks so any library knows them."""
 
 import json
-from base64 import b64decode, b64encode
+from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from pathlib import Path, PureWindowsPath
-from typing import Any, NamedTuple, Self, TypeVar, get_args
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,98 +14,19 @@ from segue.analysis.methods import QUICK_METHOD, method_named, unpack
 from segue.collection.index.cache import IndexCache
 from segue.collection.matcher import match_by_name
 from segue.collection.recordings.clusters import copy_in_library
-from segue.errors import InputError, NotAnalysedError
+from segue.errors import NotAnalysedError
 from segue.names import are_other_versions, likeness
 from segue.selection.request import Request
 from segue.store import Store
-from segue.store.plays import StoredPlay, Verdict
-from segue.text import read_text
-from segue.track import Identity, Track
+from segue.track import Track
 
-# How a history file names a track, so that another library knows it even in another format.
-
-
-class Fingerprint(NamedTuple):
-    track: Track
-    identity: Identity
-    audio_hash: bytes | None
-    descriptors: str | None
-    summary: bytes
-
-    @classmethod
-    def of(cls, record: Mapping[str, Any]) -> Self:
-        """Read what `fingerprint` wrote. Any built-in error means that it is damaged."""
-        audio = record["audio"]
-        head, (middle, end) = int(str.strip(audio["head"])), map(frozenset, audio["marks"])
-        if not -(2**63) <= head < 2**63:
-            raise ValueError(head)
-        identity = Identity(head, float(audio["duration"]), (middle, end))
-        path = Path(PureWindowsPath(record["path"]).as_posix())
-        *artist, title = str.split(record["name"], " - ", 1)
-        track = Track(id=0, path=path, duration=identity.duration, bitrate=audio.get("bitrate"))
-        if record["name"] != path.stem:
-            track = replace(track, artist="".join(artist) or None, title=title)
-        return cls(
-            track,
-            identity,
-            bytes.fromhex(audio.get("hash", "")) or None,
-            audio.get("descriptors"),
-            b64decode(audio.get("summary", ""), validate=True),
-        )
-
-
-def fingerprint(store: Store, track: Track) -> dict[str, Any]:
-    identity, descriptors = (
-        store.tracks.identity(track.id),
-        method_named(QUICK_METHOD).descriptors,
-    )
-    # The head is text, because many JSON tools round a number of 64 bits.
-    marks = [sorted(some) for some in identity.marks]
-    audio = {"head": str(identity.head), "duration": identity.duration, "marks": marks}
-    audio["bitrate"] = track.bitrate
-    if audio_hash := store.tracks.audio_hash(track.id):
-        audio["hash"] = audio_hash.hex()
-    for summary in store.descriptions.summaries(descriptors, [track.id]):
-        audio |= {"descriptors": descriptors, "summary": b64encode(summary).decode()}
-    return {"name": track.name, "path": str(track.path), "audio": audio}
-
-
-def recognise(indexes: IndexCache, wanted: Fingerprint) -> int | None:
-    """Return the track with the same audio, or else a copy by its sound, or else by its name."""
-    store = indexes.store
-    hashes = store.tracks.matching(wanted.identity)
-    same = [
-        track
-        for track in store.tracks.by_ids(hashes)
-        if len({hashes[track.id], wanted.audio_hash} - {None}) < 2
-        and not are_other_versions(track, wanted.track)
-    ]
-    if same:
-        return max(
-            same, key=lambda t: (t.bitrate == wanted.track.bitrate, likeness(t, wanted.track))
-        ).id
-    found = _by_sound(indexes, wanted) or match_by_name(store, wanted.track)
-    return found.id if found else None
-
-
-def _by_sound(indexes: IndexCache, wanted: Fingerprint) -> Track | None:
-    with suppress(NotAnalysedError):
-        index = indexes.get(QUICK_METHOD)
-        [usual] = indexes.store.descriptions.summaries(index.descriptors, [int(index.ids[0])])
-        if (wanted.descriptors, len(wanted.summary)) == (index.descriptors, len(usual)):
-            summary = unpack(index.method, wanted.summary).summary
-            if np.isfinite(summary).all() and not index.is_outdated:
-                point = index.method.project(index.fit, summary[None])[0]
-                return copy_in_library(indexes.store, index, wanted.track, summary, point)
-    return None
-
-
-# Listening history as a JSON file. It names tracks by their audio, so any library can read it.
+if TYPE_CHECKING:
+    from segue.radio.history_file import TrackRecord
 
 FORMAT = "segue-history/1"
 LARGEST_MEGABYTES = 1000
 
-T = TypeVar("T")
+_TRACKS_AT_ONCE = 200
 
 
 @dataclass
@@ -116,13 +36,6 @@ class Imported:
     added: int = 0
     known: int = 0
     unmatched: list[str] = field(default_factory=list)
-
-
-class _Record(NamedTuple):
-    label: str
-    track: Fingerprint
-    never: bool
-    plays: list[tuple[StoredPlay, str | None]]
 
 
 def export_history(store: Store) -> str:
@@ -143,7 +56,7 @@ def export_history(store: Store) -> str:
             )
         records = [
             {
-                **fingerprint(store, track),
+                **_fingerprint(store, track),
                 "never": track.id in never,
                 "plays": plays[track.id],
             }
@@ -154,14 +67,32 @@ def export_history(store: Store) -> str:
     return f'{{"format": "{FORMAT}",\n"stations": {settings},\n"tracks": [\n{lines}\n]}}\n'
 
 
+def _fingerprint(store: Store, track: Track) -> dict[str, Any]:
+    identity = store.tracks.identity(track.id)
+    descriptors = method_named(QUICK_METHOD).descriptors
+    # The head is text, because many JSON tools round a number of 64 bits.
+    marks = [sorted(some) for some in identity.marks]
+    audio = {"head": str(identity.head), "duration": identity.duration, "marks": marks}
+    audio["bitrate"] = track.bitrate
+    if audio_hash := store.tracks.audio_hash(track.id):
+        audio["hash"] = audio_hash.hex()
+    for summary in store.descriptions.summaries(descriptors, [track.id]):
+        audio |= {"descriptors": descriptors, "summary": b64encode(summary).decode()}
+    return {"name": track.name, "path": str(track.path), "audio": audio}
+
+
 def import_history(indexes: IndexCache, path: Path) -> Imported:
-    """Add all that the library lacks, or nothing if the file is damaged. Nothing is removed."""
-    store, (stations, records) = indexes.store, _read(path)
-    track_ids = [recognise(indexes, record.track) for record in records]
-    result, station_ids = (
-        Imported(),
-        {station.name: station.id for station in store.radios.stations()},
-    )
+    """Add all that the library lacks, or nothing if the file is damaged. Nothing is removed.
+
+    Tracks are stored a few at a time, so that others can write meanwhile. An import that was
+    stopped can be run again.
+    """
+    from segue.radio.history_file import read_history
+
+    store, result = indexes.store, Imported()
+    stations, records = read_history(path, FORMAT, megabytes=LARGEST_MEGABYTES)
+    station_ids = {station.name: station.id for station in store.radios.stations()}
+    named = set(station_ids.values())
 
     def station_id(name: str | None) -> int | None:
         if name is not None and name not in station_ids:
@@ -169,88 +100,68 @@ def import_history(indexes: IndexCache, path: Path) -> Imported:
             station_ids[name] = found.id if found else _create(store, name, *stations[name])
         return None if name is None else station_ids[name]
 
-    named = set(station_ids.values())
-    with store.transaction():
-        for record, track_id in zip(records, track_ids, strict=True):
-            if track_id is None:
-                result.unmatched.append(record.label)
-                continue
-            changes = [not store.plays.is_banned(track_id)] if record.never else []
-            if any(changes):
-                store.plays.set_banned(track_id, True)
-            known = {play.time: play for play in store.plays.of_recording(track_id)}
-            for play, station in record.plays:
-                old = known.get(play.time)
-                latest = old if old and (old.judged or 0) >= (play.judged or 0) else play
-                radio_id = old and old.radio_id
-                if radio_id not in named:
-                    radio_id = station_id(station) or radio_id
-                known[play.time] = latest._replace(
-                    track_id=old.track_id if old else track_id, radio_id=radio_id
-                )
-                changes.append(known[play.time] != old)
-            if any(changes):
-                store.plays.save(known.values())
-            result.added += sum(changes)
-            result.known += len(changes) - sum(changes)
+    def merge(record: "TrackRecord", track_id: int) -> list[bool]:
+        """Store a track's ban and plays. Return whether each changed anything."""
+        changes = [not store.plays.is_banned(track_id)] if record.never else []
+        if any(changes):
+            store.plays.set_banned(track_id, True)
+        known = {play.time: play for play in store.plays.of_recording(track_id)}
+        for play, station in record.plays:
+            old = known.get(play.time)
+            latest = old if old and (old.judged or 0) >= (play.judged or 0) else play
+            radio_id = old and old.radio_id
+            if radio_id not in named:
+                radio_id = station_id(station) or radio_id
+            known[play.time] = latest._replace(
+                track_id=old.track_id if old else track_id, radio_id=radio_id
+            )
+            changes.append(known[play.time] != old)
+        if any(changes):
+            store.plays.save(known.values())
+        return changes
+
+    for start in range(0, len(records), _TRACKS_AT_ONCE):
+        some = records[start : start + _TRACKS_AT_ONCE]
+        found = [(record, _recognise(indexes, record)) for record in some]
+        result.unmatched += [record.label for record, track_id in found if not track_id]
+        with store.transaction():
+            changes = [new for record, id in found if id for new in merge(record, id)]
+        result.added += sum(changes)
+        result.known += len(changes) - sum(changes)
     return result
+
+
+def _recognise(indexes: IndexCache, wanted: "TrackRecord") -> int | None:
+    """Return the track with the same audio, or else a copy by its sound, or else by its name."""
+    store = indexes.store
+    hashes = store.tracks.matching(wanted.identity)
+    same = [
+        track
+        for track in store.tracks.by_ids(hashes)
+        if len({hashes[track.id], wanted.audio_hash} - {None}) < 2
+        and not are_other_versions(track, wanted.track)
+    ]
+    if same:
+        return max(
+            same, key=lambda t: (t.bitrate == wanted.track.bitrate, likeness(t, wanted.track))
+        ).id
+    found = _by_sound(indexes, wanted) or match_by_name(store, wanted.track)
+    return found.id if found else None
+
+
+def _by_sound(indexes: IndexCache, wanted: "TrackRecord") -> Track | None:
+    with suppress(NotAnalysedError):
+        index = indexes.get(QUICK_METHOD)
+        [usual] = indexes.store.descriptions.summaries(index.descriptors, [int(index.ids[0])])
+        if (wanted.descriptors, len(wanted.summary)) == (index.descriptors, len(usual)):
+            summary = unpack(index.method, wanted.summary).summary
+            if np.isfinite(summary).all() and not index.is_outdated:
+                point = index.method.project(index.fit, summary[None])[0]
+                return copy_in_library(indexes.store, index, wanted.track, summary, point)
+    return None
 
 
 def _create(store: Store, name: str, request: Request, rewound: float) -> int:
     radio_id = store.radios.save(name, request.stored())
     store.radios.rewind(radio_id, rewound)
     return radio_id
-
-
-def _read(path: Path) -> tuple[dict[str, tuple[Request, float]], list[_Record]]:
-    text = read_text(path, megabytes=LARGEST_MEGABYTES)
-    try:
-        document = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"Cannot read {path}: it is not whole JSON ({error}).") from error
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError(f"{path} was not written by this version of: segue history export")
-    part = "its list of stations"
-    try:
-        stations = {name: _settings(each) for name, each in _of(dict, document["stations"]).items()}
-        part, records = "its list of tracks", []
-        for number, each in enumerate(_of(list, document["tracks"]), 1):
-            part = f"its track number {number}"
-            records.append(_record(each, stations))
-    except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"Cannot read {path}: {part} is damaged. Nothing was added.") from error
-    return stations, records
-
-
-def _settings(stored: dict[str, Any]) -> tuple[Request, float]:
-    rewound = _time(_of(dict, stored).pop("rewound", 0))
-    request = Request.from_stored(stored).updated()  # Without seeds, which are among the plays.
-    _of(str, request.strategy)
-    return request, rewound
-
-
-def _record(record: dict[str, Any], stations: dict[str, Any]) -> _Record:
-    plays = []
-    for play in _of(list, record["plays"]):
-        verdict, station = play["verdict"], play["station"]
-        if verdict not in (None, *get_args(Verdict)) or not (
-            station is None or station in stations
-        ):
-            raise ValueError(play)
-        judged = _time(play["judged"]) if verdict else None
-        heard = None if play.get("heard") is None else _time(play["heard"])
-        plays.append((StoredPlay(0, _time(play["time"]), verdict, judged, heard), station))
-    label = f"{record['name']}  {record['path']}"
-    return _Record(label, Fingerprint.of(record), _of(bool, record["never"]), plays)
-
-
-def _time(seconds: float) -> float:
-    if not 0 <= seconds < 2**32:
-        raise ValueError(seconds)
-    return float(seconds)
-
-
-def _of(kind: type[T], value: object) -> T:
-    if not isinstance(value, kind):
-        raise TypeError(value)
-    return value
