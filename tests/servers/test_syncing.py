@@ -112,7 +112,8 @@ def test_stars_ratings_and_plays_come_in_and_follow_changes(shelf, stand_in):
     assert (report.rated, report.played) == (2, 1)
     assert [opinion(f"organ{n}") for n in range(3)] == [(2, 7, 0, when), (5, 0, 0, None), None]
 
-    shelf.browse.set_ratings("a later table", {ids(shelf, "organ0")[0]: Rating(4)})
+    with closing(Store(shelf.folder)) as store:
+        store.ratings.replace("a later table", {ids(shelf, "organ0")[0]: Rating(4)})
     stand_in.titled("organ1").opinions = {}
     shelf.sync()
     assert (opinion("organ0").stars, opinion("organ1")) == (4, None)

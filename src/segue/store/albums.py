@@ -135,6 +135,7 @@ def _naturally(path: Path) -> list[str | int]:
 # Albums, each across all its discs.
 
 _TAGS = ", ".join(f"locations.{tag}" for tag in AlbumTrack._fields[1:])
+_TITLES_AT_ONCE = 200
 _VARIOUS = "Various artists"
 COVER = """coalesce(
     min(track_id) FILTER (WHERE locations.id = tracks.location_id AND NOT tracks.missing),
@@ -178,30 +179,45 @@ class Albums:
             self._move([location_id], album_id)
 
     def settle(self) -> None:
-        """Divide the tracks of each title that has new ones into albums."""
-        for title in self._database.column("SELECT title_key FROM albums WHERE NOT settled"):
-            rows = self._database.rows(
-                f"""SELECT locations.id, path, {_TAGS} FROM albums
-                CROSS JOIN locations ON album_id = albums.id CROSS JOIN files ON files.id = file_id
-                WHERE title_key = ? ORDER BY path, start""",
-                [title],
+        """Divide the tracks of each title that has new ones into albums. Hold the scan lock.
+
+        The write lock is taken only to store a few titles' albums.
+        """
+        titles = self._database.column("SELECT title_key FROM albums WHERE NOT settled")
+        for start in range(0, len(titles), _TITLES_AT_ONCE):
+            some = {title: self._divide(title) for title in titles[start : start + _TITLES_AT_ONCE]}
+            with self._database.transaction():
+                for title, albums in some.items():
+                    self._save(title, albums)
+
+    def _divide(self, title: str) -> dict[str, dict[int, AlbumTrack]]:
+        """Return the locations of each album that has a title, by the album's key."""
+        rows = self._database.rows(
+            f"""SELECT locations.id, path, {_TAGS} FROM albums
+            CROSS JOIN locations ON album_id = albums.id CROSS JOIN files ON files.id = file_id
+            WHERE title_key = ? ORDER BY path, start""",
+            [title],
+        )
+        tracks = {id: AlbumTrack(Path(os.fsdecode(path)), *tags) for id, path, *tags in rows}
+        keys = album_keys(title, list(tracks.values()))
+        albums: dict[str, dict[int, AlbumTrack]] = defaultdict(dict)
+        for location_id, track in tracks.items():
+            albums[keys[track]][location_id] = track
+        return albums
+
+    def _save(self, title: str, albums: dict[str, dict[int, AlbumTrack]]) -> None:
+        for key, tracks in albums.items():
+            first = min(tracks.values(), key=lambda track: not track.album_artist)
+            album_id = self._database.upsert(
+                "albums",
+                _stored(key),
+                title_key=title,
+                title=without_disc(first.album) or first.album,
+                artist=first.album_artist or first.artist,
+                settled=1,
             )
-            tracks = {id: AlbumTrack(Path(os.fsdecode(path)), *tags) for id, path, *tags in rows}
-            keys, albums = album_keys(title, list(tracks.values())), defaultdict(list)
-            for location_id, track in tracks.items():
-                albums[keys[track]].append(location_id)
-            for key, location_ids in albums.items():
-                first = min(map(tracks.__getitem__, location_ids), key=lambda t: not t.album_artist)
-                album_id = self._database.upsert(
-                    "albums",
-                    _stored(key),
-                    title_key=title,
-                    title=without_disc(first.album) or first.album,
-                    artist=first.album_artist or first.artist,
-                    settled=1,
-                )
-                self._move(location_ids, album_id)
-            self._database.rows(f"DELETE FROM albums WHERE title_key = ? AND {_IS_EMPTY}", [title])
+            self._move(list(tracks), album_id)
+        self._database.rows(f"DELETE FROM albums WHERE title_key = ? AND {_IS_EMPTY}", [title])
 
     def search(self, text: str, *, limit: int) -> list[Album]:
         """Return albums with a track that has all these words in its album, artist or title."""

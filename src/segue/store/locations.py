@@ -133,6 +133,9 @@ class Locations:
             self._drop_if_empty([file_id])
         self.choose(track_ids)
 
+    def track_ids_at(self, path: Path) -> list[int]:
+        return [track_id for track_id, _ in self._within(path)]
+
     def holders(self, track_id: int) -> Iterator[Path]:
         """Yield the files that had a track at their last scan, the one that had it first first."""
         rows = self._database.each(

@@ -82,6 +82,16 @@ class Recordings:
         )
         return list(map(Member._make, rows))
 
+    def members(self, track_ids: Iterable[int]) -> list[Member]:
+        """Return some tracks and all others of their clusters, oldest first."""
+        rows = self._database.rows(
+            f"""SELECT id, head, missing, cluster, recording, confirmed FROM tracks
+            WHERE id IN ({_GIVEN}) OR cluster IN (SELECT cluster FROM tracks WHERE id IN ({_GIVEN}))
+            ORDER BY id""",
+            [json_array(track_ids)],
+        )
+        return list(map(Member._make, rows))
+
     def unconfirmed(self, track_ids: Iterable[int] | None = None) -> list[int]:
         """Return a track of each cluster that hearing may divide: of all, or of these tracks'.
 

@@ -1,7 +1,7 @@
 """A list from anywhere is a list, to sort and as a seed."""
 
 import os
-from concurrent.futures import ThreadPoolExecutor
+from threading import Thread
 
 import pytest
 
@@ -19,14 +19,37 @@ def test_standard_input(shelf, music, command, name):
     assert all(path.startswith(f"{music}/organ/") for path in paths)
 
 
-def test_a_pipe_is_read_once_and_leads_from_the_working_folder(shelf, music, tmp_path, monkeypatch):
+@pytest.fixture
+def pipe(tmp_path, music, monkeypatch):
+    """Return a function that has a named pipe give one list. Its paths lead from the music."""
     monkeypatch.chdir(music)
-    os.mkfifo(pipe := tmp_path / "pipe")
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(pipe.write_text, LIST)
-        assert [track.title for track in shelf.tracks_of(pipe)] == ["organ0", "organ1"]
-    data = shelf.export(shelf.sort(pipe), tmp_path / "a.m3u", as_written=True)
+    os.mkfifo(path := tmp_path / "pipe")
+
+    def give(text):
+        Thread(target=path.write_text, args=[text], daemon=True).start()
+        return path
+
+    return give
+
+
+def test_a_pipe_leads_from_the_working_folder(shelf, music, tmp_path, pipe):
+    assert [track.title for track in shelf.tracks_of(pipe(LIST))] == ["organ0", "organ1"]
+    data = shelf.export(shelf.sort(pipe(LIST)), tmp_path / "a.m3u", as_written=True)
     assert data.decode().splitlines()[2] == str(music / "organ/0/0.flac")
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda shelf, pipe: shelf.playlist(pipe, n=1)[0],
+        lambda shelf, pipe: shelf.tracks(within=pipe)[0],
+        lambda shelf, pipe: shelf.radio(pipe, within=pipe).history[0].track,
+    ],
+    ids=["seed", "filter", "radio"],
+)
+def test_a_pipe_is_read_once_for_each_request(shelf, pipe, ask):
+    for number in range(2):
+        assert ask(shelf, pipe(f"organ/0/{number}.flac")).title == f"organ{number}"
 
 
 @pytest.mark.parametrize("name", ["a.pls", "a.XSPF", "a.txt"])

@@ -38,24 +38,30 @@ class IndexCache:
         During a scan they may be a little behind, unless `exact`.
         """
         chosen = method_named(method or self.default_method())
-        loaded = self._loaded.get(chosen.name)
         revision = self.store.descriptions.revision()
-        if loaded and (
-            loaded.revision == revision
-            or (
-                not exact
-                and (time.monotonic() < loaded.good_until or self._loading.locked())
-                and self.store.scan_lock.is_held()
-            )
-        ):
-            return loaded.embedding
+        if index := self._usable(chosen, revision, exact=exact, is_busy=self._loading.locked()):
+            return index
         with self._loading:
+            # Another thread may have loaded it while this one waited.
+            revision = self.store.descriptions.revision()
+            if index := self._usable(chosen, revision, exact=exact, is_busy=False):
+                return index
             began = time.monotonic()
             index = self._load(chosen)
             self._prepare(self.store, index)
             good_until = began + (time.monotonic() - began) / _RELOAD_SHARE
             self._loaded[chosen.name] = _Loaded(index, revision, good_until)
         return index
+
+    def _usable(
+        self, method: Method, revision: int, *, exact: bool, is_busy: bool
+    ) -> EmbeddingIndex | None:
+        """Return the loaded index if it is current, or if it will do until a scan has gone on."""
+        if not (loaded := self._loaded.get(method.name)):
+            return None
+        may_lag = not exact and (is_busy or time.monotonic() < loaded.good_until)
+        is_usable = loaded.revision == revision or (may_lag and self.store.scan_lock.is_held())
+        return loaded.embedding if is_usable else None
 
     def _load(self, method: Method) -> EmbeddingIndex:
         try:

@@ -1,7 +1,9 @@
 """Clusters: tracks whose excerpts, tags and lengths are those of one recording."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -196,6 +198,7 @@ LARGEST_CLUSTER = 64
 """More are not copies, but a block of like sounds such as one drum hit in many takes."""
 
 _PAIRS_AT_ONCE = 2000
+_ATTEMPTS = 3
 
 
 def find_copies(store: Store, index: EmbeddingIndex) -> None:
@@ -206,34 +209,93 @@ def find_copies(store: Store, index: EmbeddingIndex) -> None:
         return
     with store.transaction(write=False):
         matches = sorted(_matches(store, index, rows))
+    pairs = [(a, b) for _, a, b in matches]
     # A library that cannot be written still answers, with the copies that it knows.
-    with suppress(LibraryError), store.deriving():
-        for track_id in store.recordings.clustered(index.ids[rows]):
-            _leave_if_unlike(store, track_id)
-        for _, a, b in matches:
-            join(store, a, b)
-        store.recordings.set_matched(index.ids[rows])
+    with suppress(LibraryError):
+        join_clusters(store, pairs, matched=index.ids[rows].tolist())
 
 
 def join(store: Store, a: int, b: int) -> None:
-    """Make one cluster of two tracks' own, unless tags or lengths tell any of them apart."""
-    clusters = store.recordings.cluster(a), store.recordings.cluster(b)
-    if clusters[0] == clusters[1] or not all(clusters) or sum(map(len, clusters)) > LARGEST_CLUSTER:
-        return
-    staying, coming = sorted(clusters, key=lambda some: (-sum(m.confirmed for m in some), some))
-    tracks = _tracks(store, staying + coming)
-    if not all(tolerance(tracks[x.id], tracks[y.id]) for x in staying for y in coming):
-        return
-    if not staying[0].cluster:
-        label = store.recordings.new_label()
-        staying = [staying[0]._replace(cluster=label, recording=label)]
-        store.recordings.save(staying)
-    for member in coming:
-        recording = _likeliest(member, staying, tracks) or store.recordings.new_label()
-        staying.append(
-            member._replace(cluster=staying[0].cluster, recording=recording, confirmed=False)
-        )
-        store.recordings.save(staying[-1:])
+    join_clusters(store, [(a, b)])
+
+
+def join_clusters(
+    store: Store, pairs: Sequence[tuple[int, int]], *, matched: Sequence[int] = ()
+) -> None:
+    """Put each pair of tracks in one cluster, and note that the `matched` need no further search.
+
+    The work is done in memory, and the write lock is taken only to store it. It is done again if
+    another process has changed these clusters meanwhile, and in the end left to that one.
+    """
+    for _ in range(_ATTEMPTS):
+        with store.transaction(write=False):
+            clustered = store.recordings.clustered(matched)
+            ids = {*clustered, *chain.from_iterable(pairs)}
+            before, label = store.recordings.members(ids), store.recordings.new_label()
+            clusters = _Clusters(store, before, label)
+            for track_id in clustered:
+                clusters.leave_if_unlike(track_id)
+            for a, b in pairs:
+                clusters.join(a, b)
+        with store.deriving():
+            if (store.recordings.members(ids), store.recordings.new_label()) == (before, label):
+                store.recordings.save(set(clusters.members.values()).difference(before))
+                store.recordings.set_matched(matched)
+                return
+
+
+class _Clusters:
+    """Some clusters in memory. New labels count up from `label`."""
+
+    def __init__(self, store: Store, members: list[Member], label: int) -> None:
+        self._store, self._labels = store, count(label)
+        self.members: dict[int, Member] = {}
+        self._ids: dict[int | None, set[int]] = defaultdict(set)
+        for member in members:
+            self._put(member)
+
+    def join(self, a: int, b: int) -> None:
+        """Make one cluster of two tracks' own, unless tags or lengths tell any of them apart."""
+        both = self._cluster(a), self._cluster(b)
+        if both[0] == both[1] or not all(both) or sum(map(len, both)) > LARGEST_CLUSTER:
+            return
+        staying, coming = sorted(both, key=lambda some: (-sum(m.confirmed for m in some), some))
+        tracks = self._tracks(staying + coming)
+        if not all(tolerance(tracks[x.id], tracks[y.id]) for x in staying for y in coming):
+            return
+        if not staying[0].cluster:
+            label = next(self._labels)
+            staying = [staying[0]._replace(cluster=label, recording=label)]
+            self._put(staying[0])
+        for member in coming:
+            recording = _likeliest(member, staying, tracks) or next(self._labels)
+            staying.append(
+                member._replace(cluster=staying[0].cluster, recording=recording, confirmed=False)
+            )
+            self._put(staying[-1])
+
+    def leave_if_unlike(self, track_id: int) -> None:
+        """Take a track out of its cluster if new tags say that it is another version."""
+        tracks = self._tracks(self._cluster(track_id))
+        if not all(tolerance(tracks[track_id], other) for other in tracks.values()):
+            self._put(
+                self.members[track_id]._replace(cluster=None, recording=None, confirmed=False)
+            )
+
+    def _cluster(self, track_id: int) -> list[Member]:
+        if not (member := self.members.get(track_id)):
+            return []
+        ids = self._ids[member.cluster] if member.cluster else [track_id]
+        return [self.members[each] for each in sorted(ids)]
+
+    def _put(self, member: Member) -> None:
+        if old := self.members.get(member.id):
+            self._ids[old.cluster].remove(member.id)
+        self.members[member.id] = member
+        self._ids[member.cluster].add(member.id)
+
+    def _tracks(self, members: Iterable[Member]) -> dict[int, Track]:
+        return {track.id: track for track in self._store.tracks.by_ids(m.id for m in members)}
 
 
 def _likeliest(new: Member, members: list[Member], tracks: dict[int, Track]) -> int | None:
@@ -275,16 +337,3 @@ def _matches(store: Store, index: EmbeddingIndex, rows: Rows) -> Iterator[tuple[
         for (a, b), by in zip(some[close].tolist(), differences[close].tolist(), strict=True):
             if by < tolerance(tracks[a], tracks[b]):
                 yield by, a, b
-
-
-def _leave_if_unlike(store: Store, track_id: int) -> None:
-    """New tags may say that a track is another version after all."""
-    members = {each.id: each for each in store.recordings.cluster(track_id)}
-    tracks = _tracks(store, members.values())
-    if not all(tolerance(tracks[track_id], other) for other in tracks.values()):
-        alone = members[track_id]._replace(cluster=None, recording=None, confirmed=False)
-        store.recordings.save([alone])
-
-
-def _tracks(store: Store, members: Iterable[Member]) -> dict[int, Track]:
-    return {track.id: track for track in store.tracks.by_ids(each.id for each in members)}

@@ -9,6 +9,8 @@ from functools import cache
 
 from segue.analysis.methods import QUICK_METHOD, Floats
 from segue.collection.index.cache import IndexCache
+from segue.collection.matcher import match_by_name
+from segue.collection.recordings.clusters import join_clusters
 from segue.errors import AudioError, LibraryError, NotAnalysedError
 from segue.reports import OnProgress, ignore
 from segue.store import Store
@@ -170,6 +172,13 @@ def _hash(file: Track) -> bytes:
     with suppress(AudioError, OSError), open_audio(file.path) as decoder:
         return hash_of(decoder)
     return bytes(file.path)
+
+
+def join_lost_tracks(store: Store, track_ids: Iterable[int]) -> None:
+    """Put tracks whose files are gone with the copies that have their names and lengths."""
+    copies = ((match_by_name(store, lost), lost) for lost in store.tracks.by_ids(track_ids))
+    if pairs := [(copy.id, lost.id) for copy, lost in copies if copy]:
+        join_clusters(store, pairs)
 
 
 def ensure_clustered(indexes: IndexCache, method: str | None = None) -> None:

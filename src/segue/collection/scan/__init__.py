@@ -126,7 +126,7 @@ class Scan:
             # If this scan dies, the next must know that these images are not yet divided anew.
             for job in plan.redivided:
                 store.files.note(job.path, RETRY, job.sheet)
-            recorder.record(plan.settled)
+        recorder.record(plan.settled)
         if plan.jobs:
             examiner = self._examiner(method)
             self.progress(0, len(plan.jobs))
@@ -158,11 +158,10 @@ def _tidy(store: Store, *, only_new: bool) -> None:
     """To prune goes through all albums and artists, and new tracks leave none of them empty."""
     missing = store.tracks.count(missing=True)
     absorb_earlier_states(store)
-    with store.transaction():
-        store.albums.settle()
-        # A new track may have taken the place of a missing one.
-        if not only_new or store.tracks.count(missing=True) != missing:
-            store.prune()
+    store.albums.settle()
+    # A new track may have taken the place of a missing one.
+    if not only_new or store.tracks.count(missing=True) != missing:
+        store.prune()
 
 
 def _take_back_returned(store: Store, plan: Plan) -> bool:

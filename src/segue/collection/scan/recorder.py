@@ -1,9 +1,8 @@
 """Storing what workers found, so that each track keeps its id and its history."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 
 from segue.analysis.methods import Method, by_descriptors
@@ -22,11 +21,11 @@ from segue.track import Failure, FileTags, Tags, Track, values_in
 _BITRATE_SLACK = 3e-4
 
 
-def comparison(store: Store, job: Job, outcome: Outcome) -> Job | None:
+def _comparison(store: Store, job: Job, outcome: Outcome, gone: set[Path]) -> Job | None:
     """Return the job that must be done before a file's tracks can be told, if any."""
     for part in () if job.compare else outcome.parts:
         for track_id, known in store.tracks.matching(part.identity).items():
-            rival = None if known else _rival(store, track_id, job.path)
+            rival = None if known else _rival(store, track_id, job.path, gone)
             # What is named as another version waits, in case the file that really moved comes too.
             if known or rival or _is_renamed_as_another(store, track_id, job, part):
                 return job._replace(compare=True, rival=rival)
@@ -63,9 +62,9 @@ def _is_renamed_as_another(store: Store, track_id: int, job: Job, part: Part) ->
     )
 
 
-def _rival(store: Store, track_id: int, path: Path) -> Path | None:
+def _rival(store: Store, track_id: int, path: Path, gone: set[Path]) -> Path | None:
     """Of files that an older Segue took for one track, the first keeps it."""
-    first = next(filter(os.path.exists, store.locations.holders(track_id)), None)
+    first = next((file for file in store.locations.holders(track_id) if file not in gone), None)
     return None if first == path else first
 
 
@@ -190,10 +189,13 @@ class Recorder:
         self._methods = [method, *filter(None, [method.contains])]
         self.second_tries: list[Job] = []
         self._touched: set[int] = set()
+        self._gone: set[Path] = set()
+        self._mounted: set[Path] | None = None
 
-    def record(self, results: Iterable[tuple[Job, Outcome]]) -> None:
+    def record(self, results: Sequence[tuple[Job, Outcome]]) -> None:
         """Store the results in one transaction."""
         store = self._store
+        self._look_for_other_files(results)
         with store.transaction():
             for job, outcome in results:
                 self._record_or_defer(job, outcome)
@@ -204,8 +206,24 @@ class Recorder:
             for method in self._methods:
                 store.descriptions.trim_sample(method.descriptors, method.sample_size)
 
+    def _look_for_other_files(self, results: Sequence[tuple[Job, Outcome]]) -> None:
+        """Find which other files of these tracks are gone, and which music folders are mounted.
+
+        This comes before the transaction, since a sleeping disk may take many seconds to answer.
+        """
+        store, track_ids = self._store, set[int]()
+        for job, outcome in results:
+            track_ids.update(store.locations.track_ids_at(job.path))
+            for part in outcome.parts:
+                track_ids.update(store.tracks.matching(part.identity))
+        others = {file for each in track_ids for file in store.locations.holders(each)}
+        others -= {job.path for job, outcome in results if outcome.parts}
+        self._gone = {file for file in others if not os.path.exists(file)}
+        if track_ids and self._mounted is None:
+            self._mounted = {root for root in store.files.roots() if any(root.glob("*"))}
+
     def _record_or_defer(self, job: Job, outcome: Outcome) -> None:
-        if further := comparison(self._store, job, outcome):
+        if further := _comparison(self._store, job, outcome, self._gone):
             self.second_tries.append(further)
             return
         track_ids = [stored_track(self._store, job, outcome, part) for part in outcome.parts]
@@ -287,18 +305,14 @@ class Recorder:
         """The track may have come from a folder that this scan does not cover."""
         locations = self._store.locations
         paths = locations.paths(track_id)
-        gone = [old for old in paths if not os.path.exists(old)] if paths[1:] else []
+        gone = [old for old in paths if old in self._gone] if paths[1:] else []
         if len(gone) == len(paths):
             return
         locations.set_missing(map(os.fsencode, gone), True)
         for old in locations.paths(track_id, missing=True):
             # A location on an unmounted drive is kept: this file may be only a copy.
-            if any(parent in self._mounted for parent in old.parents):
+            if any(parent in (self._mounted or ()) for parent in old.parents):
                 locations.leave(track_id, old)
-
-    @cached_property
-    def _mounted(self) -> set[Path]:
-        return {root for root in self._store.files.roots() if any(root.glob("*"))}
 
     def _is_described(self, track_id: int | None) -> bool:
         descriptors = self._method.descriptors
