@@ -43,7 +43,7 @@ def test_a_pipe_leads_from_the_working_folder(shelf, music, tmp_path, pipe):
     [
         lambda shelf, pipe: shelf.playlist(pipe, n=1)[0],
         lambda shelf, pipe: shelf.tracks(within=pipe)[0],
-        lambda shelf, pipe: shelf.radio(pipe, within=pipe).history[0].track,
+        lambda shelf, pipe: shelf.radio(pipe, within=pipe).trail()[0].track,
     ],
     ids=["seed", "filter", "radio"],
 )
