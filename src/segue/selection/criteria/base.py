@@ -213,8 +213,6 @@ def values_of(name: str, given: Values) -> list[Seed]:
 def texts_of(name: str, given: Values) -> list[str]:
     """Return the values of a filter that takes only text."""
     values = values_of(name, given)
-    if name == "within":
-        return [f"id:{each.id}" if isinstance(each, Track) else str(each) for each in values]
     if len(texts := [value for value in values if isinstance(value, str)]) < len(values):
         raise _not_text(name)
     return texts
