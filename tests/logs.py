@@ -4,6 +4,8 @@ import io
 import logging
 from contextlib import contextmanager, redirect_stderr
 
+import pytest
+
 from segue.reports import log_to_terminal
 
 
@@ -19,3 +21,15 @@ def terminal_log(*, verbose):
     finally:
         logger.handlers, logger.propagate = handlers, propagate
         logger.setLevel(level)
+
+
+@pytest.fixture
+def plain_log():
+    with terminal_log(verbose=False) as shown:
+        yield shown
+
+
+@pytest.fixture
+def verbose_log():
+    with terminal_log(verbose=True) as shown:
+        yield shown

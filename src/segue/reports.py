@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from urllib.parse import quote, quote_plus
 
+from segue.errors import with_hint
 from segue.text import one_line
 
 OnProgress = Callable[[int, int], None]
@@ -55,8 +56,9 @@ def log_fault(log: logging.Logger, consequence: str, secrets: Iterable[str] = ()
     An exception's text may quote anything, so the record holds only a copy without the `secrets`.
     """
     message = f"{consequence} This is a fault in Segue ({type(sys.exception()).__name__})."
-    advice = "" if is_verbose() else " To see where, run segue with --verbose."
-    record = log.makeRecord(log.name, logging.ERROR, "", 0, message + advice, (), None)
+    if not is_verbose():
+        message = with_hint(message, "To see where, run segue with --verbose.")
+    record = log.makeRecord(log.name, logging.ERROR, "", 0, message, (), None)
     record.exc_text = _redacted(traceback.format_exc().rstrip(), secrets)
     if log.isEnabledFor(logging.ERROR):
         log.handle(record)
@@ -67,7 +69,7 @@ def without_repeats(log: logging.Logger) -> Iterator[None]:
     """Drop a warning or an error that was logged in the last ten minutes, as in an outage."""
     from cachetools import TTLCache
 
-    recent = TTLCache[object, bool](_MOST_WARNINGS, _QUIET_SECONDS)
+    recent: TTLCache[object, bool] = TTLCache(_MOST_WARNINGS, _QUIET_SECONDS)
     lock = threading.Lock()
 
     def is_new(record: logging.LogRecord) -> bool:

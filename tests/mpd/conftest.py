@@ -6,7 +6,7 @@ import pytest
 
 from segue.mpd.client import MpdClient
 from segue.mpd.monitor import PACED_SECONDS
-from segue.mpd.planner import Planner
+from segue.mpd.radio import Planner
 from tests.mpd_server import running_mpd
 from tests.programs import eventually
 from tests.stations import *  # noqa: F403
@@ -66,7 +66,7 @@ class Listener:
         """Pause as if the song had played up to there, without the wait."""
         self.press("pause", 1)
         self.press("seekcur", seconds)
-        self.progress._heard = [(0, seconds)]
+        self.progress._stretches = ((0, seconds),)
         self.settle()
 
     def hear_out(self):

@@ -8,8 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from segue.mpd.client import MpdAddress, MpdClient
-from segue.mpd.radio import MpdError
+from segue.mpd.client import MpdAddress, MpdClient, MpdError
 from segue.mpd.songs import _configured
 from tests.music import song, with_cue_block, write
 from tests.stations import own_music, write_song

@@ -121,9 +121,9 @@ def test_a_song_that_has_just_begun_is_not_removed(listen, library):
     listener.play("organ/organ0.flac")
     client = connect({"MPD_HOST": str(listener.server.socket)})
     own = queue.MpdQueue(client, Songs(Store(library.folder), listener.server.music))
-    own.hold([library.track("dance 0"), library.track("dance 1")], None)
+    own.set_waiting([library.track("dance 0"), library.track("dance 1")], None)
     listener.mpd.next()
-    own.hold([], None)
+    own.set_waiting([], None)
     client.close()
     assert listener.current() == "dance/dance0.flac"
     assert listener.ahead() == []
@@ -160,6 +160,39 @@ def test_it_goes_on_after_mpd_restarts(listener):
     assert listener.verdicts() == {song: "skipped"}
     assert len(listener.ahead()) == 2
     assert len(set(listener.server.queue())) == len(before) + 1
+
+
+@pytest.mark.parametrize("restarted", ["mpd", "segue"])
+@pytest.mark.parametrize(("heard", "verdict"), [(1, "skipped"), (10.5, "accepted")])
+def test_what_was_heard_outlasts_a_restart_and_a_seek_is_still_not_heard(
+    listen, library, restarted, heard, verdict
+):
+    library.radio("organ 0", station="evening")
+    listener = listen()
+    listener.tune_in(station="evening")
+    song = listener.current()
+    listener.hear(heard)
+    listener.press("seekcur", 8)
+    if restarted == "mpd":
+        listener.server.stop()
+        eventually(lambda: listener.said("Lost MPD"))
+        listener.server.start()
+        listener.settle()
+    else:
+        listener.tune_out()
+        listener.tune_in(station="evening")
+    listener.press("play")
+    listener.press("next")
+    assert listener.verdicts() == {song: verdict}
+
+
+@pytest.mark.parametrize("content", ["5", '[null, 1, 0, [["a"]]]', '["evening", 1, "now", []]'])
+def test_a_damaged_record_of_the_queue_is_passed_over(listen, library, content):
+    library.radio("organ 0", station="evening")
+    (library.folder / "mpd-queue.json").write_text(content)
+    listener = listen()
+    listener.tune_in(station="evening")
+    assert len(listener.ahead()) == 2
 
 
 def test_songs_left_by_a_killed_radio_are_not_the_listeners_picks(listener, monkeypatch):

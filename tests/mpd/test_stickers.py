@@ -1,8 +1,11 @@
 """Ratings from a real MPD's stickers."""
 
+from contextlib import closing
+
 import pytest
 
 from segue.mpd.client import MpdError
+from segue.store import Store
 from segue.store.ratings import Rating, Ratings
 from tests.mpd_server import SILENT
 
@@ -52,7 +55,8 @@ def test_the_radio_reads_them_when_it_starts(stickered, library):
 
 
 def test_an_mpd_without_stickers_erases_nothing(listen, library):
-    library.browse.set_ratings("mpd", {library.track("organ 1").id: Rating(4)})
+    with closing(Store(library.folder)) as store:
+        store.ratings.replace("mpd", {library.track("organ 1").id: Rating(4)})
     listener = listen()
     with pytest.raises(MpdError, match="sticker_file"):
         library.mpd.import_stickers(environment={"MPD_HOST": str(listener.server.socket)})

@@ -10,7 +10,7 @@ import pytest
 
 from segue import Library
 from segue.mpd.client import connect
-from segue.mpd.radio import Claim, TakenOverError
+from segue.mpd.queue import Claim, TakenOverError
 from tests.programs import SEGUE, eventually
 
 
@@ -85,7 +85,7 @@ def test_a_killed_radio_of_another_library_neither_blocks_nor_leaves_picks(liste
 
 
 def test_a_suspended_radio_leaves_when_it_wakes(listen, library, other, monkeypatch):
-    monkeypatch.setattr("segue.mpd.radio._PATIENCE", 0.2)
+    monkeypatch.setattr("segue.mpd.queue._TAKEOVER_SECONDS", 0.2)
     listener = listen()
     with radio_process(listener, other, "organ 0") as first:
         # It plans again as the song first sounds, and would finish that when it woke.

@@ -8,13 +8,24 @@ import shutil
 
 import pytest
 
+from tests.logs import plain_log, verbose_log
 from tests.servers.jellyfin import Jellyfin
 from tests.servers.navidrome import Navidrome
 from tests.servers.real import Maneki, Supysonic
 from tests.servers.stand_in import media_files
 from tests.shelf import music, shelf, shelf_folder
 
-__all__ = ["jellyfin", "maneki", "music", "navidrome", "shelf", "shelf_folder", "supysonic"]
+__all__ = [
+    "jellyfin",
+    "maneki",
+    "music",
+    "navidrome",
+    "plain_log",
+    "shelf",
+    "shelf_folder",
+    "supysonic",
+    "verbose_log",
+]
 
 
 @pytest.fixture(scope="module")

@@ -91,7 +91,7 @@ class Listener:
 
     def hear(self):
         """Wait until the track sounds, and return its title."""
-        eventually(lambda: self.run(f"{SOUNDING}?.readyState > 2 && {DECK}.heard > 0"))
+        eventually(lambda: self.run(f"{SOUNDING}?.readyState > 2 && {DECK}.stretches.length > 0"))
         return self.title.inner_text()
 
     def hurry(self):

@@ -1,18 +1,20 @@
-"""MPD's protocol, and finding MPD as its other clients do."""
+"""MPD's protocol, and finding MPD as its other clients do.
 
+A command on a line is answered by lines of "key: value", and then OK or ACK. The client libraries
+cannot both read and write file names that are not UTF-8, which MPD passes on byte for byte.
+"""
+
+import logging
 import os
 import re
 import select
 import socket
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from segue.errors import InputError, SegueError, reason
-
-# MPD's protocol: a command on a line, answered by lines of "key: value" and then OK or ACK.
-# The client libraries cannot both read and write file names that are not UTF-8, which MPD passes on
-# byte for byte.
 
 Fields = dict[str, str]
 """One of MPD's answers: its status, or a song. Keys are in lower case."""
@@ -25,6 +27,9 @@ NO_SUCH_THING = 50
 _TIMEOUT = 15
 _LONGEST_LINE = 1 << 20
 _REFUSAL = re.compile(r"ACK \[(\d+)@\d+\] \{(\w*)\} (.*)")
+_NEEDED = {"status", "playlistid", "find", "addid", "deleteid", "moveid", "prioid", "playid"}
+
+_log = logging.getLogger(__name__)
 
 
 class MpdError(SegueError):
@@ -51,7 +56,7 @@ class MpdAddress(NamedTuple):
 
 
 def is_sendable(text: str) -> bool:
-    """A line break in a name would begin another command."""
+    """Whether MPD can be sent a text. A line break would begin another command."""
     return "\n" not in text and "\r" not in text
 
 
@@ -59,15 +64,18 @@ class MpdClient:
     def __init__(self, address: MpdAddress) -> None:
         with _connected():
             self._socket = _open(address)
-        self._lines = self._socket.makefile("rb")
+        self._address, self._lines = address, self._socket.makefile("rb")
         try:
-            if not self._line().startswith("OK MPD "):
+            if not (greeting := self._line()).startswith("OK MPD "):
                 raise LostError("that is not an MPD server")
+            self.version = greeting.removeprefix("OK MPD ")
         except LostError:
             self.close()
             raise
 
     def close(self) -> None:
+        if not self._lines.closed:
+            _log.debug("Closed the connection to MPD at %s", self._address)
         self._lines.close()
         self._socket.close()
 
@@ -163,11 +171,6 @@ def _connected() -> Iterator[None]:
         raise LostError(reason(error)) from error
 
 
-# Finding MPD as its other clients do, and logging in.
-
-_NEEDED = {"status", "playlistid", "find", "addid", "deleteid", "moveid", "prioid", "playid"}
-
-
 def addresses(environment: Mapping[str, str]) -> tuple[list[MpdAddress], str | None]:
     """Return where to look for MPD, in order, and the password."""
     host, password = environment.get("MPD_HOST", ""), None
@@ -191,10 +194,16 @@ def connect(environment: Mapping[str, str]) -> MpdClient:
     """Return a client that may do all that the radio needs, or raise LostError or MpdError."""
     places, password = addresses(environment)
     for place in places:
+        began, outcome = time.monotonic(), "the login was refused"
         try:
-            return _logged_in(MpdClient(place), place, password)
+            client = _logged_in(MpdClient(place), place, password)
+            outcome = f"connected to version {client.version}"
+            return client
         except LostError as error:
+            outcome = f"not reached ({error})"
             message = f"Cannot reach MPD at {' or '.join(map(str, places))}: {error}."
+        finally:
+            _log.info("MPD at %s: %s in %.0f ms", place, outcome, 1000 * (time.monotonic() - began))
     raise LostError(f"{message} Start it, or set MPD_HOST and MPD_PORT.")
 
 

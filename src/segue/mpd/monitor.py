@@ -1,28 +1,33 @@
-"""Telling a session what began in MPD, and how much of it was heard."""
+"""Telling a session what began in MPD, and which stretches of it sounded.
 
+MPD reports a skip, a natural end and a broken file alike, so its position is followed by a clock.
+"""
+
+import logging
 import math
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Mapping, Sequence
 
 from segue.mpd.client import Fields, MpdClient
 from segue.mpd.queue import KEPT_BEHIND, MpdQueue
 from segue.mpd.songs import Songs
+from segue.radio.playback import Stretch, merged, seconds_heard, stretches_of
 from segue.radio.session import Session
+from segue.reports import Tell
+from segue.store.sessions import Progress
 from segue.track import Track
-
-# How much of a song was heard. MPD reports a skip, a natural end and a broken file alike.
 
 _SLACK = 0.5
 """By how many seconds MPD's count may differ from the clock, since outputs take sound in blocks."""
 
-_ROUNDING = 1e-6
-
 PACED_SECONDS = 0.1
 """How long a song must keep to the clock: an output that races is slow too as a song starts."""
 
+_log = logging.getLogger(__name__)
+
 
 def stopped_on_error(status: Fields) -> bool:
-    """MPD mostly passes over a file that it cannot play, but after a seek it stops."""
+    """Whether MPD has stopped at a file that it cannot play. It does so only after a seek."""
     return status["state"] == "stop" and str(status.get("error")).startswith("Failed to decode")
 
 
@@ -30,9 +35,17 @@ class PlaybackProgress:
     """One stay on a song of the queue. Times are those of a monotonic clock.
 
     Of the part that had played when it was first seen, at most `unseen` seconds count as heard.
+    `earlier` is what sounded of it before a restart or an undo.
     """
 
-    def __init__(self, status: Fields, now: float, track: Track | None, unseen: float) -> None:
+    def __init__(
+        self,
+        status: Fields,
+        now: float,
+        track: Track | None,
+        unseen: float,
+        earlier: Sequence[Stretch] = (),
+    ) -> None:
         self.song_id = status["songid"]
         self.track = track
         self.sounded = False
@@ -45,9 +58,8 @@ class PlaybackProgress:
         """Whether the listener chose it, and it has yet to get its yes for that."""
 
         self.looped = False
-        self._heard = [(max(0, _elapsed(status) - unseen), _elapsed(status))]
-        """The stretches of the song that have sounded."""
-
+        self._earlier = earlier
+        self._stretches = merged([(max(0, _elapsed(status) - unseen), _elapsed(status))])
         self._paced_since = math.inf
         # MPD goes on showing an error until a client clears it.
         self._old_error = status.get("error")
@@ -74,20 +86,28 @@ class PlaybackProgress:
         if status["state"] == "stop" or self._has_new_error(status):
             self.sounded, self._paced_since = False, math.inf
         elif advance > now - self._time + _SLACK:
-            self._heard, self._paced_since = self._heard_with(self._played_since(now)), math.inf
+            self._stretches, self._paced_since = (
+                self._stretches_with(self._played_since(now)),
+                math.inf,
+            )
         elif advance < 0:
-            self._heard = self._heard_with(self._played_since(now))
+            self._stretches = self._stretches_with(self._played_since(now))
             self.looped = self.sounded and self._reaches_end(now)
         elif self.playing and advance:
-            self._heard, self._paced_since = self._heard_with(advance), min(self._paced_since, now)
+            self._stretches, self._paced_since = (
+                self._stretches_with(advance),
+                min(self._paced_since, now),
+            )
             if now - self._paced_since >= PACED_SECONDS:
                 self.sounded = self.ever_sounded = True
         self._status, self._time = status, now
 
-    def heard(self, now: float) -> float:
-        """Return how much of the song has sounded: not what was jumped over, and nothing twice."""
-        stretches = self._heard_with(self._played_since(now)) if self.ever_sounded else []
-        return sum(end - start for start, end in stretches)
+    def at(self, now: float) -> Progress:
+        """Return the position and what has been heard."""
+        played = self._played_since(now)
+        own = self._stretches_with(played) if self.ever_sounded else ()
+        stretches = merged([*self._earlier, *own])
+        return Progress(_elapsed(self._status) + played, seconds_heard(stretches), stretches)
 
     def left_at(self, status: Fields, now: float) -> float:
         """Return when the song was over, given the first status with another."""
@@ -97,20 +117,13 @@ class PlaybackProgress:
         """Whether it was left while it played or paused, and did not end, break or stop."""
         return self.sounded and not (self._has_new_error(status) or self._reaches_end(left_at))
 
-    def _heard_with(self, seconds: float) -> list[tuple[float, float]]:
-        """Return the stretches with one more, that begins at the last look. None overlap."""
+    def _stretches_with(self, seconds: float) -> tuple[Stretch, ...]:
+        """Return the stretches with one more, that begins at the last look."""
         start = _elapsed(self._status)
-        first, *others = sorted([*self._heard, (start, start + seconds)])
-        joined = [first]
-        for start, end in others:
-            if start <= joined[-1][1] + _ROUNDING:
-                joined[-1] = joined[-1][0], max(end, joined[-1][1])
-            else:
-                joined.append((start, end))
-        return joined
+        return merged([*self._stretches, (start, start + seconds)])
 
     def _may_be_the_next_song(self, status: Fields, now: float) -> bool:
-        """As a song ends, MPD shows the next one's position a moment before its id."""
+        """Whether the position may be the next song's, which MPD shows a moment before its id."""
         is_at_start = _elapsed(status) < min(self._margin(), _elapsed(self._status))
         return status["state"] == "play" and is_at_start and self._reaches_end(now)
 
@@ -137,11 +150,8 @@ def _elapsed(status: Fields) -> float:
     return float(status.get("elapsed", 0))
 
 
-# Telling a session what began in MPD, and how much of it was heard.
-
-
 class PlaybackMonitor:
-    """It lasts for one connection, since MPD gives its songs new ids when it restarts."""
+    """Follows MPD from song to song, for one connection: a restart gives the songs new ids."""
 
     def __init__(
         self,
@@ -149,12 +159,12 @@ class PlaybackMonitor:
         songs: Songs,
         queue: MpdQueue,
         session: Session,
-        say: Callable[[str], None],
+        tell: Tell,
     ) -> None:
         self._client, self._songs, self._queue = client, songs, queue
-        self._session, self._say = session, say
+        self._session, self._tell = session, tell
         self.progress: PlaybackProgress | None = None
-        self._way: deque[str] = deque(maxlen=KEPT_BEHIND)
+        self._song_path: deque[str] = deque(maxlen=KEPT_BEHIND)
         """The songs that led here, which Previous goes back through."""
 
         self._seen: set[str] = set()
@@ -162,11 +172,16 @@ class PlaybackMonitor:
         self._just_skipped: Track | None = None
 
     def join(
-        self, status: Fields, song: Fields, now: float, judged: Collection[int], unseen: float
+        self,
+        status: Fields,
+        song: Fields,
+        now: float,
+        judged: Mapping[int, Progress],
+        unseen: float,
     ) -> None:
         """Begin in the middle of a song. It gets a verdict only if its track is among `judged`.
 
-        It can have played for `unseen` seconds at most.
+        Each comes with what was last known of it, and has played at most `unseen` seconds since.
         """
         self._looked = now
         if song and status["state"] != "stop":
@@ -174,8 +189,11 @@ class PlaybackMonitor:
             if track := own or self._songs.track(song):
                 self._session.play(track)
             is_judged = own or (track and track.id in judged)
-            self._arrive(status, now, track if is_judged else None, unseen)
-            self._say(f"Playing: {track.name if track else song['file']}")
+            known = judged.get(track.id, Progress()) if track else Progress()
+            if (advance := _elapsed(status) - known.seconds) > -_SLACK:
+                unseen = min(unseen, advance)  # It may have stood still.
+            self._arrive(status, now, track if is_judged else None, unseen, known.stretches)
+            self._tell(f"Playing: {track.name if track else song['file']}")
 
     def look(self, status: Fields, song: Fields, now: float) -> None:
         old, unseen, self._looked = self.progress, now - self._looked, now
@@ -184,10 +202,10 @@ class PlaybackMonitor:
             if old.track and old.sounded and old.picked:
                 old.picked, self._just_skipped = False, None
                 self._session.accept(old.track)
-                self._say(f"Your pick: {old.track.name}")
+                self._tell(f"Your pick: {old.track.name}")
             if old.track and old.looped:
                 old.looped = False
-                self._report(old.track, old.heard(now), skipped=False)
+                self._report(old.track, old.at(now), skipped=False)
                 self._session.play(old.track)
             return
         back = bool(old and song and self._is_previous(old, status))
@@ -203,15 +221,20 @@ class PlaybackMonitor:
             left_at = old.left_at(status, now)
             replaced = status.get("songid") != old.next_id and not self._client.song(old.song_id)
             skipped = old.was_cut_short(status, left_at) and not replaced
-            self._report(old.track, old.heard(left_at), skipped=skipped)
+            self._report(old.track, old.at(left_at), skipped=skipped)
 
-    def _report(self, track: Track, heard: float, *, skipped: bool) -> None:
-        earlier = self._session.verdict(track)
+    def _report(self, track: Track, progress: Progress, *, skipped: bool) -> None:
+        earlier, heard = self._session.verdict(track), progress.heard
+        self._session.note_progress(track, progress)  # For an undo.
         verdict = self._session.leave(track, heard, skipped=skipped)
+        outcome = verdict or "no verdict"
+        _log.info(
+            "MPD left %s: %s, %.1f of %.1f s heard", track.name, outcome, heard, track.duration
+        )
         if verdict == "skipped":
             self._just_skipped = track
         if verdict and verdict != earlier:
-            self._say(f"{verdict.capitalize()}: {track.name}")
+            self._tell(f"{verdict.capitalize()}: {track.name}")
 
     def _begin(
         self,
@@ -237,17 +260,23 @@ class PlaybackMonitor:
             self._go_back(old, track)
         self._arrive(status, now, track, unseen).picked = picked
         why = self._session.why(own) if own else None if track else "not in the library"
-        self._say(f"Playing: {track.name if track else song['file']}{f' ({why})' if why else ''}")
+        self._tell(f"Playing: {track.name if track else song['file']}{f' ({why})' if why else ''}")
 
     def _arrive(
-        self, status: Fields, now: float, track: Track | None, unseen: float
+        self,
+        status: Fields,
+        now: float,
+        track: Track | None,
+        unseen: float,
+        earlier: Sequence[Stretch] = (),
     ) -> PlaybackProgress:
         if track:
             self._session.play(track)
+            earlier = [*earlier, *stretches_of(self._session.progress)]
         else:
             self._session.interrupt()
-        self.progress = PlaybackProgress(status, now, track, unseen)
-        self._way.append(status["songid"])
+        self.progress = PlaybackProgress(status, now, track, unseen, earlier)
+        self._song_path.append(status["songid"])
         self._seen.add(status["songid"])
         return self.progress
 
@@ -255,15 +284,15 @@ class PlaybackMonitor:
         if status["songid"] == old.next_id:
             return False
         if status["random"] == "1":
-            return len(self._way) > 1 and self._way[-2] == status["songid"]
+            return len(self._song_path) > 1 and self._song_path[-2] == status["songid"]
         left = self._client.song(old.song_id)
         return left is not None and int(left["pos"]) - 1 == int(status["song"])
 
     def _go_back(self, old: PlaybackProgress, track: Track | None) -> None:
-        for _ in range(min(2, len(self._way))):
-            self._way.pop()
+        for _ in range(min(2, len(self._song_path))):
+            self._song_path.pop()
         if track and self._just_skipped and track.id == self._just_skipped.id:
             self._session.undo()
             self._queue.wait_again(old.song_id)
-            self._say(f"Skip taken back: {track.name}")
+            self._tell(f"Skip taken back: {track.name}")
         self._just_skipped = None

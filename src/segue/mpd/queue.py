@@ -1,6 +1,10 @@
-"""The radio's own songs in MPD's queue. No other song is ever moved or removed."""
+"""The radio's own songs in MPD's queue, and its claim to be the only radio there.
+
+No other song is ever moved or removed.
+"""
 
 import json
+import os
 import time
 from collections import deque
 from contextlib import suppress
@@ -9,14 +13,18 @@ from typing import NamedTuple
 from segue.mpd.client import NO_SUCH_THING, CommandError, Fields, MpdClient
 from segue.mpd.songs import Songs
 from segue.paths import replacing
+from segue.radio.playback import with_report
 from segue.store import Store
+from segue.store.sessions import Progress
 from segue.track import Track
-
-# The radio's own songs in MPD's queue. No other song is ever moved or removed.
 
 AHEAD = 2
 KEPT_BEHIND = 100
 _STRAYS_WITHIN = 1000
+
+_CHANNEL = "segue.radio"
+_TAKEOVER_SECONDS = 5
+"""Seconds to wait for a radio to leave. One that is suspended finds the message when it wakes."""
 
 
 class OutdatedError(Exception):
@@ -30,6 +38,8 @@ class QueuedSong(NamedTuple):
 
 
 class MpdQueue:
+    """Adds, tracks and removes the songs that the radio has waiting."""
+
     def __init__(self, client: MpdClient, songs: Songs) -> None:
         self._client, self.songs = client, songs
         self.waiting: list[QueuedSong] = []
@@ -81,7 +91,7 @@ class MpdQueue:
                 self.unwanted.add(entry.track.id)
         return [entry.track for entry in gone]
 
-    def hold(self, tracks: list[Track], current_id: str | None) -> Track | None:
+    def set_waiting(self, tracks: list[Track], current_id: str | None) -> Track | None:
         """Make these the waiting tracks, after all of the listener's.
 
         If MPD cannot take one of them, stop there and return it. Raise OutdatedError if the
@@ -159,50 +169,123 @@ def _has_radios_priority(song: Fields) -> bool:
     return 0 < int(song.get("prio", 0)) <= AHEAD
 
 
-# The radio's songs, saved so that the next radio knows those of a killed one.
-
-
-class Left(NamedTuple):
+class EarlierRadio(NamedTuple):
     """What an earlier radio has left."""
 
     waiting: list[QueuedSong]
-    own_ids: frozenset[int] = frozenset()
-    """Its current and waiting tracks, if it played the same station."""
+    own: dict[int, Progress]
+    """Its current and waiting tracks and what was heard of each, if it played the same station."""
 
-    seconds: float = 0
-    """How long ago its current song began, and so the most that any of these can have played."""
+    time: float
+    """When that was so."""
 
 
 class SavedQueue:
-    """It is only a hint: the queue checks each song's name and priority before it believes it."""
+    """The radio's songs in a file, so that the next radio knows those of a killed one.
+
+    It is only a hint: the queue checks each song's name and priority before it believes it.
+    """
 
     def __init__(self, store: Store, station: str | None) -> None:
         self._store, self._file = store, store.folder / "mpd-queue.json"
         self._station = station
-        self._waiting: list[QueuedSong] | None = None
-        self._current: Track | None = None
-        self._began = time.time()
+        self._written: object = None
 
-    def read(self) -> Left:
+    def read(self) -> EarlierRadio:
         try:
-            station, current_id, began, noted = json.loads(self._file.read_bytes())
-        except (OSError, ValueError):
-            return Left([])
+            station, current_id, written, noted, *rest = json.loads(self._file.read_bytes())
+            seconds, stretches = rest or (0, ())  # Segue 0.2 wrote neither.
+            stretches = [(float(start), float(end)) for start, end in stretches]
+            own = {int(current_id or 0): with_report(Progress(), float(seconds), None, stretches)}
+            noted, written = [(str(uri), int(i)) for uri, i in noted], float(written)
+        except (OSError, ValueError, TypeError):
+            return EarlierRadio([], {}, time.time())
         by_ids = self._store.tracks.by_ids
         waiting = [QueuedSong("", uri, track) for uri, i in noted for track in by_ids([i])]
         if not station or station != self._station:
-            return Left(waiting)
-        own_ids = frozenset([current_id, *(entry.track.id for entry in waiting)])
-        return Left(waiting, own_ids, max(0, time.time() - began))
+            return EarlierRadio(waiting, {}, time.time())
+        return EarlierRadio(waiting, {it.track.id: Progress() for it in waiting} | own, written)
 
-    def write(self, waiting: list[QueuedSong], current: Track | None, heard: float = 0) -> None:
-        if (waiting, current) == (self._waiting, self._current):
-            return
-        if current != self._current:
-            self._began = time.time() - heard
-        self._waiting, self._current = waiting.copy(), current
+    def write(
+        self,
+        waiting: list[QueuedSong],
+        current_id: int,
+        progress: Progress,
+        *,
+        is_last: bool = False,
+    ) -> None:
+        """Save the songs, unless the one change is that the current one has played on."""
         noted = [(entry.uri, entry.track.id) for entry in waiting]
+        state = noted, current_id, [start for start, _ in progress.stretches]
+        if state == self._written and not is_last:
+            return
+        self._written = state
+        content = [
+            self._station,
+            current_id,
+            time.time(),
+            noted,
+            progress.seconds,
+            progress.stretches,
+        ]
         with suppress(OSError), replacing(self._file) as file:
-            file.write(
-                json.dumps([self._station, current and current.id, self._began, noted]).encode()
-            )
+            file.write(json.dumps(content).encode())
+
+
+class TakenOverError(Exception):
+    """Another radio has started in this MPD."""
+
+    def __init__(self, *, may_remove_songs: bool) -> None:
+        self.may_remove_songs = may_remove_songs
+        """Whether the new radio is still waiting, and has yet to touch the queue."""
+
+
+class Claim:
+    """Keeps to one radio at a time in an MPD. The newest takes over.
+
+    Radios speak over MPD's channels, so this holds across libraries and machines. A channel ends
+    with its subscriber's connection, so a radio that has crashed leaves nothing behind.
+    """
+
+    def __init__(self) -> None:
+        self._own = f"{_CHANNEL}.{os.urandom(6).hex()}"
+        self._displaced: set[str] = set()
+
+    def make(self, client: MpdClient) -> bool:
+        """Have any other radio leave. Return whether there was one."""
+        earlier = self._others(client)  # One may be gone as soon as it is asked.
+        # In one step, so that of two radios that start at once, just the earlier hears the other.
+        client.together(
+            ("subscribe", self._own),
+            ("subscribe", _CHANNEL),
+            ("sendmessage", _CHANNEL, f"leave {self._own}"),
+        )
+        others, deadline = earlier | self._others(client), time.monotonic() + _TAKEOVER_SECONDS
+        while self._others(client) and time.monotonic() < deadline:
+            if "leave" in self._messages(client):
+                raise TakenOverError(may_remove_songs=False)
+            time.sleep(0.05)
+        self._displaced |= others
+        client.run("sendmessage", _CHANNEL, f"playing {self._own}")
+        return bool(others)
+
+    def renew(self, client: MpdClient) -> None:
+        """On a new connection, give way to a radio that has started meanwhile."""
+        if self._others(client):
+            raise TakenOverError(may_remove_songs=False)
+        self.make(client)
+
+    def look(self, client: MpdClient) -> tuple[Fields, Fields]:
+        """Return MPD's status and its song, unless they may be the work of another radio."""
+        status, song = client.together(("status",), ("currentsong",))
+        if "leave" in (said := self._messages(client)):
+            raise TakenOverError(may_remove_songs="playing" not in said)
+        return status, song
+
+    def _messages(self, client: MpdClient) -> set[str]:
+        messages = (text.partition(" ") for text in client.values("readmessages"))
+        return {word for word, _, sender in messages if sender != self._own}
+
+    def _others(self, client: MpdClient) -> set[str]:
+        radios = {name for name in client.values("channels") if name.startswith(f"{_CHANNEL}.")}
+        return radios - self._displaced - {self._own}

@@ -17,7 +17,8 @@ from segue.paths import absolute
 from segue.store import Store
 from segue.track import Track
 
-# From MPD's songs to the library's tracks and back.
+_SAMPLE = 50
+_MOST_SAME_NAMES = 200
 
 
 class SongAddress(NamedTuple):
@@ -26,11 +27,13 @@ class SongAddress(NamedTuple):
 
 
 def same_length(song: Fields, track: Track) -> bool:
-    """Allow for MPD, which only estimates the length of some files."""
+    """Whether the lengths agree roughly, since MPD only estimates that of some files."""
     return abs(float(song.get("duration", "inf")) - track.duration) < 2 + track.duration / 50
 
 
 class Songs:
+    """Maps between tracks and the songs in MPD's music `folder`."""
+
     def __init__(self, store: Store, folder: Path) -> None:
         self._store, self.folder = store, folder
 
@@ -85,7 +88,7 @@ class Songs:
         return "If it is new, run: mpc update"
 
     def _files(self, track: Track) -> Iterator[Track]:
-        """Its own file comes first, since to be sure of the others they may have to be heard."""
+        """Yield its own file first, since the others may have to be decoded to be sure of them."""
         own = [c for c in self._store.tracks.copies(track.id) if c.path == track.path]
         # A list may name a file that was never scanned, or ask for a stretch of its own.
         if not track.id or (own and not any(is_same_part(copy, track) for copy in own)):
@@ -98,7 +101,7 @@ class Songs:
         return {copy.id for copy in self._store.tracks.copies(track.id)}
 
     def _in_file(self, track: Track) -> Iterator[SongAddress]:
-        """A cue track has its own tags only under its sheet's name. A range plays as well."""
+        """Yield a cue track under its sheet's name, which has its tags, and then as a range."""
         end = f"{track.end:.3f}" if track.end else ""
         span = f"{track.start or 0:.3f}:{end}" if track.start or end else None
         with suppress(InputError):
@@ -115,12 +118,6 @@ class Songs:
         if not path.is_relative_to(self.folder):
             return None
         return uri if is_sendable(uri := path.relative_to(self.folder).as_posix()) else None
-
-
-# Working out which of the library's folders is MPD's music folder.
-
-_SAMPLE = 50
-_NAMESAKES = 200
 
 
 def music_folder(client: MpdClient, store: Store, given: Path | None) -> Path:
@@ -155,7 +152,7 @@ def music_folder(client: MpdClient, store: Store, given: Path | None) -> Path:
 
 
 def _configured(client: MpdClient) -> Path | None:
-    """MPD tells only clients on a Unix socket, and only those with its admin permission."""
+    """Ask MPD, which tells only clients on a Unix socket that have its admin permission."""
     with suppress(CommandError):
         if (folder := client.run("config").get("music_directory")) and os.path.isabs(folder):
             return Path(folder)
@@ -178,7 +175,7 @@ def _by_songs(store: Store, songs: list[Fields]) -> list[Path]:
     return [
         Path(path.as_posix().removesuffix(song["file"]))
         for song, match in zip(songs, matches, strict=True)
-        for path in match.paths[:_NAMESAKES]
+        for path in match.paths[:_MOST_SAME_NAMES]
         if path.as_posix().endswith(f"/{song['file']}")
         and any(_is_file_of(song, track) for track in store.tracks.at(absolute(path)))
     ]
@@ -197,5 +194,5 @@ def _by_tracks(client: MpdClient, tracks: list[Track]) -> list[Path]:
 
 
 def _is_file_of(song: Fields, track: Track) -> bool:
-    """A cue sheet's track is only part of its file, whose name must then be enough."""
+    """Whether a song of that name is the track's file. A cue track's length cannot tell."""
     return track.start is not None or same_length(song, track)

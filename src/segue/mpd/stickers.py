@@ -81,7 +81,7 @@ def _stickers(client: MpdClient, folder: str) -> Iterator[tuple[str, str]]:
 
 
 def _song(client: MpdClient, songs: Songs, uri: str) -> dict[str, str]:
-    """A song of a cue sheet is known by its range, which comes with no sticker."""
+    """Return a song's fields. That of a cue sheet needs its range, which no sticker gives."""
     if songs.is_in_sheet(uri):
         with suppress(CommandError):
             return client.run("lsinfo", uri)
@@ -89,7 +89,7 @@ def _song(client: MpdClient, songs: Songs, uri: str) -> dict[str, str]:
 
 
 def _rating(numbers: Mapping[str, float]) -> Rating:
-    """A rating of 0 is none. Values that are off their scale are some other client's."""
+    """Read stickers as a rating. 0 is none, and a value off its scale is another client's."""
     rating, count, played = (numbers.get(name, 0) for name in ("rating", "playcount", "lastplayed"))
     return Rating(
         rating / 2 if 0 < rating <= 10 else _STARS_OF_LIKE.get(numbers.get("like")),
@@ -99,7 +99,7 @@ def _rating(numbers: Mapping[str, float]) -> Rating:
 
 
 def _joined(one: Rating, other: Rating) -> Rating:
-    """Two files may hold one track."""
+    """Join the ratings of two files that hold one track."""
     return Rating(
         max(one.stars or 0, other.stars or 0) or None,
         (one.play_count or 0) + (other.play_count or 0) or None,

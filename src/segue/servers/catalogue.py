@@ -1,5 +1,6 @@
 """One server's songs as tracks, and tracks as its songs."""
 
+import logging
 import math
 import time
 from collections import Counter
@@ -11,7 +12,6 @@ from segue.collection.index.cache import IndexCache
 from segue.errors import InputError, SeedError
 from segue.playlists.generator import make_playlist
 from segue.playlists.similar import similar_to
-from segue.radio.manager import SessionManager
 from segue.selection.filters import Filters
 from segue.selection.request import Request
 from segue.selection.seeds import resolve
@@ -20,17 +20,19 @@ from segue.servers.client.contract import ServerClient
 from segue.store.servers import Connection
 from segue.track import Track, TrackIds
 
-MOST_SEEDS = 6
+_MOST_SEEDS = 6
 """So many tracks stand for an album or an artist."""
 
-RESYNC_SECONDS = 3600
+_RESYNC_SECONDS = 3600
+
+_log = logging.getLogger(__name__)
 
 
 class ServerSeed(NamedTuple):
-    """What an app asks about."""
+    """The song, album, artist or folder that an app asks about."""
 
     id: str
-    """The server's."""
+    """The server's id for it."""
 
     is_song: bool
     track_ids: Sequence[int]
@@ -44,18 +46,13 @@ class ServerArtist(NamedTuple):
 
 
 class Catalogue:
-    """`sync` starts a sync of a connection in the background."""
+    """The library as one server sees it. `sync` starts a sync in the background."""
 
     def __init__(
-        self,
-        indexes: IndexCache,
-        sessions: SessionManager,
-        connection: Connection,
-        sync: Callable[[Connection], None],
+        self, indexes: IndexCache, connection: Connection, sync: Callable[[Connection], None]
     ) -> None:
         self._indexes, self._store = indexes, indexes.store
         self._url, self._sync = connection.url, sync
-        self.sessions = sessions
         self.owner = connection.user
         """The user who connected, as last read."""
 
@@ -63,7 +60,7 @@ class Catalogue:
 
     @property
     def connection(self) -> Connection:
-        """It goes by the address, since the owner may remove the connection and make it again."""
+        """The connection, found by address, since the owner may remove it and make it again."""
         for connection in self._store.servers.all():
             if connection.url == self._url:
                 self.owner = connection.user
@@ -83,7 +80,7 @@ class Catalogue:
 
     def anchors(self, seed: ServerSeed) -> list[Track]:
         """Return a few tracks that are spread over a seed."""
-        step = math.ceil(len(seed.track_ids) / MOST_SEEDS)
+        step = math.ceil(len(seed.track_ids) / _MOST_SEEDS)
         return self._store.tracks.by_ids(sorted(seed.track_ids)[::step])
 
     def songs(self, tracks: Iterable[Track]) -> dict[int, list[str]]:
@@ -120,7 +117,7 @@ class Catalogue:
     def path(
         self, first: Track, last: Track, n: int, *, is_owner: bool, within: Sequence[Track] = ()
     ) -> list[Track]:
-        """The owner's rules steer a path by the owner's ratings and skips, so only the owner's."""
+        """Return a path between two tracks. The owner's rules apply only to the owner's paths."""
         if last.id in self.recording(first):
             return [first]
         ids = [track.id for track in within] or self._on_server()
@@ -137,17 +134,18 @@ class Catalogue:
                 if (artist := self._artist(other.artist)) and artist.id != seed.id:
                     yield artist
 
-    def doubt(self) -> None:
-        """An app uses an id that is not known, so sync, though not too often."""
-        if time.monotonic() - self._synced > RESYNC_SECONDS:
+    def request_resync(self) -> None:
+        """Start a sync, at most once an hour, since an app has used an id that is not known."""
+        if time.monotonic() - self._synced > _RESYNC_SECONDS:
             self._synced = time.monotonic()
+            _log.info("An app has used an id that Segue does not know. Syncing %s", self._url)
             self._sync(self.connection)
 
     def _on_server(self) -> list[int]:
         return self._store.server_songs.all_track_ids(self.connection.id)
 
     def _artist(self, name: str) -> ServerArtist | None:
-        """A server gives a song the id of its first artist only."""
+        """Find an artist's ids by their songs. A song has the id of its first artist only."""
         with suppress(SeedError):
             tracks = resolve(self._store, f"artist:{name}").anchors
             own = [t.id for t in tracks if t.artists and t.artists[0].casefold() == name.casefold()]

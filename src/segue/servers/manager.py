@@ -96,7 +96,7 @@ class ServerManager:
         from segue.servers.catalogue import Catalogue
         from segue.servers.scrobbles import AppRegistry
 
-        return AppRegistry(Catalogue(self._indexes, sessions, self.connection(server), sync))
+        return AppRegistry(Catalogue(self._indexes, self.connection(server), sync), sessions)
 
     def check_upload(self, name: str, server: Server = None) -> None:
         """Refuse now, before any long work, a name or a server that `upload` would refuse."""

@@ -1,33 +1,51 @@
-"""From what an app says is playing to a listening session."""
+"""From what apps say is playing to verdicts in their listening sessions.
 
+An app's reports are few, so they give only bounds for what was heard. A song is a skip only by the
+most that can have been heard, and a yes only by the least.
+"""
+
+import logging
 import math
 import threading
-import time
-from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
+from cachetools import FIFOCache
+
 from segue.radio.manager import SessionManager
+from segue.radio.playback import Stretch, merged, seconds_heard, stretches_of, with_report
 from segue.radio.session import Session
-from segue.servers.apps import AppQueue
+from segue.servers.apps import LONGEST_HOURS, AppQueue, AppSession
 from segue.servers.catalogue import Catalogue
 from segue.track import Track
 
-# From an app's reports to the seconds that were heard.
+PROMPTLY = 30.0
+"""A song that stood still for more seconds before the next began was not left for that one."""
 
-SLACK = 15.0
+_SLACK = 15.0
 """Seconds by which buffering and gaps may stretch a song."""
 
-PROMPTLY = 30.0
-"""A song that stood still for longer before the next began was not left for that one."""
+_LATENESS = 5.0
+"""Seconds by which a report may be held up on its way. A position further ahead shows a seek."""
+
+_FRESH_SECONDS = 1800
+"""A scrobble's time is when its song began, or ended. One that is older was kept back."""
 
 _JUST_BEGUN, _NEARLY_OVER = 5.0, 12.0
+_OFFER_SECONDS = 1800
+_SAVE_EVERY_SECONDS = 5.0
+_LIKELY_TRACKS = 50
+_MOST_TRACKERS = 500
+_LONGEST_NAME = 100
 
 State = Literal["playing", "paused", "stopped"]
+Origin = Literal["relay", "plugin"]
+
+_log = logging.getLogger(__name__)
 
 
 class Report(NamedTuple):
-    """A song is on. Many apps say no more than that, when it begins and after each pause."""
+    """An app's word that a song is on. Many say no more, when it begins and after each pause."""
 
     song: str
     at: float
@@ -45,53 +63,89 @@ class Report(NamedTuple):
 
 
 class Playback:
-    """One playing of a track. Reports are few, so only bounds are known for what was heard."""
+    """One playing of a track, as the stretches that must have sounded and those that may have."""
 
-    def __init__(self, track: Track, report: Report) -> None:
+    def __init__(self, track: Track, report: Report, earlier: Sequence[Stretch] = ()) -> None:
+        """`earlier` is what the session knows to have sounded, before a restart or an undo."""
         self.track, self.song, self.began, self._last = track, report.song, report.at, report
-        self.least = min(report.position or 0, report.delay)
-        self.most = report.delay if report.position is None else report.position
         self.is_over = False
         """Whether the session has been told. The app may still be playing it."""
 
-        self._edge = report.at if self.most <= _JUST_BEGUN else -math.inf
+        position = report.position or 0
+        self.certain = self._joined(earlier, (position - report.delay, position))
+        self._possible = self._joined(earlier, (0, position))
+        self._unplaced = report.delay if report.position is None else 0
+        """Seconds that may have sounded, at positions that are not known."""
+
+        self._clocked = seconds_heard(earlier) + position + self._unplaced
+        """The most seconds that it can have played for, replays included."""
+
+        self._edge = report.at if position + self._unplaced <= _JUST_BEGUN else -math.inf
         self._halted = report.at
+
+    @property
+    def position(self) -> float | None:
+        return self._last.position
+
+    @property
+    def least(self) -> float:
+        return seconds_heard(self.certain)
+
+    @property
+    def most(self) -> float:
+        return min(seconds_heard(self._possible) + self._unplaced, self._clocked)
 
     def update(self, report: Report) -> None:
         """Take in another report of the same track."""
-        last = self._last
-        if report.position is None and last.position is not None and report.state == last.state:
-            return  # Some apps say it both ways.
-        passed = self._passed(report.at)
-        self.most += passed
-        if report.position is not None and last.position is not None:
-            advance = max(report.position - last.position, 0)
-            self.most += max(advance - passed, 0)
-            # To get further than time allows is a seek. An app reports that before it stops.
-            self.least += advance if report.state == "stopped" else min(advance, passed)
+        last, start, end = self._last, self._last.position, report.position
+        # Some apps say it both ways, and a server that is polled repeats an app's last word.
+        is_repeated = end is None or (end == start and report.delay)
+        if start is not None and report.state == last.state and is_repeated:
+            return
+        passed = self._run_until(report.at)
+        if start is not None and end is not None:
+            # An app reports a seek before it stops.
+            advance, has_stopped = end - start, report.state == "stopped"
+            sounded = advance if has_stopped else min(advance, passed)
+            self.certain = self._joined(self.certain, (start, start + sounded))
+            if has_stopped or 0 < advance <= passed + _LATENESS:
+                self._possible = self._joined(self._possible, (start, end))
+                self._clocked += max(advance - passed, 0)
+            # Any seek may have come at either end of the time that has passed.
+            self._possible = self._joined(self._possible, (end - passed, end))
         if report.device != last.device:
-            self.doubt()
+            self.mark_unreliable()
         if last.state == "playing":
             self._halted = report.at
         self._last = report
 
     def end(self, following: Report) -> bool:
-        """Another song has begun. Return whether the listener left this one for it."""
-        passed = self._passed(following.at)
-        self.most += passed
-        if following.device != self._last.device:
-            self.doubt()
+        """Take in the start of another song. Return whether the listener left this one for it."""
+        last, passed = self._last, self._run_until(following.at)
+        start, left = last.position or 0, self._remaining() - passed
+        if following.device != last.device:
+            self.mark_unreliable()
         # If it took longer than the song, it stood still, and nobody said when.
-        elif not self._last.will_scrobble and passed <= self._remaining() + SLACK:
-            self.least += max(passed - following.delay, 0)
-        return self._last.state == "playing" or following.at - self._halted <= PROMPTLY
+        elif not last.will_scrobble and left >= -_SLACK:
+            self.certain = self._joined(self.certain, (start, start + passed - following.delay))
+        if last.position is not None and left <= min(_NEARLY_OVER, self.track.duration / 10):
+            return False  # It has ended by itself, perhaps in a crossfade.
+        return last.state == "playing" or following.at - self._halted <= PROMPTLY
 
-    def doubt(self) -> None:
-        """Reports may be missing, so time says nothing."""
-        self.most = math.inf
+    def mark_unreliable(self) -> None:
+        """Rule out a skip, since reports may be missing."""
+        self._unplaced = self._clocked = math.inf
 
     def scrobbled(self, at: float) -> None:
         self.is_over, self._edge = True, at
+
+    def most_if_replayed(self, now: float) -> float | None:
+        """Return the most that is heard by now, if positions show that parts were replayed."""
+        start, passed = self._last.position, self._passed(now)
+        if start is None:
+            return None
+        most = seconds_heard(self._joined(self._possible, (start, start + passed))) + self._unplaced
+        return most if self._clocked + passed > most + _SLACK else None
 
     def is_at_an_edge(self, now: float) -> bool:
         """Whether it has just begun or is about over, which is when a queue runs out."""
@@ -105,6 +159,19 @@ class Playback:
         last = self._last
         return last.state != "paused" and now - last.at > self._remaining() + 2 * PROMPTLY
 
+    def _run_until(self, now: float) -> float:
+        """Count the time since the last report as possibly heard, and return its seconds."""
+        start, passed = self._last.position, self._passed(now)
+        self._clocked += passed
+        if start is None:
+            self._unplaced += passed
+        else:
+            self._possible = self._joined(self._possible, (start, start + passed))
+        return passed
+
+    def _joined(self, stretches: Sequence[Stretch], new: Stretch) -> tuple[Stretch, ...]:
+        return merged([*stretches, (max(new[0], 0), min(new[1], self.track.duration))])
+
     def _passed(self, now: float) -> float:
         last = self._last
         return max(now - last.at, 0) * last.rate if last.state == "playing" else 0
@@ -113,82 +180,12 @@ class Playback:
         return self.track.duration - (self._last.position or 0)
 
 
-# The one listening session that an app of a user has at a time.
-
-LONGEST_HOURS = 12
-MOST_PLAYS = 300
-"""A session plays no track twice, so past either of these it gives way to a new one."""
-
-_SEEDS_CARRIED_OVER = 3
-_RECENT_PLAYS = 500
-_SKIPS_REMEMBERED_DAYS = 3
-
-
-class AppSession:
-    """It holds nothing itself, so it goes on after a restart."""
-
-    def __init__(self, sessions: SessionManager, player: str, account: int | None) -> None:
-        self._sessions, self._player, self._account = sessions, player, account
-
-    def find(self) -> Session | None:
-        return self._sessions.latest(self._player, self._account)
-
-    def start(self, seeds: Sequence[Track] = ()) -> Session:
-        """Put a new session in place of the last. A track that is on stays on."""
-        old = self.find()
-        new = self._sessions.start(seeds, player=self._player, account=self._account)
-        if old:
-            if track := old.track:
-                old.pass_over(track.id)  # Or it would be in the history twice.
-                new.play(track)
-            self._sessions.end(old.id)
-        return new
-
-    def current(self, *, steered: bool) -> Session:
-        """Return the session. If it must be renewed, a radio that is `steered` keeps its course."""
-        session = self.find()
-        if session and not _is_worn(session):
-            return session
-        return self.renew() if steered else self.start()
-
-    def renew(self) -> Session:
-        """Start again from what was liked last, so that tracks which have played may return."""
-        trail = session.trail() if (session := self.find()) else []
-        liked = [play.track for play in trail if play.verdict in ("seed", "accepted")]
-        return self.start(liked[-_SEEDS_CARRIED_OVER:])
-
-    def skipped_lately(self) -> set[int]:
-        """Return the tracks that this user has turned down in any app, and not heard out since."""
-        since = time.time() - _SKIPS_REMEMBERED_DAYS * 24 * 3600
-        plays = self._sessions.history(last=_RECENT_PLAYS, account=self._account)
-        verdicts = {p.track.id: p.verdict for p in plays if p.verdict and p.time > since}
-        return {track_id for track_id, verdict in verdicts.items() if verdict == "skipped"}
-
-
-def _is_worn(session: Session) -> bool:
-    trail = session.trail()
-    is_old = bool(trail) and time.time() - trail[0].time > LONGEST_HOURS * 3600
-    return is_old or len(trail) >= MOST_PLAYS
-
-
-# One app of one user: what it says is playing goes to a listening session.
-
-OFFER_SECONDS = 1800
-_FRESH_SECONDS = 1800
-"""A scrobble's time is when its song began, or ended. One that is older was kept back."""
-
-_LIKELY = 50
-
-
 class ScrobbleTracker:
-    """It gives the session bounds for what was heard, and the session gives the verdict.
-
-    Hold its `lock` to use it.
-    """
+    """Passes the reports of one app of one user to its session. Hold its `lock` to use it."""
 
     def __init__(self, sessions: SessionManager, player: str, account: int | None) -> None:
-        self.lock, self.account = threading.RLock(), account
-        self.sitting = AppSession(sessions, player, account)
+        self.lock, self.account, self._player = threading.RLock(), account, player
+        self.app_session = AppSession(sessions, player, account)
         self.playback: Playback | None = None
         self.queue: AppQueue | None = None
         """What the session has handed out."""
@@ -200,7 +197,10 @@ class ScrobbleTracker:
         """Whether it once played a short batch to the end, and did not ask for more."""
 
         self._previous: Track | None = None
-        if session := self.sitting.find():
+        self._replayed: Track | None = None
+        """The track before, if it was skipped after a part of it had played again and again."""
+
+        if session := self.app_session.find():
             self._resume(session)
 
     @property
@@ -211,7 +211,7 @@ class ScrobbleTracker:
         playback = self.playback
         return bool(playback and playback.track.id == track.id and not playback.is_stale(now))
 
-    def hear(
+    def report(
         self,
         report: Report,
         track: Track | None,
@@ -219,43 +219,52 @@ class ScrobbleTracker:
     ) -> None:
         """Take in a report. `track` is None for a song that Segue does not know."""
         if self.playback and report.at - self.playback.began > LONGEST_HOURS * 3600:
-            self.lose_track()  # The same song on another day is another play.
+            self.abandon()  # The same song on another day is another play.
         playback = self.playback
         if playback and track and playback.track.id == track.id:
             playback.update(report)
             if report.state == "stopped" and report.position is not None:
                 self._stop(playback)
+            elif report.position is not None and (session := self.app_session.find()):
+                _save(session, playback, _SAVE_EVERY_SECONDS if report.state == "playing" else 0)
         elif report.state == "playing":
             if playback and was_disturbed(playback):
-                self.lose_track()
+                self.abandon()
             self._begin(report, track)
 
     def scrobble(self, track: Track, at: float, now: float) -> None:
-        """The app counts a track as played, which is taken for all of it."""
+        """Take an app's word that a track was played, unless its positions show only replays."""
         playback, is_fresh = self.playback, abs(now - at) < _FRESH_SECONDS + track.duration
-        is_queued = bool(self.queue and self.queue.holds(track))
-        if playback and playback.track.id == track.id and is_fresh:
-            if session := self.sitting.find():
-                session.leave(track, track.duration, skipped=False)
+        is_queued = bool(self.queue and self.queue.contains(track))
+        if is_fresh and self._was_only_replayed(track, now):
+            _log.info("%s scrobbled %s, but only for its replays", self._player, track.name)
+        elif playback and playback.track.id == track.id and is_fresh:
+            if session := self.app_session.find():
+                self._judge(session, track, track.duration, skipped=False)
                 self._accept(session, track)  # It may have been stopped first.
             playback.scrobbled(now)
         elif is_fresh or is_queued:  # What was heard on another day says nothing of this radio.
-            self._take_up(track, now)
-            session = self.sitting.current(steered=is_queued)
+            self._follow_if_offered(track, now)
+            session = self.app_session.current(steered=is_queued)
             # The next song's report may come first, and begin a radio that this one is no part of.
             is_previous = self._previous and self._previous.id == track.id
             if not is_previous or any(play.track.id == track.id for play in session.trail()):
                 self._accept(session, track)
 
-    def lose_track(self) -> None:
-        """Reports have gone missing, so the song that was on gets no verdict."""
-        if self.playback and not self.playback.is_over and (session := self.sitting.find()):
+    def abandon(self) -> None:
+        """End the song that was on with no verdict, since reports have gone missing."""
+        if self.playback and not self.playback.is_over and (session := self.app_session.find()):
+            _log.info(
+                "%s left %s: no verdict, as reports are missing",
+                self._player,
+                self.playback.track.name,
+            )
             session.interrupt()
-        self.playback = self._previous = None
+        self.playback = self._previous = self._replayed = None
 
     def follow(self, queue: AppQueue) -> Session:
         """Make a queue the radio."""
-        session = self.sitting.start(queue.seeds)
+        session = self.app_session.start(queue.seeds)
         self.queue, self.offer = queue, None
         return session
 
@@ -269,96 +278,133 @@ class ScrobbleTracker:
         playback, previous = self.playback, self._previous
         is_back = bool(track and previous and track.id == previous.id)
         is_elsewhere = bool(track and self._is_offered(track, report.at))
-        self.playback = self._previous = None
-        if playback and not playback.is_over and (session := self.sitting.find()):
+        self.playback = self._previous = self._replayed = None
+        if playback and not playback.is_over and (session := self.app_session.find()):
             if is_back and previous and session.verdict(previous) == "skipped":
                 session.undo()
+                _log.info("%s went back to %s: its skip is undone", self._player, previous.name)
             else:
+                is_replayed = _is_short_repeat(session, playback, report.at)
+                self._replayed = playback.track if is_replayed else None
                 is_left = playback.end(report) and not (is_back or is_elsewhere)
-                _leave(session, playback, is_left)
+                self._leave(session, playback, is_left)
         if track:
             self._previous = playback.track if playback and not is_back else None
-            self._take_up(track, report.at)
-            self.sitting.current(steered=bool(self.queue and self.queue.holds(track))).play(track)
-            self.playback = Playback(track, report)
+            self._follow_if_offered(track, report.at)
+            session = self.app_session.current(
+                steered=bool(self.queue and self.queue.contains(track))
+            )
+            session.play(track)
+            self.playback = Playback(track, report, stretches_of(session.progress))
+
+    def _leave(self, session: Session, playback: Playback, is_left: bool) -> None:
+        track, least, most = playback.track, playback.least, playback.most
+        playback.is_over = True
+        _save(session, playback)
+        if is_left and most and session.would_skip(most):
+            self._judge(session, track, most, skipped=True)
+        elif least:
+            self._judge(session, track, least, skipped=False)
+        else:
+            session.interrupt()
+            _log.info("%s left %s: no verdict, 0 to %.1f s heard", self._player, track.name, most)
+
+    def _judge(self, session: Session, track: Track, heard: float, *, skipped: bool) -> None:
+        verdict = session.leave(track, heard, skipped=skipped) or "no verdict"
+        _log.info(
+            "%s left %s: %s, %.1f of %.1f s heard",
+            self._player,
+            track.name,
+            verdict,
+            heard,
+            track.duration,
+        )
+
+    def _was_only_replayed(self, track: Track, now: float) -> bool:
+        playback = self.playback
+        if playback and playback.track.id == track.id and (session := self.app_session.find()):
+            return _is_short_repeat(session, playback, now)
+        return bool(self._replayed and self._replayed.id == track.id)
 
     def _accept(self, session: Session, track: Track) -> None:
         if session.verdict(track) not in ("accepted", "seed"):
             session.accept(track)
+            _log.info("%s scrobbled %s: accepted", self._player, track.name)
             self._previous = None  # Its skip is no longer the step that undo would take back.
 
     def _stop(self, playback: Playback) -> None:
-        """Some apps stop between any two songs, so only the next report can make this a skip."""
-        session = self.sitting.find()
-        if session and not (playback.is_over or session.would_skip(playback.most)):
-            _leave(session, playback, False)
+        """End a song, unless the next report may make it a skip: some apps stop between songs."""
+        if playback.is_over or not (session := self.app_session.find()):
+            return
+        if session.would_skip(playback.most):
+            _save(session, playback)
+        else:
+            self._leave(session, playback, False)
 
     def _is_offered(self, track: Track, now: float) -> bool:
         offer = self.offer
-        if not (offer and now - offer.made < OFFER_SECONDS and offer.holds(track)):
+        if not (offer and now - offer.made < _OFFER_SECONDS and offer.contains(track)):
             return False
         # A mix that is only looked at has songs in common with the radio, which goes on.
-        return not (self.queue and self.queue.holds(track))
+        return not (self.queue and self.queue.contains(track))
 
-    def _take_up(self, track: Track, now: float) -> None:
+    def _follow_if_offered(self, track: Track, now: float) -> None:
         if self.offer and self._is_offered(track, now):
             self.follow(self.offer)
 
     def _resume(self, session: Session) -> None:
-        """After a restart. What was handed out before is among what the radio would play now."""
+        """Go on after a restart. What was handed out is among what the radio would play now."""
         trail = session.trail()
         if seeds := [play.track for play in trail if play.verdict == "seed"]:
             self.queue = AppQueue("", seeds, 0)
-            known: Sequence[Track] = [*session.choices(_LIKELY), *(play.track for play in trail)]
-            self.queue.suppose(track.id for track in known)
+            known: Sequence[Track] = [
+                *session.choices(_LIKELY_TRACKS),
+                *(play.track for play in trail),
+            ]
+            self.queue.include(track.id for track in known)
         if track := session.track:
             began = next((play.time for play in reversed(trail) if play.track.id == track.id), 0)
-            self.playback = Playback(track, Report("", began, delay=math.inf, device="?"))
+            unknown = Report("", began, delay=math.inf, device="?")
+            self.playback = Playback(track, unknown, stretches_of(session.progress))
 
 
-def _leave(session: Session, playback: Playback, is_left: bool) -> None:
-    """It is a skip only by the most that was heard, and a yes only by the least."""
-    playback.is_over = True
-    if is_left and playback.most and session.would_skip(playback.most):
-        session.leave(playback.track, playback.most, skipped=True)
-    elif playback.least:
-        session.leave(playback.track, min(playback.least, playback.track.duration), skipped=False)
-    else:
-        session.interrupt()
+def _save(session: Session, playback: Playback, least_gain: float = 0) -> None:
+    """Store what must have sounded, for a restart or an undo, if that has grown by enough."""
+    known = session.progress
+    progress = with_report(known, playback.position, stretches=playback.certain)
+    if progress.heard > known.heard + least_gain:
+        session.note_progress(playback.track, progress)
 
 
-# All who listen through one server.
-
-MOST_LISTENERS = 500
-"""Past this, the one that has been idle longest is dropped from memory. Its session stays."""
-
-_LONGEST_NAME = 100
+def _is_short_repeat(session: Session, playback: Playback, now: float) -> bool:
+    """Whether parts were replayed, and all that was heard is still little enough for a skip."""
+    most = playback.most_if_replayed(now)
+    return most is not None and session.would_skip(most)
 
 
 class AppRegistry:
-    """Safe to share between threads. `way` says how an app is heard of: "relay" or "plugin"."""
+    """The trackers of all who listen through one server. Safe to share between threads."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
-        self.catalogue = catalogue
-        self._listeners: OrderedDict[tuple[str, int | None, str], ScrobbleTracker] = OrderedDict()
+    def __init__(self, catalogue: Catalogue, sessions: SessionManager) -> None:
+        self.catalogue, self.sessions = catalogue, sessions
+        # The one that has been idle longest is dropped from memory. Its session stays.
+        # Each is put in again when it is used: in an LRUCache, to list them would count as use.
+        self._trackers = FIFOCache[tuple[Origin, int | None, str], ScrobbleTracker](_MOST_TRACKERS)
         self._lock = threading.Lock()
 
     def account(self, user: str) -> int | None:
-        return self.catalogue.sessions.account(self.catalogue.connection.id, user)
+        return self.sessions.account(self.catalogue.connection.id, user)
 
-    def listener(self, way: str, user: str, app: str) -> ScrobbleTracker:
-        key = way, (account := self.account(user)), (app := app[:_LONGEST_NAME])
+    def tracker(self, origin: Origin, user: str, app: str) -> ScrobbleTracker:
+        key = origin, (account := self.account(user)), (app := app[:_LONGEST_NAME])
         with self._lock:
-            listener = self._listeners.get(key)
-        listener = listener or ScrobbleTracker(self.catalogue.sessions, f"{way}:{app}", account)
+            tracker = self._trackers.get(key)
+        tracker = tracker or ScrobbleTracker(self.sessions, f"{origin}:{app}", account)
         with self._lock:
-            listener = self._listeners.setdefault(key, listener)
-            self._listeners.move_to_end(key)
-            if len(self._listeners) > MOST_LISTENERS:
-                self._listeners.popitem(last=False)
-        return listener
+            self._trackers[key] = tracker = self._trackers.pop(key, tracker)
+        return tracker
 
-    def listeners(self, way: str) -> list[ScrobbleTracker]:
-        """Return them, the latest to be heard of last."""
+    def trackers(self, origin: Origin) -> list[ScrobbleTracker]:
+        """Return those of one origin, the latest to be used last."""
         with self._lock:
-            return [listener for key, listener in self._listeners.items() if key[0] == way]
+            return [tracker for key, tracker in self._trackers.items() if key[0] == origin]

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import httpx
 
-from segue.servers.endpoints import relaying
+from segue.servers.relay.app import relaying
 from tests.servers.real import USERS
 
 

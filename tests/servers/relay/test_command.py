@@ -38,6 +38,10 @@ def test_it_serves_all_three_and_each_token_opens_its_own_door(shelf, navidrome)
             eventually(lambda: shelf.connections()[0].refreshed)
             navidrome.renumber()
             eventually(lambda: App(front).similar(seed.id, 4), 120)
+            listed = http.get(
+                f"{player}/api/connections", headers={"authorization": f"Bearer {own}"}
+            )
+            assert listed.json()[0]["sync"]  # The page and the relay share one queue.
             process.send_signal(signal.SIGINT)
             assert "Traceback" not in process.communicate(timeout=60)[1]
         finally:

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 import pytest
 
-from segue.servers.endpoints import answering_plugins
+from segue.servers.plugin import answering_plugins
 from tests.servers.fixtures import connect
 from tests.servers.relay.apps import App, Front
 from tests.servers.stand_in import Reply
@@ -130,7 +130,7 @@ def test_polling_learns_each_users_skips_for_their_own_radio(plugin):
 
 
 @on_navidrome
-def test_silence_an_outage_and_two_devices_give_no_verdict(plugin, server, capfd):
+def test_silence_an_outage_and_two_devices_give_no_verdict(plugin, server, plain_log):
     plugin.play("organ8", 2)
     server.playing.clear()
     plugin.wait(20)
@@ -150,7 +150,7 @@ def test_silence_an_outage_and_two_devices_give_no_verdict(plugin, server, capfd
     }
     plugin.wait(2)
     assert [verdict for _, verdict in plugin.front.plays()] == [None] * 3
-    assert capfd.readouterr().err.count("Skips are not being learned") == 1
+    assert plain_log.getvalue().count("Skips are not being learned") == 1
 
 
 @on_navidrome

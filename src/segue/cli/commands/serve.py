@@ -79,7 +79,8 @@ def _serving_apps(
             raise InputError("--server needs --relay or --plugin.")
         yield []
         return
-    from segue.servers.endpoints import answering_plugins, relaying
+    from segue.servers.plugin import answering_plugins
+    from segue.servers.relay.app import relaying
     from segue.servers.sockets import listen
     from segue.web.client import stored_token
     from segue.web.guard import is_loopback

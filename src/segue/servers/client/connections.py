@@ -95,7 +95,7 @@ def _logging_out(store: Store, url: str) -> Iterator[None]:
 
 
 def _certificates_in(file: Path) -> str:
-    """A .pem file may hold the private key too, which is no business of Segue's."""
+    """Return the certificates in a .pem file, without any private key that it holds too."""
     begin, end = "-----BEGIN CERTIFICATE-----", "-----END CERTIFICATE-----"
     if not (parts := read_text(file, megabytes=1).split(begin)[1:]):
         raise InputError(f"{file} holds no certificate in PEM form.")
@@ -103,7 +103,7 @@ def _certificates_in(file: Path) -> str:
 
 
 def _trusted(store: Store, address: ServerAddress) -> str | None:
-    """A new password does not need the certificate to be given again."""
+    """Return the certificate that was given for this address before, if any."""
     for old in store.servers.all():
         if old.url in address.urls:
             with suppress(ServerError):
@@ -112,7 +112,7 @@ def _trusted(store: Store, address: ServerAddress) -> str | None:
 
 
 def _find(transport: Transport, address: ServerAddress) -> tuple[Kind, str]:
-    """Ask without a login, so that none goes to something that is no media server."""
+    """Return the server's kind and address. No login is sent, as it may be no media server."""
     failures = {}
     for origin in address.origins:
         try:

@@ -20,7 +20,10 @@ from segue.text import one_line
 if TYPE_CHECKING:
     from segue.servers.client.transport import Answer, Transport
 
-# What opens a server. It lies in a file of its own, which only the owner can read.
+PAGE = 500
+MOST_SONGS = 2_000_000
+
+Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,17 @@ class Login:
     certificate: str | None = None
     """In PEM, if the owner gave one to trust."""
 
+    @property
+    def secrets(self) -> list[str]:
+        """What must never be shown."""
+        return [value.removeprefix("enc:") for value in self.fields.values()]
+
 
 class Logins:
-    """They go by address, so a database from a backup cannot send one to another server."""
+    """The stored logins, each in a file of its own that only the owner can read.
+
+    They go by address, so a database from a backup cannot send one to another server.
+    """
 
     def __init__(self, library_folder: Path) -> None:
         self._folder = library_folder / "logins"
@@ -58,16 +69,8 @@ class Logins:
         return self._folder / f"{hashlib.sha256(url.encode()).hexdigest()[:32]}.json"
 
 
-# What Segue asks of a media server, whichever protocol it speaks.
-
-PAGE = 500
-MOST_SONGS = 2_000_000
-
-Record = dict[str, Any]
-
-
 class Song(NamedTuple):
-    """As a server describes it. What it does not tell is empty, or 0."""
+    """A song as a server describes it. What it does not tell is empty, or 0."""
 
     id: str
     path: str = ""
@@ -85,7 +88,7 @@ class Song(NamedTuple):
 
     @property
     def mark(self) -> int:
-        """What stays when its id changes, and changes when its id goes to another song."""
+        """A checksum that stays when its id changes, and changes when its id goes to another."""
         return zlib.crc32(f"{self.path}\0{self.title}".encode())
 
 
@@ -95,7 +98,7 @@ class RemotePlaylist(NamedTuple):
     owner: str = ""
 
 
-class NowPlaying(NamedTuple):
+class NowPlayingEntry(NamedTuple):
     """A song that some player of the server has on."""
 
     user: str
@@ -117,7 +120,7 @@ class PagingError(ServerError):
 class ServerClient(ABC):
     """Calls as the user who connected. Safe to share between threads. Each raises ServerError."""
 
-    def __init__(self, transport: "Transport", url: str, user: str, login: "Login") -> None:
+    def __init__(self, transport: "Transport", url: str, user: str, login: Login) -> None:
         self.url, self.user, self.login = url, user, login
         self.tls = transport.tls
         self._transport = transport
@@ -154,14 +157,14 @@ class ServerClient(ABC):
         """Yield those that exist."""
 
     @abstractmethod
-    def now_playing(self) -> list[NowPlaying]: ...
+    def now_playing(self) -> list[NowPlayingEntry]: ...
 
     @abstractmethod
     def playlists(self) -> list[RemotePlaylist]: ...
 
     @abstractmethod
     def owns(self, playlist: RemotePlaylist) -> bool:
-        """A user also sees others' public playlists, and an administrator may see all."""
+        """Whether it is the user's own. Users see public ones too, and administrators all."""
 
     @abstractmethod
     def playlist_songs(self, playlist_id: str) -> list[Song]: ...
@@ -181,7 +184,7 @@ class ServerClient(ABC):
     def delete_playlist(self, playlist_id: str) -> None: ...
 
     def _paged(self, page_at: Callable[[int], list[Record]], key: str) -> Iterator[Record]:
-        """A server may give less than a page, so only an empty one is the end."""
+        """Yield the items of each page up to an empty one, since any page may be short."""
         seen: set[str] = set()
         offset = 0
         while page := page_at(offset):

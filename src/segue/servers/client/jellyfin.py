@@ -10,7 +10,7 @@ from segue.errors import LoginError, RefusedError, ServerError
 from segue.servers.client.contract import (
     PAGE,
     Login,
-    NowPlaying,
+    NowPlayingEntry,
     PagingError,
     Record,
     RemotePlaylist,
@@ -51,7 +51,7 @@ class Jellyfin(ServerClient):
     def log_in(
         cls, transport: Transport, url: str, user: str, password: str, certificate: str | None
     ) -> Self:
-        """Jellyfin ends a device's earlier login, so each connection is a device of its own."""
+        """Log in as a new device, since Jellyfin ends a device's earlier login."""
         device = {"device": os.urandom(16).hex()}
         stranger = cls(transport, url, user, Login(device, certificate))
         body = {"Username": user, "Pw": password}
@@ -99,9 +99,9 @@ class Jellyfin(ServerClient):
             some = ",".join(ids[start : start + _IDS_IN_AN_ADDRESS])
             yield from map(_song, self._page("/Items", ids=some, **_DETAILS)[0])
 
-    def now_playing(self) -> list[NowPlaying]:
+    def now_playing(self) -> list[NowPlayingEntry]:
         return [
-            NowPlaying(
+            NowPlayingEntry(
                 user=text(session.get("UserName")),
                 player=text(session.get("DeviceId")) or text(session.get("Client")),
                 song=text(item.get("Id")),
@@ -121,7 +121,7 @@ class Jellyfin(ServerClient):
         return [RemotePlaylist(text(it.get("Id")), text(it.get("Name"))) for it in found]
 
     def owns(self, playlist: RemotePlaylist) -> bool:
-        """It tells nobody else whom a playlist is shared with."""
+        """Ask whom a playlist is shared with, which Jellyfin tells only its owner."""
         try:
             self.call("GET", f"{_playlist(playlist.id)}/Users")
         except RefusedError:

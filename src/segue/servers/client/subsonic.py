@@ -9,7 +9,7 @@ from segue.errors import LoginError, RefusedError, ServerError
 from segue.servers.client.contract import (
     PAGE,
     Login,
-    NowPlaying,
+    NowPlayingEntry,
     PagingError,
     Record,
     RemotePlaylist,
@@ -33,7 +33,6 @@ _NO_TOKENS = 10, 30, 41, 42
 class Subsonic(ServerClient):
     @staticmethod
     def probe(transport: Transport, url: str) -> tuple[bool, Answer]:
-        """It needs no login to say that it wants one."""
         answer = transport.ask("GET", url, "/rest/ping.view", params=_common(tokens=False))
         return "subsonic-response" in record(answer.json), answer
 
@@ -41,7 +40,7 @@ class Subsonic(ServerClient):
     def log_in(
         cls, transport: Transport, url: str, user: str, password: str, certificate: str | None
     ) -> Self:
-        """The password itself is sent and kept only if the server takes no token."""
+        """Log in by token. The password itself is sent and kept only if the server takes none."""
         salt, secret = os.urandom(12).hex(), password.encode()
         token = hashlib.md5(secret + salt.encode(), usedforsecurity=False).hexdigest()
         client = cls(transport, url, user, Login({"t": token, "s": salt}, certificate))
@@ -71,7 +70,7 @@ class Subsonic(ServerClient):
                 f'{self.url} says that the user name "{self.user}" or the password is wrong.'
             )
         said = text(error.get("message"))
-        if any(secret.removeprefix("enc:") in said for secret in login.values()) or name == "ping":
+        if any(secret in said for secret in self.login.secrets) or name == "ping":
             said = ""  # It may be quoting the login.
         raise RefusedError(f"{self.url} refused {name}: {said[:200] or f'error {code}'}", code)
 
@@ -93,9 +92,9 @@ class Subsonic(ServerClient):
         for song_id in ids:
             yield from _songs(self._found("getSong", song_id))
 
-    def now_playing(self) -> list[NowPlaying]:
+    def now_playing(self) -> list[NowPlayingEntry]:
         return [
-            NowPlaying(
+            NowPlayingEntry(
                 user=text(entry.get("username")),
                 player=text(entry.get("playerName")),  # Navidrome's playerId only counts rows.
                 song=text(entry.get("id")),
@@ -167,7 +166,7 @@ class Subsonic(ServerClient):
 
 
 def _common(*, tokens: bool) -> dict[str, Any]:
-    """The oldest versions that will do, since a server refuses a client that is newer than it."""
+    """Return what each call says, with the oldest version that will do: servers refuse newer."""
     return {"v": "1.13.0" if tokens else "1.8.0", "c": CLIENT_NAME, "f": "json"}
 
 

@@ -1,8 +1,12 @@
-"""HTTP to a media server: its address as people type it, and each failure put into words."""
+"""HTTP to a media server: its address as people type it, and each failure put into words.
+
+Secrets travel in bodies and headers only, since httpx, proxies and servers all log addresses.
+"""
 
 import errno
 import ipaddress
 import json
+import logging
 import re
 import socket
 import ssl
@@ -15,10 +19,18 @@ import httpx
 
 from segue.errors import InputError, ServerError, with_hint
 
-# A server's address as people type it, or paste it from a browser.
+CLIENT_NAME = "Segue"
+"""Without a version: Navidrome takes each User-Agent for another player."""
 
+TIMEOUT = httpx.Timeout(60, connect=10)
+LONGEST_ANSWER_SECONDS = 300
+LARGEST_ANSWER_MEGABYTES = 256
+
+_EXPIRED, _NOT_YET_VALID, _OTHER_HOST, _OTHER_IP = 10, 9, 62, 64  # OpenSSL's numbers
 _MOST_FOLDERS = 6
 _HOME_DOMAINS = ".local", ".lan", ".home", ".home.arpa", ".internal", ".localhost", ".fritz.box"
+
+_log = logging.getLogger(__name__)
 
 
 class ServerAddress(NamedTuple):
@@ -36,7 +48,7 @@ class ServerAddress(NamedTuple):
 
 
 def parse_address(text: str) -> ServerAddress:
-    """No message repeats the text, since a password may be in it."""
+    """Read a typed or pasted address. No error repeats it, since a password may be in it."""
     found = re.fullmatch(r"(?is)(?:(https?|[a-z]+(?=://)):/+)?(.*)", text.strip())
     scheme, rest = found.groups() if found else ("", "")
     if re.match(r"[^/@]*:[^?#]*@|[^/@]*:(?!\d+[/?#]).*@", rest):
@@ -74,19 +86,6 @@ def is_at_home(host: str) -> bool:
         return "." not in host or host.endswith(_HOME_DOMAINS)
 
 
-# HTTP to a media server, with each failure put into words.
-# Secrets travel in bodies and headers only, since httpx, proxies and servers all log addresses.
-
-CLIENT_NAME = "Segue"
-"""Without a version: Navidrome takes each User-Agent for another player."""
-
-TIMEOUT = httpx.Timeout(60, connect=10)
-LONGEST_ANSWER_SECONDS = 300
-LARGEST_ANSWER_MEGABYTES = 256
-
-_EXPIRED, _NOT_YET_VALID, _OTHER_HOST, _OTHER_IP = 10, 9, 62, 64  # OpenSSL's numbers
-
-
 class CertificateError(ServerError):
     """Something answers by HTTPS, but cannot show that it is the server."""
 
@@ -116,7 +115,7 @@ def tls_context(certificate: str | None) -> ssl.SSLContext:
 
 
 class Transport:
-    """It follows no redirect and uses no proxy, either of which would show a login to others."""
+    """Sends requests with no redirect and no proxy, either of which would show others a login."""
 
     def __init__(self, certificate: str | None = None) -> None:
         self.tls = tls_context(certificate)
@@ -129,11 +128,17 @@ class Transport:
         self._http.close()
 
     def ask(self, method: str, server: str, path: str, **request: Any) -> Answer:
+        began, outcome = time.monotonic(), "no answer"
         try:
             with self._http.stream(method, server + path, **request) as response:
                 body = _body(server, response)
+            outcome = f"HTTP {response.status_code}"
         except (httpx.HTTPError, httpx.InvalidURL) as error:
+            outcome = type(error).__name__
             raise _explained(server, error) from None  # Its request holds the login.
+        finally:
+            milliseconds = 1000 * (time.monotonic() - began)
+            _log.debug("%s %s%s: %s in %.0f ms", method, server, path, outcome, milliseconds)
         try:
             content = json.loads(body)
         except (ValueError, RecursionError):

@@ -1,7 +1,11 @@
-"""The relay as an ASGI application."""
+"""The relay as an ASGI application.
+
+It never uses the owner's login: each call goes to the server with its caller's.
+"""
 
 import asyncio
-import sys
+import logging
+import socket
 import time
 from collections.abc import Awaitable, Callable, Hashable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -14,18 +18,159 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from segue.errors import SegueError, ServerError
-from segue.servers.log_notices import Notices
+from segue.reports import log_fault, without_repeats
 from segue.servers.relay.calls import ANSWERERS, REPORTS, learn
-from segue.servers.relay.protocol import Call, Node, envelope, failure
-from segue.servers.relay.proxy import HangError, Outages, ProxyRequest, Upstream
+from segue.servers.relay.protocol import BadCallError, Call, DeclinedError, Node, envelope, failure
+from segue.servers.relay.proxy import HangError, Outages, ProxyRequest, Tunnel, Upstream
 from segue.servers.relay.users import Caller, RefusedLoginError, UserCatalogue, claimant
 from segue.servers.scrobbles import AppRegistry
+from segue.servers.sockets import hosted
 
-# Keeping an app's calls in order.
+_SOUND = "stream", "download"
+_MEDIA = *_SOUND, "getcoverart", "getavatar", "gettranscodestream", "hls"
+_EXTENSIONS = "getopensubsonicextensions"
+_SONIC = "getsonicsimilartracks", "findsonicpath"
+_LOOP = "Segue's relay has its own server's address. Run segue connect with the server's new one."
+
+_log = logging.getLogger(__name__)
+
+
+@contextmanager
+def relaying(
+    registry: AppRegistry, listening: socket.socket, clock: Callable[[], float] = time.time
+) -> Iterator[None]:
+    """Serve the relay on a socket while the block runs."""
+    with registry.catalogue.client() as client:
+        upstream = Upstream(client.url, client.tls)
+    relay = Relay(registry, upstream, clock)
+    with without_repeats(_log), hosted(relay, listening, ws=partial(Tunnel, upstream)):
+        yield
+
+
+class Relay:
+    def __init__(
+        self, registry: AppRegistry, upstream: Upstream, clock: Callable[[], float] = time.time
+    ) -> None:
+        self._registry, self._upstream, self._clock = registry, upstream, clock
+        self._outages, self._order = Outages(clock), RequestOrder()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._live(receive, send)
+        upstream = self._upstream
+        response: Response | None = None
+        path = upstream.path(scope["raw_path"])
+        if not path or scope["method"] in ("CONNECT", "TRACE"):
+            _log.info("Refused a request that could lead past the server")
+            response = PlainTextResponse("The relay leads to its music server only.", 400)
+        elif upstream.has_passed(scope["headers"]):
+            _log.warning(_LOOP)
+            response = PlainTextResponse(_LOOP, 508)
+        else:
+            with suppress(ClientDisconnect):
+                call = Call(Request(scope, receive), path, upstream.base, self._clock())
+                response = await self._serve(call, send)
+        if response:
+            await response(scope, receive, send)
+        return None
+
+    async def _serve(self, call: Call, send: Send) -> Response | None:
+        """Return an answer, unless the server's has been passed on."""
+        await call.read_form()
+        song = call.get("id") if call.name in _SOUND else ""
+        waiting = partial(self._outages.waiting, claimant(call), song) if song else nullcontext
+        proxied = ProxyRequest(self._upstream, call, waiting)
+        began, outcome = time.monotonic(), "broken off"
+        try:
+            try:
+                with self._declining_on_faults(call):
+                    response = (await self._answer(call)).response(call.callback)
+                outcome = "answered by Segue"
+                return response
+            except DeclinedError as reason:
+                outcome = f"passed on, as {reason}"
+            await proxied.run(send)
+            if song and proxied.response and _is_no_song(proxied.response):
+                self._note_failure(call, song)
+            return None
+        except RefusedLoginError as refusal:  # Passing it on would be a second failed login.
+            outcome = "the server refused its login"
+            return refusal.answer.response(call.callback)
+        except ServerError as error:
+            outcome = f"failed ({error})"
+            _log.warning("%s", error)
+            self._note_failure(call, song)
+            return None if proxied.response else _failed(call, error)
+        finally:
+            status = f", HTTP {proxied.response.status_code}" if proxied.response else ""
+            app, milliseconds = call.get("c")[:40] or "an app", 1000 * (time.monotonic() - began)
+            _log.info("%s from %s: %s%s in %.0f ms", call.label, app, outcome, status, milliseconds)
+
+    async def _answer(self, call: Call) -> Node:
+        """Return Segue's own answer, or raise DeclinedError."""
+        if call.name not in (*REPORTS, *ANSWERERS, _EXTENSIONS):
+            raise DeclinedError("it is the server's to answer")
+        if not (call.is_read and call.method in ("GET", "POST")):
+            raise DeclinedError("its method or its body is not one that Segue reads")
+        caller, registry = Caller(self._upstream, call), self._registry
+        if call.name == _EXTENSIONS:
+            return await _extensions(caller)
+        is_ordered = call.name in REPORTS or call.name.startswith("getsimilarsongs")
+        with self._order.take((claimant(call), caller.app) if is_ordered else call) as turn:
+            if not await caller.check(registry.catalogue.owner):
+                self._note_failure(call)
+                raise DeclinedError("the server did not confirm who is calling")
+            await turn()
+            user_catalogue = UserCatalogue(registry.catalogue, caller)
+            if call.name in REPORTS:
+                await run_in_threadpool(learn, registry, self._outages, user_catalogue, call)
+                raise DeclinedError("Segue has noted it, and the server needs it too")
+            try:
+                with self._declining_on_faults(call):
+                    answerer = ANSWERERS[call.name]
+                    return await run_in_threadpool(answerer, registry, user_catalogue, call)
+            except DeclinedError as reason:
+                if call.name not in _SONIC:
+                    raise
+                _log.info("%s: asking the server, as %s", call.label, reason)
+        return await _sonic_fallback(caller, call)
+
+    @contextmanager
+    def _declining_on_faults(self, call: Call) -> Iterator[None]:
+        """Log whatever goes wrong in Segue and decline the call, so that the music goes on."""
+        try:
+            yield
+        except BadCallError:
+            self._note_failure(call)
+            raise
+        except (DeclinedError, ServerError, RefusedLoginError):
+            raise
+        except Exception as error:  # noqa: BLE001
+            if isinstance(error, SegueError):
+                _log.warning("The server answers in Segue's place. %s", error)
+            else:
+                log_fault(_log, "The server answers in Segue's place.", call.secrets())
+            self._note_failure(call)
+            raise DeclinedError("Segue failed") from None
+
+    def _note_failure(self, call: Call, song: str = "") -> None:
+        """Note a failed call, if it was for a song's sound or a report: it may cost a verdict."""
+        if song or call.name in REPORTS:
+            self._outages.note(claimant(call), song)
+
+    async def _live(self, receive: Receive, send: Send) -> None:
+        await receive()
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+        await self._upstream.close()
+        await send({"type": "lifespan.shutdown.complete"})
 
 
 class RequestOrder:
-    """An app says what has begun and asks for more in one breath, and logins take their time."""
+    """Keeps an app's calls in order.
+
+    An app reports a song and asks for more at the same moment, and logins take their time.
+    """
 
     def __init__(self) -> None:
         self._open: dict[Hashable, list[asyncio.Event]] = {}
@@ -50,117 +195,8 @@ class RequestOrder:
                 del self._open[key]
 
 
-# The relay as an ASGI application.
-
-_SOUND = "stream", "download"
-_MEDIA = *_SOUND, "getcoverart", "getavatar", "gettranscodestream", "hls"
-_SONIC = "getsonicsimilartracks", "findsonicpath"
-_LOOP = "Segue's relay has its own server's address. Run segue connect with the server's new one."
-
-
-class Relay:
-    def __init__(
-        self, registry: AppRegistry, upstream: Upstream, clock: Callable[[], float] = time.time
-    ) -> None:
-        self._registry, self._upstream, self._clock = registry, upstream, clock
-        self._outages, self._turns, self._tell = Outages(clock), RequestOrder(), Notices()
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan":
-            return await self._live(receive, send)
-        upstream = self._upstream
-        response: Response | None = None
-        path = upstream.path(scope["raw_path"])
-        if not path or scope["method"] in ("CONNECT", "TRACE"):
-            response = PlainTextResponse("The relay leads to its music server only.", 400)
-        elif upstream.has_passed(scope["headers"]):
-            self._tell(_LOOP)
-            response = PlainTextResponse(_LOOP, 508)
-        else:
-            with suppress(ClientDisconnect):
-                call = Call(Request(scope, receive), path, upstream.base, self._clock())
-                response = await self._serve(call, send)
-        if response:
-            await response(scope, receive, send)
-        return None
-
-    async def _serve(self, call: Call, send: Send) -> Response | None:
-        """Return an answer, unless the server's has been passed on."""
-        await call.read_form()
-        song = call.get("id") if call.name in _SOUND else ""
-        waiting = partial(self._outages.waiting, claimant(call), song) if song else nullcontext
-        passage = ProxyRequest(self._upstream, call, waiting)
-        callback = call.get("callback") if call.get("f") == "jsonp" else ""
-        try:
-            if answer := await self._answer(call):
-                return answer.response(callback)
-            await passage.run(send)
-        except RefusedLoginError as refusal:  # Passing it on would be a second failed login.
-            return refusal.answer.response(callback)
-        except ServerError as error:
-            self._tell(str(error))
-            self._missed(call, song)
-            return None if passage.response else _failed(call, error, callback)
-        if song and passage.response and _is_no_song(passage.response):
-            self._missed(call, song)
-        return None
-
-    def _missed(self, call: Call, song: str = "") -> None:
-        """A call has failed. If it was for a song's sound, or a report, a verdict is in doubt."""
-        if song or call.name in REPORTS:
-            self._outages.note(claimant(call), song)
-
-    async def _answer(self, call: Call) -> Node | None:
-        if not (call.is_read and call.method in ("GET", "POST")):
-            return None
-        if call.name == "getopensubsonicextensions":
-            return await _extensions(Caller(self._upstream, call))
-        if call.name not in (*REPORTS, *ANSWERERS):
-            return None
-        caller, registry = Caller(self._upstream, call), self._registry
-        is_ordered = call.name in REPORTS or call.name.startswith("getsimilarsongs")
-        key = (claimant(call), caller.app) if is_ordered else call
-        with self._turns.take(key) as turn:
-            if not await caller.check(registry.catalogue.owner):
-                self._missed(call)
-                return None
-            await turn()
-            visible = UserCatalogue(registry.catalogue, caller)
-            work = (
-                partial(learn, registry, self._outages, visible)
-                if call.name in REPORTS
-                else partial(ANSWERERS[call.name], registry, visible)
-            )
-            answer = await run_in_threadpool(self._attempt, work, call)
-        if not answer and call.name in _SONIC:
-            return await _sonic_fallback(caller, call)
-        return answer
-
-    def _attempt(self, work: Callable[[Call], Node | None], call: Call) -> Node | None:
-        """Whatever goes wrong in Segue, the music must go on, with the server's answer."""
-        try:
-            return work(call)
-        except (ServerError, RefusedLoginError):
-            raise
-        except SegueError as error:
-            self._tell(f"The server answers in Segue's place. {error}")
-        except (ValueError, KeyError):
-            pass  # The server will say what is wrong with the call.
-        except Exception:  # noqa: BLE001
-            sys.excepthook(*sys.exc_info())
-        self._missed(call)
-        return None
-
-    async def _live(self, receive: Receive, send: Send) -> None:
-        await receive()
-        await send({"type": "lifespan.startup.complete"})
-        await receive()
-        await self._upstream.close()
-        await send({"type": "lifespan.shutdown.complete"})
-
-
 async def _extensions(caller: Caller) -> Node:
-    """The server's list, if it has one, with sonicSimilarity. It needs no login."""
+    """Return the server's extensions, if any, with sonicSimilarity. The call needs no login."""
     name, answer = "openSubsonicExtensions", None
     with suppress(RefusedLoginError):
         answer = await caller.ask("getOpenSubsonicExtensions")
@@ -171,7 +207,7 @@ async def _extensions(caller: Caller) -> Node:
 
 
 async def _sonic_fallback(caller: Caller, call: Call) -> Node:
-    """The relay has promised the extension, so a server that lacks it must not say so."""
+    """Return the server's answer, or else an error that does not deny the promised extension."""
     names = "id", "startSongId", "endSongId", "count"
     asked = {name: call.get(name) for name in names if name in call.parameters}
     is_path = call.name == "findsonicpath"
@@ -188,10 +224,10 @@ def _is_no_song(response: httpx.Response) -> bool:
     return status >= 500 or status == 404 or "xml" in kind or "json" in kind
 
 
-def _failed(call: Call, error: ServerError, callback: str) -> Response:
-    """Subsonic's errors come with status 200, but an app must not keep one as a song."""
+def _failed(call: Call, error: ServerError) -> Response:
+    """Return an error for the app. Its status is 200, unless the app might keep it as a song."""
     status = 504 if isinstance(error, HangError) else 502
     if not call.name:
         return PlainTextResponse(str(error), status)
     answer = failure(call.get("f") not in ("json", "jsonp"), 0, str(error))
-    return answer.response(callback, status if call.name in _MEDIA else 200)
+    return answer.response(call.callback, status if call.name in _MEDIA else 200)

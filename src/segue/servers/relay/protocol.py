@@ -1,6 +1,11 @@
-"""Subsonic's calls, and its answers in XML and JSON."""
+"""Subsonic's calls, and its answers in XML and JSON.
+
+Segue asks the server in the app's own format and rearranges what comes back. So each song reaches
+the app just as the server would have described it to that user.
+"""
 
 import json
+import math
 import re
 from collections.abc import AsyncIterator, Iterable
 from importlib.metadata import version
@@ -13,18 +18,30 @@ from starlette.responses import Response
 
 from segue.servers.apps import MOST_SONGS
 
-# A request to the relay, and what it asks in Subsonic's terms.
-
 Headers = list[tuple[bytes, bytes]]
+
+LOGIN_PARAMETERS = "u", "p", "t", "s", "jwt", "apiKey"
 
 LARGEST_FORM = 1_000_000
 """In bytes. A larger one is passed on unread."""
 
 _REST = re.compile(rb"/rest/(\w+)(\.view)?")
+_FIRST_FOLDER = re.compile(rb"/[A-Za-z]{0,20}(?=/|$)")
+_ROOT, _NAMESPACE = "subsonic-response", "http://subsonic.org/restapi"
+_VERSION = version("segue")
+_CALLBACK = re.compile(r"[A-Za-z_$][\w$.]{0,100}", re.ASCII)
+
+
+class DeclinedError(Exception):
+    """Segue leaves a call to the server. The message says why, and quotes nothing of the call."""
+
+
+class BadCallError(DeclinedError):
+    """A parameter is missing or makes no sense. The server will tell the app so."""
 
 
 class Call:
-    """`name` is in lower case, and empty for a request that is not Subsonic's."""
+    """A request to the relay. `name` is in lower case, and empty if it is not Subsonic's."""
 
     def __init__(self, request: Request, path: bytes, base: bytes, at: float) -> None:
         self.request, self.at, self.method = request, at, request.method
@@ -37,6 +54,7 @@ class Call:
         self.suffix = "2" if self.name.endswith("2") else ""
         """A call that ends in 2 goes by tags, and its twin by folders."""
 
+        self.label = label_of(path, base)
         self.parameters = _parsed(query)
         self.is_read = True
         """Whether `parameters` holds them all."""
@@ -61,17 +79,34 @@ class Call:
         for name, values in _parsed(self._head).items():
             self.parameters.setdefault(name, []).extend(values)
 
+    @property
+    def callback(self) -> str:
+        """The function that a JSONP answer must call."""
+        return self.get("callback") if self.get("f") == "jsonp" else ""
+
     def body(self) -> bytes | AsyncIterator[bytes]:
         return self._rest() if self._has_more else self._head
 
     def get(self, name: str, default: str = "") -> str:
         return self.parameters.get(name, [default])[0]
 
+    def required(self, name: str) -> list[str]:
+        """Return the values of a parameter, or raise BadCallError."""
+        if name not in self.parameters:
+            raise BadCallError(f"it has no {name}")
+        return self.parameters[name]
+
     def number(self, name: str, default: float) -> float:
-        """Return a parameter that is not negative, or raise ValueError."""
-        if not 0 <= (value := float(self.get(name) or default)) < 2**63:
-            raise ValueError(name)
-        return value
+        """Return a parameter that is not negative, or raise BadCallError."""
+        return parse_number(name, self.get(name), default)
+
+    def secrets(self) -> list[str]:
+        """Return what may be a login, to keep it out of the log."""
+        found = [each for name in LOGIN_PARAMETERS[1:] for each in self.parameters.get(name, [])]
+        for name, value in self.request.headers.items():
+            if re.search("authorization|cookie|token", name):
+                found += [value, *re.findall(r'[^\s=;,"]{8,}', value)]
+        return [each.removeprefix("enc:") for each in found]
 
     def count(self, default: int) -> int:
         return min(int(self.number("count", default)), MOST_SONGS)
@@ -82,17 +117,28 @@ class Call:
             yield chunk
 
 
+def parse_number(name: str, text: str, default: float = 0) -> float:
+    try:
+        value = float(text or default)
+    except ValueError:
+        value = math.nan
+    if not 0 <= value < 2**63:
+        raise BadCallError(f"its {name} is not a number from 0 up")
+    return value
+
+
+def label_of(target: bytes, base: bytes) -> str:
+    """Name a request for the log. Its query may hold a login, and so may the path of a share."""
+    path = target.partition(b"?")[0][len(base) :]
+    if rest := _REST.fullmatch(path):
+        return rest[1][:40].decode()
+    folder = _FIRST_FOLDER.match(path)
+    shown = folder[0] if folder else b""
+    return shown.decode() + ("" if shown == path else "/...")
+
+
 def _parsed(form: bytes) -> dict[str, list[str]]:
     return parse_qs(form.decode(errors="replace"), keep_blank_values=True)
-
-
-# Subsonic's answers, in XML and JSON.
-# Segue asks the server in the app's own format and rearranges what comes back. So each song reaches
-# the app just as the server would have described it to that user.
-
-_ROOT, _NAMESPACE = "subsonic-response", "http://subsonic.org/restapi"
-_VERSION = version("segue")
-_CALLBACK = re.compile(r"[A-Za-z_$][\w$.]{0,100}", re.ASCII)
 
 
 class Node:
@@ -127,7 +173,8 @@ class Node:
 
     def __getitem__(self, field: str) -> str:
         value = self.content.get(field)
-        return "" if value is None else _text(value)
+        # JSON can spell half of a surrogate pair, which neither a query nor the store can take.
+        return "" if value is None else _text(value).encode(errors="replace").decode()
 
     def child(self, name: str) -> "Node | None":
         return next(iter(self.children(name)), None)

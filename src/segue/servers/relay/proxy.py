@@ -6,7 +6,8 @@ import math
 import re
 import secrets
 import ssl
-from collections import OrderedDict
+import threading
+import time
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
 from contextlib import (
     AbstractContextManager,
@@ -19,13 +20,22 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 import httpx
+from cachetools import FIFOCache
 from starlette.types import Send
 
 from segue.errors import ServerError
-from segue.servers.relay.protocol import Call, Headers
+from segue.servers.relay.protocol import Call, Headers, label_of
 
-# The way to the one server: what of a request may go there, and what of its answer comes back.
+TIMEOUT = 30.0
+"""Seconds for which a server may say nothing. An event stream may be silent for ever."""
 
+_STALL_SECONDS = 5.0
+"""A listener who has waited so long for sound may press Next for that reason alone."""
+
+_AHEAD_SECONDS = 600
+"""Apps fetch a song before it begins."""
+
+_MOST_REMEMBERED = 1000
 _LONGEST_WAIT = 120.0
 
 # A server may trust this machine to say who is calling, in a header that its owner names. So only
@@ -44,9 +54,27 @@ _HOP_BY_HOP = {
 # Some servers decode twice, take a backslash for a slash, or drop what follows a semicolon.
 _CLIMBS = re.compile(rb"(^|[/\\])\.\.?\s*($|[/\\;?#\0])")
 
+_UPGRADE = [(b"connection", b"upgrade"), (b"upgrade", b"websocket")]
+_PIECE = 65536
+
+_log = logging.getLogger(__name__)
+
+Waiting = Callable[[], AbstractContextManager[object]]
+
+# To leave an answer unfinished is how ASGI drops a connection, and no fault to be logged.
+logging.getLogger("uvicorn.error").addFilter(
+    lambda record: (
+        "without completing response" not in str(record.msg)
+        and "without starting response" not in str(record.msg)
+    )
+)
+
 
 class Upstream:
-    """A bare transport keeps no cookies, follows no redirect, uses no proxy and logs no address."""
+    """The way to the one server: what of a request may go there, and what comes back.
+
+    A bare transport keeps no cookies, follows no redirect, uses no proxy and logs no address.
+    """
 
     def __init__(self, url: str, tls: ssl.SSLContext) -> None:
         self._url = httpx.URL(url)
@@ -108,7 +136,13 @@ class Upstream:
         request = httpx.Request(
             method, self._url, headers=headers, content=body or None, extensions=extensions
         )
-        response = await self._transport.handle_async_request(request)
+        began, outcome = time.monotonic(), "no answer"
+        try:
+            response = await self._transport.handle_async_request(request)
+            outcome = f"HTTP {response.status_code}"
+        finally:
+            label, milliseconds = label_of(target, self.base), 1000 * (time.monotonic() - began)
+            _log.debug("%s %s to the server: %s in %.0f ms", method, label, outcome, milliseconds)
         now = asyncio.get_running_loop().time()
         for timeout, (seconds, latest) in self._waits.items():
             if not timeout.expired():
@@ -116,7 +150,7 @@ class Upstream:
         return response
 
     @contextmanager
-    def while_it_answers(self, timeout: asyncio.Timeout, seconds: float) -> Iterator[None]:
+    def extended_by_answers(self, timeout: asyncio.Timeout, seconds: float) -> Iterator[None]:
         """Begin a time-out anew with each answer to anyone: such a server is busy, not hung."""
         self._waits[timeout] = seconds, asyncio.get_running_loop().time() + _LONGEST_WAIT
         try:
@@ -142,24 +176,13 @@ def _end_to_end(headers: Iterable[tuple[bytes, bytes]]) -> Headers:
     return [(name, value) for name, value in headers if name not in dropped]
 
 
-# A server that fails: what the app is told, and which songs it may have cut short.
-
-STALL_SECONDS = 5.0
-"""A listener who has waited so long for sound may press Next for that reason alone."""
-
-_AHEAD_SECONDS = 600
-"""Apps fetch a song before it begins."""
-
-_MOST_REMEMBERED = 1000
-
-
 class HangError(ServerError):
-    pass
+    """The server gave no answer in time."""
 
 
 @asynccontextmanager
-async def explained(seconds: float | None) -> AsyncIterator[asyncio.Timeout]:
-    """Give the server so long. The messages name no address, since any caller may read them."""
+async def server_errors(seconds: float | None) -> AsyncIterator[asyncio.Timeout]:
+    """Turn failures and a time-out into ServerError, with no address: any caller may read it."""
     try:
         async with asyncio.timeout(seconds) as timeout:
             yield timeout
@@ -174,61 +197,48 @@ async def explained(seconds: float | None) -> AsyncIterator[asyncio.Timeout]:
 
 
 class Outages:
-    """By user, as they name themselves, so that one's trouble costs no other a verdict."""
+    """Which songs and reports the server has failed. Safe to share between threads.
+
+    They go by user, as they name themselves, so that one's trouble costs no other a verdict.
+    """
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
-        self._failed: OrderedDict[tuple[str, str], float] = OrderedDict()
+        self._failed = FIFOCache[tuple[str, str], float](_MOST_REMEMBERED)
+        self._lock = threading.Lock()
         self._waiting: dict[object, tuple[tuple[str, str], float]] = {}
 
     def note(self, user: str, song: str = "") -> None:
-        """A song's stream has failed, or with no song, a report."""
-        key = _key(user, song)
-        self._failed[key] = self._clock()
-        self._failed.move_to_end(key)
-        if len(self._failed) > _MOST_REMEMBERED:
-            self._failed.popitem(last=False)
+        """Note that a song's stream has failed, or with no song, a report."""
+        with self._lock:
+            self._failed[_key(user, song)] = self._clock()
 
     @contextmanager
     def waiting(self, user: str, song: str) -> Iterator[None]:
-        """Around each wait for a part of a song."""
+        """Time a wait for a part of a song, and note a long one as a failure."""
         began = self._clock()
         self._waiting[wait := object()] = _key(user, song), began
         try:
             yield
         finally:
             del self._waiting[wait]
-            if self._clock() - began > STALL_SECONDS:
+            if self._clock() - began > _STALL_SECONDS:
                 self.note(user, song)
 
     def disturbed(self, user: str, song: str, began: float) -> bool:
         """Whether a song may have been left, or its end missed, through the server's fault."""
-        key, stalled = _key(user, song), self._clock() - STALL_SECONDS
+        key, stalled = _key(user, song), self._clock() - _STALL_SECONDS
+        with self._lock:
+            report, stream = (self._failed.get(it, -math.inf) for it in (_key(user, ""), key))
         return (
-            self._failed.get(_key(user, ""), -math.inf) >= began
-            or self._failed.get(key, -math.inf) >= began - _AHEAD_SECONDS
+            report >= began
+            or stream >= began - _AHEAD_SECONDS
             or any(its == key and since < stalled for its, since in list(self._waiting.values()))
         )
 
 
 def _key(user: str, song: str) -> tuple[str, str]:
     return user[:100], song[:100]
-
-
-# Passing a request to the server and its answer back, a piece at a time.
-
-PATIENCE = 30.0
-"""Seconds for which a server may say nothing. An event stream may be silent for ever."""
-
-Waiting = Callable[[], AbstractContextManager[object]]
-
-# To leave an answer unfinished is how ASGI drops a connection, and no fault to be logged.
-logging.getLogger("uvicorn.error").addFilter(
-    lambda record: (
-        "without completing response" not in str(record.msg)
-        and "without starting response" not in str(record.msg)
-    )
-)
 
 
 class ProxyRequest:
@@ -256,14 +266,14 @@ class ProxyRequest:
         call, upstream = self._call, self._upstream
         headers = upstream.request_headers(call.headers, call.peer)
         with self._waiting():
-            async with explained(PATIENCE) as timeout:
+            async with server_errors(TIMEOUT) as timeout:
                 if isinstance(body := call.body(), bytes):
                     self._uploaded.set()
                 else:
                     body = self._upload(body, timeout)
                 # An upload is timed by its own progress.
                 is_small = self._uploaded.is_set()
-                with upstream.while_it_answers(timeout, PATIENCE) if is_small else nullcontext():
+                with upstream.extended_by_answers(timeout, TIMEOUT) if is_small else nullcontext():
                     response = await upstream.send(call.method, call.target, headers, body)
         try:
             if not 200 <= response.status_code < 600:
@@ -281,17 +291,17 @@ class ProxyRequest:
         self, chunks: AsyncIterator[bytes], timeout: asyncio.Timeout
     ) -> AsyncIterator[bytes]:
         async for chunk in chunks:
-            timeout.reschedule(asyncio.get_running_loop().time() + PATIENCE)
+            timeout.reschedule(asyncio.get_running_loop().time() + TIMEOUT)
             yield chunk
         self._uploaded.set()
 
     async def _download(self, response: httpx.Response, send: Send) -> None:
-        """Nothing is unpacked. To send waits while the app is behind, so nothing piles up."""
+        """Pass the body on as it is. To send waits while the app is behind, so none piles up."""
         is_events = response.headers.get("content-type", "").startswith("text/event-stream")
         chunks = response.aiter_raw()
         while True:
             with self._waiting():
-                async with explained(None if is_events else PATIENCE):
+                async with server_errors(None if is_events else TIMEOUT):
                     chunk = await anext(chunks, None)
             if chunk is None:
                 return
@@ -303,13 +313,9 @@ class ProxyRequest:
             pass
 
 
-# WebSockets, passed through as bytes. Uvicorn hands such a connection to a protocol class.
-
-_UPGRADE = [(b"connection", b"upgrade"), (b"upgrade", b"websocket")]
-_PIECE = 65536
-
-
 class Tunnel(asyncio.StreamReaderProtocol):
+    """Passes a WebSocket through as bytes. Uvicorn hands such a connection to a protocol class."""
+
     def __init__(self, upstream: Upstream, **_uvicorn: Any) -> None:
         self._upstream, self._reader = upstream, asyncio.StreamReader()  # It is held weakly.
         super().__init__(self._reader, self._serve)
@@ -331,7 +337,7 @@ class Tunnel(asyncio.StreamReaderProtocol):
             return writer.write(_head(400))
         headers = upstream.request_headers(given, writer.get_extra_info("peername")[0])
         try:
-            async with explained(PATIENCE):
+            async with server_errors(TIMEOUT):
                 response = await upstream.send("GET", path + mark + query, headers + _UPGRADE, b"")
         except ServerError:
             return writer.write(_head(502))

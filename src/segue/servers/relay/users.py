@@ -9,20 +9,20 @@ from urllib.parse import urlencode
 
 from segue.errors import ServerError
 from segue.servers.catalogue import Catalogue
-from segue.servers.relay.protocol import Call, Node, envelope
-from segue.servers.relay.proxy import Upstream, explained
+from segue.servers.relay.protocol import LOGIN_PARAMETERS, Call, Node, envelope
+from segue.servers.relay.proxy import Upstream, server_errors
 from segue.track import Track
 
-# Who is calling, as the server says, and asking the server things with their login.
-
-PATIENCE = 10.0
+TIMEOUT = 10.0
 """Seconds for one small call."""
 
-_LOGIN = "u", "p", "t", "s", "jwt", "apiKey"
 _REFUSED_LOGIN = {"40", "41", "42", "43", "44"}
 _AT_ONCE = 6
+_LENGTH_TOLERANCE = 5.0
 # Navidrome knows a player by these, and what it says of a song depends on the player.
 _SENT = {b"authorization", b"user-agent", b"via", b"x-nd-client-unique-id"}
+
+T = TypeVar("T")
 
 
 class RefusedLoginError(Exception):
@@ -36,20 +36,23 @@ def claimant(call: Call) -> str:
 
 
 class Caller:
-    """Nothing is kept from call to call, so a changed password or right counts at once."""
+    """Asks the server things with the login of one call.
+
+    Nothing is kept from call to call, so a changed password or right counts at once.
+    """
 
     def __init__(self, upstream: Upstream, call: Call) -> None:
         self._upstream, self._call = upstream, call
         self.is_xml = call.get("f") not in ("json", "jsonp")
         self.name, self.app = "", call.get("c")
-        self._login = {name: call.get(name) for name in _LOGIN if name in call.parameters}
+        self._login = {name: call.get(name) for name in LOGIN_PARAMETERS if name in call.parameters}
         self._headers = [
             (name, value)
             for name, value in upstream.request_headers(call.headers, call.peer)
             if name in _SENT or name.startswith(b"x-forwarded-")
         ]
         self._latest: Node | None = None
-        self._turns = asyncio.Semaphore(_AT_ONCE)
+        self._slots = asyncio.Semaphore(_AT_ONCE)
 
     async def check(self, owner: str) -> bool:
         """Return whether the server takes the login, and learn the user's name as it spells it."""
@@ -66,7 +69,7 @@ class Caller:
             answer = await self.ask("getMusicFolders") or await self.ask("ping")
             self.name = _claimed_name(self._call) if answer and answer["status"] == "ok" else ""
         if self.name != owner and self.name.casefold() == owner.casefold():
-            await self._tell_from(owner)
+            await self._distinguish_from(owner)
         return bool(self.name)
 
     async def ask(self, name: str, **parameters: str) -> Node | None:
@@ -79,8 +82,8 @@ class Caller:
             headers = [*headers, (b"content-type", b"application/x-www-form-urlencoded")]
         else:
             target, form = target + b"?" + form, b""
-        async with self._turns, explained(PATIENCE) as timeout:
-            with self._upstream.while_it_answers(timeout, PATIENCE):
+        async with self._slots, server_errors(TIMEOUT) as timeout:
+            with self._upstream.extended_by_answers(timeout, TIMEOUT):
                 response = await self._upstream.send(call.method, target, headers, form)
             try:
                 data = await response.aread()
@@ -111,17 +114,17 @@ class Caller:
         return envelope(self.is_xml, self._latest)
 
     def _names_one_user(self) -> bool:
-        """Of two logins in one call, servers differ in which they check."""
+        """Whether the call has just one login. Of two, servers differ in which they check."""
         call = self._call
-        if any(len(set(call.parameters.get(name, []))) > 1 for name in _LOGIN):
+        if any(len(set(call.parameters.get(name, []))) > 1 for name in LOGIN_PARAMETERS):
             return False
         if len(call.request.headers.getlist("authorization")) > 1:
             return False
         names = {call.get("u") or None, _basic_name(call)} - {None}
         return len(names) + ("apiKey" in self._login) == 1
 
-    async def _tell_from(self, owner: str) -> None:
-        """Where letter case matters, "Ann" is not the owner "ann"."""
+    async def _distinguish_from(self, owner: str) -> None:
+        """Mark the name as another user's if the server tells "Ann" from the owner "ann"."""
         answer = await self.ask("getUser", username=owner)
         found = answer.child("user") if answer else None
         error = answer.child("error") if answer else None
@@ -143,15 +146,11 @@ def _basic_name(call: Call) -> str | None:
     return None
 
 
-# The songs that a caller may see, as the server describes them to that caller.
-
-_LENGTH_TOLERANCE = 5.0
-
-T = TypeVar("T")
-
-
 class UserCatalogue:
-    """Made in the event loop, for one call, and used from the thread that works on the answer."""
+    """The songs that a caller may see, as the server describes them to that caller.
+
+    It is made in the event loop, for one call, and used from the thread that works on the answer.
+    """
 
     def __init__(self, catalogue: Catalogue, caller: Caller) -> None:
         self.catalogue, self.caller = catalogue, caller
@@ -160,11 +159,11 @@ class UserCatalogue:
 
         self._loop = asyncio.get_running_loop()
 
-    def wait(self, asking: Coroutine[Any, Any, T]) -> T:
-        return asyncio.run_coroutine_threadsafe(asking, self._loop).result()
+    def wait(self, coroutine: Coroutine[Any, Any, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 
     def admit(self, tracks: list[Track]) -> list[Track]:
-        """A track may be several songs, in folders of which the caller sees only some."""
+        """Return the tracks that the caller may see. Each may be several songs, some hidden."""
         untried = self.catalogue.songs(tracks)
         while todo := [t for t in tracks if t.id not in self.songs and untried.get(t.id)]:
             ids = [untried[track.id].pop(0) for track in todo]
@@ -179,17 +178,17 @@ class UserCatalogue:
         if not (song := self.wait(self.caller.get("getSong", "song", id=its_id))):
             return None
         if not (track := self.catalogue.track(its_id)):
-            self.catalogue.doubt()
+            self.catalogue.request_resync()
         elif self.is_track(song, track):
             self.songs[track.id] = song
             return track
         return None
 
     def is_track(self, song: Node, track: Track) -> bool:
-        """A server that numbers its songs may have given the number to another since the sync."""
-        seconds = int(song["duration"]) if song["duration"].isdecimal() else 0
+        """Whether a song is still that track: its number may have gone to another since."""
+        seconds = float(song["duration"]) if song["duration"].isdecimal() else 0
         is_named = not track.title or song["title"].casefold() == track.title.casefold()
         if is_named or not seconds or abs(seconds - track.duration) <= _LENGTH_TOLERANCE:
             return True
-        self.catalogue.doubt()
+        self.catalogue.request_resync()
         return False

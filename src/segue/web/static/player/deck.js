@@ -17,8 +17,8 @@ class Deck extends EventTarget {
   #volume = recall("volume") ?? USUAL_VOLUME;
   #starts = 0;
 
-  /** Seconds heard before the track was last loaded, which its element has forgotten. */
-  #heardBefore = 0;
+  /** Stretches that sounded before the track was last loaded, or elsewhere: ends by their starts. */
+  #earlier = new Map();
 
   playing = false;
 
@@ -52,14 +52,14 @@ class Deck extends EventTarget {
     return Number.isFinite(audio.duration) ? audio.duration : (track?.duration ?? 0);
   }
 
-  /** The seconds of the track that have sounded. What was jumped over does not count. */
-  get heard() {
-    return this.#heardBefore + this.#slot.heard;
+  /** The [start, end] of each stretch that has sounded. They may overlap: the server counts. */
+  get stretches() {
+    return [...this.#earlier, ...this.#slot.stretches];
   }
 
   /** Whether the track has been shown to play since it was loaded. */
   get hasSounded() {
-    return this.#slot.heard > SOUNDED_SECONDS;
+    return this.#slot.stretches.some(([start, end]) => end - start > SOUNDED_SECONDS);
   }
 
   get volume() {
@@ -73,8 +73,9 @@ class Deck extends EventTarget {
     this.#send("change");
   }
 
-  start(track, { seconds = 0, playing = true, heard = 0 } = {}) {
-    this.#heardBefore = heard;
+  start(track, { seconds = 0, playing = true, stretches = [] } = {}) {
+    this.#earlier.clear();
+    this.#keep(stretches);
     const old = this.#slot;
     const waiting = this.#slots.find((slot) => slot !== old && slot.track?.id === track.id);
     if (waiting?.isSound) {
@@ -128,9 +129,15 @@ class Deck extends EventTarget {
   }
 
   /** Take over from another player of the same track. */
-  goTo({ seconds, heard }) {
-    this.#heardBefore = Math.max(this.#heardBefore, heard - this.#slot.heard);
+  goTo({ seconds, stretches }) {
+    this.#keep(stretches);
     this.#move(seconds);
+  }
+
+  #keep(stretches) {
+    for (const [start, end] of stretches) {
+      this.#earlier.set(start, Math.max(end, this.#earlier.get(start) ?? 0));
+    }
   }
 
   #move(seconds) {
@@ -153,7 +160,7 @@ class Deck extends EventTarget {
 
   #reload(transcode) {
     const { position } = this;
-    this.#heardBefore = this.heard;
+    this.#keep(this.#slot.stretches);
     this.#slot.load(this.#slot.track, transcode);
     this.#move(position);
   }

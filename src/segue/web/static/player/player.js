@@ -11,13 +11,14 @@ import { undoing } from "./steps.js";
 
 const MOST_FAILURES = 5;
 const RETRY_MS = 1000;
-const ROUNDING = 0.01;
 const WAITING = "Segue is not answering. The music goes on when it is back.";
 
 /** Whether the same request may work later: the server is down, or the library is busy. */
 const mayPass = ({ status }) => !status || status === 409 || status > 500;
 
 const ids = (tracks) => tracks.map((track) => track.id);
+
+const isHeard = (second) => deck.stretches.some(([start, end]) => start <= second && second <= end);
 
 /** A radio that has just begun, until the library has told the rest. */
 const newRadio = ({ id, track }) => ({ id, track, kind: "radio", trail: [], upcoming: [] });
@@ -152,7 +153,7 @@ class Player extends EventTarget {
   }
 
   get #place() {
-    return { track: this.track.id, heard: deck.heard, seconds: deck.position };
+    return { track: this.track.id, stretches: deck.stretches, seconds: deck.position };
   }
 
   /** Steps take turns, so that each sees the track that the one before left on. */
@@ -198,7 +199,7 @@ class Player extends EventTarget {
     }
     this.#follow(session, deck.playing);
     // Another device may have gone further in the track that is paused here.
-    if (!deck.playing && session.heard > deck.heard + ROUNDING) deck.goTo(session);
+    if (!deck.playing && !session.stretches.flat().every(isHeard)) deck.goTo(session);
     this.#hold(session);
     this.#prepare();
     this.#send("change");
@@ -229,11 +230,11 @@ class Player extends EventTarget {
   }
 
   /** Start what the library says is on. */
-  #cue({ track, seconds, heard }, playing = true) {
+  #cue({ track, seconds, stretches }, playing = true) {
     this.session = { ...this.session, track };
     this.#isStalled = false;
     this.#trouble = null;
-    if (track) deck.start((this.track = track), { seconds, heard, playing });
+    if (track) deck.start((this.track = track), { seconds, stretches, playing });
     else deck.pause();
   }
 

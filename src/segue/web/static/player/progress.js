@@ -19,7 +19,7 @@ const place = () => ({
   session: player.session.id,
   track: player.track.id,
   seconds: deck.position,
-  heard: deck.heard,
+  stretches: deck.stretches,
 });
 
 const isOn = ({ session, track }) => session === player.session?.id && track === player.track.id;

@@ -12,7 +12,7 @@ export class Slot {
   loudness = null;
   error = null;
 
-  #heard = 0;
+  #stretches = [];
   #countedTo = 0;
 
   constructor() {
@@ -26,7 +26,8 @@ export class Slot {
     Object.assign(this, { track, transcode, loudness: null, error: null });
     this.audio.src = mediaUrl(`tracks/${track.id}/audio${transcode ? "?transcode=true" : ""}`);
     // An element keeps a seek that it never got to make, and would make it in this track.
-    this.audio.currentTime = this.#heard = this.#countedTo = 0;
+    this.audio.currentTime = this.#countedTo = 0;
+    this.#stretches = [];
     const measured = get(`tracks/${track.id}/loudness`).then(
       (loudness) => this.measured === measured && (this.loudness = loudness),
       (error) => this.measured === measured && (this.error = error),
@@ -43,10 +44,10 @@ export class Slot {
     return !(this.error || this.audio.error || this.misread);
   }
 
-  /** The seconds that have sounded since it was loaded. What was jumped over does not count. */
-  get heard() {
+  /** The [start, end] of each stretch that has sounded since it was loaded. */
+  get stretches() {
     this.#count();
-    return this.#heard;
+    return this.#stretches;
   }
 
   seek(seconds) {
@@ -58,7 +59,11 @@ export class Slot {
   #count() {
     const { currentTime, seeking, readyState } = this.audio;
     if (!readyState) return;
-    if (!seeking) this.#heard += Math.max(0, currentTime - this.#countedTo);
+    if (!seeking && currentTime > this.#countedTo) {
+      const goesOn = this.#stretches.at(-1)?.[1] === this.#countedTo;
+      const start = goesOn ? this.#stretches.pop()[0] : this.#countedTo;
+      this.#stretches.push([start, currentTime]);
+    }
     this.#countedTo = currentTime;
   }
 

@@ -27,7 +27,7 @@ def follow(looks, unseen=0, **more):
 @pytest.mark.parametrize(("heard", "cut_short"), [(10, True), (200, False)])
 def test_a_length_that_mpd_has_wrong_does_not_count(mpds_length, heard, cut_short):
     progress = follow([(now, now) for now in (0, 1, 2, heard)], **mpds_length)
-    assert (progress.heard(heard), progress.was_cut_short(NEXT, heard)) == (heard, cut_short)
+    assert (progress.at(heard).heard, progress.was_cut_short(NEXT, heard)) == (heard, cut_short)
 
 
 @pytest.mark.parametrize(
@@ -43,16 +43,16 @@ def test_a_length_that_mpd_has_wrong_does_not_count(mpds_length, heard, cut_shor
     ids=["forward", "back", "back and past", "to and fro", "pause", "end"],
 )
 def test_it_counts_the_seconds_that_sounded(then, now, heard):
-    assert follow([(0, 0), (1, 1), (2, 2), *then]).heard(now) == heard
+    assert follow([(0, 0), (1, 1), (2, 2), *then]).at(now).heard == heard
 
 
 def test_the_part_before_the_first_look_counts_only_if_it_had_time_to_play():
     looks = [(0, 100), (1, 101), (2, 102)]
-    assert [follow(looks, unseen).heard(2) for unseen in (0.5, 1000)] == [2.5, 102]
+    assert [follow(looks, unseen).at(2).heard for unseen in (0.5, 1000)] == [2.5, 102]
 
 
 def test_an_output_that_races_is_not_heard():
-    assert follow([(0, 0), (0.1, 50), (0.2, 100), (0.3, 199)]).heard(0.3) == 0
+    assert follow([(0, 0), (0.1, 50), (0.2, 100), (0.3, 199)]).at(0.3).heard == 0
 
 
 def test_looks_in_quick_succession_prove_no_pace():
@@ -80,4 +80,4 @@ def test_each_second_of_the_song_counts_once(stretches):
         looks += [(now, start), (now + length, start + length)]
         now += length
         seconds |= set(range(start, start + length))
-    assert follow(looks).heard(now) == len(seconds)
+    assert follow(looks).at(now).heard == len(seconds)

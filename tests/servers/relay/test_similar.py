@@ -7,7 +7,7 @@ from itertools import islice
 
 import pytest
 
-from segue.servers import scrobbles
+from segue.servers import apps
 from tests.programs import eventually
 from tests.servers.catalogue import make_copies
 from tests.servers.fixtures import connect
@@ -49,7 +49,7 @@ def test_a_queue_gets_a_short_batch_and_a_mix_what_it_asks_for(relay, song):
         ("another", V2, "albumId", 40, MIDDLE, 40),
     ]
     for name, call, by, count, seconds, expected in cases:
-        relay.registry._listeners.clear()
+        relay.registry._trackers.clear()
         relay.library._store._database.rows("DELETE FROM sessions")
         app = App(relay, name)
         app.begin(song["organ1"], seconds)
@@ -176,7 +176,7 @@ def test_weeks_of_listening_wear_nothing_out(relay, shelf, song, monkeypatch):
 
 
 def test_a_queue_outlasts_the_library_and_a_session_stays_small(relay, app, song, monkeypatch):
-    monkeypatch.setattr(scrobbles, "MOST_PLAYS", 60)
+    monkeypatch.setattr(apps, "_MOST_PLAYS", 60)
     on = song["organ1"]
     app.begin(on)
     for _ in range(25):
@@ -184,7 +184,7 @@ def test_a_queue_outlasts_the_library_and_a_session_stays_small(relay, app, song
         assert batch
         for on in batch:
             app.hear_out(on)
-    assert len(relay.registry.listeners("relay")[0].sitting.find().trail()) <= 48
+    assert len(relay.registry.trackers("relay")[0].app_session.find().trail()) <= 48
 
 
 def test_a_user_gets_only_what_they_may_see(relay, navidrome, song):

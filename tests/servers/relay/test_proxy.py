@@ -168,7 +168,7 @@ def test_a_slow_app_holds_the_server_back(relay, navidrome):
                     server.sendall(bytes(1_000_000))
 
 
-def test_an_answer_that_breaks_off_does_not_look_whole(relay, navidrome, capfd):
+def test_an_answer_that_breaks_off_does_not_look_whole(relay, navidrome, plain_log):
     def serve(accept):
         with accept()[0] as server:
             server.sendall(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n")
@@ -178,7 +178,7 @@ def test_an_answer_that_breaks_off_does_not_look_whole(relay, navidrome, capfd):
         with pytest.raises(httpx.RemoteProtocolError):
             relay.http.get(f"{relay.url}/rest/stream?id=1")
     assert (
-        capfd.readouterr().err == "segue: The music server broke off its answer to Segue's relay.\n"
+        plain_log.getvalue() == "segue: The music server broke off its answer to Segue's relay.\n"
     )
 
 
@@ -187,7 +187,7 @@ def test_each_answer_puts_off_the_time_out_of_those_who_wait(navidrome):
         upstream = Upstream(navidrome.url, False)
         async with asyncio.timeout(60) as timeout:
             before = timeout.when()
-            with upstream.while_it_answers(timeout, 60):
+            with upstream.extended_by_answers(timeout, 60):
                 await (await upstream.send("GET", b"/app/", [], b"")).aclose()
         await upstream.close()
         return timeout.when() - before
@@ -221,7 +221,9 @@ def test_a_relay_that_has_its_servers_address_says_so(relay, navidrome):
     assert "segue connect" in answer.text
 
 
-def test_no_login_is_logged_and_the_owners_is_never_used(relay, navidrome, song, caplog, capfd):
+def test_no_login_is_logged_and_the_owners_is_never_used(
+    relay, navidrome, song, caplog, verbose_log
+):
     caplog.set_level(logging.DEBUG)
     caplog.set_level(logging.WARNING, "httpx")  # The test's own client.
     token = hashlib.md5(b"let me insalt").hexdigest()
@@ -232,6 +234,6 @@ def test_no_login_is_logged_and_the_owners_is_never_used(relay, navidrome, song,
     assert {request.parameters["u"][0] for request in navidrome.requests} == {"guest"}
     navidrome.stop()
     assert token not in app.get("ping").text
-    said = capfd.readouterr().err
+    said = verbose_log.getvalue()
     assert "cannot reach" in said
     assert token not in said + caplog.text

@@ -217,13 +217,15 @@ def test_one_api_keys_trouble_costs_another_no_verdict(relay, navidrome, a, b):
     assert verdict(relay, a) == "skipped"
 
 
-def test_a_report_that_makes_no_sense_teaches_nothing(relay, app, a, capfd):
+def test_a_report_that_makes_no_sense_teaches_nothing(relay, app, a, plain_log):
     for position in ("-1", "nan", "1e999"):
         app.get("reportPlayback", mediaId=a["id"], state="?", positionMs=0)
         app.get("scrobble", id=a["id"], submission="false", position=position)
     app.get("scrobble")
+    app.get("scrobble", id=a["id"], time="soon")
+    app.get("reportPlayback", state="playing")
     assert relay.plays() == []
-    assert "segue/servers" not in capfd.readouterr().err
+    assert plain_log.getvalue() == ""
 
 
 @pytest.mark.parametrize("resumes", [False, True])
@@ -300,7 +302,7 @@ def test_a_server_that_hangs_costs_an_error_and_no_verdict(
 
         navidrome.interfere = hang
         for module in (users, proxy):
-            monkeypatch.setattr(module, "PATIENCE", 0.05)
+            monkeypatch.setattr(module, "TIMEOUT", 0.05)
         for name in ("ping", "getSimilarSongs2", "scrobble"):
             assert "no answer" in app.answer(name, id=b["id"])["error"]["message"]
         assert app.get("stream", id=b["id"]).status_code == 504

@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
 from segue.errors import InputError
-from segue.mpd.client import addresses, connect
-from segue.mpd.radio import MpdError
+from segue.mpd.client import MpdError, addresses, connect
+from tests.logs import terminal_log
+from tests.programs import eventually
 
 
 @pytest.mark.parametrize(
@@ -45,3 +48,18 @@ def test_passwords(listen):
         assert "barley" not in str(refusal.value)
     listener.tune_in("organ 0", environment=port | {"MPD_HOST": "sesame@127.0.0.1"})
     assert len(listener.ahead()) == 2
+
+
+def test_verbose_tells_of_each_connection_but_not_its_password(listen):
+    listener = listen(password="sesame")
+    port = {"MPD_PORT": str(listener.server.port)}
+    with terminal_log(verbose=True) as shown:
+        with pytest.raises(MpdError):
+            connect(port | {"MPD_HOST": "barley@127.0.0.1"})
+        listener.tune_in("organ 0", environment=port | {"MPD_HOST": "sesame@127.0.0.1"})
+        listener.server.stop()
+        eventually(lambda: "not reached" in shown.getvalue())
+        listener.tune_out()
+    events = [r"refused in \d+ ms", r"connected to version [\d.]+ in \d+ ms", "Lost the connection"]
+    assert re.search("(?s)" + ".*".join(events), shown.getvalue())
+    assert not re.search("sesame|barley", shown.getvalue())
