@@ -37,6 +37,9 @@ class WorkingCopy:
     conflicts: dict[Path, str]
     """The files with changes that could not be taken over, and a sentence on each."""
 
+    _copies: dict[int, list[Track]]
+    """Each track's files, kept since reading them is most of the cost of an edit."""
+
     _last_change: PlaylistChange | None
     _undone: int | None
     """The change that the next commit takes off the record."""
@@ -71,7 +74,8 @@ class WorkingCopy:
 
     def playing(self) -> dict[int, Track]:
         """Return the file for each entry that is neither missing nor banned, by its index."""
-        copies = self._store.tracks.copies_of_each(self.track_ids)
+        copies = self._copies
+        copies |= self._store.tracks.copies_of_each(id for id in self.track_ids if id not in copies)
         banned = set(self._store.plays.banned_ids())
         # A filter, such as for a folder, may have chosen a copy that is not the best.
         as_chosen = bool((self.request or {}).get("filters"))
@@ -223,7 +227,7 @@ class WorkingCopy:
             self._snapshot = self._read_snapshot()
             self.stored, self._read, files, self._last_change = self._snapshot
             self.contents = self._read
-            self.conflicts, self._undone = {}, None
+            self.conflicts, self._copies, self._undone = {}, {}, None
             self.files = list(map(self._take_edits, files))
             # What looks like an edit may be a write that Segue began after the snapshot.
             is_untouched = self.files == files and not self.conflicts
