@@ -11,8 +11,6 @@ from segue.errors import InputError
 from segue.text import one_line, words
 from segue.track import Track
 
-# When two tags name the same artist, album, song or genre.
-
 _PLACEHOLDERS = {
     *("", "unknown", "unknown artist", "no artist", "artist", "none", "n a", "untitled"),
     *("various", "various artists", "various artist", "va", "v a", "unknown album", "album"),
@@ -39,6 +37,8 @@ _DISC_ENDING = (
     rf"(?:{_DISC})[\s._#-]*\d\d?(?!\d).*"
 )
 _SPELLINGS = {"hiphop": "hip hop", "rnb": "r b", "dnb": "drum bass", "triphop": "trip hop"}
+
+LONGEST_NAME = 100
 
 
 @lru_cache(4096)
@@ -207,16 +207,13 @@ def has_phrase(text: str, phrase: str) -> bool:
     return bool(phrase) and f" {phrase} " in f" {text} "
 
 
-# The names that listeners give to stations and playlists. They match in any letter case.
-
-LONGEST_NAME = 100
-
-
 def folded(name: str) -> str:
+    """Return what all spellings of a station's or a playlist's name share."""
     return _tidy(name).casefold()
 
 
 def checked(name: str, kind: str) -> str:
+    """Return a station's or a playlist's name as it is kept, or refuse it."""
     if not 0 < len(_tidy(name)) <= LONGEST_NAME:
         raise InputError(f"A {kind}'s name must have 1 to {LONGEST_NAME} characters.")
     return _tidy(name)

@@ -10,8 +10,6 @@ from segue.errors import reason
 from segue.names import near_names, plain
 from segue.store import Store
 
-# The folders that a typed name may mean.
-
 
 def folders_named(text: str, roots: Collection[Path]) -> set[str]:
     """Return the folders that a name may mean: from here, and from each music folder."""
@@ -57,9 +55,6 @@ def _as_on_disk(folder: str) -> str:
         except (OSError, StopIteration):
             return folder
     return str(found)
-
-
-# How each of the library's folders is doing.
 
 
 class FolderState(NamedTuple):

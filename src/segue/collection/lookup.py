@@ -16,13 +16,40 @@ from segue.store import Store
 from segue.text import chosen_code_page, words
 from segue.track import Track
 
-# The tracks in a file, whether or not a scan has seen it.
+# Words in names of files and folders that do not say whose music is in them.
+_ANY_ARTISTS = frozenset(
+    words(
+        """the a of and in at on my new other misc very all various artist artists unknown untitled
+        live concert unplugged acoustic greatest hits best essential ultimate definitive complete
+        gold platinum collection anthology compilation compilations single singles album albums ep
+        eps lp demo demos remix remixes mix mixes rarities b sides bonus extra extras deluxe edition
+        remaster remastered session sessions studio unreleased bootleg bootlegs soundtrack ost
+        original christmas self titled discography song songs tracks hidden intro introduction outro
+        interlude skit overture prelude finale reprise instrumental volume part pt chapter i ii iii
+        iv v one two three flac mp3 aac ogg opus grandes exitos en ao vivo titel piste pista traccia
+        faixa лучшее лучшие песни концерт сборник диск дорожка трек 精选集 精選 曲目"""
+    )
+)
+_PLACES = frozenset(
+    words(
+        """my old new all itunes media library audio files download downloads backup backups desktop
+        documents sdcard storage mnt share nas data lossless lossy rip rips flac mp3 mp3s music
+        musik musica musique muziek muzyka моя музыка 音乐 音樂 音楽 음악"""
+    )
+)
+
+
+Ending = tuple[str, ...]
+"""The last parts of a path, from the name backward."""
+
+_FEW_OF_ONE_NAME = 4
 
 
 def tracks_in_file(store: Store, path: Path) -> list[Track]:
-    """Return none if there is no such file. One that no scan has seen is one track.
+    """Return a file's tracks, or none if there is no such file.
 
-    That has the id of the library's track with the same audio, or else 0.
+    A file that no scan has seen is one track. That has the id of the library's track with the same
+    audio, or else 0.
     """
     if (tracks := store.tracks.at(path)) or not os.path.exists(path) or os.path.isdir(path):
         return tracks
@@ -58,56 +85,6 @@ def reading_seed(path: Path) -> Iterator[None]:
         raise SeedError(f"Cannot use {path} as a seed: {reason(error)}.") from error
 
 
-# Names of files and folders that do not say whose music is in them.
-
-_ANY_ARTISTS = frozenset(
-    words(
-        """the a of and in at on my new other misc very all various artist artists unknown untitled
-        live concert unplugged acoustic greatest hits best essential ultimate definitive complete
-        gold platinum collection anthology compilation compilations single singles album albums ep
-        eps lp demo demos remix remixes mix mixes rarities b sides bonus extra extras deluxe edition
-        remaster remastered session sessions studio unreleased bootleg bootlegs soundtrack ost
-        original christmas self titled discography song songs tracks hidden intro introduction outro
-        interlude skit overture prelude finale reprise instrumental volume part pt chapter i ii iii
-        iv v one two three flac mp3 aac ogg opus grandes exitos en ao vivo titel piste pista traccia
-        faixa лучшее лучшие песни концерт сборник диск дорожка трек 精选集 精選 曲目"""
-    )
-)
-_PLACES = frozenset(
-    words(
-        """my old new all itunes media library audio files download downloads backup backups desktop
-        documents sdcard storage mnt share nas data lossless lossy rip rips flac mp3 mp3s music
-        musik musica musique muziek muzyka моя музыка 音乐 音樂 音楽 음악"""
-    )
-)
-
-
-def is_generic(name: str) -> bool:
-    """Whether any artist might have it, as with "CD1", "Greatest Hits" or "01 Intro"."""
-    return all(word in _ANY_ARTISTS or is_numbering(word) for word in words(name))
-
-
-def is_disc(folder: str) -> bool:
-    """Whether it is like "CD1" or "2". A longer number, such as 1989, may be a name."""
-    name = " ".join(words(folder))
-    return is_numbering(name) and not (name.isdecimal() and len(name) > 2)
-
-
-def holds_music(folder: str) -> bool:
-    """Whether it is named like a drive or a place for music, and not like an artist."""
-    named = {word for word in words(folder) if not word.isdecimal()}
-    return folder.endswith(":") or (bool(named) and named <= _PLACES)
-
-
-# The one matcher from a path that is not this machine's to a file of the library.
-# Playlists from other computers, MPD and people all name a file by a path that only ends like ours.
-
-Ending = tuple[str, ...]
-"""The last parts of a path, from the name backward."""
-
-_FEW_NAMESAKES = 4
-
-
 class PathMatch(NamedTuple):
     paths: Sequence[Path] = ()
     """The files that end most like the foreign path. With more than one, it is ambiguous."""
@@ -117,7 +94,9 @@ class PathMatch(NamedTuple):
 
 
 class PathMatcher:
-    """Use one for a whole list: it reads the files of each name once, however many share it.
+    """Finds the file for a path that only ends like its own, as other machines' and MPD's do.
+
+    Use one for a whole list: it reads the files of each name once, however many share it.
 
     Case and the kind of slash never count. In a path that a person has `typed`, neither do accents
     and punctuation. In a program's they do, or "C#.flac" would be taken for "C.flac".
@@ -163,8 +142,8 @@ class PathMatcher:
         names = [name.rpartition(".")[0] or name, *folders]
         own = self._ending(str(path))[len(shared) :]
         we_start = _is_top(own) or own in self._tops
-        is_telling = not all(map(is_generic, names))
-        albums = [folder for folder in folders if not is_disc(folder)]
+        is_telling = not all(map(_is_generic, names))
+        albums = [folder for folder in folders if not _is_disc(folder)]
         if _is_top(theirs) and (is_telling or (we_start and albums)):
             return True
         # The folder before the ending may be an artist's, on either side.
@@ -175,7 +154,7 @@ class PathMatcher:
             return True
         if not is_telling or any(_mentions(own[:1], artist) for artist in tagged):
             return False
-        return we_start or (len(albums) > 1 and not is_generic(albums[-1]))
+        return we_start or (len(albums) > 1 and not _is_generic(albums[-1]))
 
     @cached_property
     def _tops(self) -> set[Ending]:
@@ -198,7 +177,7 @@ class PathMatcher:
                 for parts in range(1, len(ending) + 1):
                     endings[ending[:parts]].append(path)
         # Kept for every file of a collection, they would double the memory of a sync.
-        if self._learned is None or len(files) > _FEW_NAMESAKES:
+        if self._learned is None or len(files) > _FEW_OF_ONE_NAME:
             self._endings[name] = endings
         return endings
 
@@ -213,7 +192,7 @@ class PathMatcher:
 
 def _is_top(folders: Ending) -> bool:
     """Whether the last of some folders is where music is kept, as D:\\Music or /home/me is."""
-    return not folders or holds_music(folders[0]) or folders[1:2] in (("users",), ("home",))
+    return not folders or _holds_music(folders[0]) or folders[1:2] in (("users",), ("home",))
 
 
 def _mentions(parts: Ending, name: str) -> bool:
@@ -222,4 +201,18 @@ def _mentions(parts: Ending, name: str) -> bool:
     return any(wanted <= set(plain(part).split()) for part in parts)
 
 
-# From paths, as people and other programs spell them, to the library's files and tracks.
+def _is_generic(name: str) -> bool:
+    """Whether any artist might have it, as with "CD1", "Greatest Hits" or "01 Intro"."""
+    return all(word in _ANY_ARTISTS or is_numbering(word) for word in words(name))
+
+
+def _is_disc(folder: str) -> bool:
+    """Whether it is like "CD1" or "2". A longer number, such as 1989, may be a name."""
+    name = " ".join(words(folder))
+    return is_numbering(name) and not (name.isdecimal() and len(name) > 2)
+
+
+def _holds_music(folder: str) -> bool:
+    """Whether it is named like a drive or a place for music, and not like an artist."""
+    named = {word for word in words(folder) if not word.isdecimal()}
+    return folder.endswith(":") or (bool(named) and named <= _PLACES)

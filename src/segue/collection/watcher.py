@@ -1,4 +1,9 @@
-"""Noticing which parts of the music folders need a scan."""
+"""Noticing which parts of the music folders need a scan.
+
+Events only say where to look. What counts is what a walk then finds, so anything that a scan would
+pass over causes none. Everything is also walked now and then, for the events that never come: from
+a network mount, past the system's limit on watches, or from a drive mounted inside a folder.
+"""
 
 import os
 import time
@@ -13,12 +18,20 @@ import watchfiles
 from segue.analysis.audio.extensions import AUDIO, NOT_AUDIO, extension
 from segue.collection.scan.walk import FoundFiles, Walker, stamp_of
 
-# What the system reports of changes to files, as far as it does.
-
 TICK_SECONDS = 1.0
 
 ANYWHERE = b""
 """Stands for the paths of events that were lost."""
+
+_SEPARATOR = os.sep.encode()
+
+
+QUIET_SECONDS = 5.0
+"""A folder that has not changed for so long is no longer being copied to."""
+
+POLL_SECONDS = 30.0
+_REST_FOR_CPU, _REST_FOR_WAITING, _REST_IF_PROMPTED = 300, 20, 50
+"""The pause after a poll is at least so many times what it cost."""
 
 
 def listen(folders: list[Path]) -> Generator[set[bytes], None, None]:
@@ -61,13 +74,8 @@ def _is_new_link(change: tuple[watchfiles.Change, str]) -> bool:
     return kind == watchfiles.Change.added and os.path.islink(path) and os.path.isdir(path)
 
 
-# What each music folder held when it was last looked at, as one number.
-
-_SEPARATOR = os.sep.encode()
-
-
 class Survey:
-    """Each way to look returns the folders whose own files are not what they were."""
+    """What each folder held at the last look, as one number. A look returns those that differ."""
 
     def __init__(self, library: Path) -> None:
         self._library = os.path.realpath(os.fsencode(library))
@@ -107,7 +115,7 @@ class Survey:
         return met, has_strays
 
     def to_scan(self, folders: set[bytes]) -> list[bytes]:
-        """Only a scan of the whole root knows by which name a folder that has two goes."""
+        """Return what to scan for some folders. For one with two names, that is its whole root."""
         aliases = self._walker.aliases
         near = {above for alias in aliases for above in self.line(alias)}
         lines = filter(None, map(self.line, folders))
@@ -173,19 +181,6 @@ def _digest(found: FoundFiles) -> int:
     return hash(tuple(stamps)) if stamps else 0
 
 
-# Noticing which parts of the music folders need a scan.
-# Events only say where to look. What counts is what a walk then finds, so anything that a scan
-# would pass over causes none. Everything is also walked now and then, for the events that never
-# come: from a network mount, past the system's limit on watches, or from a drive mounted inside a
-# folder.
-
-QUIET_SECONDS = 5.0
-"""A folder that has not changed for so long is no longer being copied to."""
-
-POLL_SECONDS = 30.0
-_REST_FOR_CPU, _REST_FOR_WAITING, _REST_IF_PROMPTED = 300, 20, 50
-"""The pause after a poll is at least so many times what it cost."""
-
 Roots = Mapping[Path, list[str]]
 
 
@@ -217,7 +212,7 @@ def _state(roots: Roots) -> _State:
 
 
 def _identity(root: Path) -> tuple[int, int] | None:
-    """This changes when a drive is plugged in or out, which sends no event."""
+    """Return what changes when a drive is plugged in or out, which sends no event."""
     with suppress(OSError):
         status = os.stat(root)
         return (status.st_dev, status.st_ino) if os.path.isdir(root) else stamp_of(status)
@@ -227,7 +222,7 @@ def _identity(root: Path) -> tuple[int, int] | None:
 class _Watcher:
     def __init__(self, library: Path) -> None:
         self._survey, self._state = Survey(library), _State()
-        self._restless: dict[bytes, float] = {}
+        self._changed_at: dict[bytes, float] = {}
         """When each folder that waits for a scan was last seen to have changed."""
 
         self._poll_due = self._poll_allowed = 0.0
@@ -253,19 +248,19 @@ class _Watcher:
         elif paths:
             self._note(self._survey.look_at(paths))
         now = time.monotonic()
-        if not (due := {f for f, when in self._restless.items() if now - when >= QUIET_SECONDS}):
+        if not (due := {f for f, when in self._changed_at.items() if now - when >= QUIET_SECONDS}):
             return []
         self._note(self._survey.look_under(due))
         # A scan covers all that lies under a folder, so that must be at rest too.
-        waiting = (f for f, when in self._restless.items() if now - when < QUIET_SECONDS)
-        held = due & {above for folder in waiting for above in self._survey.line(folder)}
-        self._note(held)
-        for folder in due - held:
-            del self._restless[folder]
-        return [Path(os.fsdecode(folder)) for folder in self._survey.to_scan(due - held)]
+        waiting = (f for f, when in self._changed_at.items() if now - when < QUIET_SECONDS)
+        blocked = due & {above for folder in waiting for above in self._survey.line(folder)}
+        self._note(blocked)
+        for folder in due - blocked:
+            del self._changed_at[folder]
+        return [Path(os.fsdecode(folder)) for folder in self._survey.to_scan(due - blocked)]
 
     def _note(self, changed: set[bytes]) -> None:
-        self._restless.update(dict.fromkeys(changed, time.monotonic()))
+        self._changed_at.update(dict.fromkeys(changed, time.monotonic()))
 
     def _poll(self) -> set[bytes]:
         began, cpu = time.monotonic(), time.process_time()

@@ -1,4 +1,4 @@
-"""Albums: telling them apart, and the order in which each plays."""
+"""Albums: telling apart those of one title, and their playing order, where tags are half there."""
 
 import json
 import os
@@ -14,9 +14,18 @@ from segue.store.database import Database, json_array
 from segue.store.search import FIRST_MATCHES, begins, query
 from segue.track import Tags
 
-# Telling apart the albums that share a title, where tags are only half there.
-
 _EVERY_ARTISTS = re.compile(r"(?:(?:very )?best(?: of)?|(?:greatest )?hits|live|singles|demos?)")
+
+
+_TITLES_AT_ONCE = 200
+_VARIOUS = "Various artists"
+COVER = """coalesce(
+    min(track_id) FILTER (WHERE locations.id = tracks.location_id AND NOT tracks.missing),
+    min(track_id)
+)"""
+"""Of some locations, a track that is there to read a picture from."""
+
+_IS_EMPTY = "NOT EXISTS (SELECT 1 FROM locations WHERE album_id = albums.id)"
 
 
 class AlbumTrack(NamedTuple):
@@ -28,55 +37,6 @@ class AlbumTrack(NamedTuple):
     compilation: bool | None
     disc_number: int | None
     track_number: int | None
-
-
-def album_keys(title: str, tracks: Sequence[AlbumTrack]) -> dict[AlbumTrack, str]:
-    """An album is its id, or else its album artist and title. Tracks take what their folder has."""
-    folders = defaultdict(list)
-    for track in tracks:
-        folders[album_folder(track.path)].append(track)
-    return {
-        track: f"{title}\0{key}"
-        for folder, some in folders.items()
-        for track, key in _in_folder(title, folder, some).items()
-    }
-
-
-def _in_folder(title: str, folder: str, tracks: list[AlbumTrack]) -> dict[AlbumTrack, str]:
-    is_one = _is_one_album(title, tracks)
-    named = {plain(track.album_artist) for track in tracks if track.album_artist}
-    performers = {lead_artist(track.artist) for track in tracks}
-    is_various = len(performers) > 1 or any(track.compilation for track in tracks)
-
-    def owner(track: AlbumTrack) -> str:
-        if track.album_artist:
-            return plain(track.album_artist)
-        if is_one and len(named) == 1:
-            return min(named)
-        return folder if is_one and is_various else lead_artist(track.artist) or folder
-
-    ids: dict[str, set[str | None]] = defaultdict(set)
-    for track in tracks:
-        ids[owner(track)] |= {track.musicbrainz_album} - {None}
-    only_id = {name: some.pop() for name, some in ids.items() if len(some) == 1}
-    return {t: t.musicbrainz_album or only_id.get(owner(t)) or owner(t) for t in tracks}
-
-
-def _is_one_album(title: str, tracks: list[AlbumTrack]) -> bool:
-    """Two artists who both have a track 1, or a "Greatest Hits", only share the folder."""
-    if any(track.compilation for track in tracks):
-        return True
-    artists_at = defaultdict(set)
-    for track in tracks:
-        if track.track_number:
-            place = track.path.parent, track.album, track.disc_number, track.track_number
-            artists_at[place].add(lead_artist(track.artist))
-    if not artists_at:
-        return not _EVERY_ARTISTS.fullmatch(title)
-    return 2 * sum(len(artists) > 1 for artists in artists_at.values()) < len(artists_at)
-
-
-# The order in which an album plays, where tags are only half there.
 
 
 class AlbumEntry(NamedTuple):
@@ -93,57 +53,6 @@ class AlbumEntry(NamedTuple):
     album: str
     disc_number: int | None
     track_number: int | None
-
-
-def in_playing_order(entries: Iterable[AlbumEntry]) -> list[AlbumEntry]:
-    """Each gets the disc that its folder or title names, since rippers call every disc the first.
-
-    Folders come before numbers only if they share some, as "Side A" and "Side B" do. The tracks of
-    a compilation may each lie in their artist's folder.
-    """
-    numbered = [entry._replace(disc_number=_disc(entry)) for entry in entries]
-    places = defaultdict(set)
-    for entry in numbered:
-        if entry.track_number:
-            places[entry.disc_number or 1, entry.track_number].add(entry.recording)
-    by_folder = 2 * sum(len(each) > 1 for each in places.values()) > len(places)
-    return sorted(
-        numbered,
-        key=lambda entry: (
-            entry.disc_number or 1,
-            _naturally(entry.path.parent) if by_folder else [],
-            entry.track_number is None,
-            entry.track_number or 0,
-            _naturally(entry.path),
-            entry.start or 0,
-        ),
-    )
-
-
-def _disc(entry: AlbumEntry) -> int | None:
-    if (entry.disc_number or 1) > 1:
-        return entry.disc_number
-    return disc_in(entry.path.parent.name) or disc_in(entry.album) or entry.disc_number
-
-
-def _naturally(path: Path) -> list[str | int]:
-    """So that 2.flac comes before 10.flac."""
-    parts = re.split(r"([0-9]{1,18})", str(path).casefold())
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
-
-
-# Albums, each across all its discs.
-
-_TAGS = ", ".join(f"locations.{tag}" for tag in AlbumTrack._fields[1:])
-_TITLES_AT_ONCE = 200
-_VARIOUS = "Various artists"
-COVER = """coalesce(
-    min(track_id) FILTER (WHERE locations.id = tracks.location_id AND NOT tracks.missing),
-    min(track_id)
-)"""
-"""Of some locations, a track that is there to read a picture from."""
-
-_IS_EMPTY = "NOT EXISTS (SELECT 1 FROM locations WHERE album_id = albums.id)"
 
 
 class Album(NamedTuple):
@@ -192,13 +101,14 @@ class Albums:
 
     def _divide(self, title: str) -> dict[str, dict[int, AlbumTrack]]:
         """Return the locations of each album that has a title, by the album's key."""
+        tags = ", ".join(f"locations.{tag}" for tag in AlbumTrack._fields[1:])
         rows = self._database.rows(
-            f"""SELECT locations.id, path, {_TAGS} FROM albums
+            f"""SELECT locations.id, path, {tags} FROM albums
             CROSS JOIN locations ON album_id = albums.id CROSS JOIN files ON files.id = file_id
             WHERE title_key = ? ORDER BY path, start""",
             [title],
         )
-        tracks = {id: AlbumTrack(Path(os.fsdecode(path)), *tags) for id, path, *tags in rows}
+        tracks = {id: AlbumTrack(Path(os.fsdecode(path)), *its) for id, path, *its in rows}
         keys = album_keys(title, list(tracks.values()))
         albums: dict[str, dict[int, AlbumTrack]] = defaultdict(dict)
         for location_id, track in tracks.items():
@@ -310,10 +220,97 @@ class Albums:
         )
 
 
+def album_keys(title: str, tracks: Sequence[AlbumTrack]) -> dict[AlbumTrack, str]:
+    """Return each track's album: its id, or else its album artist and title.
+
+    A track that lacks these takes what its folder has.
+    """
+    folders = defaultdict(list)
+    for track in tracks:
+        folders[album_folder(track.path)].append(track)
+    return {
+        track: f"{title}\0{key}"
+        for folder, some in folders.items()
+        for track, key in _in_folder(title, folder, some).items()
+    }
+
+
+def _in_folder(title: str, folder: str, tracks: list[AlbumTrack]) -> dict[AlbumTrack, str]:
+    is_one = _is_one_album(title, tracks)
+    named = {plain(track.album_artist) for track in tracks if track.album_artist}
+    performers = {lead_artist(track.artist) for track in tracks}
+    is_various = len(performers) > 1 or any(track.compilation for track in tracks)
+
+    def owner(track: AlbumTrack) -> str:
+        if track.album_artist:
+            return plain(track.album_artist)
+        if is_one and len(named) == 1:
+            return min(named)
+        return folder if is_one and is_various else lead_artist(track.artist) or folder
+
+    ids: dict[str, set[str | None]] = defaultdict(set)
+    for track in tracks:
+        ids[owner(track)] |= {track.musicbrainz_album} - {None}
+    only_id = {name: some.pop() for name, some in ids.items() if len(some) == 1}
+    return {t: t.musicbrainz_album or only_id.get(owner(t)) or owner(t) for t in tracks}
+
+
+def _is_one_album(title: str, tracks: list[AlbumTrack]) -> bool:
+    """Two artists who both have a track 1, or a "Greatest Hits", only share the folder."""
+    if any(track.compilation for track in tracks):
+        return True
+    artists_at = defaultdict(set)
+    for track in tracks:
+        if track.track_number:
+            place = track.path.parent, track.album, track.disc_number, track.track_number
+            artists_at[place].add(lead_artist(track.artist))
+    if not artists_at:
+        return not _EVERY_ARTISTS.fullmatch(title)
+    return 2 * sum(len(artists) > 1 for artists in artists_at.values()) < len(artists_at)
+
+
+def in_playing_order(entries: Iterable[AlbumEntry]) -> list[AlbumEntry]:
+    """Sort an album's entries by disc and number.
+
+    Each gets the disc that its folder or title names, since rippers call every disc the first.
+    Folders come before numbers only if they share some, as "Side A" and "Side B" do. The tracks of
+    a compilation may each lie in their artist's folder.
+    """
+    numbered = [entry._replace(disc_number=_disc(entry)) for entry in entries]
+    places = defaultdict(set)
+    for entry in numbered:
+        if entry.track_number:
+            places[entry.disc_number or 1, entry.track_number].add(entry.recording)
+    by_folder = 2 * sum(len(each) > 1 for each in places.values()) > len(places)
+    return sorted(
+        numbered,
+        key=lambda entry: (
+            entry.disc_number or 1,
+            _naturally(entry.path.parent) if by_folder else [],
+            entry.track_number is None,
+            entry.track_number or 0,
+            _naturally(entry.path),
+            entry.start or 0,
+        ),
+    )
+
+
+def _disc(entry: AlbumEntry) -> int | None:
+    if (entry.disc_number or 1) > 1:
+        return entry.disc_number
+    return disc_in(entry.path.parent.name) or disc_in(entry.album) or entry.disc_number
+
+
+def _naturally(path: Path) -> list[str | int]:
+    """Return a sort key by which 2.flac comes before 10.flac."""
+    parts = re.split(r"([0-9]{1,18})", str(path).casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
 def _is_one(artist_tags: str) -> bool:
     return len(set(map(lead_artist, json.loads(artist_tags))) - {None}) <= 1
 
 
 def _stored(key: str) -> bytes:
-    """It may hold a folder, whose name need not be text."""
+    """Return a key as bytes, since it may hold a folder whose name is not text."""
     return key.encode(errors="surrogatepass")

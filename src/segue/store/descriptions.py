@@ -14,16 +14,26 @@ from numpy.typing import NDArray
 from segue.store.database import Database
 from segue.track import LONGEST_CLIP, SPOKEN, Traits
 
-# How the audio of the described tracks begins. A scan's workers ask, so as to skip what moved.
-
 _DESCRIBED = """FROM tracks CROSS JOIN descriptions ON track_id = tracks.id
     WHERE descriptors = ? AND descriptions.id <= ?"""
 
 
-class KnownHeads:
-    """Those up to one description, so that no answer depends on how far a scan has come.
+VERSION = 1
+"""Of the estimators and the vocabulary."""
 
-    It can be sent to another process on this machine, which then reads the database itself.
+
+_SAMPLE = f"""SELECT description_id, track_id, sample.head, duration, energy, tempo,
+    duration >= {LONGEST_CLIP} AND coalesce(speech, 0) < {SPOKEN} AS is_music
+    FROM sample CROSS JOIN descriptions ON descriptions.id = description_id
+    CROSS JOIN tracks ON tracks.id = track_id LEFT JOIN traits USING (track_id)
+    WHERE sample.descriptors = ?1"""
+
+
+class KnownHeads:
+    """How the described tracks' audio begins. A scan's workers ask, so as to skip what moved.
+
+    Only those up to one description count, so no answer depends on how far a scan has come.
+    This can be sent to another process on this machine, which then reads the database itself.
     """
 
     def __init__(self, database: Database | Path, descriptors: str, last: int) -> None:
@@ -41,33 +51,18 @@ class KnownHeads:
         return self._database.integers(f"SELECT head AS n {_DESCRIBED}", self._values)
 
 
-# What was heard in each track, and can be named.
-
-VERSION = 1
-"""Of the estimators and the vocabulary."""
-
-
 class StoredTraits:
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def save(self, track_id: int, traits: Traits) -> None:
-        """What only the model can hear is kept through an analysis without it."""
+        """Store a track's traits. Those that only the model hears outlast an analysis without it."""
         self._database.rows(
             """INSERT INTO traits VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
             ON CONFLICT DO UPDATE SET version = ?2, tempo = ?3, energy = ?4, speech = ?5,
                 vocals = coalesce(?6, vocals), words = coalesce(?7, words)""",
             [track_id, VERSION, *traits],
         )
-
-
-# What methods have made of the tracks: descriptions, the sample to fit on, and fits.
-
-_SAMPLE = f"""SELECT description_id, track_id, sample.head, duration, energy, tempo,
-    duration >= {LONGEST_CLIP} AND coalesce(speech, 0) < {SPOKEN} AS is_music
-    FROM sample CROSS JOIN descriptions ON descriptions.id = description_id
-    CROSS JOIN tracks ON tracks.id = track_id LEFT JOIN traits USING (track_id)
-    WHERE sample.descriptors = ?1"""
 
 
 class Sampled(NamedTuple):
@@ -168,7 +163,7 @@ class Descriptions:
         return self._database.integers(sql, [descriptors, since])
 
     def count(self, descriptors: str) -> int:
-        """SQLite counts a whole table by its pages, and most libraries hold one kind."""
+        """Count all, less the other kinds, since SQLite counts a whole table quickly."""
         every = "SELECT count(*) FROM descriptions"
         others = f"({every} WHERE descriptors < ?1) + ({every} WHERE descriptors > ?1)"
         return int(self._database.value(f"SELECT ({every}) - ({others})", [descriptors]))

@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from segue.store.albums import Albums
-from segue.store.artists import Artists
 from segue.store.database import Database
 from segue.store.files import LOST, WITHIN, within
-from segue.store.genres import Genres
+from segue.store.names import Artists, Genres
 from segue.store.search import Search
 from segue.track import MAIN_TAGS, FileTags, Identity, values_in
 

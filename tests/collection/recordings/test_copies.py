@@ -116,8 +116,8 @@ def test_history_outlasts_converting_a_collection(listened, songs, tmp_path):
     listened.add([songs, tmp_path / "new"])
     assert_history_is_whole(listened)
     assert names(listened.playlist("dance0", 1)) == ["new/d0.mp3"]
-    forgetting = listened.forgetting([], missing=True)
-    assert (forgetting.history, forgetting.carry_out()) == (0, 12)
+    removal = listened.removing([], missing=True)
+    assert (removal.history, removal.carry_out()) == (0, 12)
     assert_history_is_whole(listened)
 
 

@@ -92,7 +92,7 @@ def test_no_worker_outlives_its_parent(twelve_songs, tmp_path):
 
 ORPHAN_AS_ON_WINDOWS = """
 import multiprocessing, os, sys, threading, time
-from segue.scan.pool import _end_with
+from segue.collection.scan.pool import _end_with
 
 def work(parent):
     sys.platform, os.getppid = "win32", lambda: parent

@@ -22,7 +22,7 @@ class _Loaded(NamedTuple):
 
 
 class IndexCache:
-    """Safe to share between threads. `prepare` is given each index before anyone else is."""
+    """Loads each index once for all threads. `prepare` is given it before anyone else is."""
 
     def __init__(self, store: Store, prepare: Callable[[Store, EmbeddingIndex], None]) -> None:
         self.store, self._prepare = store, prepare

@@ -42,9 +42,9 @@ def summary_of(store: Store, method: Method, track: Track) -> NDArray[Any]:
 
 
 def _stand_in(store: Store, index: EmbeddingIndex, track: Track) -> Floats | None:
-    """A track whose file went before this method heard it still steers the stations that had it.
+    """Place a track whose file went before this method heard it, so that it still steers stations.
 
-    It goes where a copy is, or among those that the method inside this one finds nearest.
+    The point is a copy's, or lies among the tracks that the method inside this one finds nearest.
     """
     rows = index.rows(store.recordings.with_copies([track.id]))[:1]
     if len(rows):

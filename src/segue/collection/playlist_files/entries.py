@@ -10,51 +10,9 @@ from typing import Any, NamedTuple
 
 from segue.track import Track
 
-# The track that a player's range of a file stands for.
-
-
-def track_in_range(tracks: Sequence[Track], start: float, end: float | None) -> Track | None:
-    """Return the last of a file's tracks that is mostly within a range. A pregap may come first."""
-    for track in reversed(tracks):
-        middle = (track.start or 0) + track.duration / 2
-        if start <= middle and (end is None or middle < end):
-            return track
-    return None
-
-
-# Tracks that are a range of a larger file, as VLC and mpv name them.
-
+# How mpv and VLC name a range of a larger file.
 MPV_NAME = re.compile(r"(?s)edl://%\d+%(.*),(\d+(?:\.\d+)?),(\d+(?:\.\d+)?)")
 VLC_OPTION = re.compile(r"(?i)(start|stop)-time=(\d+(?:\.\d+)?)")
-
-
-def vlc_options(track: Track) -> list[str]:
-    ends = {"start": track.start, "stop": track.end}
-    return [f"{name}-time={time:.3f}" for name, time in ends.items() if time is not None]
-
-
-def vlc_range(options: Iterable[str]) -> tuple[float | None, float | None]:
-    """Undo `vlc_options`."""
-    times = {m[1].lower(): float(m[2]) for m in map(VLC_OPTION.fullmatch, options) if m}
-    return times.get("start"), times.get("stop")
-
-
-def mpv_name(track: Track, location: str) -> str:
-    start = track.start or 0
-    length = track.end - start if track.end else track.duration
-    return f"edl://%{len(os.fsencode(location))}%{location},{start:.3f},{length:.3f}"
-
-
-# A playlist's entries: as they are listed, as they are found, and as they are to be written.
-
-
-def spelled(name: bytes) -> str:
-    """Like `os.fsdecode`, which on Windows refuses what is not UTF-8."""
-    return name.decode(sys.getfilesystemencoding(), "surrogateescape")
-
-
-def bytes_of(name: str) -> bytes:
-    return name.encode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 class Item(NamedTuple):
@@ -123,3 +81,38 @@ class Located(NamedTuple):
 
     titled: bool = True
     """Whether a title may be added. One in UTF-8 would spoil a list that is in a code page."""
+
+
+def track_in_range(tracks: Sequence[Track], start: float, end: float | None) -> Track | None:
+    """Return the last of a file's tracks that is mostly within a range. A pregap may come first."""
+    for track in reversed(tracks):
+        middle = (track.start or 0) + track.duration / 2
+        if start <= middle and (end is None or middle < end):
+            return track
+    return None
+
+
+def vlc_options(track: Track) -> list[str]:
+    ends = {"start": track.start, "stop": track.end}
+    return [f"{name}-time={time:.3f}" for name, time in ends.items() if time is not None]
+
+
+def vlc_range(options: Iterable[str]) -> tuple[float | None, float | None]:
+    """Undo `vlc_options`."""
+    times = {m[1].lower(): float(m[2]) for m in map(VLC_OPTION.fullmatch, options) if m}
+    return times.get("start"), times.get("stop")
+
+
+def mpv_name(track: Track, location: str) -> str:
+    start = track.start or 0
+    length = track.end - start if track.end else track.duration
+    return f"edl://%{len(os.fsencode(location))}%{location},{start:.3f},{length:.3f}"
+
+
+def spelled(name: bytes) -> str:
+    """Like `os.fsdecode`, which on Windows refuses what is not UTF-8."""
+    return name.decode(sys.getfilesystemencoding(), "surrogateescape")
+
+
+def bytes_of(name: str) -> bytes:
+    return name.encode(sys.getfilesystemencoding(), "surrogateescape")

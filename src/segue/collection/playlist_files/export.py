@@ -18,72 +18,6 @@ from segue.reports import Tell
 from segue.store import Store
 from segue.track import Track
 
-# What a list that was read hands on to the one that is written: its spelling and its notes.
-
-
-class Carried:
-    """Text becomes UTF-8, unless that could lose something.
-
-    Only finding an entry's file proves that its bytes were read in the right encoding. So an entry
-    that was not found keeps them, and a list that keeps its spelling then keeps them throughout.
-    """
-
-    def __init__(
-        self, tracks: Sequence[Track], format: str, file: Path | None, *, as_written: bool
-    ) -> None:
-        entries = [track for track in tracks if isinstance(track, Entry)]
-        self._listing = listing = entries[0].listing if entries else None
-        self._format = format.removesuffix("8")
-        self._as_written = (
-            as_written
-            and listing is not None
-            and listing.format == self._format
-            and (not file or file.parent.resolve() == listing.folder.resolve())
-        )
-        in_place = bool(
-            file and listing and listing.file and listing.file.resolve() == file.resolve()
-        )
-        self._holds_bytes = format in ("m3u", "pls") or (format == "m3u8" and in_place)
-        tested = [entry for entry in entries if not entry.item.location.isascii()]
-        is_proven = bool(tested) and not any(entry.is_lost for entry in tested)
-        self.in_code_page = (
-            self._as_written
-            and self._holds_bytes
-            and listing is not None
-            and listing.encoding != "utf-8"
-            and not is_proven
-        )
-
-    def keeps_spelling(self, entry: Entry) -> bool:
-        return self._as_written and entry.listing is self._listing
-
-    def location(self, entry: Entry) -> str:
-        keeps = self._keeps_bytes(entry) or entry.listing.encoding == "utf-8"
-        return spelled(entry.item.location) if keeps else entry.written
-
-    def notes(self, entry: Entry) -> tuple[bytes, ...]:
-        return self._notes(entry.item.notes, entry.listing, keep=self._keeps_bytes(entry))
-
-    def rest(self) -> tuple[bytes, ...]:
-        listing = self._listing
-        return self._notes(listing.notes, listing, keep=self.in_code_page) if listing else ()
-
-    def _keeps_bytes(self, entry: Entry) -> bool:
-        return self.in_code_page or (entry.is_lost and self._holds_bytes)
-
-    def _notes(
-        self, notes: tuple[bytes, ...], listing: Listing, *, keep: bool
-    ) -> tuple[bytes, ...]:
-        if listing.format != self._format:
-            return ()
-        if keep:
-            return notes
-        texts = (note.decode(listing.encoding, "surrogateescape") for note in notes)
-        return tuple(text.encode(errors="surrogateescape") for text in texts)
-
-
-# A playlist's way out: its format, its paths, its player, and its file.
-
 PLAYERS = ("vlc", "mpv", "mpd")
 
 
@@ -147,24 +81,24 @@ class Export:
         return data
 
     def render(self, store: Store, tracks: Sequence[Track]) -> bytes:
-        carried = Carried(tracks, self.format, self.file, as_written=self._as_written)
+        source = _SourceText(tracks, self.format, self.file, as_written=self._as_written)
         items, locator = [], Locator(store, self._style, self.player)
         for track in tracks:
             try:
-                items.append(self._item(locator, track, carried))
+                items.append(self._item(locator, track, source))
             except UnplayableError as error:
                 if not self._tell:
                     raise
                 self._tell(f"Left out: {error}")
-        if self._tell and locator.doubts:
-            self._tell(" ".join(sorted(locator.doubts)))
+        if self._tell and locator.warnings:
+            self._tell(" ".join(sorted(locator.warnings)))
         if tracks and not items:
             raise InputError(
                 with_hint("MPD can play none of these from a playlist.", "Try: segue radio --mpd")
             )
         self._style.check([item.track.path for item in items])
-        format = "m3u" if carried.in_code_page and self.format == "m3u8" else self.format
-        return FORMATS[format](items, carried.rest())
+        format = "m3u" if source.in_code_page and self.format == "m3u8" else self.format
+        return FORMATS[format](items, source.rest())
 
     def save(self, data: bytes) -> None:
         """Replace the file in one step, if there is one."""
@@ -183,21 +117,83 @@ class Export:
         except OSError as error:
             raise InputError(f"Cannot write {self.file}: {reason(error)}.") from error
 
-    def _item(self, locator: Locator, track: Track, carried: Carried) -> Located:
+    def _item(self, locator: Locator, track: Track, source: "_SourceText") -> Located:
         is_uri = False
-        if isinstance(track, Entry) and (track.is_lost or carried.keeps_spelling(track)):
-            location, is_uri = carried.location(track), track.listing.format == "xspf"
-            if not carried.keeps_spelling(track):
+        if isinstance(track, Entry) and (track.is_lost or source.keeps_spelling(track)):
+            location, is_uri = source.location(track), track.listing.format == "xspf"
+            if not source.keeps_spelling(track):
                 path = named_path(track.listing.folder, location, uri=is_uri)
                 if path.is_absolute() and not (is_address(location) and self._style == PathStyle()):
                     location, is_uri = self._style.of(path), False
             has_range = MPD_NAME.fullmatch(location) or MPV_NAME.fullmatch(location)
-            item = Located(track, location, not has_range, titled=not carried.in_code_page)
+            item = Located(track, location, not has_range, titled=not source.in_code_page)
         else:
             item = locator.locate(track)
         if self.format == "xspf" and not is_uri:
             item = item._replace(location=as_uri(item.location))
-        return item._replace(notes=carried.notes(track)) if isinstance(track, Entry) else item
+        return item._replace(notes=source.notes(track)) if isinstance(track, Entry) else item
+
+
+class _SourceText:
+    """The spelling and the notes that a list that was read hands on to the one that is written.
+
+    Text becomes UTF-8, unless that could lose something.
+    Only finding an entry's file proves that its bytes were read in the right encoding. So an entry
+    that was not found keeps them, and a list that keeps its spelling then keeps them throughout.
+    """
+
+    def __init__(
+        self, tracks: Sequence[Track], format: str, file: Path | None, *, as_written: bool
+    ) -> None:
+        entries = [track for track in tracks if isinstance(track, Entry)]
+        self._listing = listing = entries[0].listing if entries else None
+        self._format = format.removesuffix("8")
+        self._as_written = (
+            as_written
+            and listing is not None
+            and listing.format == self._format
+            and (not file or file.parent.resolve() == listing.folder.resolve())
+        )
+        in_place = bool(
+            file and listing and listing.file and listing.file.resolve() == file.resolve()
+        )
+        self._holds_bytes = format in ("m3u", "pls") or (format == "m3u8" and in_place)
+        tested = [entry for entry in entries if not entry.item.location.isascii()]
+        is_proven = bool(tested) and not any(entry.is_lost for entry in tested)
+        self.in_code_page = (
+            self._as_written
+            and self._holds_bytes
+            and listing is not None
+            and listing.encoding != "utf-8"
+            and not is_proven
+        )
+
+    def keeps_spelling(self, entry: Entry) -> bool:
+        return self._as_written and entry.listing is self._listing
+
+    def location(self, entry: Entry) -> str:
+        keeps = self._keeps_bytes(entry) or entry.listing.encoding == "utf-8"
+        return spelled(entry.item.location) if keeps else entry.written
+
+    def notes(self, entry: Entry) -> tuple[bytes, ...]:
+        return self._notes(entry.item.notes, entry.listing, keep=self._keeps_bytes(entry))
+
+    def rest(self) -> tuple[bytes, ...]:
+        listing = self._listing
+        return self._notes(listing.notes, listing, keep=self.in_code_page) if listing else ()
+
+    def _keeps_bytes(self, entry: Entry) -> bool:
+        return self.in_code_page or (entry.is_lost and self._holds_bytes)
+
+    def _notes(
+        self, notes: tuple[bytes, ...], listing: Listing, *, keep: bool
+    ) -> tuple[bytes, ...]:
+        if listing.format != self._format:
+            return ()
+        if keep:
+            return notes
+        texts = (note.decode(listing.encoding, "surrogateescape") for note in notes)
+        return tuple(text.encode(errors="surrogateescape") for text in texts)
 
 
 def _check_target(file: Path) -> None:

@@ -1,4 +1,4 @@
-"""How a playlist spells the way to a file."""
+"""How a playlist spells the way to a file, and what a location that it holds may mean."""
 
 import os
 import re

@@ -33,9 +33,16 @@ from segue.store import Store
 from segue.text import encoding_of
 from segue.track import Track
 
-# Where a playlist comes from: a file, a pipe or standard input.
-
 LARGEST_MEGABYTES = 20
+MOST_ENTRIES = 50_000
+
+_XML = re.compile(rb"(?i)\s*+<(?:[?!]|(?:\w+:)?playlist|smil|asx|plist|html)")
+_DECLARED = re.compile(
+    rb"(?i)<\?xml [^>]{,99}encoding=.((?:iso|windows|koi|gb|big|shift|euc)[\w-]*)"
+)
+_OTHER_FORMAT = re.compile(rb"\s*+(?:\[\s*+[{\]]|\{\s*+\")")
+
+Parser = Callable[[bytes, list[bytes]], Iterator[Item]]
 
 
 _EXTENSIONS = {b"m3u", b"m3u8", b"pls", b"xspf"}
@@ -66,6 +73,21 @@ class Source(NamedTuple):
     file: Path | None = None
 
 
+def read_playlist(store: Store, name: PathLike) -> list[Entry]:
+    """Return every entry, in order, whether or not the library knows it. "-" is standard input."""
+    shown = "standard input" if str(name) == "-" else name
+    try:
+        return entries_in(store, read_source(store, name))
+    except UnicodeEncodeError as error:
+        raise InputError(f"Cannot read {shown}: its names need a UTF-8 locale.") from error
+    except (InputError, OSError) as error:
+        raise InputError(f"Cannot read {shown}: {reason(error)}.") from error
+
+
+def entries_in(store: Store, source: Source) -> list[Entry]:
+    return _entries(store, source, *_parsed(source.data))
+
+
 def is_list(name: PathLike) -> bool:
     """Whether it is named like a playlist, or is "-", a pipe or a file of text."""
     kind = extension(os.fsencode(path := absolute(name)))
@@ -75,7 +97,7 @@ def is_list(name: PathLike) -> bool:
 
 
 def is_binary(file: Path) -> bool:
-    """A file that cannot be read may be."""
+    """Whether a file is not text, or cannot be read."""
     with suppress(OSError), file.open("rb") as opened:
         head = opened.read(65536)
         return b"\0" in head and not head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -153,34 +175,6 @@ def _part(tracks: list[Track], start: float | None, end: float | None) -> Track:
     if start is None or track.start is None or abs(track.start - start) > 0.01:
         return replace(track, start=start, end=end)
     return track if end is None else replace(track, end=end)
-
-
-# Reading a playlist: M3U, PLS or XSPF, whatever its name.
-
-MOST_ENTRIES = 50_000
-
-_XML = re.compile(rb"(?i)\s*+<(?:[?!]|(?:\w+:)?playlist|smil|asx|plist|html)")
-_DECLARED = re.compile(
-    rb"(?i)<\?xml [^>]{,99}encoding=.((?:iso|windows|koi|gb|big|shift|euc)[\w-]*)"
-)
-_OTHER_FORMAT = re.compile(rb"\s*+(?:\[\s*+[{\]]|\{\s*+\")")
-
-Parser = Callable[[bytes, list[bytes]], Iterator[Item]]
-
-
-def read_playlist(store: Store, name: PathLike) -> list[Entry]:
-    """Return every entry, in order, whether or not the library knows it. "-" is standard input."""
-    shown = "standard input" if str(name) == "-" else name
-    try:
-        return entries_in(store, read_source(store, name))
-    except UnicodeEncodeError as error:
-        raise InputError(f"Cannot read {shown}: its names need a UTF-8 locale.") from error
-    except (InputError, OSError) as error:
-        raise InputError(f"Cannot read {shown}: {reason(error)}.") from error
-
-
-def entries_in(store: Store, source: Source) -> list[Entry]:
-    return _entries(store, source, *_parsed(source.data))
 
 
 def _parsed(data: bytes) -> tuple[list[Item], list[bytes], str, str]:

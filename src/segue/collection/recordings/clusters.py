@@ -1,4 +1,9 @@
-"""Clusters: tracks whose excerpts, tags and lengths are those of one recording."""
+"""Clusters: tracks whose excerpts, tags and lengths are those of one recording.
+
+The test is on descriptions from before the fit, so it is the same in a library of any size. A
+description is full of accidents of the recording, which a copy shares and nothing else does: even
+two takes of white noise differ by 0.23 or more, and the limits for sound alone lie below that.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,11 +26,6 @@ from segue.store.recordings import Member
 from segue.store.search import Field
 from segue.track import Track
 
-# Whether two tracks' excerpts, tags and lengths are those of one recording.
-# The test is on descriptions from before the fit, so it is the same in a library of any size. A
-# description is full of accidents of the recording, which a copy shares and nothing else does: even
-# two takes of white noise differ by 0.23 or more, and the limits for sound alone lie below that.
-
 WIDEST_DIFFERENCE = 0.24
 WIDEST_GAP = 12.0
 """Editions of one recording differ in the silence around it by up to so many seconds."""
@@ -34,6 +34,21 @@ SAME_LENGTH = 0.3
 _MOST = 1000
 _TRIED = 8
 _TRIED_IF_ESTIMATED = 64
+
+NEIGHBOURS = 6
+TREES = 8
+LEAF_SIZE = 256
+"""One tree parts two copies about one time in three, so all of them hardly ever do."""
+
+_FEW = 200
+"""To compare so many tracks with all others costs less than the trees."""
+
+
+LARGEST_CLUSTER = 64
+"""More are not copies, but a block of like sounds such as one drum hit in many takes."""
+
+_PAIRS_AT_ONCE = 2000
+_ATTEMPTS = 3
 
 
 def difference(method: Method, these: NDArray[Any], those: NDArray[Any]) -> Floats:
@@ -100,7 +115,7 @@ def match_by_name(store: Store, track: Track) -> Track | None:
 
 
 def _pair_difference(method: Method, *two: NDArray[Any]) -> float:
-    """The limits are for features of the signal, and not for a network's view of the style."""
+    """Compare features of the signal. The limits are not for a network's view of the style."""
     if not method.contains:
         return float(difference(method, *two))
     return _pair_difference(method.contains, *(method.contained(Description(s))[0] for s in two))
@@ -112,17 +127,6 @@ def _ending(track: Track) -> tuple[str, str]:
 
 def _title(track: Track) -> str:
     return plain(track.title or track.path.stem)
-
-
-# Each track's nearest few, without comparing every track with every other.
-
-NEIGHBOURS = 6
-TREES = 8
-LEAF_SIZE = 256
-"""One tree parts two copies about one time in three, so all of them hardly ever do."""
-
-_FEW = 200
-"""To compare so many tracks with all others costs less than the trees."""
 
 
 def neighbours(index: EmbeddingIndex, rows: Rows) -> Rows:
@@ -192,17 +196,8 @@ def _leaves(
         yield from _leaves(index, rows[half], points[half], rng)
 
 
-# Putting new and retagged tracks in the clusters of those that they match.
-
-LARGEST_CLUSTER = 64
-"""More are not copies, but a block of like sounds such as one drum hit in many takes."""
-
-_PAIRS_AT_ONCE = 2000
-_ATTEMPTS = 3
-
-
 def find_copies(store: Store, index: EmbeddingIndex) -> None:
-    """Look for the copies of those tracks of an index for which nobody has."""
+    """Put an index's new and retagged tracks in the clusters of those that they match."""
     if index.method.contains:  # Its scans leave that to the method that it contains.
         return
     if not len(rows := index.rows(store.recordings.unmatched(index.descriptors))):
@@ -301,14 +296,16 @@ class _Clusters:
 def _likeliest(new: Member, members: list[Member], tracks: dict[int, Track]) -> int | None:
     """Return the recording to count a track with until it is heard. Converted files keep names."""
     own = tracks[new.id]
-    doubted = {m.recording for m in members if _is_doubtful(own, tracks[m.id], new.head == m.head)}
-    hosts = [member for member in members if member.recording not in doubted]
-    if len({host.recording for host in hosts}) > 1:
-        hosts.sort(key=lambda host: -likeness(own, tracks[host.id]))
-    return hosts[0].recording if hosts else None
+    unlikely = {
+        m.recording for m in members if _needs_hearing(own, tracks[m.id], new.head == m.head)
+    }
+    likely = [member for member in members if member.recording not in unlikely]
+    if len({each.recording for each in likely}) > 1:
+        likely.sort(key=lambda each: -likeness(own, tracks[each.id]))
+    return likely[0].recording if likely else None
 
 
-def _is_doubtful(a: Track, b: Track, begin_alike: bool) -> bool:
+def _needs_hearing(a: Track, b: Track, begin_alike: bool) -> bool:
     """Whether only the whole audio is evidence enough, and can be heard.
 
     Encoded audio that begins alike is no conversion, but an edit or an accident.

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
@@ -17,8 +17,6 @@ from segue.store import Store
 from segue.store.recordings import Member
 from segue.store.tracks import best_first
 from segue.track import Track
-
-# Dividing clusters into recordings, by decoding the whole of each track.
 
 _THREADS = 4
 _AT_ONCE = 8
@@ -97,7 +95,7 @@ def _divided(members: list[Member], present: list[Track]) -> list[list[Member]]:
 
 
 def _save(store: Store, members: list[Member], recordings: list[list[Member]]) -> None:
-    """Labels are kept where they can be, since they tie in the copies that are missing."""
+    """Store a cluster's recordings. Labels are kept if possible, as missing copies have them."""
     if store.recordings.cluster(members[0].id) != members:
         return  # Another process has changed it meanwhile.
     labels: dict[int | None, list[Member]] = {}
@@ -125,10 +123,7 @@ def _contour(track: Track) -> Floats:
         return contour(DecodedSound(decoder, track.start, track.end, steady=True).stream(RATE))
 
 
-# The recordings that a library holds more than once.
-
-
-def duplicates(store: Store, progress: Callable[[int, int], None]) -> list[list[Track]]:
+def duplicates(store: Store, progress: OnProgress) -> list[list[Track]]:
     """Return groups of files, each with its best first. People delete by this, so all is heard."""
     firsts, copies = confirm(store, progress=progress), store.tracks.copies_of_each
     recordings = {files[0].id: files for files in copies(store.recordings.all()).values()}
@@ -143,7 +138,7 @@ def duplicates(store: Store, progress: Callable[[int, int], None]) -> list[list[
 
 
 def _distinct_files(files: list[Track]) -> list[Track]:
-    """A link and its target are one file. To delete the spare one could delete both."""
+    """Count a link and its target as one file. To delete the spare one could delete both."""
     found: dict[object, Track] = {}
     for file in sorted(files, key=lambda file: file.path.resolve() != file.path):
         with suppress(OSError):  # One that is not there now is no spare either.
@@ -155,7 +150,7 @@ def _distinct_files(files: list[Track]) -> list[Track]:
 
 
 def _told_apart(store: Store, files: list[Track]) -> list[list[Track]]:
-    """Until its next scan, an older library may hold an edit as a second file of one track."""
+    """Group files by their audio. An older library may hold an edit as a track's second file."""
     groups, heard = defaultdict(list), cache(_hash)
     first_of = {file.id: file for file in reversed(files)}
     for file in files:

@@ -3,7 +3,7 @@
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import closing
 from dataclasses import dataclass
@@ -18,12 +18,11 @@ from segue.collection.scan.recorder import Recorder, ScanReport, absorb_earlier_
 from segue.collection.scan.walk import walk
 from segue.collection.scan.worker import Examiner, Job, Outcome, WorkerLostError
 from segue.errors import SegueError
+from segue.reports import OnProgress
 from segue.store import Store
 from segue.store.files import RETRY
 from segue.text import chosen_code_page
 from segue.track import Failure
-
-# Handing jobs to workers, and their results to the recorder.
 
 _JOBS_AHEAD = 2000  # Other workers go on this far past a slow file.
 _COMMIT_SECONDS = 1.0
@@ -39,12 +38,105 @@ class Workers(Protocol):
     def close(self) -> None: ...
 
 
-def run(
+@dataclass(frozen=True)
+class Scan:
+    """A scan of some folders. Hold the scan lock for it. `Library.add` describes the options."""
+
+    store: Store
+    roots: list[Path]
+    jobs: int | None
+    cluster: str | None
+    retry: bool
+    timeout: float
+    progress: OnProgress
+
+    def plan(self, method: Method) -> Plan:
+        arguments = self.store, method, self.roots, self.retry, chosen_code_page()
+        plan = _plan(*arguments)
+        return _plan(*arguments) if _take_back_returned(self.store, plan) else plan
+
+    def carry_out(self, method: Method, plan: Plan) -> ScanReport:
+        """Bring the store up to date with the files."""
+        store, report = self.store, _report_of_unchanged(plan)
+        recorder = Recorder(store, method, report)
+        with store.transaction():
+            store.locations.set_missing(plan.gone, True)
+            # If this scan dies, the next must know that these images are not yet divided anew.
+            for job in plan.redivided:
+                store.files.note(job.path, RETRY, job.sheet)
+        recorder.record(plan.settled)
+        if plan.jobs:
+            examiner = self._examiner(method)
+            self.progress(0, len(plan.jobs))
+            with closing(_workers(examiner, len(plan.jobs), self.jobs, self.cluster)) as workers:
+                _run(plan.jobs, workers, recorder, self.timeout, self.progress)
+            _tidy(store, only_new=plan.is_all_new and not report.updated)
+        report.missing = store.tracks.count(missing=True)
+        return report
+
+    def _examiner(self, method: Method) -> Examiner:
+        """Return what workers run. A cluster is sent all its data, but local workers read theirs.
+
+        That is quicker, and loky waits for ever to send more than a pipe holds to a dead worker.
+        """
+        heads = self.store.descriptions.heads(method.descriptors)
+        weights = read_weights(self.store.folder) if method.needs_weights else b""
+        if self.cluster:
+            return Examiner(method.name, heads.all(), weights)
+        return Examiner(method.name, heads, self.store.folder if weights else b"")
+
+
+def _plan(store: Store, method: Method, roots: list[Path], retry: bool, code_page: str) -> Plan:
+    aside = Unchanged(store.files, roots, method.descriptors, code_page)
+    found = walk(roots, store.files.roots(), aside.sift)
+    return Plan(found, aside, set(roots), retry=retry, code_page=code_page)
+
+
+def _tidy(store: Store, *, only_new: bool) -> None:
+    """Settle albums and replaced tracks. Pruning is slow, and new tracks leave nothing empty."""
+    missing = store.tracks.count(missing=True)
+    absorb_earlier_states(store)
+    store.albums.settle()
+    # A new track may have taken the place of a missing one.
+    if not only_new or store.tracks.count(missing=True) != missing:
+        store.prune()
+
+
+def _take_back_returned(store: Store, plan: Plan) -> bool:
+    """Return whether more must be read: a file that seemed to have moved may be back beside it."""
+    with store.transaction():
+        returned = [path for path, file in plan.unchanged.items() if file.missing]
+        store.locations.set_missing(returned, False)
+        return bool(returned) and store.locations.reopen_uncompared()
+
+
+def _report_of_unchanged(plan: Plan) -> ScanReport:
+    files = plan.unchanged
+    return ScanReport(
+        examined=len(plan.jobs) + sum([file.missing for file in files.values()]),
+        unchanged=plan.unchanged_tracks,
+        failures=[Failure(Path(os.fsdecode(p)), f.failure) for p, f in files.items() if f.failure],
+    )
+
+
+def _workers(examiner: Examiner, files: int, jobs: int | None, cluster: str | None) -> Workers:
+    if cluster:
+        from segue.collection.scan.dask_pool import DaskPool
+
+        return DaskPool(examiner, cluster)
+    from loky import cpu_count
+
+    from segue.collection.scan.pool import WorkerPool
+
+    return WorkerPool(examiner, min(files, jobs or cpu_count()))
+
+
+def _run(
     jobs: list[Job],
     workers: Workers,
     recorder: Recorder,
     timeout: float,
-    progress: Callable[[int, int], None],
+    progress: OnProgress,
 ) -> None:
     """Record results in the order of the jobs, so that a library never depends on timing."""
     done, total = 0, len(jobs)
@@ -95,99 +187,3 @@ def _outcome(job: Job, future: Future[Outcome], workers: Workers) -> Outcome | N
         raise
     except Exception as error:  # noqa: BLE001 (no one file may end a scan)
         return Outcome(failure=f"its analysis failed: {type(error).__name__}: {error}")
-
-
-# From folders of files to stored tracks.
-
-
-@dataclass(frozen=True)
-class Scan:
-    """Hold the scan lock while using one. `Library.add` describes the options."""
-
-    store: Store
-    roots: list[Path]
-    jobs: int | None
-    cluster: str | None
-    retry: bool
-    timeout: float
-    progress: Callable[[int, int], None]
-
-    def plan(self, method: Method) -> Plan:
-        arguments = self.store, method, self.roots, self.retry, chosen_code_page()
-        plan = _plan(*arguments)
-        return _plan(*arguments) if _take_back_returned(self.store, plan) else plan
-
-    def carry_out(self, method: Method, plan: Plan) -> ScanReport:
-        """Bring the store up to date with the files."""
-        store, report = self.store, _report_of_unchanged(plan)
-        recorder = Recorder(store, method, report)
-        with store.transaction():
-            store.locations.set_missing(plan.gone, True)
-            # If this scan dies, the next must know that these images are not yet divided anew.
-            for job in plan.redivided:
-                store.files.note(job.path, RETRY, job.sheet)
-        recorder.record(plan.settled)
-        if plan.jobs:
-            examiner = self._examiner(method)
-            self.progress(0, len(plan.jobs))
-            with closing(_workers(examiner, len(plan.jobs), self.jobs, self.cluster)) as workers:
-                run(plan.jobs, workers, recorder, self.timeout, self.progress)
-            _tidy(store, only_new=plan.is_all_new and not report.updated)
-        report.missing = store.tracks.count(missing=True)
-        return report
-
-    def _examiner(self, method: Method) -> Examiner:
-        """A cluster is sent all that it needs. Workers here read it from the library's folder.
-
-        That is quicker, and loky waits for ever to send more than a pipe holds to a dead worker.
-        """
-        heads = self.store.descriptions.heads(method.descriptors)
-        weights = read_weights(self.store.folder) if method.needs_weights else b""
-        if self.cluster:
-            return Examiner(method.name, heads.all(), weights)
-        return Examiner(method.name, heads, self.store.folder if weights else b"")
-
-
-def _plan(store: Store, method: Method, roots: list[Path], retry: bool, code_page: str) -> Plan:
-    aside = Unchanged(store.files, roots, method.descriptors, code_page)
-    found = walk(roots, store.files.roots(), aside.sift)
-    return Plan(found, aside, set(roots), retry=retry, code_page=code_page)
-
-
-def _tidy(store: Store, *, only_new: bool) -> None:
-    """To prune goes through all albums and artists, and new tracks leave none of them empty."""
-    missing = store.tracks.count(missing=True)
-    absorb_earlier_states(store)
-    store.albums.settle()
-    # A new track may have taken the place of a missing one.
-    if not only_new or store.tracks.count(missing=True) != missing:
-        store.prune()
-
-
-def _take_back_returned(store: Store, plan: Plan) -> bool:
-    """Return whether more must be read: a file that seemed to have moved may be back beside it."""
-    with store.transaction():
-        returned = [path for path, file in plan.unchanged.items() if file.missing]
-        store.locations.set_missing(returned, False)
-        return bool(returned) and store.locations.reopen_uncompared()
-
-
-def _report_of_unchanged(plan: Plan) -> ScanReport:
-    files = plan.unchanged
-    return ScanReport(
-        examined=len(plan.jobs) + sum([file.missing for file in files.values()]),
-        unchanged=plan.unchanged_tracks,
-        failures=[Failure(Path(os.fsdecode(p)), f.failure) for p, f in files.items() if f.failure],
-    )
-
-
-def _workers(examiner: Examiner, files: int, jobs: int | None, cluster: str | None) -> Workers:
-    if cluster:
-        from segue.collection.scan.cluster import Cluster
-
-        return Cluster(examiner, cluster)
-    from loky import cpu_count
-
-    from segue.collection.scan.pool import WorkerPool
-
-    return WorkerPool(examiner, min(files, jobs or cpu_count()))

@@ -17,11 +17,14 @@ from segue.collection.scan.worker import Job, Outcome
 from segue.errors import InputError, reason
 from segue.store.files import RETRY, Files, KnownFile, Stamp
 
-# Setting aside the files that need nothing, in a few bytes each. Nearly all of a rescan's do.
+_MUSIC = AUDIO | MODULES
 
 
 class Unchanged:
-    """Only for files that gave tracks, without a failure or a sheet. `Plan` sees to the rest."""
+    """The files that need nothing, in a few bytes each. Nearly all of a rescan's are such.
+
+    They gave tracks, without a failure or a sheet. `Plan` sees to the rest.
+    """
 
     def __init__(
         self, files: Files, roots: Iterable[Path], descriptors: str, code_page: str
@@ -71,14 +74,10 @@ class Unchanged:
         return None
 
 
-# Comparing what is on disk with what the library knows, to find the least work.
-
-_MUSIC = AUDIO | MODULES
-
-
 class Plan:
-    """With `retry`, files that failed before are tried again although they have not changed.
+    """The jobs of a scan, and the files that are gone or unchanged.
 
+    With `retry`, files that failed before are tried again although they have not changed.
     With a `code_page`, so are those that were read under another. Without, each keeps its own.
     """
 
@@ -185,7 +184,7 @@ class Plan:
         return self._known[path][:2] == self._found.files.get(path)
 
     def _has_text(self, path: bytes) -> bool:
-        """A file that gave no track has no tags to mend, and might hang a worker again."""
+        """Whether it has tags to mend. A file that gave no track might hang a worker again."""
         return bool(self._known[path].tracks) or path in self._found.sheets
 
     @cached_property

@@ -39,7 +39,7 @@ class WorkerPool:
             size, initializer=_start, initargs=(examiner, os.getpid()), context=_Context()
         )
         try:
-            with _deaf_to_ctrl_c():
+            with _ctrl_c_blocked():
                 self._pool.active  # noqa: B018 (asking starts the workers)
         except (OSError, BrokenProcessPool) as error:
             raise _stopped() from error
@@ -78,8 +78,8 @@ class WorkerPool:
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Processes inherit this. Otherwise Ctrl-C gives a traceback from each that is starting."""
+def _ctrl_c_blocked() -> Iterator[None]:
+    """Block Ctrl-C in the processes that start meanwhile, or each would print a traceback."""
     if os.name != "posix":
         yield
         return

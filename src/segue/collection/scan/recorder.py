@@ -1,4 +1,8 @@
-"""Storing what workers found, so that each track keeps its id and its history."""
+"""Storing what workers found, so that each track keeps its id and its history.
+
+An identity is read from a few places, so a clean edit has that of its original. It is enough for a
+file that has moved. Two files that both exist are one track only if all their audio is the same.
+"""
 
 import os
 from collections.abc import Sequence
@@ -13,146 +17,10 @@ from segue.store.files import RETRY
 from segue.text import one_line, words
 from segue.track import Failure, FileTags, Tags, Track, values_in
 
-# Which stored track a file holds.
-# An identity is read from a few places, so a clean edit has that of its original. It is enough for
-# a file that has moved. Two files that both exist are one track only if all their audio is the
-# same.
-
 _BITRATE_SLACK = 3e-4
-
-
-def _comparison(store: Store, job: Job, outcome: Outcome, gone: set[Path]) -> Job | None:
-    """Return the job that must be done before a file's tracks can be told, if any."""
-    for part in () if job.compare else outcome.parts:
-        for track_id, known in store.tracks.matching(part.identity).items():
-            rival = None if known else _rival(store, track_id, job.path, gone)
-            # What is named as another version waits, in case the file that really moved comes too.
-            if known or rival or _is_renamed_as_another(store, track_id, job, part):
-                return job._replace(compare=True, rival=rival)
-    return None
-
-
-def stored_track(store: Store, job: Job, outcome: Outcome, part: Part) -> int | None:
-    own = outcome.audio_hash
-    for track_id, known in store.tracks.matching(part.identity).items():
-        if not (known or outcome.rival_hash) and _has_another_size(store, track_id, job, outcome):
-            continue
-        if own and not known:
-            store.locations.set_audio_hash(track_id, known := outcome.rival_hash or own)
-        if own in (None, known):
-            return track_id
-    return None
-
-
-def _has_another_size(store: Store, track_id: int, job: Job, outcome: Outcome) -> bool:
-    """A bitrate leaves out the tags, so in one kind of file it changes only with the audio."""
-    old = next(iter(store.tracks.by_ids([track_id])), None)
-    if not (job.changed and old and old.bitrate and outcome.bitrate):
-        return False
-    is_same_kind = old.path.suffix.lower() == job.path.suffix.lower()
-    differs = is_same_kind and abs(outcome.bitrate / old.bitrate - 1) > _BITRATE_SLACK
-    return differs and old.path in store.locations.holders(track_id)  # Or it is another's bitrate.
-
-
-def _is_renamed_as_another(store: Store, track_id: int, job: Job, part: Part) -> bool:
-    new = Track(id=0, path=job.path, duration=0, **part.tags.of_track())
-    return any(
-        old.path != new.path and (are_other_versions(old, new) or edition(old) != edition(new))
-        for old in store.tracks.by_ids([track_id])
-    )
-
-
-def _rival(store: Store, track_id: int, path: Path, gone: set[Path]) -> Path | None:
-    """Of files that an older Segue took for one track, the first keeps it."""
-    first = next((file for file in store.locations.holders(track_id) if file not in gone), None)
-    return None if first == path else first
-
-
-# Reading the tags of a file that has not changed must not spoil those that are stored.
-# Format 1 did not record the code page that a file was read under, and it may be one that cannot be
-# found from the text. Once the user names one, it is recorded and this is not needed.
 
 _TEXTS = "artist", "title", "album", "album_artist", "genre", "composer"
 _ONLY_IN_FILE_TAGS = dict.fromkeys(["work", "movement", "artist_sort", "album_artist_sort"])
-
-
-def reconciled(new: FileTags, old: Tags) -> FileTags:
-    """Return the new tags, with the old text if they have lost any that was not Western."""
-    if not any(_is_lost(getattr(old, name), getattr(new, name)) for name in _TEXTS):
-        return new
-    texts = {name: getattr(old, name) for name in _TEXTS} | _ONLY_IN_FILE_TAGS
-    return replace(new, **texts, artists=old.artists, genres=values_in(old.genre))
-
-
-def _is_lost(old: str | None, new: str | None) -> bool:
-    """What Windows-1252 can spell may itself be a misreading, which the new text may mend."""
-    foreign = {word for word in (old or "").split() if not _is_western(word)}
-    return not set(words(" ".join(foreign))) <= set(words(new or ""))
-
-
-def _is_western(text: str) -> bool:
-    return text.encode("cp1252", "ignore").decode("cp1252") == text.replace("\ufffd", "")
-
-
-# A mended cue sheet or a finished download gives new tracks. The old ones are not missing.
-
-
-def absorb_earlier_states(store: Store) -> None:
-    """Give each such track's history to what it has become, and remove it."""
-    with store.transaction():
-        store.locations.drop_overwritten()
-        for old in store.tracks.by_ids(store.locations.overwritten()):
-            now = [track for track in store.tracks.at(old.path) if not track.missing]
-            if surviving_copies := [
-                new for new in now if _overlap(old, new) and _became(store, old, new)
-            ]:
-                _absorb(store, old, surviving_copies)
-        for old_id, new_ids in store.locations.lookalikes_of_missing().items():
-            old, *now = store.tracks.by_ids([old_id, *new_ids])
-            if surviving_copies := [
-                new for new in now if _overlap(old, new) and _moved_as(store, old, new)
-            ]:
-                _absorb(store, old, surviving_copies)
-
-
-def _became(store: Store, old: Track, new: Track) -> bool:
-    """Whether a file's new track is an old one of the same file."""
-    before, after = store.tracks.identity(old.id), store.tracks.identity(new.id)
-    return (
-        (any(before.marks) and before.marks == after.marks)  # An image's tracks have its marks.
-        or (before.head == after.head and old.title == new.title)
-        or bool(real_title(old) and old.name == new.name)
-        or new.id in store.recordings.with_copies([old.id])
-    )
-
-
-def _moved_as(store: Store, old: Track, new: Track) -> bool:
-    """Whether an image was divided anew, or a download finished, as well as moved or renamed."""
-    if old.start is not None:
-        return store.tracks.identity(old.id).marks == store.tracks.identity(new.id).marks
-    has_its_name = old.path.name.startswith(new.path.name) and old.title in (None, new.title)
-    has_its_tags = real_title(old) and old.name == new.name
-    return bool(has_its_name or has_its_tags) and old.duration < new.duration - 1
-
-
-def _absorb(store: Store, old: Track, surviving_copies: list[Track]) -> None:
-    heir = max(surviving_copies, key=lambda new: _overlap(old, new))
-    if old.start is not None and heir.start is None:
-        return  # Its sheet is lost or broken. It may come back, and the image is not this track.
-    if store.plays.is_banned(old.id):
-        for new in surviving_copies:
-            if 2 * _overlap(old, new) > new.duration:
-                store.plays.set_banned(new.id, True)
-    store.history.hand_over(old.id, heir.id)
-    store.locations.drop_track(old.id)
-
-
-def _overlap(a: Track, b: Track) -> float:
-    start = max(a.start or 0, b.start or 0)
-    return max(0, min(a.end or a.duration, b.end or b.duration) - start)
-
-
-# Writing what workers found into the store.
 
 
 @dataclass
@@ -226,7 +94,7 @@ class Recorder:
         if further := _comparison(self._store, job, outcome, self._gone):
             self.second_tries.append(further)
             return
-        track_ids = [stored_track(self._store, job, outcome, part) for part in outcome.parts]
+        track_ids = [_stored_track(self._store, job, outcome, part) for part in outcome.parts]
         if all(
             part.description or part.failure or self._is_described(track_id)
             for part, track_id in zip(outcome.parts, track_ids, strict=True)
@@ -262,7 +130,7 @@ class Recorder:
     def _reconciled(self, job: Job, parts: tuple[Part, ...]) -> tuple[Part, ...]:
         old = {track.start: track for track in self._store.tracks.at(job.path)}
         return tuple(
-            part._replace(tags=reconciled(part.tags, old[start])) if start in old else part
+            part._replace(tags=_reconciled_tags(part.tags, old[start])) if start in old else part
             for part in parts
             for start in part.span[:1]
         )
@@ -283,12 +151,12 @@ class Recorder:
         self, job: Job, file_id: int, part: Part, track_id: int | None, modified: float | None
     ) -> None:
         store = self._store
-        is_news = job.changed or bool(job.code_page)
+        is_changed = job.changed or bool(job.code_page)
         if track_id and part.description and not self._is_described(track_id):
             for descriptors, packed in by_descriptors(self._method, part.description).items():
                 if not store.descriptions.summaries(descriptors, [track_id]):
                     store.descriptions.add(track_id, descriptors, *packed)
-                    is_news |= descriptors == self._methods[-1].descriptors
+                    is_changed |= descriptors == self._methods[-1].descriptors
             self._report.new += 1
         elif not part.failure:
             self._report.updated += job.changed
@@ -296,13 +164,13 @@ class Recorder:
         if track_id:
             store.locations.put(track_id, file_id, job.path, part.span, part.tags)
             self._touched.add(track_id)
-            if is_news:  # Its name and its sound are the evidence for its copies.
+            if is_changed:  # Its name and its sound are the evidence for its copies.
                 store.recordings.set_matched([track_id], False)
             if modified is not None:
                 store.locations.assume_added(track_id, modified)
 
     def _follow_move(self, track_id: int) -> None:
-        """The track may have come from a folder that this scan does not cover."""
+        """Drop a track's old location, which may be in a folder that this scan does not cover."""
         locations = self._store.locations
         paths = locations.paths(track_id)
         gone = [old for old in paths if old in self._gone] if paths[1:] else []
@@ -317,3 +185,130 @@ class Recorder:
     def _is_described(self, track_id: int | None) -> bool:
         descriptors = self._method.descriptors
         return bool(track_id and self._store.descriptions.summaries(descriptors, [track_id]))
+
+
+def _comparison(store: Store, job: Job, outcome: Outcome, gone: set[Path]) -> Job | None:
+    """Return the job that must be done before a file's tracks can be told, if any."""
+    for part in () if job.compare else outcome.parts:
+        for track_id, known in store.tracks.matching(part.identity).items():
+            rival = None if known else _rival(store, track_id, job.path, gone)
+            # What is named as another version waits, in case the file that really moved comes too.
+            if known or rival or _is_renamed_as_another(store, track_id, job, part):
+                return job._replace(compare=True, rival=rival)
+    return None
+
+
+def _stored_track(store: Store, job: Job, outcome: Outcome, part: Part) -> int | None:
+    own = outcome.audio_hash
+    for track_id, known in store.tracks.matching(part.identity).items():
+        if not (known or outcome.rival_hash) and _has_another_size(store, track_id, job, outcome):
+            continue
+        if own and not known:
+            store.locations.set_audio_hash(track_id, known := outcome.rival_hash or own)
+        if own in (None, known):
+            return track_id
+    return None
+
+
+def _has_another_size(store: Store, track_id: int, job: Job, outcome: Outcome) -> bool:
+    """Compare bitrates. They leave out the tags, so in one kind of file they follow the audio."""
+    old = next(iter(store.tracks.by_ids([track_id])), None)
+    if not (job.changed and old and old.bitrate and outcome.bitrate):
+        return False
+    is_same_kind = old.path.suffix.lower() == job.path.suffix.lower()
+    differs = is_same_kind and abs(outcome.bitrate / old.bitrate - 1) > _BITRATE_SLACK
+    return differs and old.path in store.locations.holders(track_id)  # Or it is another's bitrate.
+
+
+def _is_renamed_as_another(store: Store, track_id: int, job: Job, part: Part) -> bool:
+    new = Track(id=0, path=job.path, duration=0, **part.tags.of_track())
+    return any(
+        old.path != new.path and (are_other_versions(old, new) or edition(old) != edition(new))
+        for old in store.tracks.by_ids([track_id])
+    )
+
+
+def _rival(store: Store, track_id: int, path: Path, gone: set[Path]) -> Path | None:
+    """Return the first file that has a track, unless it is this one. That file keeps the track."""
+    first = next((file for file in store.locations.holders(track_id) if file not in gone), None)
+    return None if first == path else first
+
+
+def _reconciled_tags(new: FileTags, old: Tags) -> FileTags:
+    """Return the new tags, with the old text if they have lost any that was not Western.
+
+    Format 1 did not record the code page that a file was read under, and it may be one that cannot
+    be found from the text. Once the user names one, it is recorded and this is not needed.
+    """
+    if not any(_is_lost(getattr(old, name), getattr(new, name)) for name in _TEXTS):
+        return new
+    texts = {name: getattr(old, name) for name in _TEXTS} | _ONLY_IN_FILE_TAGS
+    return replace(new, **texts, artists=old.artists, genres=values_in(old.genre))
+
+
+def _is_lost(old: str | None, new: str | None) -> bool:
+    """Whether a word is gone. Western ones do not count, since they may have been misread."""
+    foreign = {word for word in (old or "").split() if not _is_western(word)}
+    return not set(words(" ".join(foreign))) <= set(words(new or ""))
+
+
+def _is_western(text: str) -> bool:
+    return text.encode("cp1252", "ignore").decode("cp1252") == text.replace("\ufffd", "")
+
+
+def absorb_earlier_states(store: Store) -> None:
+    """Remove tracks that new ones have replaced, and hand their history on.
+
+    A mended cue sheet or a finished download gives new tracks, and the old are not missing.
+    """
+    with store.transaction():
+        store.locations.drop_overwritten()
+        for old in store.tracks.by_ids(store.locations.overwritten()):
+            now = [track for track in store.tracks.at(old.path) if not track.missing]
+            if surviving_copies := [
+                new for new in now if _overlap(old, new) and _became(store, old, new)
+            ]:
+                _absorb(store, old, surviving_copies)
+        for old_id, new_ids in store.locations.lookalikes_of_missing().items():
+            old, *now = store.tracks.by_ids([old_id, *new_ids])
+            if surviving_copies := [
+                new for new in now if _overlap(old, new) and _moved_as(store, old, new)
+            ]:
+                _absorb(store, old, surviving_copies)
+
+
+def _became(store: Store, old: Track, new: Track) -> bool:
+    """Whether a file's new track is an old one of the same file."""
+    before, after = store.tracks.identity(old.id), store.tracks.identity(new.id)
+    return (
+        (any(before.marks) and before.marks == after.marks)  # An image's tracks have its marks.
+        or (before.head == after.head and old.title == new.title)
+        or bool(real_title(old) and old.name == new.name)
+        or new.id in store.recordings.with_copies([old.id])
+    )
+
+
+def _moved_as(store: Store, old: Track, new: Track) -> bool:
+    """Whether an image was divided anew, or a download finished, as well as moved or renamed."""
+    if old.start is not None:
+        return store.tracks.identity(old.id).marks == store.tracks.identity(new.id).marks
+    has_its_name = old.path.name.startswith(new.path.name) and old.title in (None, new.title)
+    has_its_tags = real_title(old) and old.name == new.name
+    return bool(has_its_name or has_its_tags) and old.duration < new.duration - 1
+
+
+def _absorb(store: Store, old: Track, surviving_copies: list[Track]) -> None:
+    successor = max(surviving_copies, key=lambda new: _overlap(old, new))
+    if old.start is not None and successor.start is None:
+        return  # Its sheet is lost or broken. It may come back, and the image is not this track.
+    if store.plays.is_banned(old.id):
+        for new in surviving_copies:
+            if 2 * _overlap(old, new) > new.duration:
+                store.plays.set_banned(new.id, True)
+    store.history.hand_over(old.id, successor.id)
+    store.locations.drop_track(old.id)
+
+
+def _overlap(a: Track, b: Track) -> float:
+    start = max(a.start or 0, b.start or 0)
+    return max(0, min(a.end or a.duration, b.end or b.duration) - start)

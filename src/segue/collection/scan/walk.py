@@ -1,4 +1,7 @@
-"""Which folders a scan covers, and the files in them."""
+"""Which folders a scan covers, and the files in them.
+
+Paths are bytes and nothing is opened, since a rescan is little more than this.
+"""
 
 import fnmatch
 import os
@@ -14,11 +17,9 @@ from pathlib import Path
 from segue.analysis.audio.cue import Listings, read_sheet
 from segue.analysis.audio.extensions import AUDIO, NOT_AUDIO, SHEET, extension
 from segue.errors import InputError, needs_music, reason
-from segue.paths import absolute
+from segue.paths import PathLike, absolute
 from segue.store import Store
 from segue.store.files import Stamp
-
-# Finding files. Paths are bytes and nothing is opened, since a rescan is little more than this.
 
 # Wastebaskets, snapshots and thumbnails. Other dot names stay: "...And Justice for All" is music.
 _SYSTEM_FOLDER = re.compile(
@@ -67,7 +68,7 @@ def walk(
 
 
 def stamp_of(status: os.stat_result, more: int = 0) -> Stamp:
-    """Taggers may keep a file's size and put its date back, but they cannot hide its ctime."""
+    """Return what shows a change. Taggers may keep the size and the date, but not the ctime."""
     return status.st_size, (status.st_mtime_ns + 3 * status.st_ctime_ns + 5 * more) % 2**63
 
 
@@ -157,11 +158,8 @@ def _exclusion(excluded: Mapping[Path, list[str]]) -> re.Pattern[str] | None:
     return re.compile("|".join(choices), re.IGNORECASE) if choices else None
 
 
-# Which folders and files a scan covers.
-
-
 def choose_roots(
-    store: Store, paths: Iterable[str | os.PathLike[str]], exclude: Sequence[str], reset: bool
+    store: Store, paths: Iterable[PathLike], exclude: Sequence[str], reset: bool
 ) -> list[Path]:
     """Remember the paths and their patterns, and return the outermost. None means all known."""
     known = store.files.roots()
@@ -180,7 +178,7 @@ def choose_roots(
     return _covering(store, roots or known)
 
 
-def within_roots(store: Store, paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+def within_roots(store: Store, paths: Iterable[PathLike]) -> list[Path]:
     """Return the outermost of those paths that lie in what was added."""
     known = store.files.roots().keys()
     inside = [path for path in map(absolute, paths) if not known.isdisjoint([path, *path.parents])]
@@ -193,7 +191,7 @@ def _covering(store: Store, roots: Iterable[Path]) -> list[Path]:
     return sorted(root for root in covered if covered.isdisjoint(root.parents))
 
 
-def _named(path: str | os.PathLike[str]) -> str | os.PathLike[str]:
+def _named(path: PathLike) -> PathLike:
     if path == "":  # Most likely an unset shell variable, and not the working folder.
         raise InputError("The path of the music is empty. Name a folder.")
     return path
@@ -202,7 +200,7 @@ def _named(path: str | os.PathLike[str]) -> str | os.PathLike[str]:
 def _companions(
     store: Store, root: Path, partners: Callable[[Path], dict[Path, list[Path]]]
 ) -> list[Path]:
-    """A cue sheet and its images are scanned together, even if only one of them is named."""
+    """Return a cue sheet's images, or an image's sheets. They are always scanned together."""
     if not os.path.isfile(root):
         return []
     # The sheet may name its image only under the code page that an earlier scan was given.

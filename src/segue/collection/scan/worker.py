@@ -18,8 +18,6 @@ from segue.track import FileTags, Identity
 if TYPE_CHECKING:
     from segue.analysis.audio.decoder import Decoder
 
-# What a worker is asked, and what it answers.
-
 
 class Job(NamedTuple):
     path: Path
@@ -82,9 +80,6 @@ class Outcome(NamedTuple):
 
 class WorkerLostError(Exception):
     """A worker died during a job. The file may be innocent: memory may have run out."""
-
-
-# A worker's job: from one file to its tracks.
 
 
 @dataclass(frozen=True, eq=False)

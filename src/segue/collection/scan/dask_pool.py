@@ -16,7 +16,7 @@ except ImportError as error:
 _CONNECT_SECONDS = 15
 
 
-class Cluster:
+class DaskPool:
     def __init__(self, examiner: Examiner, address: str) -> None:
         try:
             self._client = distributed.Client(
