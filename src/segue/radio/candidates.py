@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import islice
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from segue.names import piece, song
 from segue.radio.history import RadioHistory
 from segue.selection import works
 from segue.selection.filters import Filters
-from segue.selection.selector import ArtistSeparation, Keys, Selector
+from segue.selection.selector import SEARCH_DEPTH, ArtistSeparation, Keys, Selector
 from segue.store import Store
 from segue.store.radio_plays import is_marked
 from segue.track import Track
@@ -26,6 +27,8 @@ _RECHECK_SECONDS = 600
 
 REST_SECONDS = 24 * 3600
 """A track may return at the next listen, or after so long if the listen goes on."""
+
+_RESTED_AT_ONCE = 32
 
 _REPLAYS_AFTER_SKIPS = 0, 2, 8, 14
 """How many old tracks follow so many new ones that were skipped in a row."""
@@ -105,13 +108,17 @@ class Candidates:
         return False
 
     def _rested_rows(self, before: float) -> Iterator[int]:
-        store, history = self._store, self._history
-        for track_id in history.rested(before):
-            ids = store.recordings.with_copies([track_id])
-            # A copy may have played in its place since, or been skipped.
-            copies = store.tracks.by_ids(set(ids) - {track_id}) if ids[1:] else []
-            if not any(history.is_resting(copy, before) for copy in copies):
-                yield from self._index.rows(ids).tolist()
+        store, history, rested = self._store, self._history, self._history.rested(before)
+        while batch := list(islice(rested, _RESTED_AT_ONCE)):
+            clustered = set(store.recordings.clustered(batch))
+            for track_id in batch:
+                ids = [track_id]
+                if track_id in clustered:
+                    # A copy may have played in its place since, or been skipped.
+                    copies = store.tracks.by_ids(ids := store.recordings.with_copies(ids))
+                    if any(history.is_resting(copy, before) for copy in copies):
+                        continue
+                yield from (row for row in map(self._index.row, ids) if row is not None)
 
     def _exclude_archived(self, is_spent: Mask) -> None:
         store, selector = self._store, self.selector
@@ -155,7 +162,7 @@ class _ArchiveSeparation(ArtistSeparation):
 
     def __init__(self, gap: int, store: Store, is_spent: Mask) -> None:
         super().__init__(gap)
-        self._has_played = lru_cache(256)(partial(_has_played, store, is_spent))
+        self._has_played = lru_cache(2 * SEARCH_DEPTH)(partial(_has_played, store, is_spent))
 
     def shortfall(self, track: Track, keys: Keys) -> int:
         if (early := super().shortfall(track, keys)) or not (self.gap and (name := piece(track))):
