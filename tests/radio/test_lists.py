@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -185,6 +188,42 @@ def test_undo_starts_a_track_that_had_ended_from_the_top(library, songs, kind):
     session.note_progress(songs[0], Progress(12, 12))
     session.move_on(songs[0], 12, skipped=False)
     assert (session.undo(), session.progress) == (songs[0], Progress())
+
+
+@pytest.mark.parametrize("kind", ["list", "radio"])
+def test_never_play_stores_a_skip(library, songs, kind):
+    session = (
+        library.sessions.listen_in_order(songs) if kind == "list" else library.listen(songs[4])
+    )
+    before = library.history()
+    session.play(songs[0])
+    session.never(songs[0]), session.never(songs[2])
+    stored = [(play.track, play.verdict, play.heard) for play in library.history()[len(before) :]]
+    assert stored == [(songs[0], "skipped", 0), (songs[2], "skipped", None)]
+    assert [session.undo(), session.undo()] == [songs[2], songs[0]]
+    assert not any(play.verdict == "skipped" for play in library.history())
+
+
+def test_a_list_is_read_while_another_program_writes(library, songs, monkeypatch):
+    monkeypatch.setattr("segue.store.database._WAIT_SECONDS", 0)
+    session_id = library.sessions.listen_in_order(stored(library, songs), 1).id
+    library.remove_from_playlist("Evening", [2])
+    with (
+        Library(library.folder) as restarted,
+        closing(sqlite3.connect(library.folder / "library.sqlite")) as writer,
+    ):
+        writer.execute("BEGIN IMMEDIATE")
+        session = restarted.session(session_id)
+        session.pass_banned()
+        assert (rest(session), session.progress) == (songs[2:], Progress())
+        assert (session.last_step(), len(session.trail())) == ((songs[0], None), 2)
+
+
+def test_a_song_that_is_not_in_the_list_does_not_end_the_one_that_is_on(library, songs):
+    session = library.sessions.listen_in_order(songs)
+    with pytest.raises(InputError, match="no longer in this list"):
+        session.play("dance 0", heard=12)
+    assert (session.track, library.history()) == (songs[0], [])
 
 
 def test_with_nothing_to_take_back_undo_goes_up_the_list(library, songs):

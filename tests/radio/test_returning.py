@@ -1,5 +1,8 @@
-"""A radio with no seed, and a listener who comes back."""
+"""A radio with no seed, a listener who comes back, and batches."""
 
+from contextlib import closing
+
+from segue.store import Store
 from segue.store.ratings import Rating
 from tests.shelf import shelf, shelf_folder
 
@@ -53,7 +56,8 @@ def test_an_old_favourite_can_be_skipped_banned_and_undone(shelf):
 
 def test_a_new_radio_leans_on_the_past_only_if_it_has_history(shelf):
     usual = shelf.radio("organ0").choices(8)
-    shelf.browse.set_ratings("mine", {usual[0].id: Rating(1), usual[2].id: Rating(5)})
+    with closing(Store(shelf.folder)) as store:
+        store.ratings.replace("mine", {usual[0].id: Rating(1), usual[2].id: Rating(5)})
     assert shelf.radio("organ0").peek().id == usual[0].id
     assert shelf.radio("organ0", history=True).peek().id == usual[2].id
 
@@ -64,3 +68,13 @@ def test_a_verdict_on_a_replay_is_a_new_play(shelf):
     for _ in range(15):
         radio.accept(radio.peek())
     assert (radio.peek(), len(shelf.history("Night"))) == (None, 31)
+
+
+def test_a_batch_is_what_would_play_with_no_verdicts_and_changes_nothing(shelf):
+    radio = shelf.radio("organ1")
+    radio.skip("organ5")
+    batch, trail = radio.batch(20), radio.trail()
+    assert radio.batch(5, batch[:4]) == batch[4:9]
+    assert batch[0] not in radio.batch(50, without=[batch[0].id])
+    assert radio.trail() == trail
+    assert batch == [radio.next() for _ in range(20)]

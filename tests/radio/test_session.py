@@ -1,9 +1,13 @@
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,9 +16,12 @@ from hypothesis import strategies as st
 
 from segue import Library
 from segue.analysis.methods import method_named
+from segue.collection.index.cache import IndexCache
+from segue.collection.index.embedding import EmbeddingIndex
 from segue.errors import InputError, LibraryError, SeedError
 from segue.radio import manager
 from segue.radio.sources import SourceInfo
+from segue.selection.selector import Selector
 from tests.music import song, write
 from tests.stations import verdicts, write_song
 
@@ -269,19 +276,65 @@ def test_only_seeds_that_played_are_held_back_and_kept_apart(library, tmp_path):
     assert (titles[-1], "organ 1" in titles[:8]) == ("organ 0", True)
 
 
-def test_nothing_is_decoded_while_the_store_is_locked(library, tmp_path, monkeypatch):
-    method, locked = method_named("facets"), []
-    describe, database = method.describe, library._store._database
+def test_nothing_slow_happens_while_the_store_is_locked(library, tmp_path, monkeypatch):
+    calls = set()
 
-    def noting(sound):
-        locked.extend(each.in_transaction for each in database._connections.values())
-        return describe(sound)
+    def watch(owner, name):
+        real = getattr(owner, name)
 
-    monkeypatch.setattr(method, "describe", noting)
-    session = start(library, write(tmp_path / "new.flac", song("dance", 99)), weights={"rhythm": 2})
-    leave(session, 1)
+        def watched(*arguments, **keywords):
+            with closing(sqlite3.connect(library.folder / "library.sqlite", timeout=0)) as other:
+                other.execute("BEGIN IMMEDIATE")  # Raises if the store is locked.
+            calls.add(name)
+            return real(*arguments, **keywords)
+
+        monkeypatch.setattr(owner, name, watched)
+
+    library.radio("organ 0").next()
+    slow = {
+        "describe": method_named("facets"),
+        "distances": EmbeddingIndex,
+        "get": IndexCache,
+        "__init__": Selector,
+    }
+    for name, owner in slow.items():
+        watch(owner, name)
+    seed, guest = (write(tmp_path / f"{n}.flac", song("dance", n)) for n in (98, 99))
+    session = start(library, seed, weights={"rhythm": 2})
+    session.upcoming(1)
+    session.move_on(session.track, 12, skipped=False)
     session.undo()
-    assert locked == [False]
+    session.play(guest)
+    session.never(session.peek())
+    start(library, station="s", stay_in_genre=True).more_like("dance 0")
+    library.radio(station="s").undo()
+    assert calls == slow.keys()
+
+
+def test_resuming_one_session_holds_up_no_other(library, monkeypatch):
+    slow, quick = start(library).id, start(library).id
+    is_loading, may_finish, get = threading.Event(), threading.Event(), IndexCache.get
+
+    def held_up(*arguments):
+        is_loading.set()
+        assert may_finish.wait(60)
+        return get(*arguments)
+
+    with Library(library.folder) as restarted, ThreadPoolExecutor(3) as pool:
+        loaded = restarted.session(quick)
+        monkeypatch.setattr(IndexCache, "get", held_up)
+        resumed = [pool.submit(restarted.session, slow) for _ in range(2)]
+        assert is_loading.wait(60)
+        assert restarted.session(quick) is loaded
+        may_finish.set()
+        assert resumed[0].result() is resumed[1].result()
+
+
+def test_a_radio_that_cannot_start_stores_nothing(library):
+    for begin in (library.listen, library.radio):
+        with pytest.raises(InputError, match="no facet"):
+            begin("organ 0", station="s", weights={"smell": 2})
+    assert (library.stations(), library.history()) == ([], [])
 
 
 def test_sessions_expire_and_their_plays_and_stations_stay(library, monkeypatch):

@@ -213,6 +213,11 @@ class SessionManager:
     def has_station(self, name: str) -> bool:
         return self._store.radios.find(name) is not None
 
+    def station_name(self, station_id: int) -> str | None:
+        """Return the name of the station with an id, if there is one."""
+        radio = self._store.radios.by_id(station_id)
+        return radio.name if radio else None
+
     def station_tracks(self, name: str) -> list[Track]:
         """Return the best copies of a station's seeds and accepted tracks, less any banned."""
         plays = [play for play in self._store.plays.all(self._station_id(name)) if play.verdict]

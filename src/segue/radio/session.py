@@ -151,7 +151,7 @@ class Session:
             with self._changing():
                 if on and heard and on.id != track.id:
                     self.leave(on, heard, skipped=False)
-                elif source.repeats or not self._is_on(track):
+                elif source.has_entries or not self._is_on(track):
                     self.interrupt()
                 source.begin(track)
 
@@ -215,9 +215,9 @@ class Session:
     def restart(self) -> Track | None:
         """Like `advance`, but a list that has run out starts from the top."""
         with self.locked():
-            if not self.advance() and self._source.repeats:
+            if not self.advance() and self._source.has_entries:
                 with self._changing():
-                    self._source.rewind()
+                    self._source.start_at(0)
                     if not self._source.track:  # It then keeps its place.
                         raise InputError("Nothing in this list can play now.")
             return self._source.track
@@ -243,7 +243,7 @@ class Session:
                 if self._is_on(track):
                     self._end()
             self._source.promise(promised)
-            self._source.foreseen(None)  # The promise is void if the track was a liked one.
+            self._source.foreseen(None)  # This voids the promise if the track was a liked one.
 
     def undo(self) -> Track | None:
         """Take back the last step. If its track was on then, that goes on from there."""

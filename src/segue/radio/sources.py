@@ -50,8 +50,8 @@ class Source(ABC):
     track: Track | None = None
     """The track that is on."""
 
-    repeats = False
-    """Whether playing the track that is on starts it again."""
+    has_entries = False
+    """Whether its tracks have places. Playing the track that is on is then a jump to one."""
 
     is_saved = True
     """False while `follow` has found changes that `save` has not stored."""
@@ -133,8 +133,8 @@ class Source(ABC):
     def take_back(self, change: Change) -> bool:
         """Undo a change. Return whether its track has been put on again."""
 
-    def rewind(self) -> None:  # noqa: B027
-        """Go back to the top, if there is one."""
+    def start_at(self, position: int) -> None:  # noqa: B027
+        """Put on the entry at a place, if it `has_entries`."""
 
     def save(self) -> None:  # noqa: B027
         """Store any state that has not been stored as it changed."""
@@ -240,7 +240,7 @@ class ListSource(Source):
     Edits to a stored playlist are followed, and entries that are missing or banned are passed over.
     """
 
-    repeats = True
+    has_entries = True
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -324,9 +324,6 @@ class ListSource(Source):
             return False
         self._go(place)
         return True
-
-    def rewind(self) -> None:
-        self._go(0)
 
     def start_at(self, position: int) -> None:
         self._go(position)

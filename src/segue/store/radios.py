@@ -44,8 +44,8 @@ class Radios:
     def stations(self) -> list[Station]:
         rows = self._database.rows(
             f"""WITH songs AS (
-                SELECT radio_id, track_id, verdict, max(time)
-                FROM radios CROSS JOIN plays ON radio_id = radios.id
+                SELECT radio_id, track_id, verdict, max(rated)
+                FROM radios CROSS JOIN radio_tracks ON radio_id = radios.id
                 CROSS JOIN tracks ON tracks.id = track_id
                 WHERE name NOT NULL AND verdict NOT NULL
                 GROUP BY radio_id, coalesce(recording, -track_id)

@@ -28,7 +28,7 @@ from segue.web.api.common import (
     find_tracks,
     given,
 )
-from segue.web.api.stations import StationName, find_station
+from segue.web.api.stations import StationName, station_name
 
 log = logging.getLogger(__name__)
 
@@ -164,7 +164,7 @@ class RecentView(BaseModel):
 def start(services: Served, body: NewRadio) -> NowPlaying:
     """Start a radio on its first seed or from filters alone, or resume a station."""
     library, seeds = services.library, find_tracks(services, body.seeds)
-    name = find_station(services, body.station).name if body.station else None
+    name = station_name(services, body.station) if body.station else None
     if body.first:
         first = library.sessions.playable(find_track(services, body.first))
         seeds = [first if seed.id == body.first else seed for seed in seeds]

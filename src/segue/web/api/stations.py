@@ -7,7 +7,6 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel
 
 from segue.store.plays import Verdict
-from segue.store.radios import Station
 from segue.web.api.common import Body, Format, Id, Served, Text, TrackView, download, find_track
 from segue.web.services import Services
 
@@ -48,10 +47,9 @@ class VerdictChange(Body):
     verdict: Literal["accepted", "skipped"] | None
 
 
-def find_station(services: Services, station_id: int) -> Station:
-    for station in services.library.stations():
-        if station.id == station_id:
-            return station
+def station_name(services: Services, station_id: int) -> str:
+    if name := services.library.sessions.station_name(station_id):
+        return name
     raise HTTPException(404, "That station is gone.")
 
 
@@ -62,24 +60,24 @@ def stations(services: Served) -> list[StationView]:
 
 @_stations.patch("/{station_id}", status_code=204)
 def rename(services: Served, station_id: Id, body: StationName) -> None:
-    services.library.rename_station(find_station(services, station_id).name, body.name)
+    services.library.rename_station(station_name(services, station_id), body.name)
 
 
 @_stations.post("/{station_id}/rewind", status_code=204)
 def rewind(services: Served, station_id: Id) -> None:
     """Let a station play its tracks again, except those skipped."""
-    services.library.rewind_station(find_station(services, station_id).name)
+    services.library.rewind_station(station_name(services, station_id))
 
 
 @_stations.delete("/{station_id}", status_code=204)
 def delete(services: Served, station_id: Id) -> None:
-    services.library.delete_station(find_station(services, station_id).name)
+    services.library.delete_station(station_name(services, station_id))
 
 
 @_stations.get("/{station_id}/export", response_class=Response)
 def export(services: Served, station_id: Id, format: Format = "m3u") -> Response:
     """Download a station's seeds and accepted tracks."""
-    tracks = services.library.station_tracks(find_station(services, station_id).name)
+    tracks = services.library.station_tracks(station_name(services, station_id))
     return download(services.library.export(tracks, format=format), format)
 
 

@@ -1,0 +1,164 @@
+"""A long history stays in the store, and the radio chooses as if it had read all of it."""
+
+import gc
+import random
+import shutil
+import time
+import tracemalloc
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from segue import Library
+from segue.radio import history, preferences
+from segue.radio.strategies import STRATEGIES
+from segue.store import Store
+from segue.store.database import Database
+from segue.store.plays import StoredPlay
+from segue.store.ratings import Rating
+from tests.stations import write_song
+
+
+@pytest.fixture
+def store(library):
+    with closing(Store(library.folder)) as store:
+        yield store
+
+
+def add_plays(library, store, n, station="Long"):
+    """Give a station plays of all but six tracks, which end two days ago."""
+    library.radio("organ 0", station=station)
+    radio_id, ids = store.radios.named(station).id, store.tracks.ids()[3:-3]
+    draw, began = random.Random(n), time.time() - 2 * 24 * 3600 - 10 * n
+    verdicts = draw.choices(["accepted", "skipped", None], [6, 3, 1], k=n)
+    verdicts[n // 2] = "seed"
+    with store.transaction():
+        store.plays.save(
+            StoredPlay(draw.choice(ids), at, verdict, verdict and at + 5, 5, radio_id)
+            for number, verdict in enumerate(verdicts)
+            for at in [began + 10 * number]
+        )
+
+
+def make_copies(store, *track_ids):
+    members = [store.recordings.cluster(track_id)[0] for track_id in track_ids]
+    label = store.recordings.new_label()
+    store.recordings.save(m._replace(cluster=label, recording=label, confirmed=1) for m in members)
+
+
+def listen(folder, strategy, monkeypatch):
+    """Return all that is chosen in a scripted listen, with the strategy's last costs."""
+    costs, chosen = [], []
+    with Library(folder) as library, monkeypatch.context() as patch:
+        kind = getattr(STRATEGIES[strategy], "func", STRATEGIES[strategy])
+        real = kind.costs
+        patch.setattr(kind, "costs", lambda self: costs.append(real(self)) or real(self))
+        session = library.listen(station="Long", strategy=strategy)
+        for step in "ysnuysRyysuusmy":
+            track = session.advance()
+            chosen.append((track, session.choices(24), session.why(track), costs[-1].tolist()))
+            if step in "ys":
+                session.leave(track, None, skipped=step == "s")
+            elif step == "R":
+                library.rewind_station("Long")
+            elif step == "u":
+                session.undo()
+            else:
+                (session.never if step == "n" else session.more_like)(track)
+        return chosen, [(play.track, play.verdict) for play in session.trail()]
+
+
+@pytest.mark.parametrize(("strategy", "plays"), [("gp", 1600), ("s2-adaptive", 4300)])
+def test_an_archive_changes_no_choice(library, store, tmp_path, monkeypatch, strategy, plays):
+    add_plays(library, store, plays)
+    make_copies(store, 1, 9, 17)
+    library.never("id:12")
+    store.close(), library.close()
+    twin = shutil.copytree(library.folder, tmp_path / "twin")
+    with_archive = listen(library.folder, strategy, monkeypatch)
+    monkeypatch.setattr(history, "MOST_PLAYS_LOADED", 10**6)
+    assert listen(twin, strategy, monkeypatch) == with_archive
+
+
+def test_another_version_of_an_archived_song_comes_last(library, tmp_path, monkeypatch):
+    live = write_song(tmp_path, "organ", 20, artist="organ band 1", title="organ 1 (Live)")
+    library.add(live, jobs=1)
+    radio = library.radio("organ 0", station="s", spacing=1)
+    radio.accept("organ1.flac"), radio.accept("organ 2")
+    monkeypatch.setattr(history, "MOST_PLAYS_LOADED", 0)
+    titles = [track.title for track in library.radio(station="s").choices(30)]
+    assert titles.index("organ 1 (Live)") == 21
+
+
+@pytest.mark.parametrize(
+    "begin",
+    [
+        lambda library: library.listen("dance 0").advance(),
+        lambda library: library.listen(station="Long").advance(),
+        lambda library: library.radio(station="Long").next(),
+        lambda library: library.latest_session("player").advance(),
+    ],
+    ids=["a new radio", "a station's session", "a station", "a session"],
+)
+def test_the_rows_read_do_not_grow_with_the_history(library, store, monkeypatch, begin):
+    def rows_read(plays):
+        add_plays(library, store, plays)
+        library.listen(station="Long", player="player")
+        counts, rows = [], Database.rows
+
+        def counting(database, *query):
+            counts.append(len(found := rows(database, *query)))
+            return found
+
+        with Library(library.folder) as restarted, monkeypatch.context() as patch:
+            patch.setattr(Database, "rows", counting)
+            patch.setattr(Database, "each", counting)
+            assert begin(restarted)
+        return sum(counts)
+
+    assert rows_read(2000) * 1.2 > rows_read(6000)
+
+
+def test_past_likings_are_the_opinions_through_every_change(library, store):
+    def check():
+        expected = np.zeros(30, np.float32)
+        for track_id, opinion in store.ratings.opinions().items():
+            expected[track_id] = opinion.liking
+        likings = preferences.past_likings(store, None)
+        assert np.pad(likings, (0, 30 - len(likings))).tolist() == expected.tolist()
+
+    check()
+    add_plays(library, store, 200)
+    check()
+    make_copies(store, 2, 5, 24), make_copies(store, 7, 8)
+    store.ratings.replace("one", {5: Rating(5), 7: Rating(None, 9), 11: Rating(0.5)})
+    store.ratings.replace("two", {24: Rating(2), 8: Rating(None, 4), 11: Rating(None, 3)})
+    check()
+    first, second, *_ = store.plays.all()
+    store.plays.set_verdict(first.track_id, first.time, "unlike", 1)
+    store.plays.remove(second.track_id, second.time)
+    store.history.hand_over(14, 15)
+    library.forget("id:16")
+    library.delete_station("Long")
+    check()
+
+
+def test_idle_radios_drop_their_strategies_and_choose_the_same(library, monkeypatch):
+    def run():
+        gc.collect()
+        tracemalloc.start()
+        radios = [library.radio(f"id:{number}") for number in range(1, 13)]
+        for judge in ("accept", "skip"):
+            for radio in radios:
+                getattr(radio, judge)(radio.next())
+        chosen, held = [radio.choices(3) for radio in radios], tracemalloc.get_traced_memory()[0]
+        tracemalloc.stop()
+        return chosen, held
+
+    library.radio("organ 0").next()
+    chosen, held = run()
+    monkeypatch.setattr(preferences, "LEARNED_BYTES", 0)
+    chosen_again, held_again = run()
+    assert chosen_again == chosen
+    assert held_again < held / 2
