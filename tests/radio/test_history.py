@@ -1,10 +1,8 @@
 """A long history stays in the store, and the radio chooses as if it had read all of it."""
 
-import gc
 import random
 import shutil
 import time
-import tracemalloc
 from contextlib import closing
 
 import numpy as np
@@ -13,6 +11,7 @@ import pytest
 from segue import Library
 from segue.radio import history, preferences
 from segue.radio.strategies import STRATEGIES
+from segue.radio.strategies.gaussian import Memory
 from segue.store import Store
 from segue.store.database import Database
 from segue.store.plays import StoredPlay
@@ -144,21 +143,19 @@ def test_past_likings_are_the_opinions_through_every_change(library, store):
     check()
 
 
-def test_idle_radios_drop_their_strategies_and_choose_the_same(library, monkeypatch):
+def test_idle_radios_free_their_rows_and_choose_the_same(library, monkeypatch):
+    memories, recall = [], Memory.recall
+    monkeypatch.setattr(Memory, "recall", lambda self: memories.append(self) or recall(self))
+
     def run():
-        gc.collect()
-        tracemalloc.start()
-        radios = [library.radio(f"id:{number}") for number in range(1, 13)]
-        for judge in ("accept", "skip"):
+        memories.clear()
+        radios = [library.radio(f"id:{number}") for number in range(1, 9)]
+        for judge in ("accept", "skip", "accept"):
             for radio in radios:
                 getattr(radio, judge)(radio.next())
-        chosen, held = [radio.choices(3) for radio in radios], tracemalloc.get_traced_memory()[0]
-        tracemalloc.stop()
-        return chosen, held
+        chosen = [radio.choices(24, (radio.peek(), False)) for radio in radios]
+        return chosen, len({id(memory) for memory in memories if len(memory.rows)})
 
-    library.radio("organ 0").next()
-    chosen, held = run()
-    monkeypatch.setattr(preferences, "LEARNED_BYTES", 0)
-    chosen_again, held_again = run()
-    assert chosen_again == chosen
-    assert held_again < held / 2
+    chosen, with_rows = run()
+    monkeypatch.setattr(preferences, "STRATEGY_BYTES", 0)
+    assert run() == (chosen, with_rows - 5)

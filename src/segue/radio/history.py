@@ -83,6 +83,10 @@ class RadioHistory:
     keeps it from playing again.
     """
 
+    _archive: RadioPlays | None
+    _archive_end: list[Play]
+    """The archive's last plays, once they have been read."""
+
     def __init__(
         self,
         store: Store,
@@ -299,8 +303,7 @@ class RadioHistory:
         self._keep(self._of_track(play.track))
 
     def _clear(self) -> None:
-        self._archive: RadioPlays | None = None
-        self._archive_end: list[Play] = []
+        self._archive, self._archive_end = None, []
         self._plays: dict[tuple[Key, float], Play] = {}
         self._times: dict[Key, set[float]] = {}
         self._spent: dict[Key, Play | None] = {}

@@ -20,10 +20,10 @@ from segue.store.plays import Verdict
 from segue.store.radio_plays import Omitted
 from segue.track import Track
 
-LEARNED_BYTES = 100_000_000
-"""Past this, the radios that have been idle longest drop their strategies, and learn them again."""
+STRATEGY_BYTES = 100_000_000
+"""Past this in one process, the radios that have been idle longest free what they can."""
 
-_FEWEST_LEARNED = 3
+_ALWAYS_READY = 3
 _ACCEPTED_FOR_REASONS = 200
 _WORDS_IN_A_REASON = 2
 
@@ -47,6 +47,7 @@ class Reason:
 class _Learned:
     strategy: Strategy
     verdicts: int = 0
+    is_leaning: bool = False
     seeds: list[tuple[Track, Floats]] = field(default_factory=list)
     accepted: deque[tuple[Track, Floats]] = field(
         default_factory=lambda: deque(maxlen=_ACCEPTED_FOR_REASONS)
@@ -59,14 +60,14 @@ class _Learned:
             (self.seeds if verdict == "seed" else self.accepted).append((track, point))
 
     def size(self) -> int:
-        """Estimate the bytes of the default strategy: a row of floats for each recent verdict."""
-        return 1_000_000 + 4 * len(self.strategy.index) * (min(self.verdicts, 72) + 14)
+        """Estimate what `release` frees: by default, a row of floats for each recent verdict."""
+        return 4 * len(self.strategy.index) * (min(self.verdicts, 72) + 14)
 
 
 class PreferenceModel:
     """A strategy over one index, learned from a history when it is needed.
 
-    A strategy depends only on the verdicts and their order, so it can be dropped at any time.
+    `lock` is its radio's, and must be held while the strategy is used.
     """
 
     def __init__(
@@ -76,8 +77,9 @@ class PreferenceModel:
         maker: StrategyMaker,
         history: RadioHistory,
         likings: Floats,
+        lock: "threading.RLock",
     ) -> None:
-        self.index = index
+        self.index, self._lock = index, lock
         self._store, self._maker, self._history, self._likings = store, maker, history, likings
         self._beyond_index: dict[Key, Floats] = {}
         self.relearn()
@@ -134,21 +136,37 @@ class PreferenceModel:
         return Reason(closest, facet, float(index.method.similarity(distances)[best]), words)
 
     def _recall(self) -> _Learned:
+        """Return what has been learned, and make room for it at the cost of idle models."""
         learned = self._learned = self._learned or self._learn()
+        if not learned.is_leaning:
+            ids = self.index.ids
+            likings = self._likings[ids[: ids.searchsorted(len(self._likings))]]
+            learned.strategy.lean(rows := np.flatnonzero(likings != 0), likings[rows])
+            learned.is_leaning = True
         with _sizes_lock:
             _sizes.pop(self, None)
             _sizes[self] = learned.size()
-            while len(_sizes) > _FEWEST_LEARNED and sum(_sizes.values()) > LEARNED_BYTES:
-                idle = next(iter(_sizes))
-                idle._learned = None
-                del _sizes[idle]
+            if (excess := sum(_sizes.values()) - STRATEGY_BYTES) > 0:
+                for idle in list(_sizes)[:-_ALWAYS_READY]:
+                    if excess > 0 and idle._release():
+                        excess -= _sizes.pop(idle)
         return learned
+
+    def _release(self) -> bool:
+        """Free most of the strategy's memory, unless another thread is using it."""
+        if not self._lock.acquire(blocking=False):
+            return False
+        try:
+            if learned := self._learned:
+                learned.strategy.release()
+                learned.is_leaning = False
+        finally:
+            self._lock.release()
+        return True
 
     def _learn(self) -> _Learned:
         index, banned = self.index, self._banned_likes
         learned = _Learned(strategy := self._maker(index, 0))
-        likings = self._likings[index.ids[: index.ids.searchsorted(len(self._likings))]]
-        strategy.lean(rows := np.flatnonzero(likings != 0), likings[rows])
         depth = None if strategy.depth is None else max(strategy.depth, _ACCEPTED_FOR_REASONS)
         for play in self._history.verdicts(index, depth, strategy.depth_skips, banned):
             if isinstance(play, Omitted):

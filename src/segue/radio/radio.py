@@ -300,7 +300,7 @@ class Radio:
     def _enter(self, index: EmbeddingIndex) -> None:
         store, request, history = self._store, self._request, self._history
         weighted, maker = index.weighted(request.weights), strategy_named(request.strategy)
-        preferences = PreferenceModel(store, weighted, maker, history, self._likings)
+        preferences = PreferenceModel(store, weighted, maker, history, self._likings, self._lock)
         self._candidates = Candidates(
             store, weighted, request.filters, history, hold_back=self._hold_back
         )

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from segue.errors import InputError
 from segue.radio.history import UNDO_DEPTH, Change, Play
 from segue.radio.preferences import Reason
-from segue.radio.sources import RadioSource, Source, SourceInfo
+from segue.radio.sources import RadioSource, SourceInfo, TrackSource
 from segue.radio.verdicts import SKIP_BEFORE, verdict_for
 from segue.selection.seeds import resolve_track
 from segue.store import Store
@@ -38,7 +38,9 @@ class Session:
     no write lock. Safe to share between threads.
     """
 
-    def __init__(self, store: Store, stored: StoredSession, source: Source) -> None:
+    _revision: tuple[object, ...] | None
+
+    def __init__(self, store: Store, stored: StoredSession, source: TrackSource) -> None:
         self.id = stored.id
         self._store, self._source = store, source
         self._lock = threading.RLock()
@@ -387,7 +389,7 @@ class Session:
         self._source.load(stored, tracks.get(stored.track_id or 0))
         changes = (_change(tracks[i], *rest) for i, *rest in stored.undo if i in tracks)
         self._changes = deque(changes, UNDO_DEPTH)
-        self._revision: tuple[object, ...] | None = stored.revision
+        self._revision = stored.revision
 
 
 def _stored_change(change: Change) -> list[Any]:

@@ -39,7 +39,7 @@ class SourceInfo(NamedTuple):
     length: int | None = None
 
 
-class Source(ABC):
+class TrackSource(ABC):
     """The order of a session's tracks, and how their plays are stored.
 
     The session judges, locks, stores its steps and keeps the undo record. It calls the methods
@@ -143,7 +143,7 @@ class Source(ABC):
         """Finish the changes that have just been stored."""
 
 
-class RadioSource(Radio, Source):
+class RadioSource(Radio, TrackSource):
     """A stored radio. A play is stored when its track begins."""
 
     def __init__(
@@ -215,7 +215,7 @@ class RadioSource(Radio, Source):
     def take_back(self, change: Change) -> bool:
         on, begun = self.track, None
         if returns := change.was_on and not (on and on.id == change.track.id):
-            begun, self.track = on and self._history.find(on), change.track
+            begun, self.track = self._history.find(on) if on else None, change.track
             self._passed_over.discard(change.track.id)
         self._take_back(change, begun)
         return returns
@@ -234,7 +234,7 @@ class RadioSource(Radio, Source):
         return changed
 
 
-class ListSource(Source):
+class ListSource(TrackSource):
     """Tracks in order: a playlist, a mix or an album. A play is stored when its track is left.
 
     Edits to a stored playlist are followed, and entries that are missing or banned are passed over.

@@ -69,6 +69,9 @@ class Strategy(ABC):
     def lean(self, rows: Rows, likings: Floats) -> None:  # noqa: B027 (most cannot)
         """Start from how the listener has liked these rows before, from −1 to 1."""
 
+    def release(self) -> None:  # noqa: B027
+        """Free what is large and can be worked out again. `lean` is called before the next use."""
+
     def expects_skip(self, row: int) -> bool:
         """Whether a track is more likely to be skipped than not, if it can tell."""
         return False

@@ -145,10 +145,9 @@ class Memory:
         self._queues: dict[tuple[bool, bool], deque[int]] = {kind: deque() for kind in CAPACITY}
         self._verdicts: dict[int, tuple[Feedback, int]] = {}
         self._stale: set[int] = set()
-        size = sum(CAPACITY.values())
         self._rows = np.empty((0, len(index)), np.float32)
-        self._radii = np.empty(size, np.float32)
-        self._grams = np.empty((1 + self.kernel.features, size, size), np.float32)
+        self._radii = np.empty(sum(CAPACITY.values()), np.float32)
+        self._grams = np.empty((1 + self.kernel.features, 0, 0), np.float32)
 
     def __len__(self) -> int:
         return len(self._verdicts)
@@ -176,6 +175,10 @@ class Memory:
         self._queues[False, False].rotate(-skipped)
         self._clock += accepted + skipped
 
+    def release(self) -> None:
+        """Free the rows. The grams stay, since their last digits depend on when they were made."""
+        self._rows = np.empty((0, self._rows.shape[1]), np.float32)
+
     @contextmanager
     def twin(self) -> Iterator["Memory"]:
         """Yield a copy that may take one verdict. It shares the rows, which are large."""
@@ -195,13 +198,17 @@ class Memory:
         slots = np.array(list(self._verdicts))
         verdicts, times = zip(*self._verdicts.values(), strict=True)
         points, liked, pinned = map(np.array, zip(*verdicts, strict=True))
+        first = len(slots) - len(self._stale) if len(self._rows) else 0
         if len(slots) > len(self._rows):
             self._rows = np.pad(self._rows, [(0, len(slots) + SPARE - len(self._rows)), (0, 0)])
-        for place in range(len(slots) - len(self._stale), len(slots)):
+            more = max(0, len(self._rows) - self._grams.shape[1])
+            self._grams = np.pad(self._grams, [(0, 0), (0, more), (0, more)])
+        for place in range(first, len(slots)):
             slot, known = slots[place], slots[: place + 1]
             self._rows[slot], self._radii[slot] = self.kernel.row(points[place])
-            among = self.kernel.among(points[: place + 1], self._radii[known])
-            self._grams[:, slot, known] = self._grams[:, known, slot] = among
+            if slot in self._stale:
+                among = self.kernel.among(points[: place + 1], self._radii[known])
+                self._grams[:, slot, known] = self._grams[:, known, slot] = among
         self._stale.clear()
         ages = self._clock - np.array(times)
         grams = self._grams[:, : len(slots)].take(slots, 2).take(slots, 1)
@@ -340,6 +347,12 @@ class GaussianProcess(Strategy):
 
     def lean(self, rows: Rows, likings: Floats) -> None:
         self._leaning, self._belief = (rows, LEANING * likings), None
+
+    def release(self) -> None:
+        self._leaning = None
+        if len(self._memory):
+            self._memory.release()
+            self._belief, self._costs = None, np.empty(0, np.float32)
 
     def expects_skip(self, row: int) -> bool:
         if self._belief is None and len(self._memory):

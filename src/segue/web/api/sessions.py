@@ -90,7 +90,7 @@ class ProgressReport(Body):
     stretches: Stretches = None
 
 
-class NowPlaying(BaseModel):
+class CurrentTrack(BaseModel):
     id: str
     track: TrackView | None
 
@@ -104,7 +104,7 @@ class StepView(BaseModel):
         return cls(track=TrackView.of(step.track), effect=step.effect) if step else None
 
 
-class Position(NowPlaying):
+class Position(CurrentTrack):
     seconds: float = Field(description="How far into the track the player last was")
     heard: float
     stretches: list[tuple[float, float]]
@@ -161,7 +161,7 @@ class RecentView(BaseModel):
 
 
 @_radios.post("", status_code=201)
-def start(services: Served, body: NewRadio) -> NowPlaying:
+def start(services: Served, body: NewRadio) -> CurrentTrack:
     """Start a radio on its first seed or from filters alone, or resume a station."""
     library, seeds = services.library, find_tracks(services, body.seeds)
     name = station_name(services, body.station) if body.station else None
@@ -224,7 +224,7 @@ def note_progress(services: Served, session_id: str, body: ProgressReport) -> Po
         return _position(session)
 
 
-@_radios.post("/{session_id}/{action}", response_model=NowPlaying)
+@_radios.post("/{session_id}/{action}", response_model=CurrentTrack)
 @_sessions.post("/{session_id}/{action}")
 def act(services: Served, session_id: str, action: Action, body: ActionReport) -> ActionResult:
     """Tell what became of a track. `fail` moves on with no verdict, and `play` jumps to one.
@@ -261,7 +261,7 @@ def act(services: Served, session_id: str, action: Action, body: ActionReport) -
 
 
 @_radios.put("/{session_id}/station")
-def keep(services: Served, session_id: str, body: StationName) -> NowPlaying:
+def keep(services: Served, session_id: str, body: StationName) -> CurrentTrack:
     """Keep this radio as a station, or rename the station that it is."""
     session = services.library.session(session_id)
     if not session or session.source.kind != "radio":
