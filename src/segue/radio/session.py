@@ -152,7 +152,7 @@ class Session:
                 source.prepare(on, to_play=False)
             with self._changing():
                 if on and heard and on.id != track.id:
-                    self.leave(on, heard, skipped=False)
+                    self._leave(on, self.verdict_for(on, heard, skipped=False), heard)
                 elif source.has_entries or not self._is_on(track):
                     self.interrupt()
                 source.begin(track)
@@ -180,29 +180,19 @@ class Session:
             if not self._is_on(track):
                 return None
             verdict = self.verdict_for(track, heard, skipped=skipped)
-            promised, is_step = self._source.foreseen(verdict), heard != 0 or skipped
-            if is_step:
-                self._source.prepare(track, to_play=False)
-            with self._changing():
-                if is_step:
-                    self._judge(track, verdict, heard)
-                if heard == 0:
-                    self._source.discard(track)
-                self._end()
-            self._source.promise(None if self._is_changing else promised)
+            promised = self._source.foreseen(verdict)
+            self._leave(track, verdict, heard, skipped=skipped)
+            self._source.promise(promised)
             return verdict
 
     def move_on(self, track: Track, heard: float | None, *, skipped: bool) -> Track | None:
         """`leave`, then `advance`. If the next track was foreseen, the two are stored as one."""
         with self.locked():
-            foreseen = self._source.foreseen(self.verdict_for(track, heard, skipped=skipped))
-            if self._is_on(track) and foreseen and self._store.tracks.is_playable(foreseen.id):
-                self._source.prepare(track, to_play=False)
-                with self._changing():
-                    self.leave(track, heard, skipped=skipped)
-                    self._source.begin(foreseen)
-            else:  # The store is not kept locked while tracks are ranked.
-                self.leave(track, heard, skipped=skipped)
+            if self._is_on(track):
+                verdict = self.verdict_for(track, heard, skipped=skipped)
+                then = self._source.foreseen(verdict)
+                then = then if then and self._store.tracks.is_playable(then.id) else None
+                self._leave(track, verdict, heard, skipped=skipped, then=then)
             return self.advance()
 
     def interrupt(self) -> None:
@@ -316,6 +306,26 @@ class Session:
             self._radio().prepare(track, to_play=False)
             with self._changing():
                 self._judge(track, verdict)
+
+    def _leave(
+        self,
+        track: Track,
+        verdict: Verdict | None,
+        heard: float | None,
+        *,
+        skipped: bool = False,
+        then: Track | None = None,
+    ) -> None:
+        if is_step := heard != 0 or skipped:  # A track that failed to play is nothing to undo.
+            self._source.prepare(track, to_play=False)
+        with self._changing():
+            if is_step:
+                self._judge(track, verdict, heard)
+            if heard == 0:
+                self._source.discard(track)
+            self._end()
+            if then:
+                self._source.begin(then)
 
     def _judge(self, track: Track, verdict: Verdict | None, heard: float | None = None) -> None:
         change = self._source.judge(track, verdict, heard)

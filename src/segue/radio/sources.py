@@ -101,9 +101,9 @@ class TrackSource(ABC):
         """Return what undo does when no step is left to take back."""
         return None
 
+    @abstractmethod
     def foreseen(self, verdict: Verdict | None) -> Track | None:
-        """Return what `upcoming` said would follow a verdict, if `peek` might be slow or differ."""
-        return None
+        """Return the track that follows a verdict, if that is known without ranking."""
 
     def promise(self, track: Track | None) -> None:  # noqa: B027
         """Forget what was foreseen, and let `peek` give this track."""
@@ -289,6 +289,9 @@ class ListSource(TrackSource):
         earlier = self._playable(reversed(range(self._position)))
         return next((Change(track, was_on=True, position=place) for place, track in earlier), None)
 
+    def foreseen(self, verdict: Verdict | None) -> Track | None:
+        return self.peek()
+
     def prepare(self, track: Track, *, to_play: bool) -> None:
         if to_play:
             self.place_of(track, 0)
@@ -301,7 +304,7 @@ class ListSource(TrackSource):
 
     def begin(self, track: Track) -> None:
         """Go to a track's next entry, or else to the nearest one before."""
-        later = self._nearest(track, 0, start=self._position)
+        later = next(self._places(track, self._position), None)
         self._go(self.place_of(track, self._position) if later is None else later)
 
     def judge(self, track: Track, verdict: Verdict | None, heard: float | None) -> Change:
@@ -346,11 +349,13 @@ class ListSource(TrackSource):
         found = next(self._playable(range(position, end)), None)
         self._position, self.track = found or (min(position, end), None)
 
-    def _nearest(self, track: Track, position: int, start: int = 0) -> int | None:
+    def _nearest(self, track: Track, position: int) -> int | None:
+        return min(self._places(track), key=lambda place: abs(place - position), default=None)
+
+    def _places(self, track: Track, start: int = 0) -> Iterator[int]:
         # An entry may be played from another copy of its recording.
         copies = set(self._store.recordings.with_copies([track.id]))
-        places = (place for place in range(start, len(self._ids)) if self._ids[place] in copies)
-        return min(places, key=lambda place: abs(place - position), default=None)
+        return (place for place in range(start, len(self._ids)) if self._ids[place] in copies)
 
     def _playable(self, positions: Iterable[int]) -> Iterator[tuple[int, Track]]:
         tracks, banned = self._store.tracks, set(self._store.plays.banned_ids())
