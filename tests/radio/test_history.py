@@ -80,6 +80,15 @@ def test_an_archive_changes_no_choice(library, store, tmp_path, monkeypatch, str
     assert listen(twin, strategy, monkeypatch) == with_archive
 
 
+def test_a_track_whose_archived_play_is_undone_is_new_again(library, store, monkeypatch):
+    monkeypatch.setattr(history, "MOST_PLAYS_LOADED", 0)
+    library.radio("organ 0", station="s").accept(track := library.track("organ 1"))
+    played = history.RadioHistory(store, store.radios.named("s").id)
+    played.remove(played.find(track))
+    played.record(track, "skipped")
+    assert list(played.backwards()) == [("skipped", False), ("seed", False)]
+
+
 def test_another_version_of_an_archived_song_comes_last(library, tmp_path, monkeypatch):
     live = write_song(tmp_path, "organ", 20, artist="organ band 1", title="organ 1 (Live)")
     library.add(live, jobs=1)

@@ -169,8 +169,7 @@ class RadioHistory:
     def backwards(self) -> Iterator[tuple[Verdict | None, bool]]:
         """Yield each play's verdict and whether its track had played before, the latest first."""
         for (key, began), play in reversed(self._plays.items()):
-            was_archived = self._archive and is_marked(self._archive.is_played, play.track.id)
-            yield play.verdict, bool(was_archived) or began > min(self._times[key])
+            yield play.verdict, began > min(self._times[key]) or bool(self._archived(play.track.id))
         if self._archive:
             yield from self._archive.backwards()
 
