@@ -2,7 +2,6 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -20,7 +19,6 @@ from segue.selection.request import Seeds, listed
 from segue.selection.seeds import listed_tracks, resolve, set_of_ids
 from segue.store.albums import AlbumSummary
 from segue.store.artists import ArtistSummary
-from segue.store.ratings import Rating
 from segue.store.tracks import best_first
 from segue.track import Seed, Track
 
@@ -183,10 +181,6 @@ class Browser:
     def rating_sources(self) -> dict[str, int]:
         """Return the tables and programs that ratings came from, with their numbers of tracks."""
         return self._store.ratings.sources()
-
-    def set_ratings(self, source: str, ratings: Mapping[int, Rating]) -> None:
-        """Store ratings and play counts by track id, in place of all that came from `source`."""
-        self._store.ratings.replace(source, ratings)
 
     def remove_ratings(self, source: PathLike) -> None:
         """Forget all ratings and play counts that came from a source."""
