@@ -10,8 +10,8 @@ from segue.collection import SCAN_TIMEOUT
 from segue.collection.index.cache import IndexCache
 from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.fits import is_up_to_date
-from segue.collection.recordings.clusters import find_copies, join, match_by_name
-from segue.collection.recordings.copies import confirm
+from segue.collection.recordings.clusters import find_copies
+from segue.collection.recordings.copies import confirm, join_lost_tracks
 from segue.collection.scan import Scan
 from segue.collection.scan.plan import Plan
 from segue.collection.scan.recorder import ScanReport
@@ -167,10 +167,7 @@ def _settle_recordings(store: Store, index: EmbeddingIndex) -> None:
     find_copies(store, index)
     # A file that went before it had this kind of analysis can be known only by its name.
     lost = [each for each in store.history.lost_tracks() if index.row(each) is None]
-    with store.transaction():
-        for track in store.tracks.by_ids(lost):
-            if copy := match_by_name(store, track):
-                join(store, copy.id, track.id)
+    join_lost_tracks(store, lost)
     confirm(store, store.plays.bans())
     confirm(store, seconds=CONFIRMED_SECONDS)
 

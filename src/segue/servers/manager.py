@@ -13,7 +13,7 @@ from segue.playlists.saved import SavedPlaylist
 from segue.playlists.saved.manager import PlaylistManager
 from segue.reports import OnProgress, ignore
 from segue.store import Store
-from segue.store.servers import Connection, Item, MappedSong
+from segue.store.servers import Connection
 from segue.track import Track
 
 if TYPE_CHECKING:
@@ -76,18 +76,6 @@ class ServerManager:
         from segue.servers.client.connections import client_of
 
         return client_of(self._store, self.connection(server))
-
-    def track_ids(self, server: Server, item: Item, its_id: str) -> list[int]:
-        """Return the ids of the tracks of a server's song, album or artist, as last synced."""
-        return self._store.server_songs.track_ids(self.connection(server).id, item, its_id)
-
-    def songs(self, server: Server, track_ids: Iterable[int]) -> dict[int, list[MappedSong]]:
-        """Return the server's songs for each track that has any: its own first, then its copies."""
-        return self._store.server_songs.of_tracks(self.connection(server).id, track_ids)
-
-    def all_track_ids(self, server: Server = None) -> list[int]:
-        """Return the ids of all tracks that have a song there."""
-        return self._store.server_songs.all_track_ids(self.connection(server).id)
 
     def apps(
         self, server: Server, sessions: "SessionManager", sync: Callable[[Connection], None]
