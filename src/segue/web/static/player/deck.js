@@ -17,7 +17,7 @@ class Deck extends EventTarget {
   #volume = recall("volume") ?? USUAL_VOLUME;
   #starts = 0;
 
-  /** Stretches that sounded before the track was last loaded, or elsewhere: ends by their starts. */
+  /** What sounded elsewhere, or before the track was last loaded: ends by their starts. */
   #earlier = new Map();
 
   playing = false;
