@@ -50,10 +50,8 @@ def artists(folder):
             own.setdefault(track.artist, []).append(track.genre)
         genre = {artist: max(sorted(genres), key=genres.count) for artist, genres in own.items()}
         found = {artist: library.similar(f"artist:{artist}", 5) for artist in own}
-    shared = [
-        genre.get(other.browse.artist) == genre[artist] for artist in own for other in found[artist]
-    ]
-    sizes = [len(own.get(other.browse.artist, [])) for artist in own for other in found[artist]]
+    shared = [genre.get(other.artist) == genre[artist] for artist in own for other in found[artist]]
+    sizes = [len(own.get(other.artist, [])) for artist in own for other in found[artist]]
     print_header("The five nearest artists", "Share the genre, %", "Their tracks", "Any artist's")
     usual = np.mean(list(map(len, own.values())))
     print_row(len(own), f"{100 * np.mean(shared):.1f}", f"{np.mean(sizes):.1f}", f"{usual:.1f}")

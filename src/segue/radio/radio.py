@@ -213,7 +213,7 @@ class Radio:
             self._deferred.append(lambda: selector.separation.note(track))
 
     def _judge(self, track: Track, verdict: Verdict | None, heard: float | None = None) -> Change:
-        if verdict in ("accepted", "skipped"):  # It is on a replay, and not on the earlier play.
+        if verdict in ("accepted", "skipped"):  # These judge a replay, not the earlier play.
             self._history.reopen(track, rested_before(self._began))
         change = self._history.judge(track, verdict, heard)
         if not change.before:

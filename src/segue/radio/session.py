@@ -210,7 +210,7 @@ class Session:
             if not self.advance() and self._source.has_entries:
                 with self._changing():
                     self._source.start_at(0)
-                    if not self._source.track:  # It then keeps its place.
+                    if not self._source.track:  # Rolling back keeps the place.
                         raise InputError("Nothing in this list can play now.")
             return self._source.track
 
@@ -390,7 +390,7 @@ class Session:
                 self._source.reload()
                 self._restore(stored)
             else:
-                self._revision = None  # It has ended or expired, but its player may go on.
+                self._revision = None  # The session is gone, but its player may go on.
         self._source.follow()
 
     def _restore(self, stored: StoredSession) -> None:

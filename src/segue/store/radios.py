@@ -26,7 +26,7 @@ class Station(NamedTuple):
     id: int
     name: str
     settings: dict[str, Any]
-    """Its request, and when it was `rewound`."""
+    """The request, and when the station was `rewound`."""
 
     accepted: int
     """Songs, each by its latest verdict. This includes the seeds, and none that is banned."""
