@@ -75,6 +75,7 @@ def is_composer(key: str, composer: str) -> bool:
     return key in surnames or sorted(key.split()) == sorted(plain(name).split())
 
 
+@lru_cache(4096)
 def lead_artist(tag: str | None) -> str | None:
     """Return the first artist that a tag credits, in plain form, unless it is a placeholder."""
     name = plain(re.split(_GUESTS, tag or "")[0])
@@ -93,6 +94,7 @@ def disc_in(name: str) -> int | None:
     return int(number[0]) if number else None
 
 
+@lru_cache(4096)
 def album_title(tag: str | None) -> str | None:
     """Return what all discs and spellings of a title share, unless it is a placeholder."""
     title = plain(without_disc(tag or "") or tag or "")

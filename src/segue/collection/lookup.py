@@ -69,12 +69,12 @@ def tracks_in_file(store: Store, path: Path) -> list[Track]:
 
 def path_from(folder: Path, location: str) -> Path:
     """Return where a path in a list leads. Links stay unresolved, as in the library."""
-    path = folder / os.path.expanduser(location)
-    lexical = Path(os.path.abspath(path))
+    path = os.path.join(folder, os.path.expanduser(location))
+    lexical = os.path.abspath(path)
     # ".." leads from where a linked folder really is.
-    if ".." in path.parts and os.path.exists(path) and not os.path.exists(lexical):
+    if ".." in path and os.path.exists(path) and not os.path.exists(lexical):
         return Path(os.path.realpath(path))
-    return lexical
+    return Path(lexical)
 
 
 @contextmanager

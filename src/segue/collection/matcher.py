@@ -156,7 +156,8 @@ class SongMatcher:
 
     def _here(self, song: SongInfo, folder: Path, path: str) -> list[Track]:
         if not song.in_playlist:
-            return self._store.tracks.at(path_from(folder, path))
+            file = path_from(folder, path)
+            return self._store.tracks.at(file) if self._store.files.is_known(file) else []
         with suppress(SeedError):
             for spelling in dict.fromkeys([path, path.replace("\\", "/")]):
                 if tracks := tracks_in_file(self._store, path_from(folder, spelling)):
@@ -165,7 +166,7 @@ class SongMatcher:
 
     def _elsewhere(self, song: SongInfo, folder: Path, path: str) -> list[Track]:
         whole, store = path_from(folder, path), self._store
-        if os.path.isfile(whole) if song.in_playlist else store.files.holds(whole):
+        if os.path.isfile(whole) if song.in_playlist else store.files.is_known(whole):
             return []  # The file is here, but is not audio.
         spellings = [path, str(whole)] if song.in_playlist else [path]
         file = next(filter(None, map(self._present_files.file, spellings)), None)
@@ -187,7 +188,7 @@ class SongMatcher:
         """Yield the tracks that are named like the song, which may be in another encoding."""
         if (key := _tags_key(song)) and song.on_server:
             if not is_numbering(key[1]):
-                yield "tags", _few(self._by_tags.get((key, album_title(song.album)), []))
+                yield "tags", _few(self._by_tags.get((*key, album_title(song.album)), []))
         elif key:
             yield "tags", [t for t in self._search(" ".join(key), "name") if _tags_key(t) == key]
         if lost := song.measured:
@@ -228,7 +229,7 @@ class SongMatcher:
 
     @cached_property
     def _by_tags(self) -> dict[Hashable, list[Location]]:
-        return self._index(lambda it: [(_tags_key(it), album_title(it.album))])
+        return self._index(lambda it: [(key := _tags_key(it)) and (*key, album_title(it.album))])
 
     @cached_property
     def _image_sizes(self) -> set[int]:

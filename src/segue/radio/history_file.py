@@ -1,6 +1,5 @@
-"""Reading and checking a history file. Only an import loads this, as pydantic is slow to load."""
+"""Checking what a history file holds. Only an import loads this, as pydantic is slow to load."""
 
-import json
 from base64 import b64decode
 from collections.abc import Container
 from pathlib import Path, PureWindowsPath
@@ -11,7 +10,6 @@ from pydantic import BaseModel, BeforeValidator, Field, StrictBool, TypeAdapter
 from segue.errors import InputError
 from segue.selection.request import Request
 from segue.store.plays import StoredPlay, Verdict
-from segue.text import read_text
 from segue.track import Identity, Track
 
 _Seconds = Annotated[float, Field(strict=True, ge=0, lt=2**32)]
@@ -66,17 +64,9 @@ class TrackRecord(NamedTuple):
 
 
 def read_history(
-    path: Path, format: str, *, megabytes: int
+    path: Path, document: dict[str, Any]
 ) -> tuple[dict[str, tuple[Request, float]], list[TrackRecord]]:
     """Return each station's request and when it was rewound, and the tracks."""
-    text = read_text(path, megabytes=megabytes)
-    try:
-        document = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"Cannot read {path}: it is not whole JSON ({error}).") from error
-    del text
-    if not isinstance(document, dict) or document.get("format") != format:
-        raise InputError(f"{path} was not written by this version of: segue history export")
     part = "its list of stations"
     try:
         stored = TypeAdapter(dict[str, dict[str, Any]]).validate_python(document.get("stations"))

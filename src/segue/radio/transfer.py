@@ -14,10 +14,11 @@ from segue.analysis.methods import QUICK_METHOD, method_named, unpack
 from segue.collection.index.cache import IndexCache
 from segue.collection.matcher import match_by_name
 from segue.collection.recordings.clusters import copy_in_library
-from segue.errors import NotAnalysedError
+from segue.errors import InputError, NotAnalysedError
 from segue.names import are_other_versions, likeness
 from segue.selection.request import Request
 from segue.store import Store
+from segue.text import read_text
 from segue.track import Track
 
 if TYPE_CHECKING:
@@ -87,10 +88,12 @@ def import_history(indexes: IndexCache, path: Path) -> Imported:
     Tracks are stored a few at a time, so that others can write meanwhile. An import that was
     stopped can be run again.
     """
+    document = _document(path)
+    # After the text is freed, so that pydantic adds nothing to the peak of memory.
     from segue.radio.history_file import read_history
 
     store, result = indexes.store, Imported()
-    stations, records = read_history(path, FORMAT, megabytes=LARGEST_MEGABYTES)
+    stations, records = read_history(path, document)
     station_ids = {station.name: station.id for station in store.radios.stations()}
     named = set(station_ids.values())
 
@@ -129,6 +132,17 @@ def import_history(indexes: IndexCache, path: Path) -> Imported:
         result.added += sum(changes)
         result.known += len(changes) - sum(changes)
     return result
+
+
+def _document(path: Path) -> dict[str, Any]:
+    text = read_text(path, megabytes=LARGEST_MEGABYTES)
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"Cannot read {path}: it is not whole JSON ({error}).") from error
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(f"{path} was not written by this version of: segue history export")
+    return document
 
 
 def _recognise(indexes: IndexCache, wanted: "TrackRecord") -> int | None:

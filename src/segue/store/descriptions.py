@@ -56,7 +56,7 @@ class StoredTraits:
         self._database = database
 
     def save(self, track_id: int, traits: Traits) -> None:
-        """Store a track's traits. Those that only the model hears outlast an analysis without it."""
+        """Store a track's traits. What only the model hears outlasts an analysis without it."""
         self._database.rows(
             """INSERT INTO traits VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
             ON CONFLICT DO UPDATE SET version = ?2, tempo = ?3, energy = ?4, speech = ?5,

@@ -91,6 +91,10 @@ class Files:
         found = (f"SELECT 1 FROM {table} WHERE {WITHIN} LIMIT 1" for table in ("files", "roots"))
         return any(self._database.value(sql, within(path)) for sql in found)
 
+    def is_known(self, file: Path) -> bool:
+        """Whether a scan has found this very file."""
+        return bool(self._database.value("SELECT 1 FROM files WHERE path = ?", [os.fsencode(file)]))
+
     def count_tracks(self, root: Path) -> tuple[int, int]:
         """Return how many tracks are under a path, and how many more are missing everywhere."""
         [(present, missing)] = self._database.rows(
