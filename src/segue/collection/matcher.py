@@ -181,7 +181,7 @@ class SongMatcher:
             yield "musicbrainz", _few(self._by_musicbrainz.get(song.musicbrainz, []))
         if song.size > 0:
             keys = _size_keys(song, song.title or "", next(iter(song.paths), ""))
-            found = [each for key in keys for each in _few(self._by_size.get(key, []))]
+            found = dict.fromkeys(it for key in keys for it in _few(self._by_size.get(key, [])))
             yield "tags", [each for each in found if not _contradicts(song, each)]
 
     def _by_names(self, song: SongInfo) -> Iterator[tuple[Way, Sequence[Candidate]]]:
@@ -203,7 +203,8 @@ class SongMatcher:
         return self._store.tracks.by_ids(found)
 
     def _is_one_recording(self, candidates: Sequence[Candidate]) -> bool:
-        return len(candidates) == 1 or self._store.recordings.count(t.id for t in candidates) == 1
+        ids = {each.id for each in candidates}
+        return len(ids) == 1 or self._store.recordings.count(ids) == 1
 
     @cached_property
     def _locations(self) -> list[Location]:
