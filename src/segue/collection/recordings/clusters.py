@@ -23,7 +23,6 @@ from segue.names import are_other_versions, edition, likeness, plain, song, vers
 from segue.store import Store
 from segue.store.index_files import BLOCK, blocks
 from segue.store.recordings import Member
-from segue.store.search import Field
 from segue.track import Track
 
 WIDEST_DIFFERENCE = 0.24
@@ -31,7 +30,6 @@ WIDEST_GAP = 12.0
 """Editions of one recording differ in the silence around it by up to so many seconds."""
 
 SAME_LENGTH = 0.3
-_MOST = 1000
 _TRIED = 8
 _TRIED_IF_ESTIMATED = 64
 
@@ -91,38 +89,11 @@ def copy_in_library(
     return None
 
 
-def match_by_name(store: Store, track: Track) -> Track | None:
-    """Return the one recording with a track's length and name, for when its sound is not at hand.
-
-    The name is its artist and title, or else its file's and its folder's.
-    """
-    names: list[tuple[str, Field]] = [(track.name, "name")] if song(track) else []
-    for name, field in [*names, (track.path.stem, "file")]:
-        found = [
-            other.id
-            for other in store.tracks.by_ids(store.search.track_ids(name, [field], limit=_MOST))
-            if abs(other.duration - track.duration) <= SAME_LENGTH
-            and not other.missing
-            and (
-                plain(other.name) == plain(name)
-                if field == "name"
-                else _ending(other) == _ending(track) and tolerance(track, other)
-            )
-        ]
-        if len(store.tracks.best_copies(found)) == 1:
-            return store.tracks.by_ids(found)[0]
-    return None
-
-
 def _pair_difference(method: Method, *two: NDArray[Any]) -> float:
     """Compare features of the signal. The limits are not for a network's view of the style."""
     if not method.contains:
         return float(difference(method, *two))
     return _pair_difference(method.contains, *(method.contained(Description(s))[0] for s in two))
-
-
-def _ending(track: Track) -> tuple[str, str]:
-    return plain(track.path.parent.name), plain(track.path.stem)
 
 
 def _title(track: Track) -> str:
@@ -208,10 +179,6 @@ def find_copies(store: Store, index: EmbeddingIndex) -> None:
     # A library that cannot be written still answers, with the copies that it knows.
     with suppress(LibraryError):
         join_clusters(store, pairs, matched=index.ids[rows].tolist())
-
-
-def join(store: Store, a: int, b: int) -> None:
-    join_clusters(store, [(a, b)])
 
 
 def join_clusters(
