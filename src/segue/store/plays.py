@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable
+from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ BANNED = with_copies("SELECT track_id FROM bans")
 _COPIES = with_copies("SELECT ? AS track_id")
 PLAY_COLUMNS = "track_id, time, verdict, judged, heard, radio_id"
 _PLAYS = f"SELECT {PLAY_COLUMNS} FROM plays"
+_SAVED_AT_ONCE = 400
 
 _KEPT = "plays", "bans", "ratings", "playlist_entries", "playlist_removals"
 _POINTING = "sessions", "server_songs", "playlist_seeds", "mix_seeds"
@@ -46,14 +48,20 @@ class Plays:
 
     def save(self, plays: Iterable[StoredPlay], account: int | None = None) -> None:
         """Add or update plays. Their track or radio may have been removed meanwhile."""
-        self._database.repeat(
-            """INSERT INTO plays (track_id, time, verdict, judged, heard, radio_id, account_id)
-            SELECT id, ?2, ?3, ?4, ?5, (SELECT id FROM radios WHERE id = ?6), ?7
-            FROM tracks WHERE id = ?1
-            ON CONFLICT DO UPDATE SET verdict = ?3, judged = ?4, heard = ?5,
-                radio_id = excluded.radio_id""",
-            ((*play, account) for play in plays),
-        )
+        # Many to a statement, since each statement copies every page that its triggers touch.
+        rest = iter(plays)
+        while batch := list(islice(rest, _SAVED_AT_ONCE)):
+            self._database.rows(
+                f"""WITH new_plays ({PLAY_COLUMNS})
+                AS (VALUES {", ".join(["(?, ?, ?, ?, ?, ?)"] * len(batch))})
+                INSERT INTO plays ({PLAY_COLUMNS}, account_id)
+                SELECT id, time, verdict, judged, heard,
+                    (SELECT id FROM radios WHERE id = radio_id), ?
+                FROM new_plays CROSS JOIN tracks WHERE id = track_id
+                ON CONFLICT DO UPDATE SET verdict = excluded.verdict, judged = excluded.judged,
+                    heard = excluded.heard, radio_id = excluded.radio_id""",
+                [*chain.from_iterable(batch), account],
+            )
 
     def remove(self, track_id: int, time: float) -> None:
         self._database.rows("DELETE FROM plays WHERE track_id = ? AND time = ?", [track_id, time])
