@@ -114,7 +114,7 @@ def test_an_edit_that_came_while_the_original_was_unplugged(empty_library, tmp_p
 def test_an_older_librarys_join_is_undone(empty_library, tmp_path, monkeypatch):
     clean, explicit = pair(tmp_path / "m")
     with monkeypatch.context() as older:
-        older.setattr("segue.collection.scan.recorder.comparison", lambda *_: None)
+        older.setattr("segue.collection.scan.recorder._comparison", lambda *_: None)
         empty_library.add(tmp_path / "m")
     empty_library.never(clean)
     assert (empty_library.count(), empty_library.duplicates()) == (1, [])
