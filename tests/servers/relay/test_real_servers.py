@@ -188,5 +188,5 @@ def test_two_users_at_once_each_hear_what_they_would_alone(relay, server, shelf)
     for user in tastes:
         for table in ("sessions", "plays"):
             shelf._store._database.rows(f"DELETE FROM {table}")
-        relay.registry._listeners.clear()
+        relay.registry._trackers.clear()
         assert listen(user) == together[user]
