@@ -42,7 +42,10 @@ def connected(folder, name="library.sqlite"):
 def schema(folder):
     with connected(folder) as database:
         rows = database.execute("SELECT type, name, coalesce(sql, '') FROM sqlite_master")
-        return {(kind, name, *re.sub("--.*", "", sql).split()) for kind, name, sql in rows}
+        return {
+            (kind, name, *re.findall(r"\w+|\S", re.sub("--.*", "", sql)))
+            for kind, name, sql in rows
+        }
 
 
 def dump(folder, name="library.sqlite"):

@@ -58,7 +58,8 @@ class StoredTraits:
     def save(self, track_id: int, traits: Traits) -> None:
         """Store a track's traits. What only the model hears outlasts an analysis without it."""
         self._database.rows(
-            """INSERT INTO traits VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+            """INSERT INTO traits (track_id, version, tempo, energy, speech, vocals, words)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
             ON CONFLICT DO UPDATE SET version = ?2, tempo = ?3, energy = ?4, speech = ?5,
                 vocals = coalesce(?6, vocals), words = coalesce(?7, words)""",
             [track_id, VERSION, *traits],

@@ -1,4 +1,5 @@
 -- Paths are bytes, since a name need not be valid in any encoding. Times are seconds since 1970.
+-- What is marked (planned) has a place in this format, but nothing writes it yet.
 
 ---- What scans found. All of it can be worked out again.
 
@@ -87,7 +88,10 @@ CREATE TABLE locations (
     bpm REAL,
     stars REAL,
     track_gain REAL,
-    album_gain REAL
+    album_gain REAL,
+    musical_key TEXT,  -- (planned) such as F#m, whatever notation the tag has
+    explicit INTEGER,  -- (planned)
+    musicbrainz_artists TEXT  -- (planned) one a line, as in `artists`; they tell namesakes apart
 );
 CREATE INDEX locations_by_track ON locations (track_id);
 CREATE INDEX overwritten_locations ON locations (track_id) WHERE overwritten;
@@ -176,7 +180,9 @@ CREATE TABLE traits (
     energy REAL,
     speech REAL,
     vocals REAL,
-    words BLOB  -- a score for each word of the vocabulary
+    words BLOB,  -- a score for each word of the vocabulary
+    musical_key TEXT,  -- (planned) as heard; a tag's wins
+    loudness REAL  -- (planned) of the whole track in LUFS, kept once a player has needed it
 );
 
 -- Such as the default method.
@@ -222,7 +228,9 @@ CREATE TABLE sessions (
     began REAL NOT NULL,
     used REAL NOT NULL,
     undo TEXT NOT NULL,  -- a JSON array of the changes that can be taken back
-    stretches TEXT NOT NULL DEFAULT '[]'  -- JSON: where in the track sound began and ended
+    stretches TEXT NOT NULL DEFAULT '[]',  -- JSON: where in the track sound began and ended
+    queue TEXT,  -- (planned) a JSON array of the track ids that play before the source goes on
+    modes TEXT  -- (planned) a JSON object: shuffle, repeat, private listening and the like
 );
 CREATE INDEX sessions_by_track ON sessions (track_id);
 
@@ -235,6 +243,8 @@ CREATE TABLE plays (
     heard REAL,  -- seconds, as far as the player told; NULL if it never began
     radio_id INTEGER REFERENCES radios ON DELETE SET NULL,
     account_id INTEGER REFERENCES accounts,
+    source TEXT,  -- (planned) the import that brought it; NULL for a play in Segue
+    assumed INTEGER,  -- (planned) 1 if only the clock says that it was heard; it steers its radio
     PRIMARY KEY (track_id, time)
 ) WITHOUT ROWID;
 CREATE INDEX plays_by_time ON plays (time);
@@ -358,7 +368,18 @@ CREATE TABLE ratings (
     stars REAL,  -- from 0 to 5
     play_count INTEGER,
     last_played REAL,
+    loved INTEGER,  -- (planned)
+    skip_count INTEGER,  -- (planned)
+    added REAL,  -- (planned) when that program first knew it
     PRIMARY KEY (track_id, source)
+) WITHOUT ROWID;
+
+-- (planned) The exports of other programs that were read. Ratings, plays and playlists name the
+-- source that brought them, so that a newer export replaces them and an import can be removed.
+CREATE TABLE imports (
+    source TEXT PRIMARY KEY,
+    kind TEXT NOT NULL,  -- such as itunes or lastfm
+    time REAL NOT NULL
 ) WITHOUT ROWID;
 
 -- Saved playlists, daily mixes and drafts. A draft is a list that its owner has not named.
@@ -372,6 +393,7 @@ CREATE TABLE playlists (
     number INTEGER,  -- what a mix is known by from day to day; 0 for rediscovery
     refreshed REAL NOT NULL,
     daily INTEGER NOT NULL DEFAULT 1,  -- whether the daily refresh gives a saved list other tracks
+    source TEXT,  -- (planned) the import that brought it
     UNIQUE (kind, folded),
     UNIQUE (day, number)
 );
@@ -454,6 +476,39 @@ CREATE INDEX server_songs_by_track ON server_songs (track_id);
 CREATE INDEX server_songs_by_album ON server_songs (server_id, album, track_id);
 CREATE INDEX server_songs_by_artist ON server_songs (server_id, artist, track_id);
 CREATE INDEX server_songs_by_album_artist ON server_songs (server_id, album_artist, track_id);
+
+---- (planned) Other ways in and out. No token or other secret is kept here.
+
+-- The services that the owner's plays are reported to, and the plays that wait to go there.
+CREATE TABLE scrobblers (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,  -- listenbrainz or lastfm
+    url TEXT NOT NULL,
+    user TEXT NOT NULL,
+    failure TEXT  -- why the last try did not go through
+);
+CREATE TABLE waiting_scrobbles (
+    scrobbler_id INTEGER NOT NULL REFERENCES scrobblers ON DELETE CASCADE,
+    time REAL NOT NULL,
+    song TEXT NOT NULL,  -- a JSON object of its names, which outlast the track
+    PRIMARY KEY (scrobbler_id, time)
+) WITHOUT ROWID;
+
+-- The addresses that each play one station, saved list or daily mix without end.
+CREATE TABLE streams (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- its token is derived from this and the server's own
+    radio_id INTEGER REFERENCES radios ON DELETE CASCADE,
+    playlist_id INTEGER REFERENCES playlists ON DELETE CASCADE,
+    mix INTEGER
+);
+
+-- The browsers that are signed in.
+CREATE TABLE devices (
+    token_hash BLOB PRIMARY KEY,
+    name TEXT NOT NULL,
+    signed_in REAL NOT NULL,
+    used REAL NOT NULL
+) WITHOUT ROWID;
 
 ---- What Segue wrote outside the library, which is all that it may overwrite there.
 

@@ -10,8 +10,19 @@ from segue.store.formats import Migration, schema
 
 _CREATED = re.compile(r"^CREATE (?:\w+ )?(?:TABLE|INDEX|VIEW|TRIGGER) (\w+)", re.MULTILINE)
 
+_NEW_COLUMNS = {
+    "locations": ["musical_key TEXT", "explicit INTEGER", "musicbrainz_artists TEXT"],
+    "traits": ["musical_key TEXT", "loudness REAL"],
+    "plays": ["source TEXT", "assumed INTEGER"],
+    "ratings": ["loved INTEGER", "skip_count INTEGER", "added REAL"],
+    "playlists": ["source TEXT"],
+}
+
 
 def _run(database: Database) -> None:
+    for table, columns in _NEW_COLUMNS.items():
+        for column in columns:
+            database.rows(f"ALTER TABLE {table} ADD COLUMN {column}")
     database.rows("CREATE TABLE old_sessions AS SELECT * FROM sessions")
     database.rows("DROP TABLE sessions")
     _create_missing(database)
