@@ -33,8 +33,8 @@ from segue.analysis.methods import Description, method_named, unpack
 from segue.analysis.moc import PRIOR, SAMPLES, WIDTH, fit_mixture, listen
 from segue.collection.index.embedding import EmbeddingIndex, nearest
 from segue.collection.scan.worker import Examiner, Job
+from segue.radio.evaluation import NEIGHBOURS, score_index
 from segue.radio.evaluation.labels import Labels, read_labels
-from segue.radio.evaluation.retrieval import NEIGHBOURS, score_index
 from segue.radio.evaluation.simulation import Simulation
 
 cpu = partial(seconds, clock=time.process_time)

@@ -10,8 +10,8 @@ from peers import PEERS
 
 import segue
 from segue.analysis.methods import METHODS, method_named
+from segue.radio.evaluation import score
 from segue.radio.evaluation.labels import Labels, read_labels
-from segue.radio.evaluation.retrieval import score
 
 
 def main():

@@ -18,8 +18,8 @@ from segue.analysis.audio.sound import DecodedSound
 from segue.analysis.methods import describe, method_named
 from segue.collection.index.fits import load_index
 from segue.errors import AudioError
+from segue.radio.evaluation import score_index
 from segue.radio.evaluation.labels import Label, labelled, read_labels
-from segue.radio.evaluation.retrieval import score_index
 from segue.radio.evaluation.simulation import Simulation
 from segue.selection.request import DEFAULT_STRATEGY
 from segue.store import Store

@@ -13,10 +13,11 @@ COMMAND_LINE = re.compile(r"(?<![\w-])--([a-z]|$)|\bsegue [a-z]")
 UNREACHED = (
     "cli/",
     "collection/ratings.py",
-    "collection/scan/cluster.py",
+    "collection/scan/dask_pool.py",
     "mpd/",
+    "radio/history_file.py",
     "radio/transfer.py",
-    "servers/endpoints.py",
+    "tables.py",
     "servers/relay/",
     "servers/plugin.py",
     "web/desktop.py",

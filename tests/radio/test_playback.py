@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.radio.playback import merged, seconds_heard, with_report
+from segue.radio.verdicts import merged, seconds_heard, with_report
 from segue.store.sessions import Progress
 
 some_stretches = st.lists(st.tuples(st.integers(0, 60), st.integers(0, 60)), max_size=8)

@@ -74,7 +74,7 @@ def test_rebuilding_a_table_keeps_the_rows_that_refer_to_it(database, upgrade):
         ("DELETE FROM plays WHERE verdict = 'skipped'", "plays"),
         ("DROP TABLE bans", "bans"),
         ("ALTER TABLE bans RENAME TO other", "bans"),
-        ("UPDATE plays SET track_id = track_id + 100", "plays"),
+        ("UPDATE locations SET track_id = track_id + 100", "locations"),
     ],
 )
 def test_a_migration_that_would_lose_anything_changes_nothing(database, upgrade, statement, table):

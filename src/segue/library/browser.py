@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from segue.analysis.methods import METHODS, method_named
-from segue.collection.folders import FolderState, folder_state
 from segue.collection.index.cache import IndexCache
 from segue.collection.index.fits import descriptors_in_use
 from segue.collection.index.points import summary_of
+from segue.collection.lookup import FolderState, folder_state
 from segue.errors import InputError, with_hint
 from segue.paths import PathLike, absolute
 from segue.playlists.similar import most_similar_sets
@@ -18,7 +18,7 @@ from segue.selection.filters import Filters, check_filters, completed, suggestio
 from segue.selection.request import Seeds, listed
 from segue.selection.seeds import listed_tracks, resolve, set_of_ids
 from segue.store.albums import AlbumSummary
-from segue.store.artists import ArtistSummary
+from segue.store.names import ArtistSummary
 from segue.store.tracks import best_first
 from segue.track import Seed, Track
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from segue.collection.folders import spellings
+from segue.collection.lookup import spellings
 from segue.collection.playlist_files.reader import pipes_read_once
 from segue.errors import InputError, with_hint
 from segue.paths import PathLike, absolute

@@ -1,1 +1,1 @@
-"""Speaking to MPD, and knowing its songs. The radio in `players.mpd` builds on this."""
+"""All of MPD: speaking to it, knowing its songs, giving it lists, and the radio in it."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from segue.collection.index.cache import IndexCache
-from segue.mpd.playlists import queue_tracks, store_tracks, visiting
+from segue.mpd.playlists import connected, queue_tracks, store_tracks
 from segue.mpd.radio import Player
 from segue.mpd.stickers import ImportedStickers, import_stickers
 from segue.paths import PathLike
@@ -31,7 +31,7 @@ class MpdManager:
         tell: Tell | None,
         environment: Mapping[str, str],
     ) -> range:
-        with visiting(self._store, music_dir, environment) as (client, songs):
+        with connected(self._store, music_dir, environment) as (client, songs):
             return queue_tracks(client, songs, tracks, tell)
 
     def store(
@@ -42,7 +42,7 @@ class MpdManager:
         tell: Tell | None,
         environment: Mapping[str, str],
     ) -> int:
-        with visiting(self._store, music_dir, environment) as (client, songs):
+        with connected(self._store, music_dir, environment) as (client, songs):
             return store_tracks(client, songs, tracks, name, self._store.outputs, tell)
 
     def import_stickers(

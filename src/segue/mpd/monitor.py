@@ -11,8 +11,8 @@ from collections.abc import Mapping, Sequence
 from segue.mpd.client import Fields, MpdClient
 from segue.mpd.queue import KEPT_BEHIND, MpdQueue
 from segue.mpd.songs import Songs
-from segue.radio.playback import Stretch, merged, seconds_heard, stretches_of
 from segue.radio.session import Session
+from segue.radio.verdicts import Stretch, merged, seconds_heard, stretches_of
 from segue.reports import Tell
 from segue.store.sessions import Progress
 from segue.track import Track

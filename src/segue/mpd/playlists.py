@@ -25,7 +25,7 @@ from segue.track import Track
 
 
 @contextmanager
-def visiting(
+def connected(
     store: Store, music_dir: PathLike | None, environment: Mapping[str, str]
 ) -> Iterator[tuple[MpdClient, Songs]]:
     """Connect to MPD for one job, and yield the client and MPD's names for the tracks."""

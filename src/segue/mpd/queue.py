@@ -13,7 +13,7 @@ from typing import NamedTuple
 from segue.mpd.client import NO_SUCH_THING, CommandError, Fields, MpdClient
 from segue.mpd.songs import Songs
 from segue.paths import replacing
-from segue.radio.playback import with_report
+from segue.radio.verdicts import with_report
 from segue.store import Store
 from segue.store.sessions import Progress
 from segue.track import Track

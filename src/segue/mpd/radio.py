@@ -7,14 +7,15 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
 from segue.collection.index.cache import IndexCache
 from segue.errors import SeedError
+from segue.jobs import JobReport, JobRunner
 from segue.mpd.client import CommandError, Fields, LostError, MpdClient, MpdError, connect
 from segue.mpd.monitor import PlaybackMonitor, PlaybackProgress, stopped_on_error
 from segue.mpd.queue import AHEAD, Claim, MpdQueue, OutdatedError, SavedQueue, TakenOverError
-from segue.mpd.rescanner import Rescanner
 from segue.mpd.songs import Songs, music_folder
 from segue.mpd.stickers import has_stickers, read_stickers
 from segue.radio.manager import SessionManager
@@ -24,6 +25,40 @@ from segue.selection.filters import FILTERS
 from segue.selection.seeds import resolve
 from segue.store.sessions import Progress
 from segue.track import Seed, Track
+
+
+class Rescanner:
+    """Scans what has been added to the library and lies in MPD's music folder, as a job."""
+
+    def __init__(self, indexes: IndexCache, folder: Path, say: Tell) -> None:
+        self._folder, self._say = folder, say
+        self._outcomes: SimpleQueue[str] = SimpleQueue()
+        self._runner = JobRunner(indexes.store.folder)
+        self._scans = self._runner.queue("follow_mpd")
+        self._scans.listeners.append(self._on_report)
+
+    def request(self) -> None:
+        """Ask for a scan. Requests that come during one are all met by one more."""
+        self._scans.submit(music_folder=str(self._folder))
+
+    def has_finished(self) -> bool:
+        """Return whether a scan has ended since the last call, and say what it found."""
+        lines = [self._outcomes.get() for _ in range(self._outcomes.qsize())]
+        for line in filter(None, lines):
+            self._say(line)
+        return bool(lines)
+
+    def close(self) -> None:
+        """Stop any scan that is under way. It keeps what it has."""
+        self._runner.close()
+
+    def _on_report(self, report: JobReport) -> None:
+        if "error" in report:
+            self._outcomes.put(f"Could not scan MPD's new music: {report['error']}")
+        elif "counts" in report:
+            found = ", ".join(f"{n:,} {kind}" for kind, n in report["counts"].items() if n)
+            self._outcomes.put(found and f"Followed MPD's update: {found}.")
+
 
 _LOOK_SECONDS = 0.5
 _FIRST_LOOK_SECONDS = 0.05

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from segue.mpd.client import CommandError, MpdClient, MpdError
-from segue.mpd.playlists import visiting
+from segue.mpd.playlists import connected
 from segue.mpd.songs import Songs
 from segue.store import Store
 from segue.store.ratings import Rating
@@ -32,7 +32,7 @@ def import_stickers(
     store: Store, music_dir: Path | None, environment: Mapping[str, str]
 ) -> ImportedStickers:
     """Store what MPD's stickers say, in place of what they said before."""
-    with visiting(store, music_dir, environment) as (client, songs):
+    with connected(store, music_dir, environment) as (client, songs):
         if not has_stickers(client):
             raise MpdError(
                 "MPD shows no stickers. It needs a sticker_file in mpd.conf,"

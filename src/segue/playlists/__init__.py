@@ -1,1 +1,1 @@
-"""Distances to ordered lists, and lists to and from files."""
+"""Making, ordering, keeping, mixing and copying lists of tracks."""

@@ -19,7 +19,7 @@ from segue.selection import works
 from segue.selection.filters import Filters
 from segue.selection.selector import SEARCH_DEPTH, ArtistSeparation, Keys, Selector
 from segue.store import Store
-from segue.store.radio_plays import is_marked
+from segue.store.radios import is_marked
 from segue.track import Track
 
 HOLD_BACK_SECONDS = 24 * 3600

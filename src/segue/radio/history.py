@@ -13,8 +13,7 @@ import numpy as np
 from segue.collection.index.embedding import EmbeddingIndex, Mask, Rows
 from segue.store import Store
 from segue.store.plays import StoredPlay, Verdict
-from segue.store.radio_plays import Omitted, RadioPlays, is_marked
-from segue.store.radios import StoredRadio
+from segue.store.radios import Omitted, RadioPlays, StoredRadio, is_marked
 from segue.store.sessions import Progress
 from segue.track import Track
 

@@ -17,7 +17,7 @@ from segue.radio.strategies import Strategy, StrategyMaker
 from segue.radio.strategies.contract import typical_feature_distances
 from segue.store import Store
 from segue.store.plays import Verdict
-from segue.store.radio_plays import Omitted
+from segue.store.radios import Omitted
 from segue.track import Track
 
 STRATEGY_BYTES = 100_000_000

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
-from segue.collection.folders import spellings
-from segue.collection.lookup import PathMatcher, tracks_in_file
+from segue.collection.lookup import PathMatcher, spellings, tracks_in_file
 from segue.collection.playlist_files.reader import is_list, is_pipe, pipes_read_once, read_playlist
 from segue.collection.recordings.copies import confirm
 from segue.errors import EmptyLibraryError, InputError, SeedError, with_hint

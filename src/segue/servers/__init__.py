@@ -1,1 +1,1 @@
-"""Segue in the apps of a media server: the relay, and the routes that plugins call."""
+"""Media servers: their clients, syncing and uploads, the relay, and the routes for plugins."""

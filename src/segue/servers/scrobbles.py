@@ -13,8 +13,8 @@ from typing import Literal, NamedTuple
 from cachetools import FIFOCache
 
 from segue.radio.manager import SessionManager
-from segue.radio.playback import Stretch, merged, seconds_heard, stretches_of, with_report
 from segue.radio.session import Session
+from segue.radio.verdicts import Stretch, merged, seconds_heard, stretches_of, with_report
 from segue.servers.apps import LONGEST_HOURS, AppQueue, AppSession
 from segue.servers.catalogue import Catalogue
 from segue.track import Track

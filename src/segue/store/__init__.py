@@ -6,17 +6,15 @@ from weakref import finalize
 
 from segue.errors import LibraryError
 from segue.store.albums import Albums
-from segue.store.artists import Artists
 from segue.store.database import Database, NoRoomError
 from segue.store.descriptions import Descriptions
 from segue.store.files import Files
 from segue.store.formats import create, current_format, format_of, migrate
-from segue.store.genres import Genres
 from segue.store.locations import Locations
 from segue.store.lock import Lock
-from segue.store.mixes import Mixes
+from segue.store.names import Artists, Genres, Suggestions
 from segue.store.outputs import Outputs
-from segue.store.playlists import Playlists
+from segue.store.playlists import Mixes, Playlists
 from segue.store.plays import History, Plays
 from segue.store.radios import Radios
 from segue.store.ratings import Ratings
@@ -25,7 +23,6 @@ from segue.store.search import Search
 from segue.store.servers import Servers, ServerSongs
 from segue.store.sessions import Sessions
 from segue.store.settings import Settings
-from segue.store.suggestions import Suggestions
 from segue.store.tracks import Tracks
 
 

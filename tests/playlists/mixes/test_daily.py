@@ -11,7 +11,7 @@ import pytest
 import segue
 from segue.errors import EmptyLibraryError, InputError
 from segue.store import Store
-from segue.store.mixes import DAYS_KEPT
+from segue.store.playlists import DAYS_KEPT
 from segue.store.ratings import Rating
 from tests.music import song, write
 

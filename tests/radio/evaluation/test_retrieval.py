@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from segue.errors import InputError
+from segue.radio.evaluation import score
 from segue.radio.evaluation.labels import Label, Labels
-from segue.radio.evaluation.retrieval import score
 
 
 def on_a_line(positions):

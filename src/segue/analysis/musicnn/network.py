@@ -88,7 +88,7 @@ def _filters() -> Floats:
     return constant(triangles(np.fft.rfftfreq(FRAME, 1 / RATE), CORNERS) * heights)
 
 
-class Output(NamedTuple):
+class NetworkOutput(NamedTuple):
     """One row for each patch."""
 
     embeddings: Floats
@@ -117,11 +117,11 @@ class Network:
         self._dense = _Layer.numbered(tensors, "dense", 0, 10)
         self._kernel, self._bias = _affine(tensors, "dense", 1)
 
-    def __call__(self, patches: Floats) -> Output:
+    def __call__(self, patches: Floats) -> NetworkOutput:
         """Listen to log-mel patches, of shape (patches, PATCH, BANDS)."""
         pooled = np.array([self._pooled(self._normalise_input(patch)) for patch in patches])
         embeddings = self._dense.activate(self._normalise_pooled(pooled) @ self._dense.kernel)
-        return Output(embeddings, embeddings @ self._kernel + self._bias)
+        return NetworkOutput(embeddings, embeddings @ self._kernel + self._bias)
 
     def _pooled(self, patch: Floats) -> Floats:
         """Return the maximum and the mean over time of each channel in turn, of all layers."""

@@ -11,8 +11,7 @@ from segue.cli.output import print_json, print_lines, print_table, progress_bar,
 from segue.errors import InputError
 from segue.library import Library
 from segue.paths import replacing
-from segue.radio.evaluation import Evaluation
-from segue.radio.evaluation.retrieval import Scores
+from segue.radio.evaluation import Evaluation, Scores
 from segue.radio.evaluation.simulation import PLAYLIST, TOO_FEW, Skips
 from segue.radio.strategies import STRATEGIES, strategy_named
 from segue.selection.request import DEFAULT_STRATEGY

@@ -22,8 +22,8 @@ from segue.playlists.mixes.clusters import centres, current_clusters, usual_numb
 from segue.playlists.mixes.daily import MixCandidates, MixPool, rediscovered, tracks_of_cluster
 from segue.playlists.mixes.names import distinct, name_of
 from segue.reports import Tell, ignore
-from segue.store.mixes import StoredMix
 from segue.store.outputs import Output
+from segue.store.playlists import StoredMix
 
 
 class _Folder(NamedTuple):

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Self
 
-from segue.collection.folders import folders_named, near_folders, spellings
+from segue.collection.lookup import folders_named, near_folders, spellings
 from segue.names import genre_words, has_phrase, near_names, performers, plain
 from segue.selection.criteria import base
 from segue.selection.criteria.base import Criterion, Named, Range, Roots, texts_of

@@ -5,10 +5,9 @@ import re
 from pathlib import Path
 
 from segue.store.albums import Albums
-from segue.store.artists import Artists
 from segue.store.database import Database
 from segue.store.formats import Migration, schema
-from segue.store.genres import Genres
+from segue.store.names import Artists, Genres
 from segue.store.search import Search
 from segue.track import FileTags
 

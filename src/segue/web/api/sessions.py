@@ -10,9 +10,9 @@ from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, Field
 
 from segue.errors import InputError
-from segue.radio.playback import stretches_of, with_report
 from segue.radio.session import Session, Step
 from segue.radio.sources import SourceKind
+from segue.radio.verdicts import stretches_of, with_report
 from segue.store.plays import Verdict
 from segue.track import Track
 from segue.web.api.common import (

@@ -16,7 +16,7 @@ from segue.analysis.audio.files import open_audio
 from segue.errors import AudioError, reason
 from segue.names import credited, lead_artist
 from segue.store.albums import AlbumSummary
-from segue.store.artists import ArtistSummary
+from segue.store.names import ArtistSummary
 from segue.text import one_line
 from segue.track import Track
 from segue.web import media

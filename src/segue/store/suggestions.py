@@ -1,5 +1,0 @@
-"""Moved to segue.store.names."""
-
-from segue.store.names import Suggestions
-
-__all__ = ["Suggestions"]
