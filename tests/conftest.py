@@ -3,6 +3,7 @@ import os
 import random
 import shutil
 from concurrent.futures import Future
+from contextlib import closing
 from functools import partial
 from unittest import mock
 
@@ -12,6 +13,8 @@ from threadpoolctl import threadpool_limits
 
 import segue
 from segue.collection.scan.worker import Examiner
+from segue.store import Store
+from segue.store.database import Database
 from tests.music import STYLES, song, write
 from tests.programs import TEST_ALL
 from tests.sharing import built_once
@@ -131,6 +134,20 @@ def workers(monkeypatch):
 def empty_library(tmp_path, workers):
     with segue.Library(tmp_path / "library") as library:
         yield library
+
+
+@pytest.fixture
+def store(tmp_path):
+    """The store of the library in tmp_path/library. List it after any fixture that makes one."""
+    with closing(Store(tmp_path / "library")) as opened:
+        yield opened
+
+
+@pytest.fixture
+def database(store):
+    """The database of `store`, for what only SQL can show or bring about."""
+    with closing(Database(store.folder / "library.sqlite")) as opened:
+        yield opened
 
 
 @pytest.fixture(scope="session")
