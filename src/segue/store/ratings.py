@@ -87,6 +87,15 @@ class Ratings:
         """Return how many tracks each source has told of."""
         return dict(self._database.each("SELECT source, count(*) FROM ratings GROUP BY source"))
 
+    def all(self) -> list[tuple[int, float | None, int]]:
+        """Return track ids with stars and plays from tags and other programs, the newest last."""
+        rows = self._database.rows(
+            """SELECT track_id, stars, 0, 0 AS dated FROM locations WHERE stars NOT NULL
+            UNION ALL SELECT track_id, stars, coalesce(play_count, 0), imported FROM ratings
+            ORDER BY dated"""
+        )
+        return [row[:3] for row in rows]
+
     def last_played(self) -> dict[int, float]:
         played = {track_id: each.last_played for track_id, each in self.opinions().items()}
         return {track_id: when for track_id, when in played.items() if when is not None}

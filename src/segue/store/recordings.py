@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from segue.store.database import Database, json_array
 
 _GIVEN = "SELECT value AS track_id FROM json_each(?1)"
@@ -45,6 +48,14 @@ class Recordings:
             GROUP BY recording HAVING count(*) > 1
             UNION SELECT track_id FROM locations GROUP BY track_id HAVING count(*) > 1"""
         )
+
+    def labels(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Return the tracks that are in a cluster, and the recording of each."""
+        [columns] = self._database.rows(
+            "SELECT group_concat(id), group_concat(recording) FROM tracks WHERE recording NOT NULL"
+        )
+        ids, recordings = (np.fromstring(text or "", np.int64, sep=",") for text in columns)
+        return ids, recordings
 
     def added_between(self, first: float, last: float) -> list[int]:
         """Return the tracks whose recordings came then. A conversion is not new music."""
