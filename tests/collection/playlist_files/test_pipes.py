@@ -1,10 +1,12 @@
 """A list from anywhere is a list, to sort and as a seed."""
 
+import io
 import os
 from threading import Thread
 
 import pytest
 
+from tests.music import song, write
 from tests.programs import run_segue
 
 LIST = "organ/0/0.flac\n./organ/0/1.flac\n"
@@ -50,6 +52,25 @@ def test_a_pipe_leads_from_the_working_folder(shelf, music, tmp_path, pipe):
 def test_a_pipe_is_read_once_for_each_request(shelf, pipe, ask):
     for number in range(2):
         assert ask(shelf, pipe(f"organ/0/{number}.flac")).title == f"organ{number}"
+
+
+def test_two_spellings_of_a_pipe_are_one(shelf, pipe):
+    path = pipe(LIST)
+    found = shelf.playlist(os.path.relpath(path), within=path)
+    assert {track.title for track in found} == {"organ0", "organ1"}
+
+
+def test_both_names_of_standard_input_are_one(shelf, music, monkeypatch):
+    monkeypatch.chdir(music)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(LIST.encode())))
+    found = shelf.playlist("-", within="/dev/stdin")
+    assert {track.title for track in found} == {"organ0", "organ1"}
+
+
+def test_a_radio_keeps_what_its_pipe_gave_through_a_scan(shelf, pipe, tmp_path):
+    radio = shelf.radio("dance0", within=pipe(LIST))
+    shelf.add(write(tmp_path / "new.flac", song(seed=99)))
+    assert {track.title for track in iter(radio.next, None)} >= {"organ0", "organ1"}
 
 
 @pytest.mark.parametrize("name", ["a.pls", "a.XSPF", "a.txt"])

@@ -44,11 +44,11 @@ _OTHER_FORMAT = re.compile(rb"\s*+(?:\[\s*+[{\]]|\{\s*+\")")
 
 Parser = Callable[[bytes, list[bytes]], Iterator[Item]]
 
-
 _EXTENSIONS = {b"m3u", b"m3u8", b"pls", b"xspf"}
 _STANDARD_INPUT = {"-", "/dev/stdin", "/dev/fd/0"}
 
-_request_pipes: ContextVar[dict[str, bytes] | None] = ContextVar("pipes", default=None)
+_request_pipes: ContextVar[dict[Path | None, bytes] | None] = ContextVar("pipes", default=None)
+"""What each pipe gave to the request under way. Standard input has the key None."""
 
 
 @contextmanager
@@ -112,9 +112,10 @@ def read_source(store: Store, name: PathLike) -> Source:
         return Source(_read(file), file.parent, file)
     if (read := _request_pipes.get()) is None:
         read = {}
-    if (key := os.fspath(name)) not in read:
-        read[key] = _read(None if key in _STANDARD_INPUT else absolute(name))
-    return Source(read[key], Path.cwd())
+    pipe = None if os.fspath(name) in _STANDARD_INPUT else absolute(name)
+    if pipe not in read:
+        read[pipe] = _read(pipe)
+    return Source(read[pipe], Path.cwd())
 
 
 def is_pipe(name: PathLike) -> bool:
