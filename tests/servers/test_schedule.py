@@ -1,10 +1,15 @@
+import os
 import time
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from threading import Barrier, BrokenBarrierError
 
 import pytest
 
 from segue import Library
-from segue.errors import EditedError, LibraryError
+from segue.collection.playlist_files.export import Export
+from segue.errors import EditedError, LibraryError, SeedError, ServerError
+from segue.playlists.saved.manager import PlaylistManager
 from segue.store import Store
 from segue.store.settings import Settings
 from tests.servers.days import next_day
@@ -110,56 +115,63 @@ def clock(monkeypatch):
     return advance
 
 
-def claims(library, clock, minutes, then=lambda: None):
-    """Return the minutes at which a refresh is claimed, each time by a server that is new."""
+def claims(library, clock, minutes, *, killed=False):
+    """Return the minutes at which a refresh is claimed. Another `Library` does it, as in a job."""
     found = []
     for minute in range(minutes):
-        with Library(library.folder) as restarted:
-            if restarted.schedule.claim_refresh():
-                found.append(minute)
-                then()
+        if library.schedule.claim_refresh():
+            found.append(minute)
+            if not killed:
+                with Library(library.folder) as worker:
+                    worker.refresh_all()
         clock(1)
     return found
 
 
 def raising(error):
-    def fail(*_):
+    def fail(*_, **__):
         raise error
 
     return fail
 
 
 def test_a_refresh_that_is_done_is_not_due_until_the_next_day(shelf, clock):
-    assert claims(shelf, clock, 5, shelf.refresh_all) == [0]
+    assert claims(shelf, clock, 5) == [0]
     clock(24 * 60)
-    assert claims(shelf, clock, 5, shelf.refresh_all) == [0]
+    assert claims(shelf, clock, 5) == [0]
 
 
 def test_a_refresh_that_is_killed_is_tried_ever_more_seldom(shelf, clock):
-    assert claims(shelf, clock, 20) == [0, 1, 3, 7, 15]
+    assert claims(shelf, clock, 20, killed=True) == [0, 1, 3, 7, 15]
     clock(24 * 60)
-    assert claims(shelf, clock, 2) == [0, 1]
+    assert claims(shelf, clock, 2, killed=True) == [0, 1]
 
 
 @pytest.mark.parametrize(
-    ("error", "tries"), [(LibraryError("Full."), [0, 1, 3, 7]), (EditedError("Edited."), [0])]
+    ("error", "tries"),
+    [
+        (LibraryError("Full."), [0, 1, 3, 7]),
+        (ServerError("Down."), [0, 1, 3, 7]),
+        (EditedError("Edited."), [0]),
+        (SeedError("Forgotten."), [0]),
+    ],
 )
 def test_a_failed_list_is_tried_again_unless_it_waits_for_its_owner(
     shelf, request, monkeypatch, error, tries
 ):
     shelf.playlist("organ0", 4, save="Church")
     clock = request.getfixturevalue("clock")
-    monkeypatch.setattr(shelf.saved, "refresh_daily", raising(error))
-    assert claims(shelf, clock, 10, shelf.refresh_all) == tries
+    monkeypatch.setattr(PlaylistManager, "refresh", raising(error))
+    assert claims(shelf, clock, 10) == tries
 
 
 def test_a_new_connection_does_not_wait_and_is_tried_until_it_answers(shelf, navidrome, clock):
-    assert claims(shelf, clock, 2, shelf.refresh_all) == [0]
+    assert claims(shelf, clock, 2) == [0]
     connect(shelf, navidrome)
     navidrome.stop()
-    assert claims(shelf, clock, 2, shelf.refresh_all) == [0, 1]
+    assert claims(shelf, clock, 2) == [0, 1]
     navidrome.start()
-    assert claims(shelf, clock, 10, shelf.refresh_all) == [1]
+    assert claims(shelf, clock, 10) == [1]
     assert navidrome.titles() == expected(shelf)
 
 
@@ -168,6 +180,64 @@ def test_a_library_that_takes_no_stamp_still_waits_between_tries(shelf, clock, m
     assert (shelf.schedule.claim_refresh(), shelf.schedule.claim_refresh()) == (True, False)
     clock(1)
     assert shelf.schedule.claim_refresh()
+
+
+@pytest.mark.parametrize("minutes", [30, 24 * 60])
+def test_a_stamp_from_the_future_does_not_end_that_wait(shelf, clock, monkeypatch, minutes):
+    clock(minutes)
+    assert shelf.schedule.claim_refresh()
+    clock(-minutes)
+    monkeypatch.setattr(Settings, "set", raising(LibraryError("Full.")))
+    assert [shelf.schedule.claim_refresh() for _ in range(3)] == [True, False, False]
+
+
+def test_a_read_only_library_is_tried_once_a_day(shelf, clock, monkeypatch):
+    shelf.close()
+    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    with Library(shelf.folder) as library:
+        assert claims(library, clock, 10) == [0]
+        clock(24 * 60)
+        assert claims(library, clock, 10) == [0]
+
+
+def test_a_restart_sends_a_list_that_was_saved_after_the_days_refresh(shelf, navidrome, clock):
+    connect(shelf, navidrome)
+    assert claims(shelf, clock, 2) == [0]
+    saved = shelf.playlist("organ0", 4, variety=1, save="Church")
+    with Library(shelf.folder) as restarted:
+        assert claims(restarted, clock, 2) == [0]
+    assert navidrome.titles()["Church"] == titles(saved)
+
+
+def test_a_file_that_a_killed_refresh_left_behind_is_written_that_day(shelf, tmp_path, monkeypatch):
+    file = tmp_path / "church.m3u"
+    before = shelf.export(shelf.playlist("organ0", 6, save="Church"), file)
+    shelf.never(shelf.saved_playlist("Church")[1])  # So the list is sure to change.
+    next_day(monkeypatch)
+    with monkeypatch.context() as patch:
+        patch.setattr(Export, "save", raising(KeyboardInterrupt()))
+        with pytest.raises(KeyboardInterrupt):
+            shelf.refresh_all()
+    stored = shelf.saved_playlist("Church")
+    assert (shelf.refresh_all(), shelf.saved_playlist("Church")) == ([], stored)
+    assert file.read_bytes() == shelf.export(stored) != before
+
+
+def test_two_refreshes_at_once_give_a_list_other_tracks_once(shelf, monkeypatch):
+    shelf.playlist("organ0", 6, save="Church")
+    next_day(monkeypatch)
+    refresh, both, calls = PlaylistManager.refresh, Barrier(2), []
+
+    def meeting(*arguments, **options):
+        calls.append(options)
+        with suppress(BrokenBarrierError):
+            both.wait(0.5)
+        return refresh(*arguments, **options)
+
+    monkeypatch.setattr(PlaylistManager, "refresh", meeting)
+    with Library(shelf.folder) as other, ThreadPoolExecutor() as pool:
+        assert list(pool.map(Library.refresh_all, [shelf, other])) == [[], []]
+    assert len(calls) == 1
 
 
 def test_nothing_is_due_while_there_is_no_music(empty_library):

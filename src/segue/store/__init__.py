@@ -39,6 +39,7 @@ class Store:
                 f"Cannot use {folder} as the library's folder: {error.strerror}."
             ) from error
         self._database = database = _open(self.folder / "library.sqlite")
+        self.read_only = database.read_only or database.stands_in
         self.files = Files(database)
         self.tracks = Tracks(database)
         self.recordings = Recordings(database)

@@ -202,11 +202,6 @@ class PlaylistManager:
         playlist.tell(made.notice or "")
         return playlist
 
-    def refresh_daily(self, playlist_id: int) -> SavedPlaylist:
-        """Refresh it as the daily refresh does: it gets other tracks only if it is `daily`."""
-        is_daily = self._store.playlists.get(playlist_id).daily
-        return self.refresh(playlist_id, keep_tracks=not is_daily)
-
     # Hand edits.
 
     def add(self, name: PlaylistKey, seeds: Seeds, at: int | None = None) -> SavedPlaylist:
