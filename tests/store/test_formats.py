@@ -272,6 +272,21 @@ def test_format_2_gets_the_current_schema_and_keeps_every_output(format_2, empty
     assert dump(format_2, "library.format-2.backup") == before
 
 
+@pytest.mark.parametrize(
+    ("path", "number"),
+    [
+        (b"/mixes/07 Caf\xe9.m3u", 7),
+        (b"/12 mixes/00 Rediscovery.m3u", 0),
+        (rb"C:\Mixes\24 Made on Windows.m3u", 24),
+    ],
+)
+def test_a_mixs_file_keeps_its_number_whatever_its_path(format_2, path, number):
+    with connected(format_2) as database:
+        database.execute("INSERT INTO exports VALUES (?, NULL, '{}', x'', '[]')", [path])
+    with closing(Store(format_2)) as store:
+        assert store.outputs.at("file", os.fsdecode(path)).mix == number
+
+
 def test_the_migration_of_format_2_can_be_killed_at_any_point(format_2, tmp_path):
     before, outputs = dump(format_2), outputs_of_format_2(format_2)
     plays, rows = len(before["plays"]), len(before["exports"]) + len(before["uploads"]) + 1

@@ -394,6 +394,7 @@ CREATE TABLE playlists (
     refreshed REAL NOT NULL,
     daily INTEGER NOT NULL DEFAULT 1,  -- whether the daily refresh gives a saved list other tracks
     source TEXT,  -- (planned) the import that brought it
+    unedited TEXT,  -- (planned) a JSON array of the track ids as its request last gave them
     UNIQUE (kind, folded),
     UNIQUE (day, number)
 );
@@ -448,7 +449,9 @@ CREATE TABLE servers (
     user TEXT NOT NULL,
     playlists INTEGER NOT NULL DEFAULT 1,  -- whether all mixes and saved playlists go up to it
     synced REAL,
-    refreshed REAL  -- when its daily sync and uploads last ended
+    refreshed REAL,  -- when its daily sync and uploads last ended
+    failure TEXT,  -- (planned) why they have not since then, as when it cannot be reached
+    sync_report TEXT  -- (planned) a JSON object of the last sync's figures
 );
 
 -- A server's users other than the owner. They and their plays outlast the connection.

@@ -1,7 +1,6 @@
 """From format 2 to format 3. No table that grows with the music is rebuilt."""
 
 import json
-import os
 import re
 
 from segue.errors import LibraryError, reason
@@ -9,13 +8,16 @@ from segue.store.database import Database
 from segue.store.formats import Migration, schema
 
 _CREATED = re.compile(r"^CREATE (?:\w+ )?(?:TABLE|INDEX|VIEW|TRIGGER) (\w+)", re.MULTILINE)
+_MIX_NUMBER = re.compile(rb"[/\\](\d\d)[^/\\]*$")
+"""What a mix's file name begins with. A library that has moved may hold another system's paths."""
 
 _NEW_COLUMNS = {
     "locations": ["musical_key TEXT", "explicit INTEGER", "musicbrainz_artists TEXT"],
     "traits": ["musical_key TEXT", "loudness REAL"],
     "plays": ["source TEXT", "assumed INTEGER"],
     "ratings": ["loved INTEGER", "skip_count INTEGER", "added REAL"],
-    "playlists": ["source TEXT"],
+    "playlists": ["source TEXT", "unedited TEXT"],
+    "servers": ["failure TEXT", "sync_report TEXT"],
 }
 
 
@@ -52,13 +54,12 @@ def _move_uploads(database: Database) -> None:
 
 def _move_exports(database: Database) -> None:
     for path, playlist_id, options, content, history in database.rows("SELECT * FROM exports"):
-        # The name of a mix's file begins with its number.
-        mix = None if playlist_id else int(os.path.basename(path)[:2])
+        number = None if playlist_id else _MIX_NUMBER.search(path)
         versions = json.dumps([content.decode(errors="surrogateescape")])
         database.rows(
             """INSERT INTO outputs (kind, location, playlist_id, mix, options, history, versions)
             VALUES ('file', ?, ?, ?, ?, ?, ?)""",
-            [path, playlist_id, mix, options, history, versions],
+            [path, playlist_id, number and int(number[1]), options, history, versions],
         )
     database.rows("DROP TABLE exports")
 
