@@ -59,7 +59,7 @@ def change_in(store: Store, file: Output) -> FileChange | None:
             return None
         if not file.path.is_file():
             raise InputError("it is no longer a file")
-        if file.is_unedited((now := read_source(store, file.path)).data):
+        if file.is_unedited((now := read_source(file.path)).data):
             return None
         after = entries_in(store, now)
         # After a write that was cut off, the edit was made to the version that it is most like.
@@ -124,7 +124,7 @@ def _write(
     store: Store, file: Output, content: bytes, tracks: Sequence[Track], overwrite: bool
 ) -> None:
     """Write a file, unless it holds just that already."""
-    found = _content(store, file.path)
+    found = _content(file.path)
     if file.path.exists() and not (overwrite or file.is_unedited(found)):
         raise EditedError("It has just been changed by another program.")
     ids = [track.id for track in tracks]
@@ -138,9 +138,9 @@ def _write(
     store.outputs.confirm(file, content)
 
 
-def _content(store: Store, path: Path) -> bytes | None:
+def _content(path: Path) -> bytes | None:
     try:
-        return read_source(store, path).data if path.is_file() else None
+        return read_source(path).data if path.is_file() else None
     except (InputError, OSError):
         return None
 

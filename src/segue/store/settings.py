@@ -5,7 +5,13 @@ from typing import Literal
 from segue.store.database import Database
 
 Name = Literal[
-    "method", "model mentioned", "mixes found in", "mix folder", "last refresh", "last mixing"
+    "method",
+    "model mentioned",
+    "mixes found in",
+    "mix folder",
+    "last refresh",
+    "last mixing",
+    "scan unfinished",
 ]
 
 

@@ -77,7 +77,7 @@ def read_playlist(store: Store, name: PathLike) -> list[Entry]:
     """Return every entry, in order, whether or not the library knows it. "-" is standard input."""
     shown = "standard input" if str(name) == "-" else name
     try:
-        return entries_in(store, read_source(store, name))
+        return entries_in(store, read_source(name))
     except UnicodeEncodeError as error:
         raise InputError(f"Cannot read {shown}: its names need a UTF-8 locale.") from error
     except (InputError, OSError) as error:
@@ -104,7 +104,7 @@ def is_binary(file: Path) -> bool:
     return True
 
 
-def read_source(store: Store, name: PathLike) -> Source:
+def read_source(name: PathLike) -> Source:
     if not is_pipe(name):
         file = absolute(name)
         if os.path.exists(file) and not os.path.isfile(file):
