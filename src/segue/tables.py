@@ -154,7 +154,7 @@ def _is_day_first(cells: Cells) -> bool:
 
 
 def _time(line: int, text: str, day_first: bool) -> float | None:
-    with suppress(ValueError, OverflowError, OSError):
+    with suppress(ValueError, ArithmeticError, OSError):
         seconds = _seconds(text, day_first)
         if seconds < 2**32:
             return seconds if seconds > 24 * 3600 else None  # Some programs write 1970 for never.
@@ -169,7 +169,7 @@ def _seconds(text: str, day_first: bool) -> float:
         return number / 1000 if number > 10**11 else number
     with suppress(ValueError):
         return datetime.fromisoformat(text.removesuffix(" UTC")).timestamp()
-    clock = _CLOCK.search(text)
+    clock = _CLOCK.search(text := " ".join(text.split()))
     day = _day(text[: clock.start()] if clock else text, day_first)
     return datetime.combine(day, _time_of_day(clock) if clock else time()).timestamp()
 
@@ -191,23 +191,32 @@ class _PosixYears(parserinfo):
         return year if century_specified or year > 99 else year + (1900 if year >= 69 else 2000)
 
 
-_PARSER = parser(_PosixYears())
+_YEARS = _PosixYears()
+_PARSER = parser(_YEARS)
 
 
 @lru_cache(16384)  # dateutil is slow, and a column has few days.
 def _day(text: str, day_first: bool) -> date:
-    """Read a date. What dateutil would have to guess is refused: a part, or the order."""
-
-    def read(*, dayfirst: bool, default: datetime) -> datetime:
-        return _PARSER.parse(text, default, ignoretz=True, dayfirst=dayfirst)
-
-    if numbers := _NUMERIC_DATE.fullmatch(text):
-        is_year_first = len(numbers[1]) > 2
-        day = read(dayfirst=day_first and not is_year_first, default=datetime.min)
-        is_sure = day.month == int(numbers[3 if day_first or is_year_first else 1])
-    else:
-        day = read(dayfirst=False, default=datetime.min)
-        is_sure = day == read(dayfirst=True, default=datetime(4, 3, 2)) and ":" not in text
-    if not is_sure:
+    numbers = _NUMERIC_DATE.fullmatch(text)
+    day = _day_in_numbers(numbers, day_first) if numbers else _day_in_words(text)
+    if day.year < 1000:  # A digit is missing.
         raise ValueError(text)
-    return day.date()
+    return day
+
+
+def _day_in_numbers(numbers: re.Match[str], day_first: bool) -> date:
+    """Read a date in its column's order. dateutil would try others until one fits."""
+    first, second, last = map(int, numbers.group(1, 3, 4))
+    if len(numbers[1]) > 2:
+        return date(first, second, last)
+    year = _YEARS.convertyear(last, century_specified=len(numbers[4]) != 2)
+    return date(year, second, first) if day_first else date(year, first, second)
+
+
+def _day_in_words(text: str) -> date:
+    """Read a date with dateutil, twice. If the readings differ, a part or the order was a guess."""
+    one = _PARSER.parse(text, datetime(1, 1, 1), ignoretz=True, dayfirst=False)
+    other = _PARSER.parse(text, datetime(4, 3, 20), ignoretz=True, dayfirst=True)
+    if one != other or one.time() != time() or ":" in text:  # Or a time that `_CLOCK` refused.
+        raise ValueError(text)
+    return one.date()

@@ -45,6 +45,7 @@ def test_every_scale_gives_the_same_stars(column):
             "Saturday, March 14th, 2026",
             "14-Mar-26 0:00",
             "14. 03. 2026, 00:00",
+            "14 Mar 2026  12:00  AM",
             "46095",
             f"{WHEN}",
             f"{WHEN:.0f}000",
@@ -61,6 +62,10 @@ def test_zones_and_years_of_two_digits():
     assert times(column) == [noon, noon, None, None]
 
 
+def test_a_column_gives_its_order_to_a_date_before_two_spaces():
+    assert times(cells("1/3/2026  0:00", "14/3/2026")) == [datetime(2026, 3, 1).timestamp(), WHEN]
+
+
 def test_counts():
     assert counts(cells("1,234", "1.234", "1 234", "3.0", "0")) == [1234, 1234, 1234, 3, None]
 
@@ -75,6 +80,11 @@ def test_counts():
         (times, ["14/3/2026", "3/14/2026"], "line 3"),
         *((times, [part], "a date") for part in ("March 2026", "14 March", "Monday", "12:30")),
         *((times, [f"14 Mar 2026 12:00 {zone}"], "a date") for zone in ("XYZT", "GMT+3")),
+        *(
+            (times, [odd], "a date")
+            for odd in ("45/03/14", "14/3/202", "14 Mar 202", "9" * 30 + "m")
+        ),
+        *((times, [part], "a date") for part in ("Monday March 2026", "14 March 2026 5pm")),
         (counts, ["-3"], "play count"),
         (lambda column: ratings(column, None), ["1", "0"], "--scale"),
         (lambda column: ratings(column, None), ["6/5"], "a rating"),
