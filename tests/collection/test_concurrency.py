@@ -1,4 +1,4 @@
-"""Threads share one index, and slow work leaves the library free for other writers."""
+"""Threads share one index, slow work leaves others free to write, and a scan may stop anywhere."""
 
 import os
 import shutil
@@ -6,6 +6,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from threading import Event, Semaphore
+from unittest.mock import Mock
 
 import pytest
 
@@ -73,3 +74,43 @@ def test_clusters_that_changed_meanwhile_are_worked_out_again(scanned, monkeypat
         monkeypatch.setattr(clusters, "tolerance", tolerance)
         clusters.join_clusters(store, [(a, b)])
         assert [member.id for member in store.recordings.cluster(a)] == [a, b, c]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "segue.collection.scan.absorb_earlier_states",
+        "segue.store.albums.album_keys",
+        "segue.store.Store.prune",
+        "segue.collection.recordings.clusters.join_clusters",
+        "segue.collection.recordings.contour.contour",
+    ],
+)
+def test_the_next_scan_completes_one_that_stopped_after_its_last_file(
+    scanned, songs, database, monkeypatch, step
+):
+    for name, style, seed in [("dance/0.flac", "dance", 0), ("copy.mp3", "dance", 1)]:
+        write(songs / name, song(style, seed), artist=name, album="Greatest Hits")
+    with monkeypatch.context() as patch:
+        patch.setattr(step, Mock(side_effect=KeyboardInterrupt))
+        with pytest.raises(KeyboardInterrupt):
+            scanned.add()
+    assert scanned.add().examined == 0
+    assert database.column("SELECT artist FROM albums WHERE settled ORDER BY 1") == [
+        "copy.mp3",
+        "dance/0.flac",
+    ]
+    assert "Dance Band 0" not in database.column("SELECT name FROM artists")
+    assert database.value("SELECT count(*) FROM tracks WHERE confirmed") == 2
+
+
+def test_a_drive_that_goes_during_a_scan_keeps_its_place(scanned, songs, store, tmp_path):
+    (tmp_path / "other").mkdir()
+    copy = shutil.copy(songs / "dance/0.flac", tmp_path / "other/copy.flac")
+
+    def unplug(done, _):
+        if done == 2 and songs.exists():  # The copy has been read, and then compared.
+            songs.rename(tmp_path / "away")
+
+    scanned.add(copy, progress=unplug)
+    assert store.locations.paths(scanned.track(copy).id, missing=True) == [songs / "dance/0.flac"]

@@ -8,10 +8,8 @@ from segue.analysis.methods import MODEL_METHOD, QUICK_METHOD, Method, method_na
 from segue.analysis.musicnn.installation import ModelStatus, install, is_installed, remove, status
 from segue.collection import SCAN_TIMEOUT
 from segue.collection.index.cache import IndexCache
-from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.index.fits import is_up_to_date
-from segue.collection.recordings.clusters import find_copies
-from segue.collection.recordings.copies import confirm, join_lost_tracks
+from segue.collection.recordings.copies import settle_recordings
 from segue.collection.scan import Scan
 from segue.collection.scan.plan import Plan
 from segue.collection.scan.recorder import ScanReport
@@ -19,10 +17,6 @@ from segue.collection.scan.walk import choose_roots, within_roots
 from segue.errors import InputError, LibraryError, NoModelError, with_hint
 from segue.paths import PathLike, absolute
 from segue.reports import OnProgress, Tell, ignore
-from segue.store import Store
-
-CONFIRMED_SECONDS = 1200
-"""To hear all of a collection that is there twice would take several times as long as its scan."""
 
 MOST_AT_ONE_GO = 1000
 """The network hears so many files in about two minutes. With more, the quick method goes first."""
@@ -61,19 +55,19 @@ class Scanner:
             raise InputError("The number of jobs and the time-out must be above zero.")
         if method and method_named(method).needs_weights and not is_installed(self._store.folder):
             raise NoModelError
-        with self._locked(wait=False):
+        with self._locked(wait=False), self._store.unmapped():
             roots = choose_roots(self._store, paths, exclude, reset_excludes)
             scan = Scan(self._store, roots, jobs, cluster, retry, timeout, progress)
             if method:
-                return _scan_with(self._indexes, scan, method)
-            return _scan_by_default(self._indexes, scan, finish=finish, tell=tell)
+                return self._scan(scan, method)
+            return self._scan_by_default(scan, finish=finish, tell=tell)
 
     def catch_up(self, paths: Iterable[PathLike], progress: OnProgress = ignore) -> ScanReport:
         """Scan those paths that lie in the library's folders, once any other scan has ended."""
-        with self._locked(wait=True):
+        with self._locked(wait=True), self._store.unmapped():
             roots = within_roots(self._store, paths)
             scan = Scan(self._store, roots, None, None, False, SCAN_TIMEOUT, progress)
-            return _scan_by_default(self._indexes, scan, finish=True, tell=ignore)
+            return self._scan_by_default(scan, finish=True, tell=ignore)
 
     def changes(self) -> Iterator[list[Path]]:
         """Yield, for ever, the paths whose music has changed and come to rest."""
@@ -92,7 +86,7 @@ class Scanner:
     def install_model(self, source: PathLike | None, progress: OnProgress) -> ModelStatus:
         wheel = None if source is None else absolute(source)
         installed = install(self._store.folder, wheel, progress)
-        _choose_default(self._store)
+        self._choose_default()
         return installed
 
     def model_status(self) -> ModelStatus:
@@ -101,7 +95,7 @@ class Scanner:
     def remove_model(self) -> bool:
         """Remove the model, and return whether there was one."""
         removed = remove(self._store.folder)
-        _choose_default(self._store)
+        self._choose_default()
         return removed
 
     def should_mention_model(self) -> bool:
@@ -117,67 +111,58 @@ class Scanner:
             return nullcontext()
         return self.lock.when_free() if wait else self.lock.hold()
 
-
-def _scan_by_default(indexes: IndexCache, scan: Scan, *, finish: bool, tell: Tell) -> ScanReport:
-    """Scan with the model if it is installed. Much music gets the quick method first."""
-    if not is_installed(scan.store.folder):
-        return _scan_with(indexes, scan, QUICK_METHOD)
-    with scan.store.unmapped():
+    def _scan_by_default(self, scan: Scan, *, finish: bool, tell: Tell) -> ScanReport:
+        """Scan with the model if it is installed. Much music gets the quick method first."""
+        if not is_installed(self._store.folder):
+            return self._scan(scan, QUICK_METHOD)
         plan = scan.plan(method_named(MODEL_METHOD))
-    if len(plan.jobs) <= MOST_AT_ONE_GO:
-        return _scan_with(indexes, scan, MODEL_METHOD, plan)
-    del plan
-    first = _scan_with(indexes, scan, QUICK_METHOD)
-    if not finish:
-        notice = "The model has yet to hear much of this music."
-        tell(with_hint(notice, "For better matches, run: segue add"))
-        return first
-    tell("The music is ready to play. The model goes on listening, for better matches.")
-    second = _scan_with(indexes, scan, MODEL_METHOD)
-    second.updated, second.unchanged = first.updated, max(0, second.unchanged - first.updated)
-    return second
+        if len(plan.jobs) <= MOST_AT_ONE_GO:
+            return self._scan(scan, MODEL_METHOD, plan)
+        del plan
+        first = self._scan(scan, QUICK_METHOD)
+        if not finish:
+            notice = "The model has yet to hear much of this music."
+            tell(with_hint(notice, "For better matches, run: segue add"))
+            return first
+        tell("The music is ready to play. The model goes on listening, for better matches.")
+        second = self._scan(scan, MODEL_METHOD)
+        second.updated, second.unchanged = first.updated, max(0, second.unchanged - first.updated)
+        return second
 
+    def _scan(self, scan: Scan, name: str, plan: Plan | None = None) -> ScanReport:
+        """Scan with one method, then fit it and find copies.
 
-def _scan_with(indexes: IndexCache, scan: Scan, name: str, plan: Plan | None = None) -> ScanReport:
-    with scan.store.unmapped():
-        return _carry_out(indexes, scan, method_named(name), plan)
+        These steps are committed apart. If the scan stops between them, the next one does the rest.
+        """
+        settings, method = self._store.settings, method_named(name)
+        plan, resumed = plan or scan.plan(method), bool(settings.get("scan unfinished"))
+        if plan.jobs:
+            settings.set("scan unfinished", "yes")
+            if method.name == QUICK_METHOD:  # What it finds must be played meanwhile.
+                settings.set("method", QUICK_METHOD)
+        report = scan.carry_out(method, plan, resumed=resumed)
+        if report.new or report.updated or report.unchanged:
+            self._update_indexes(method, report, has_changed=resumed or report.examined > 0)
+            settings.set("scan unfinished", "")
+        if not (method.name == self._indexes.default_method() == MODEL_METHOD):
+            self._choose_default()
+        return report
 
+    def _update_indexes(self, method: Method, report: ScanReport, *, has_changed: bool) -> None:
+        """Fit now, so that the first query is as quick as any, and find new tracks' copies."""
+        methods = [each for each in (method.contains, method) if each]
+        if has_changed or not all(is_up_to_date(self._store, each) for each in methods):
+            indexes = [self._indexes.get(each.name, exact=True) for each in methods]
+            report.outdated = indexes[-1].is_outdated
+            if has_changed:
+                settle_recordings(self._store, indexes[0])
 
-def _carry_out(indexes: IndexCache, scan: Scan, method: Method, plan: Plan | None) -> ScanReport:
-    store = scan.store
-    plan = plan or scan.plan(method)
-    if method.name == QUICK_METHOD and plan.jobs:  # What it finds must be played meanwhile.
-        store.settings.set("method", QUICK_METHOD)
-    report = scan.carry_out(method, plan)
-    methods = [each for each in (method.contains, method) if each]
-    is_ready = not report.examined and all(is_up_to_date(store, each) for each in methods)
-    if (report.new or report.updated or report.unchanged) and not is_ready:
-        # Fit now, so that the first query is as quick as any.
-        first, *_ = fitted = [indexes.get(each.name, exact=True) for each in methods]
-        report.outdated = fitted[-1].is_outdated
-        if report.examined:
-            _settle_recordings(store, first)
-    if not (method.name == indexes.default_method() == MODEL_METHOD):
-        _choose_default(store)
-    return report
-
-
-def _settle_recordings(store: Store, index: EmbeddingIndex) -> None:
-    """Find the copies among the tracks, and confirm as many as there is time for."""
-    find_copies(store, index)
-    # A file that went before it had this kind of analysis can be known only by its name.
-    lost = [each for each in store.history.lost_tracks() if index.row(each) is None]
-    join_lost_tracks(store, lost)
-    confirm(store, store.plays.bans())
-    confirm(store, seconds=CONFIRMED_SECONDS)
-
-
-def _choose_default(store: Store) -> None:
-    """Make the model's method the default if it is installed and has heard all the music."""
-    descriptors = method_named(MODEL_METHOD).descriptors
-    is_ready = (
-        is_installed(store.folder)
-        and store.descriptions.fitted_on(MODEL_METHOD) == descriptors
-        and store.files.all_tried(descriptors)
-    )
-    store.settings.set("method", MODEL_METHOD if is_ready else QUICK_METHOD)
+    def _choose_default(self) -> None:
+        """Make the model's method the default if it is installed and has heard all the music."""
+        store, descriptors = self._store, method_named(MODEL_METHOD).descriptors
+        is_ready = (
+            is_installed(store.folder)
+            and store.descriptions.fitted_on(MODEL_METHOD) == descriptors
+            and store.files.all_tried(descriptors)
+        )
+        store.settings.set("method", MODEL_METHOD if is_ready else QUICK_METHOD)

@@ -10,7 +10,7 @@ from mutagen.id3 import ID3, TIT2
 
 import segue
 from segue.analysis.audio.decoder import BLOCK
-from segue.collection import scanner
+from segue.collection.recordings import copies
 from tests.music import RATE, song, write
 
 EXPLICIT = song("dance", 1, seconds=50)
@@ -58,7 +58,7 @@ def test_an_edit_is_heard_where_the_channels_cancel_throughout(empty_library, tm
 def test_what_a_scan_had_no_time_to_hear_is_heard_when_it_matters(
     empty_library, tmp_path, monkeypatch, ask
 ):
-    monkeypatch.setattr(scanner, "CONFIRMED_SECONDS", 0)
+    monkeypatch.setattr(copies, "CONFIRMED_SECONDS", 0)
     clean, explicit = pair(tmp_path / "m", ".mp3")
     copy = write(tmp_path / "m/c.m4a", EXPLICIT)
     empty_library.add(tmp_path / "m")
@@ -125,7 +125,7 @@ def test_an_older_librarys_join_is_undone(empty_library, tmp_path, monkeypatch):
 
 @pytest.fixture
 def unconfirmed(empty_library, tmp_path, monkeypatch):
-    monkeypatch.setattr(scanner, "CONFIRMED_SECONDS", 0)
+    monkeypatch.setattr(copies, "CONFIRMED_SECONDS", 0)
     write(tmp_path / "m/kids/1.mp3", CLEAN, **TAGS)
     write(tmp_path / "m/mine/1.flac", EXPLICIT, **TAGS)
     empty_library.add(tmp_path / "m")

@@ -9,8 +9,9 @@ from functools import cache
 
 from segue.analysis.methods import QUICK_METHOD, Floats
 from segue.collection.index.cache import IndexCache
+from segue.collection.index.embedding import EmbeddingIndex
 from segue.collection.matcher import match_by_name
-from segue.collection.recordings.clusters import join_clusters
+from segue.collection.recordings.clusters import find_copies, join_clusters
 from segue.errors import AudioError, LibraryError, NotAnalysedError
 from segue.reports import OnProgress, ignore
 from segue.store import Store
@@ -18,8 +19,22 @@ from segue.store.recordings import Member
 from segue.store.tracks import best_first
 from segue.track import Track
 
+CONFIRMED_SECONDS = 1200
+"""The audio that a scan decodes to confirm copies. All could take several times as long as it."""
+
 _THREADS = 4
 _AT_ONCE = 8
+
+
+def settle_recordings(store: Store, index: EmbeddingIndex) -> None:
+    """Find the copies among a scan's tracks, and confirm as many as there is time for."""
+    find_copies(store, index)
+    # A file that went before it had this kind of analysis can be known only by its name and length.
+    lost = store.tracks.by_ids(id for id in store.history.lost_tracks() if index.row(id) is None)
+    if pairs := [(copy.id, track.id) for track in lost if (copy := match_by_name(store, track))]:
+        join_clusters(store, pairs)
+    confirm(store, store.plays.bans())
+    confirm(store, seconds=CONFIRMED_SECONDS)
 
 
 def confirm(
@@ -29,9 +44,9 @@ def confirm(
     seconds: float = math.inf,
     progress: OnProgress = ignore,
 ) -> dict[int, int]:
-    """Settle these tracks' clusters, or all, as far as decoding so many seconds of audio goes.
+    """Divide these tracks' clusters, or all, into recordings, decoding at most so many seconds.
 
-    Return the first track of each one's recording, since a full disk cannot keep that.
+    Return the first track of each decoded track's recording, since a full disk cannot store it.
     """
     waiting = store.recordings.unconfirmed(track_ids)
     firsts: dict[int, int] = {}
@@ -167,13 +182,6 @@ def _hash(file: Track) -> bytes:
     with suppress(AudioError, OSError), open_audio(file.path) as decoder:
         return hash_of(decoder)
     return bytes(file.path)
-
-
-def join_lost_tracks(store: Store, track_ids: Iterable[int]) -> None:
-    """Put tracks whose files are gone with the copies that have their names and lengths."""
-    copies = ((match_by_name(store, lost), lost) for lost in store.tracks.by_ids(track_ids))
-    if pairs := [(copy.id, lost.id) for copy, lost in copies if copy]:
-        join_clusters(store, pairs)
 
 
 def ensure_clustered(indexes: IndexCache, method: str | None = None) -> None:

@@ -55,8 +55,8 @@ class Scan:
         plan = _plan(*arguments)
         return _plan(*arguments) if _take_back_returned(self.store, plan) else plan
 
-    def carry_out(self, method: Method, plan: Plan) -> ScanReport:
-        """Bring the store up to date with the files."""
+    def carry_out(self, method: Method, plan: Plan, *, resumed: bool) -> ScanReport:
+        """Bring the store up to date with the files. If `resumed`, the last scan was cut short."""
         store, report = self.store, _report_of_unchanged(plan)
         recorder = Recorder(store, method, report)
         with store.transaction():
@@ -70,7 +70,8 @@ class Scan:
             self.progress(0, len(plan.jobs))
             with closing(_workers(examiner, len(plan.jobs), self.jobs, self.cluster)) as workers:
                 _run(plan.jobs, workers, recorder, self.timeout, self.progress)
-            _tidy(store, only_new=plan.is_all_new and not report.updated)
+        if plan.jobs or resumed:
+            _tidy(store, only_new=plan.is_all_new and not (report.updated or resumed))
         report.missing = store.tracks.count(missing=True)
         return report
 

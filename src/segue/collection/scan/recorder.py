@@ -52,13 +52,15 @@ class ScanReport:
 
 
 class Recorder:
+    """Stores a scan's results, a batch at a time. It collects the jobs that must be run again."""
+
     def __init__(self, store: Store, method: Method, report: ScanReport) -> None:
         self._store, self._method, self._report = store, method, report
         self._methods = [method, *filter(None, [method.contains])]
         self.second_tries: list[Job] = []
         self._touched: set[int] = set()
         self._gone: set[Path] = set()
-        self._mounted: set[Path] | None = None
+        self._mounted: set[Path] = set()
 
     def record(self, results: Sequence[tuple[Job, Outcome]]) -> None:
         """Store the results in one transaction."""
@@ -84,11 +86,13 @@ class Recorder:
             track_ids.update(store.locations.track_ids_at(job.path))
             for part in outcome.parts:
                 track_ids.update(store.tracks.matching(part.identity))
-        others = {file for each in track_ids for file in store.locations.holders(each)}
-        others -= {job.path for job, outcome in results if outcome.parts}
+        files = {file for each in track_ids for file in store.locations.holders(each)}
+        others = files - {job.path for job, outcome in results if outcome.parts}
         self._gone = {file for file in others if not os.path.exists(file)}
-        if track_ids and self._mounted is None:
-            self._mounted = {root for root in store.files.roots() if any(root.glob("*"))}
+        # Asked last and for each batch, so that a drive that has just gone does not look mounted.
+        folders = {folder for file in files for folder in file.parents}
+        roots = folders.intersection(store.files.roots()) if files else ()
+        self._mounted = {root for root in roots if any(root.glob("*"))}
 
     def _record_or_defer(self, job: Job, outcome: Outcome) -> None:
         if further := _comparison(self._store, job, outcome, self._gone):
@@ -141,9 +145,8 @@ class Recorder:
         if outcome.audio_hash:
             store.locations.set_audio_hash(track_id, outcome.audio_hash)
             # The file was taken for another track until now, and may be what its ban was about.
-            if any(
-                map(store.plays.is_banned, store.tracks.matching(part.identity).keys() & before)
-            ):
+            taken_for = store.tracks.matching(part.identity).keys() & before
+            if any(map(store.plays.is_banned, taken_for)):
                 store.plays.set_banned(track_id, True)
         return track_id
 
@@ -179,7 +182,7 @@ class Recorder:
         locations.set_missing(map(os.fsencode, gone), True)
         for old in locations.paths(track_id, missing=True):
             # A location on an unmounted drive is kept: this file may be only a copy.
-            if any(parent in (self._mounted or ()) for parent in old.parents):
+            if any(parent in self._mounted for parent in old.parents):
                 locations.leave(track_id, old)
 
     def _is_described(self, track_id: int | None) -> bool:
@@ -265,16 +268,10 @@ def absorb_earlier_states(store: Store) -> None:
         store.locations.drop_overwritten()
         for old in store.tracks.by_ids(store.locations.overwritten()):
             now = [track for track in store.tracks.at(old.path) if not track.missing]
-            if surviving_copies := [
-                new for new in now if _overlap(old, new) and _became(store, old, new)
-            ]:
-                _absorb(store, old, surviving_copies)
+            _absorb(store, old, [t for t in now if _overlap(old, t) and _became(store, old, t)])
         for old_id, new_ids in store.locations.lookalikes_of_missing().items():
             old, *now = store.tracks.by_ids([old_id, *new_ids])
-            if surviving_copies := [
-                new for new in now if _overlap(old, new) and _moved_as(store, old, new)
-            ]:
-                _absorb(store, old, surviving_copies)
+            _absorb(store, old, [t for t in now if _overlap(old, t) and _moved_as(store, old, t)])
 
 
 def _became(store: Store, old: Track, new: Track) -> bool:
@@ -297,12 +294,15 @@ def _moved_as(store: Store, old: Track, new: Track) -> bool:
     return bool(has_its_name or has_its_tags) and old.duration < new.duration - 1
 
 
-def _absorb(store: Store, old: Track, surviving_copies: list[Track]) -> None:
-    successor = max(surviving_copies, key=lambda new: _overlap(old, new))
+def _absorb(store: Store, old: Track, successors: list[Track]) -> None:
+    """Remove a track, if it has successors. The one that covers most of it gets its history."""
+    if not successors:
+        return
+    successor = max(successors, key=lambda new: _overlap(old, new))
     if old.start is not None and successor.start is None:
         return  # Its sheet is lost or broken. It may come back, and the image is not this track.
     if store.plays.is_banned(old.id):
-        for new in surviving_copies:
+        for new in successors:
             if 2 * _overlap(old, new) > new.duration:
                 store.plays.set_banned(new.id, True)
     store.history.hand_over(old.id, successor.id)
