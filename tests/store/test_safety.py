@@ -17,7 +17,7 @@ from tests.programs import run_segue
 
 # Scans with a commit after every file, and kills itself before its Nth statement.
 DYING_SCAN = """
-import os, sys, segue, segue.collection.scan, segue.collection.scan
+import os, sys, segue, segue.collection.scan
 from segue.store import database
 from tests.conftest import InProcess
 folder, music, left = sys.argv[1], sys.argv[2], int(sys.argv[3])
@@ -140,9 +140,9 @@ def test_a_database_cut_to_nothing_is_reported(scanned):
         segue.Library(scanned.folder)
 
 
-def test_a_damaged_fit_is_made_again(scanned):
+def test_a_damaged_fit_is_made_again(scanned, database):
     before = ranking(scanned)
-    scanned._store._database.rows("UPDATE fits SET arrays = substr(arrays, 1, 1000)")
+    database.rows("UPDATE fits SET arrays = substr(arrays, 1, 1000)")
     with segue.Library(scanned.folder) as library:
         assert ranking(library) == before
 
@@ -154,12 +154,12 @@ def test_another_programs_database_is_left_alone(tmp_path):
         segue.Library(tmp_path)
 
 
-def test_during_a_scan_queries_work_and_a_second_scan_says_so(scanned, songs):
+def test_during_a_scan_queries_work_and_a_second_scan_says_so(scanned, songs, store):
     write(songs / "new.flac", song(seed=9))
     answers = []
 
     def meanwhile(done, total):
-        with scanned._store._database.transaction():
+        with store.transaction():
             answers.append(run_segue(scanned.folder, "similar", "dance0").returncode)
         with segue.Library(scanned.folder) as other:
             answers.append(other.radio("dance0").next().genre)

@@ -26,7 +26,7 @@ from segue.track import Track
 log = logging.getLogger("segue.library.worker")  # Its __name__ is "__main__" when it runs.
 
 Reporter = Callable[..., None]
-"""It sends its keywords to the job's queue."""
+"""Sends its keywords to the job's queue, as one report."""
 
 _PROGRESS_SECONDS = 0.2
 _RETRY_TIMEOUT = 3600.0

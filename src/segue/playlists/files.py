@@ -17,7 +17,7 @@ from segue.store import Store
 from segue.store.outputs import Output
 from segue.track import Track
 
-_LASTING = "format", "relative", "relative_to", "prefix", "player"
+_LASTING_OPTIONS = "format", "relative", "relative_to", "prefix", "player"
 _HISTORY_KEPT = 30
 """How many of a file's lists are remembered, since a player may write an old one back."""
 
@@ -105,7 +105,7 @@ def take_over(
 
 def lasting_options(how: Mapping[str, Any]) -> dict[str, Any]:
     """Return keywords of `Export` that JSON can hold, and that mean the same from any folder."""
-    options = {name: how[name] for name in _LASTING if how.get(name)}
+    options = {name: how[name] for name in _LASTING_OPTIONS if how.get(name)}
     if "relative_to" in options:
         options["relative_to"] = str(absolute(options["relative_to"]))
     if "prefix" in options:

@@ -28,6 +28,8 @@ Server = Connection | int | str | None
 
 
 class ServerManager:
+    """Connects to media servers, syncs with them, and uploads playlists to them."""
+
     def __init__(self, indexes: IndexCache, saved: PlaylistManager, daily: MixManager) -> None:
         self._indexes, self._store = indexes, indexes.store
         self._saved, self._daily = saved, daily
@@ -46,7 +48,7 @@ class ServerManager:
         return connect(self._store, url, user, password, file, playlists)
 
     def connection(self, server: Server = None) -> Connection:
-        """Return the one that is meant, as it is now, or raise InputError."""
+        """Return the connection that is meant, as it is now, or raise InputError."""
         found, *others = self._chosen(server)
         if others:
             urls = " or ".join(each.url for each in (found, *others))

@@ -29,7 +29,7 @@ class Uploaded(NamedTuple):
     """How many songs it has there."""
 
     left_out: list[Track]
-    """Those that the server lacks."""
+    """The tracks that the server lacks."""
 
 
 class _Found(NamedTuple):
@@ -230,7 +230,7 @@ class Uploader:
         return {each.id: each for each in listed}
 
     def _own_playlists(self, name: str) -> list[RemotePlaylist]:
-        """Return those of the connected user that have this name."""
+        """Return the connected user's playlists that have this name."""
         found = (each for each in self._playlists.values() if folded(each.name) == folded(name))
         return [each for each in found if self._client.owns(each)]
 

@@ -1,4 +1,4 @@
-"""One process at a time, for such jobs as a scan."""
+"""The lock that lets only one process at a time do a job, such as a scan."""
 
 import sqlite3
 from collections.abc import Iterator

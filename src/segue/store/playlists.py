@@ -40,7 +40,7 @@ class StoredEntry(NamedTuple):
     track_id: int
     edit: Edit | None = None
     id: int | None = None
-    """It is given when the entry is stored, and never used again."""
+    """None until the entry is stored. An id is never used again."""
 
 
 class Contents(NamedTuple):
@@ -48,7 +48,7 @@ class Contents(NamedTuple):
 
     request: dict[str, Any] | None
     seeds: dict[str, int]
-    """Those of the request's seeds that name one track."""
+    """The track id of each of the request's seeds that names one track."""
 
     entries: list[StoredEntry]
     removals: list[int]
@@ -72,7 +72,7 @@ class Summary(NamedTuple):
 
 
 class Playlists:
-    """A track may be forgotten at any time, so rows for one that is gone are passed over."""
+    """Lists of all kinds. A write passes over any track that has been forgotten meanwhile."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -259,7 +259,7 @@ class StoredMix(NamedTuple):
 
 
 class Mixes:
-    """A mix is known by its number, and its cluster by its seeds."""
+    """The stored daily mixes. Each is known by its number, and its cluster by its seeds."""
 
     def __init__(self, database: Database) -> None:
         self._database, self._playlists = database, Playlists(database)
@@ -280,7 +280,7 @@ class Mixes:
             )
 
     def names(self) -> dict[int, str]:
-        """Return the name that each was given last."""
+        """Return the name that each mix was given last."""
         sql = "SELECT number, name FROM playlists WHERE kind = 'mix' ORDER BY id"
         return dict(self._database.rows(sql))
 

@@ -1,5 +1,6 @@
 """The day's mixes, through the library."""
 
+import os
 import shutil
 import time
 from contextlib import closing
@@ -137,11 +138,13 @@ def test_a_recording_comes_once_at_its_best_copy(scanned, songs):
     assert sorted(paths) == sorted(songs.glob("*/*.flac"))
 
 
-def test_a_library_that_cannot_be_written_still_answers(shelf):
-    shelf._store._database.rows("PRAGMA query_only = ON")
-    mixes = shelf.mixes(day=DAY)
+def test_a_library_that_cannot_be_written_still_answers(shelf, monkeypatch):
+    shelf.close()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "access", lambda *_: False)  # Permissions do not bind root.
+        with segue.Library(shelf.folder) as read_only:
+            mixes = read_only.mixes(day=DAY)
     assert not is_stored(shelf, DAY)
-    shelf._store._database.rows("PRAGMA query_only = OFF")
     assert shelf.mixes(day=DAY) == mixes != []
 
 

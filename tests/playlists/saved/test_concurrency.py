@@ -3,6 +3,7 @@
 import builtins
 import io
 import itertools
+import os
 import shutil
 import socket
 import sqlite3
@@ -10,6 +11,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from threading import Thread
 
 import av
 import pytest
@@ -95,6 +97,16 @@ def test_an_edit_made_while_tracks_are_ranked_is_kept(shelf, file, monkeypatch, 
     after = change(shelf)
     assert (after[0].title, removed in after, "dance0" in titles(after)) == ("dance1", False, True)
     assert lines(file) == paths(after)
+
+
+def test_a_pipe_is_read_once_though_the_change_runs_again(shelf, file, tmp_path, monkeypatch):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    listed = shelf.tracks_of("album:greatest dancea")
+    Thread(target=pipe.write_text, args=["\n".join(paths(listed))], daemon=True).start()
+    once_before(monkeypatch, manager, "make_playlist", lambda: shelf.add_to_playlist("a", "organ9"))
+    revised = shelf.saved.revise("a", pipe, within=pipe, n=4)
+    assert set(titles(revised)) == {*titles(listed), "organ9"}
+    assert set(titles(shelf.refresh_playlist("a"))) == set(titles(revised))
 
 
 def test_a_file_edited_while_tracks_are_ranked_is_not_overwritten(shelf, file, monkeypatch):

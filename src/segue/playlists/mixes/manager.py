@@ -40,7 +40,7 @@ class _Folder(NamedTuple):
 
 
 class MixManager:
-    """A day's mixes are stored once they are made, so that listening does not change them."""
+    """Makes a day's mixes, and stores them so that listening does not change them."""
 
     def __init__(self, indexes: IndexCache) -> None:
         self._indexes, self._store = indexes, indexes.store

@@ -35,10 +35,10 @@ class Details:
     """Whether the daily refresh gives it other tracks."""
 
     files: list[Path]
-    """Those that a refresh writes again."""
+    """The exported files, which a refresh writes again."""
 
     conflicts: list[str]
-    """A sentence on each of those whose changes cannot be taken over."""
+    """A sentence on each file whose changes cannot be taken over."""
 
     rows: list[Row]
     last_change: PlaylistChange | None

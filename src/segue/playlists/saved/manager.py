@@ -8,6 +8,7 @@ from typing import Any
 
 from segue.collection.index.cache import IndexCache
 from segue.collection.playlist_files.export import Export, ExportOptions
+from segue.collection.playlist_files.reader import pipes_read_once
 from segue.errors import EditedError, InputError, with_hint
 from segue.paths import PathLike
 from segue.playlists.files import files_lock, lasting_options, lasting_path, take_over
@@ -35,8 +36,9 @@ _VARIETY = 0.7
 
 
 class PlaylistManager:
-    """A list goes by its name or its id, and an entry by its position or its id in `details.rows`.
+    """Reads and changes saved playlists and drafts.
 
+    A list goes by its name or its id, and an entry by its position or its id in `details.rows`.
     Positions count the tracks that play, from 1. Every change is written to the playlist's files,
     after what other programs did to them has been taken over. StaleError says that an entry is no
     longer there.
@@ -50,7 +52,7 @@ class PlaylistManager:
         return [WorkingCopy(self._store, each).playlist() for each in self._store.playlists.all()]
 
     def get(self, name: PlaylistKey) -> SavedPlaylist:
-        """Return its tracks at their best copies, less those that are missing or banned."""
+        """Return a list's tracks at their best copies, less those that are missing or banned."""
         return WorkingCopy(self._store, self._store.playlists.get(name)).playlist()
 
     def open(self, name: PlaylistKey) -> SavedPlaylist:
@@ -143,10 +145,11 @@ class PlaylistManager:
             playlist.tell(made.notice or "", self._filter_notice(playlist))
         return playlist
 
+    @pipes_read_once()
     def revise(self, name: PlaylistKey, seeds: Seeds = (), **options: Any) -> SavedPlaylist:
-        """Give it another request, with the keywords of `playlist`. Hand edits stay."""
-        store, request, made = self._store, Request().updated(seeds, **options), Playlist()
-        copy = self._changeable(name)
+        """Give a list another request, with the keywords of `playlist`. Hand edits stay."""
+        store, copy, made = self._store, self._changeable(name), Playlist()
+        request = Request().updated(seeds, **options).settled(store)
         check_seeds(store, request)
         stored = request.stored(store.files.roots())
         seed_ids = single_seeds(store, stored)
@@ -177,7 +180,7 @@ class PlaylistManager:
         forget_edits: bool = False,
         keep_tracks: bool = False,
     ) -> SavedPlaylist:
-        """Ask its request again. Hand edits stay, unless it is to `forget_edits`.
+        """Ask a list's request again. Hand edits stay, unless it is to `forget_edits`.
 
         A list that has no request, or is to `keep_tracks`, only has its files written again.
         Raise EditedError if a file has changes that cannot be kept, unless to `overwrite` them.

@@ -270,7 +270,7 @@ class WorkingCopy:
         return file._replace(versions=(change.content,))
 
     def _commit(self, label: str | None) -> bool:
-        """Store it and return True, unless it was changed elsewhere since it was read."""
+        """Store the copy and return True, unless the list has been changed elsewhere meanwhile."""
         store, playlists = self._store, self._store.playlists
         with store.transaction():
             if self._read_snapshot() != self._snapshot:
