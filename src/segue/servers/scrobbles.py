@@ -80,6 +80,12 @@ class Playback:
         self._clocked = seconds_heard(earlier) + position + self._unplaced
         """The most seconds that it can have played for, replays included."""
 
+        self._reached = report.position
+        """The last position that was reported, plus the time that it has played since."""
+
+        self._is_stalled = False
+        """Whether polls keep finding the same position, so that nothing may be sounding."""
+
         self._edge = report.at if position + self._unplaced <= _JUST_BEGUN else -math.inf
         self._halted = report.at
 
@@ -101,14 +107,17 @@ class Playback:
         # Some apps say it both ways, and a server that is polled repeats an app's last word.
         is_repeated = end is None or (end == start and report.delay)
         if start is not None and report.state == last.state and is_repeated:
+            self._is_stalled |= end is not None
             return
         passed = self._run_until(report.at)
+        if end is not None:
+            self._reached, self._is_stalled = end, False
         if start is not None and end is not None:
             # An app reports a seek before it stops.
             advance, has_stopped = end - start, report.state == "stopped"
             sounded = advance if has_stopped else min(advance, passed)
             self.certain = self._joined(self.certain, (start, start + sounded))
-            if has_stopped or 0 < advance <= passed + _LATENESS:
+            if has_stopped or 0 < advance <= passed + last.delay + _LATENESS:
                 self._possible = self._joined(self._possible, (start, end))
                 self._clocked += max(advance - passed, 0)
             # Any seek may have come at either end of the time that has passed.
@@ -126,9 +135,10 @@ class Playback:
         if following.device != last.device:
             self.mark_unreliable()
         # If it took longer than the song, it stood still, and nobody said when.
-        elif not last.will_scrobble and left >= -_SLACK:
+        elif not (last.will_scrobble or self._is_stalled) and left >= -_SLACK:
             self.certain = self._joined(self.certain, (start, start + passed - following.delay))
-        if last.position is not None and left <= min(_NEARLY_OVER, self.track.duration / 10):
+        ending = self.track.duration - min(_NEARLY_OVER, self.track.duration / 10)
+        if self._reached is not None and self._reached >= ending:
             return False  # It has ended by itself, perhaps in a crossfade.
         return last.state == "playing" or following.at - self._halted <= PROMPTLY
 
@@ -163,6 +173,8 @@ class Playback:
         """Count the time since the last report as possibly heard, and return its seconds."""
         start, passed = self._last.position, self._passed(now)
         self._clocked += passed
+        if self._reached is not None:
+            self._reached += passed
         if start is None:
             self._unplaced += passed
         else:
@@ -225,7 +237,7 @@ class ScrobbleTracker:
             playback.update(report)
             if report.state == "stopped" and report.position is not None:
                 self._stop(playback)
-            elif report.position is not None and (session := self.app_session.find()):
+            elif report.position is not None and (session := self._session_of(playback)):
                 _save(session, playback, _SAVE_EVERY_SECONDS if report.state == "playing" else 0)
         elif report.state == "playing":
             if playback and was_disturbed(playback):
@@ -253,12 +265,9 @@ class ScrobbleTracker:
 
     def abandon(self) -> None:
         """End the song that was on with no verdict, since reports have gone missing."""
-        if self.playback and not self.playback.is_over and (session := self.app_session.find()):
-            _log.info(
-                "%s left %s: no verdict, as reports are missing",
-                self._player,
-                self.playback.track.name,
-            )
+        if (playback := self.playback) and (session := self._session_of(playback)):
+            name = playback.track.name
+            _log.info("%s left %s: no verdict, as reports are missing", self._player, name)
             session.interrupt()
         self.playback = self._previous = self._replayed = None
 
@@ -273,13 +282,17 @@ class ScrobbleTracker:
         if playback and queue and queue.refill and playback.is_stale(now):
             self.lets_queue_end |= queue.ends_with([playback.track.id], 1)
 
+    def _session_of(self, playback: Playback) -> Session | None:
+        """Return the session, unless it has already been told that this playback is over."""
+        return None if playback.is_over else self.app_session.find()
+
     def _begin(self, report: Report, track: Track | None) -> None:
         self.notice_silence(report.at)
         playback, previous = self.playback, self._previous
         is_back = bool(track and previous and track.id == previous.id)
         is_elsewhere = bool(track and self._is_offered(track, report.at))
         self.playback = self._previous = self._replayed = None
-        if playback and not playback.is_over and (session := self.app_session.find()):
+        if playback and (session := self._session_of(playback)):
             if is_back and previous and session.verdict(previous) == "skipped":
                 session.undo()
                 _log.info("%s went back to %s: its skip is undone", self._player, previous.name)
@@ -334,7 +347,7 @@ class ScrobbleTracker:
 
     def _stop(self, playback: Playback) -> None:
         """End a song, unless the next report may make it a skip: some apps stop between songs."""
-        if playback.is_over or not (session := self.app_session.find()):
+        if not (session := self._session_of(playback)):
             return
         if session.would_skip(playback.most):
             _save(session, playback)

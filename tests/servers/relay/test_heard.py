@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from segue.servers.plugin import answering_plugins
+from segue.servers.scrobbles import Playback, Report
 from tests.heard import CASES, LENGTH, each_case, outcome, perform, shelf_folder  # noqa: F401
 from tests.servers.fixtures import connect
 from tests.servers.relay.apps import App, Front
@@ -132,4 +133,34 @@ def test_a_position_that_the_server_seldom_renews_is_no_replay(phone, shelf):
         app.wait(10)
         app.seek(second // 60 * 60)
     app.next()
-    assert outcome(shelf) == ("accepted", pytest.approx(LENGTH, abs=10))
+    assert outcome(shelf) == ("accepted", 180)  # The last position that it gave.
+
+
+def test_a_position_that_stands_still_earns_no_yes(phone, shelf):
+    """A server goes on listing an app that has lost its connection."""
+    app = phone(Polled)
+    app.play_to(20)
+    for _ in range(16):
+        app.wait(10)
+        app.tell()
+    app.next()
+    assert outcome(shelf) == (None, 20)
+
+
+@pytest.mark.parametrize(("last", "verdict"), [(LENGTH, None), (170, "skipped")])
+def test_a_poll_between_two_songs_does_not_make_an_ending_a_skip(phone, shelf, last, verdict):
+    app = phone(Polled)
+    app.play_to(20)
+    app.seek(last - 20)
+    app.play_to(last)
+    app.wait(1)
+    app.tell("stopped")
+    app.wait(1)
+    app.next()
+    assert outcome(shelf)[0] == verdict
+
+
+def test_a_position_that_was_seen_late_is_not_followed_by_a_seek(shelf):
+    playback = Playback(shelf.track("long"), Report("", at=10, position=0, delay=10))
+    playback.update(Report("", at=30, position=30, delay=2))
+    assert (playback.least, playback.most) == (20, 30)
