@@ -1,9 +1,13 @@
 """The log: what is shown with and without --verbose, and what never is."""
 
 import logging
+import subprocess
+import sys
+from contextvars import copy_context
 
 import pytest
 
+from segue.errors import on_page
 from segue.reports import log_fault, without_repeats
 from tests.logs import terminal_log
 
@@ -63,3 +67,25 @@ def test_a_warning_is_not_repeated_but_details_are():
             log.warning("Lost %s", name)
             log.info("Asked")
     assert [shown.getvalue().count(it) for it in ("Lost one", "Lost two", "Asked")] == [1, 1, 3]
+
+
+def test_a_fault_in_the_pages_request_tells_the_terminal_of_verbose():
+    request = copy_context()
+    request.run(on_page.set, True)
+    with terminal_log(verbose=False) as shown:
+        request.run(fail, "a key")
+    assert shown.getvalue().endswith("run segue with --verbose.\n")
+
+
+PROGRAM = """
+import logging, sys, segue
+with segue.Library(sys.argv[1]):
+    logging.getLogger("segue.example").warning("Unasked")
+    logging.basicConfig(format="mine: %(message)s")
+    logging.getLogger("segue.example").warning("Asked")
+"""
+
+
+def test_a_program_sees_the_log_only_through_its_own_set_up(tmp_path):
+    done = subprocess.run([sys.executable, "-c", PROGRAM, tmp_path], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("", "mine: Asked\n")

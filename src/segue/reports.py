@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from urllib.parse import quote, quote_plus
 
-from segue.errors import with_hint
 from segue.text import one_line
 
 OnProgress = Callable[[int, int], None]
@@ -31,6 +30,9 @@ _LOGIN = (
     r"""(?i)([?&'"](?:p|t|s|jwt|key|api_?key|password|token)=|\benc:|\bToken="|\bBearer """
     r"""|://[^/\s:@]*:(?=[^/\s]*@))[^\s&'"]+|[0-9a-f]{64,}"""
 )
+
+# Without this, Python would print warnings in a program that has not set up logging.
+logging.getLogger("segue").addHandler(logging.NullHandler())
 
 
 def ignore(*_: object) -> None:
@@ -57,7 +59,7 @@ def log_fault(log: logging.Logger, consequence: str, secrets: Iterable[str] = ()
     """
     message = f"{consequence} This is a fault in Segue ({type(sys.exception()).__name__})."
     if not is_verbose():
-        message = with_hint(message, "To see where, run segue with --verbose.")
+        message += " To see where, run segue with --verbose."
     record = log.makeRecord(log.name, logging.ERROR, "", 0, message, (), None)
     record.exc_text = _redacted(traceback.format_exc().rstrip(), secrets)
     if log.isEnabledFor(logging.ERROR):
