@@ -162,6 +162,13 @@ def test_a_wrong_password_is_named_and_leaves_the_old_login(shelf, stand_in):
     assert shelf.sync().matched == 48
 
 
+def test_a_login_that_cannot_be_stored_makes_no_connection(shelf, stand_in):
+    (shelf.folder / "logins").write_text("in the way")
+    with pytest.raises(FileExistsError):
+        connect(shelf, stand_in)
+    assert shelf.connections() == []
+
+
 def test_a_login_that_has_lapsed_is_renewed_by_connecting_again(shelf, stand_in):
     first = connect(shelf, stand_in, playlists=False)
     stand_in.users["owner"], stand_in.tokens = "new", {}

@@ -35,6 +35,7 @@ def connect(
     certificate: Path | None,
     playlists: bool | None,
 ) -> Connection:
+    """Find the server at a typed address, log in, and store the connection and its login."""
     address, logins = parse_address(typed), Logins(store.folder)
     if not (user := one_line(user).strip() or one_line(address.user)):
         raise InputError("Give the name of your user on the server.")
@@ -46,6 +47,7 @@ def connect(
     with closing(Transport(trusted)) as transport:
         kind, url = _find(transport, address)
         client = _CLIENTS[kind].log_in(transport, url, user, password, trusted)
+    # The login is one small file. If it cannot be written, the connection must stay as it was.
     with _logging_out(store, url), store.transaction():
         connection = store.servers.save(kind, url, client.user, playlists)
         logins.write(url, client.login)
@@ -53,6 +55,7 @@ def connect(
 
 
 def disconnect(store: Store, connection: Connection) -> None:
+    """Remove a connection and its login, and log out where the server can."""
     with _logging_out(store, connection.url):
         store.servers.delete(connection.id)
         Logins(store.folder).remove(connection.url)
