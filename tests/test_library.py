@@ -1,10 +1,13 @@
 """What front ends ask of the library."""
 
+import inspect
+import pydoc
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from segue import Library
 from segue.errors import InputError
 
 
@@ -39,3 +42,29 @@ def test_folders_come_with_what_is_left_out(scanned, songs):
 
 def test_an_empty_library_has_empty_lists(empty_library):
     assert empty_library.duplicates() == empty_library.guess_genres() == []
+
+
+OPEN_ENDED = [
+    name
+    for name, method in inspect.getmembers(Library, inspect.isfunction)
+    if inspect.getfullargspec(method).varkw
+]
+
+
+@pytest.mark.parametrize("name", OPEN_ENDED)
+def test_each_method_says_what_a_mistyped_keyword_may_have_meant(empty_library, tmp_path, name):
+    method = getattr(empty_library, name)
+    parameters = inspect.signature(method).parameters
+    needed = [p for p in parameters.values() if p.default is p.empty and p.kind != p.VAR_KEYWORD]
+    typed, meant = ("gerne", "genre") if "filters" in parameters else ("fromat", "format")
+    with pytest.raises(
+        InputError, match=rf'{name}\(\) has no .*"{typed}"\. Did you mean "{meant}"'
+    ):
+        method(*[tmp_path / "new"] * len(needed), **{typed: "x"})
+
+
+def test_help_does_not_show_the_environment(monkeypatch):
+    monkeypatch.setenv("MPD_HOST", "sesame@nas")
+    shown = pydoc.render_doc(Library, renderer=pydoc.plaintext)
+    assert "queue_in_mpd(self, tracks" in shown
+    assert "sesame" not in shown

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from segue.errors import SegueError
-from segue.track import Failure, Match, Track
+from segue.track import Failure, Match, SetMatch, Track
 
 if TYPE_CHECKING:
     from segue.library import Library
 
-__all__ = ["Failure", "Library", "Match", "SegueError", "Track"]
+__all__ = ["Failure", "Library", "Match", "SegueError", "SetMatch", "Track"]
 
 
 def __getattr__(name: str) -> object:

@@ -74,9 +74,6 @@ def test_ids_are_stored_as_text_and_read_as_ids():
 
 
 def test_a_mistyped_keyword_is_named(scanned):
-    for make in (scanned.playlist, scanned.radio):
-        with pytest.raises(InputError, match=r'or filter "gerne"\. Did you mean "genre"'):
-            make("dance0", gerne="jazz")
     with pytest.raises(InputError, match=r'or filter "minuts"\. Did you mean "minutes"'):
         scanned.playlist("dance0", minuts=3)
     with pytest.raises(InputError, match=r'radio\(\) has no option or filter "minutes"\. Choose'):
@@ -98,6 +95,8 @@ library.radio(tracks, within=library.playlist(), tempo=120, spacing=0, rules=Pat
 library.playlist("a", minuts=3)  # refused
 library.similar("a", genre=tracks)  # refused
 library.tracks(vocals="yes")  # refused
+print([each.similarity for each in library.similar("a")])
+library.similar("a")[0].title  # refused
 """
 
 
@@ -110,7 +109,7 @@ def test_a_type_checker_takes_natural_calls_and_refuses_mistakes(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     refused = [n for n, line in enumerate(TYPED_CALLS.splitlines(), 1) if "# refused" in line]
     found = re.findall(r"^<string>:(\d+): error", done.stdout, re.MULTILINE)
-    assert list(map(int, found)) == refused, done.stdout + done.stderr
+    assert sorted(set(map(int, found))) == refused, done.stdout + done.stderr
 
 
 def test_a_filter_declares_that_it_needs_the_model(scanned):

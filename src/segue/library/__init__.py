@@ -1,13 +1,13 @@
-"""`Library`, the one door: the documented methods, and the parts that front ends use."""
+"""`Library`: the documented Python methods, and the parts that front ends use."""
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
 from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
+from typing import TYPE_CHECKING, Self, Unpack, get_args
 
 from segue.analysis.methods import METHODS, method_named
 from segue.collection import SCAN_TIMEOUT
@@ -36,7 +36,7 @@ from segue.store.radios import Station
 from segue.store.search import Field
 from segue.store.servers import Connection
 from segue.text import count
-from segue.track import Failure, Playlist, Seed, Track
+from segue.track import Failure, Match, Playlist, Seed, SetMatch, Track
 
 if TYPE_CHECKING:
     from segue.analysis.musicnn.installation import ModelStatus
@@ -57,6 +57,8 @@ if TYPE_CHECKING:
     from segue.servers.manager import Server, ServerManager
     from segue.servers.sync import SyncReport
     from segue.servers.uploads import Uploaded
+
+_EXPORT_OPTIONS = list(ExportOptions.__annotations__)
 
 
 def default_folder() -> Path:
@@ -115,7 +117,7 @@ class Library:
         raises, the scan stops and keeps what it has.
 
         With no `method`, the model is used if it is installed. Much music is first made ready to
-        play without it, and `tell` is told so. The model's turn follows, if it is to `finish`.
+        play without it, and `tell` is told so. With `finish`, the model then analyses it too.
         """
         return self.scanner.add(
             [paths] if isinstance(paths, str | os.PathLike) else paths,
@@ -155,7 +157,7 @@ class Library:
         return self.removing([seed]).carry_out()
 
     def removing(self, seeds: Iterable[Seed], *, missing: bool = False) -> Removal:
-        """Work out what would go with these tracks and folders, and if `missing`, with those."""
+        """Work out what forgetting some seeds would remove; with `missing`, all missing tracks."""
         ensure_clustered(self._indexes)
         return Removal(self._store, seeds, missing=missing)
 
@@ -186,7 +188,7 @@ class Library:
     def install_model(
         self, source: PathLike | None = None, progress: OnProgress = ignore
     ) -> "ModelStatus":
-        """Fetch the authors' release, or take it from a file. `progress` is told of bytes."""
+        """Download the model, or take it from the file `source`. `progress` counts bytes."""
         return self.scanner.install_model(source, progress)
 
     def model_status(self) -> "ModelStatus":
@@ -194,7 +196,7 @@ class Library:
         return self.scanner.model_status()
 
     def remove_model(self) -> bool:
-        """Remove the model, and return whether there was one. What it has heard stays."""
+        """Remove the model, and return whether there was one. Its analysis stays."""
         return self.scanner.remove_model()
 
     # Finding tracks
@@ -277,10 +279,10 @@ class Library:
         *,
         weights: Weights | None = None,
         **filters: Unpack[FilterKeywords],
-    ) -> list[Any]:
+    ) -> list[Match] | list[SetMatch]:
         """Return a `Match` for each of the `n` tracks that sound most like the seed, nearest first.
 
-        For `artist:NAME` they are other artists, and for `album:NAME` other albums.
+        For `artist:NAME` or `album:NAME`, return a `SetMatch` for each other artist or album.
         """
         chosen = _filters(self.similar, filters) if filters else None
         return similar_to(self._store, self._indexes.get(method).weighted(weights), seed, n, chosen)
@@ -403,6 +405,7 @@ class Library:
 
         A saved playlist keeps its file fresh from then on.
         """
+        _check_keywords(self.export, options, _EXPORT_OPTIONS)
         if file and isinstance(tracks, SavedPlaylist):
             return self.saved.export(tracks, file, options)
         return Export(file, **options).write(self._store, list(tracks))
@@ -431,10 +434,9 @@ class Library:
         *,
         music_dir: PathLike | None = None,
         tell: Tell | None = None,
-        environment: Mapping[str, str] = os.environ,
     ) -> range:
         """Add tracks to the end of MPD's queue. Return their places, counted from 1 as by mpc."""
-        return self.mpd.queue(list(tracks), music_dir, tell, environment)
+        return self.mpd.queue(list(tracks), music_dir, tell, os.environ)
 
     def store_in_mpd(
         self,
@@ -443,13 +445,12 @@ class Library:
         *,
         music_dir: PathLike | None = None,
         tell: Tell | None = None,
-        environment: Mapping[str, str] = os.environ,
     ) -> int:
         """Store tracks as MPD's playlist `name`, and return how many it holds.
 
         A playlist of that name is replaced only if it is just as this library stored it.
         """
-        return self.mpd.store(list(tracks), name, music_dir, tell, environment)
+        return self.mpd.store(list(tracks), name, music_dir, tell, os.environ)
 
     # Saved playlists. Names match in any letter case, and positions count from 1. Each change is
     # written to the list's files, and the result's `notice` names any that was left as it was.
@@ -464,17 +465,17 @@ class Library:
         return self.saved.save(name, playlist, replace=replace)
 
     def saved_playlists(self) -> list[SavedPlaylist]:
-        """Return all of them, in order of name."""
+        """Return the saved playlists, in order of name."""
         return self.saved.all()
 
     def saved_playlist(self, name: PlaylistKey) -> SavedPlaylist:
-        """Return its tracks at their best copies, less those that are missing or banned."""
+        """Return a saved playlist: the best copy of each track, less the missing and banned."""
         return self.saved.get(name)
 
     def refresh_playlist(
         self, name: PlaylistKey, *, overwrite: bool = False, forget_edits: bool = False
     ) -> SavedPlaylist:
-        """Ask its request again. Hand edits stay, unless it is to `forget_edits`.
+        """Fill a saved playlist anew from its request. Hand edits stay, unless `forget_edits`.
 
         Raise EditedError if a file has changes that cannot be kept, unless to `overwrite` them.
         """
@@ -503,7 +504,7 @@ class Library:
         self.saved.delete(name)
 
     def detach_playlist(self, name: PlaylistKey, file: PathLike) -> None:
-        """Leave a file that it was exported to alone from now on."""
+        """Stop rewriting a file that a saved playlist was exported to."""
         self.saved.detach(name, file)
 
     # Daily mixes
@@ -523,6 +524,7 @@ class Library:
         **options: Unpack[ExportOptions],
     ) -> list[str]:
         """Write a file for each mix, and remember the folder. Return what was left alone."""
+        _check_keywords(self.export_mixes, options, _EXPORT_OPTIONS)
         return self.daily.export(folder, n, day, options)
 
     def refresh_all(self) -> list[str]:
@@ -544,7 +546,7 @@ class Library:
         certificate: PathLike | None = None,
         playlists: bool | None = None,
     ) -> Connection:
-        """Log in to a Subsonic server or Jellyfin, and keep the login. Again, it renews that.
+        """Log in to a Subsonic server or Jellyfin, and store the login in place of any old one.
 
         `certificate` is a PEM file to trust. `playlists` is whether all mixes and saved playlists
         go up each day, as they do at first.
@@ -767,17 +769,27 @@ class Library:
 
 
 def _filters(method: Callable[..., object], keywords: FilterKeywords) -> Filters:
-    """Return a call's filters. A keyword that is none is refused, with what it may have meant."""
-    filters = list(FILTERS)
-    if unknown := keywords.keys() - filters:
-        known = {name: name for name in (*signature(method).parameters, *filters)}
-        del known["filters"]
+    """Return the filters that a method was called with."""
+    _check_keywords(method, keywords, FILTERS, "option or filter")
+    return Filters.of(**keywords)
+
+
+def _check_keywords(
+    method: Callable[..., object],
+    given: Iterable[str],
+    allowed: Collection[str],
+    kind: str = "option",
+) -> None:
+    """Refuse a keyword that a method's `**` does not take, and say what it may have meant."""
+    if unknown := set(given).difference(allowed):
+        parameters = signature(method).parameters.values()
+        own = [each.name for each in parameters if each.kind != each.VAR_KEYWORD]
+        known = {name: name for name in (*own, *allowed)}
         advice = did_you_mean(near_names(min(unknown), known, 1))
         raise InputError(
-            f'{method.__name__}() has no option or filter "{min(unknown)}".'
+            f'{method.__name__}() has no {kind} "{min(unknown)}".'
             + (advice or f" Choose from: {', '.join(known)}.")
         )
-    return Filters.of(**keywords)
 
 
 def _check_page(limit: int, offset: int) -> None:

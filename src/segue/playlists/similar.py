@@ -1,8 +1,8 @@
 """The tracks, artists and albums that sound most like a seed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from segue.selection.filters import Filters
 from segue.selection.seeds import SeedTracks, kind_of_set, resolve
 from segue.selection.selector import Selector
 from segue.store import Store
-from segue.track import Match, Seed
+from segue.track import Match, Seed, SetMatch
 
 WIDTH = 0.1
 """The width of the kernel that compares artists or albums, in similarity."""
@@ -27,28 +27,18 @@ _BLOCK = 2048
 """So many tracks are compared with all anchors at once, so the index is read only once."""
 
 
-@dataclass(frozen=True)
-class SetMatch:
-    """An artist or an album, and how much it sounds like the seed, from 0 to 1."""
-
-    artist: str | None
-    album: str | None
-    similarity: float
-    id: int
-
-
 @pipes_read_once()
 def similar_to(
     store: Store, index: EmbeddingIndex, seed: Seed, n: int, filters: Filters | None = None
-) -> list[Any]:
+) -> list[Match] | list[SetMatch]:
     """Return the `n` nearest artists or albums if the seed says that it is one, or else tracks."""
     found = resolve(store, seed)
     if kind := kind_of_set(seed):
         return most_similar_sets(store, index, found, kind, n, filters)
-    return _most_similar_tracks(store, index, found, n, filters)
+    return most_similar_tracks(store, index, found, n, filters)
 
 
-def _most_similar_tracks(
+def most_similar_tracks(
     store: Store, index: EmbeddingIndex, seed: SeedTracks, n: int, filters: Filters | None
 ) -> list[Match]:
     """Return the `n` tracks nearest to a seed, or on average to a set, less the seed's own."""

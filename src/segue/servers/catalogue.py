@@ -6,19 +6,19 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from segue.collection.index.cache import IndexCache
 from segue.errors import InputError, SeedError
 from segue.playlists.generator import make_playlist
-from segue.playlists.similar import similar_to
+from segue.playlists.similar import most_similar_sets, most_similar_tracks
 from segue.selection.filters import Filters
 from segue.selection.request import Request
 from segue.selection.seeds import resolve
 from segue.servers.client.connections import client_of
 from segue.servers.client.contract import ServerClient
 from segue.store.servers import Connection
-from segue.track import Track, TrackIds
+from segue.track import Match, Track, TrackIds
 
 _MOST_SEEDS = 6
 """So many tracks stand for an album or an artist."""
@@ -105,8 +105,9 @@ class Catalogue:
     def is_banned(self, track: Track) -> bool:
         return self._store.plays.is_banned(track.id)
 
-    def similar(self, seed: Track | str, n: int, filters: Filters | None = None) -> list[Any]:
-        return similar_to(self._store, self._indexes.get(), seed, n, filters)
+    def similar(self, seed: Track, n: int, filters: Filters | None = None) -> list[Match]:
+        found = resolve(self._store, seed)
+        return most_similar_tracks(self._store, self._indexes.get(), found, n, filters)
 
     def similarities(self, seed: Track, tracks: Sequence[Track]) -> dict[int, float]:
         """Return how much each track sounds like the seed, from 0 to 1."""
@@ -130,8 +131,10 @@ class Catalogue:
         tracks = self._store.tracks.by_ids(seed.track_ids)
         names = Counter(name for track in tracks for name in track.artists)
         for name, _ in names.most_common(1):
-            for other in self.similar(f"artist:{name}", n):
-                if (artist := self._artist(other.artist)) and artist.id != seed.id:
+            index, own = self._indexes.get(), resolve(self._store, f"artist:{name}")
+            for other in most_similar_sets(self._store, index, own, "artist", n, None):
+                artist = self._artist(other.artist) if other.artist else None
+                if artist and artist.id != seed.id:
                     yield artist
 
     def request_resync(self) -> None:

@@ -16,7 +16,7 @@ from segue.cli.options import (
     with_criteria,
 )
 from segue.cli.output import print_json, print_table, tell
-from segue.track import Match
+from segue.track import Match, SetMatch
 
 app = new_app()
 
@@ -39,9 +39,10 @@ def similar(
     if music:
         add_music(library, music, method)
     library.check_filters(**filters, rules=False)
-    matches = library.similar(seed, n, method, weights=weights, **filters)
-    if matches and not isinstance(matches[0], Match):
-        _print_sets(matches, json)
+    found = library.similar(seed, n, method, weights=weights, **filters)
+    matches = [each for each in found if isinstance(each, Match)]
+    if sets := [each for each in found if isinstance(each, SetMatch)]:
+        _print_sets(sets, json)
     elif json:
         print_json(
             match.track.as_dict() | {"similarity": match.similarity, "facets": match.facets}
@@ -59,7 +60,7 @@ def similar(
         tell(f"The library holds nothing else to rank. {advice}")
 
 
-def _print_sets(found: list[Any], json: bool) -> None:
+def _print_sets(found: list[SetMatch], json: bool) -> None:
     kind = "album" if found[0].album else "artist"
     if json:
         print_json(
