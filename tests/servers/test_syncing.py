@@ -98,9 +98,9 @@ def test_a_copy_on_the_server_stands_for_the_recording(shelf, navidrome):
     assert navidrome.titles() == {"One": ["organ1"]}
 
 
-def test_stars_ratings_and_plays_come_in_and_follow_changes(shelf, stand_in):
+def test_stars_ratings_and_plays_come_in_and_follow_changes(shelf, stand_in, store):
     def opinion(title):
-        return shelf._store.ratings.opinions().get(ids(shelf, title)[0])
+        return store.ratings.opinions().get(ids(shelf, title)[0])
 
     played = {"plays": 7, "played": "2026-03-04T05:06:07.1234567Z"}
     stand_in.titled("organ0").opinions = {"owner": {"rating": 2, "starred": True} | played}

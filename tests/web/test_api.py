@@ -68,9 +68,9 @@ def test_the_radio_does_what_its_outlook_said(api, filled):
         assert radio["track"] == promised
 
 
-def test_looking_ahead_changes_no_choice(api, filled):
+def test_looking_ahead_changes_no_choice(api, filled, database):
     def played(look):
-        filled._store._database.rows("DELETE FROM plays")
+        database.rows("DELETE FROM plays")
         radio = start(api, seeds=[1])
         for action in ("skip", "accept", "skip", "more", "skip", "undo", "accept", "fail", "skip"):
             look(api, radio)

@@ -1,10 +1,12 @@
 """Artists, albums and mixes through the API."""
 
 import shutil
+from contextlib import closing
 
 import pytest
 
 import segue
+from segue.store import Store
 from tests.music import song, write
 from tests.programs import eventually
 from tests.web.conftest import running
@@ -17,6 +19,12 @@ __all__ = ["records"]
 def library(records, tmp_path, workers):
     with segue.Library(shutil.copytree(records, tmp_path / "copy")) as library:
         yield library
+
+
+@pytest.fixture
+def store(library):
+    with closing(Store(library.folder)) as opened:
+        yield opened
 
 
 @pytest.fixture
@@ -98,8 +106,8 @@ def test_the_similar_are_those_of_the_command_line(get, library):
     assert get(f"albums/{album['id']}/similar")[0]["title"] == "Night Shift Live"
 
 
-def test_mixes_wait_for_a_scan_and_are_then_made_elsewhere(get, library, monkeypatch):
-    library._store._database.rows("DELETE FROM playlists")
+def test_mixes_wait_for_a_scan_and_are_then_made_elsewhere(get, library, monkeypatch, database):
+    database.rows("DELETE FROM playlists")
     monkeypatch.setattr("segue.playlists.mixes.manager.MixManager.mixes", None)
     with library.scanner.lock.hold():
         assert get("mixes") == {"mixes": [], "making": False, "scanning": True, "error": None}

@@ -18,7 +18,7 @@ def runner(filled):
         yield runner
 
 
-def test_the_refresh_waits_for_a_scan_and_does_not_run_again_at_a_restart(filled, runner):
+def test_the_refresh_waits_for_a_scan_and_runs_again_only_at_a_restart(filled, runner):
     scans, refreshes = runner.queue("scan"), runner.queue("refresh")
     with filled.scanner.lock.hold():
         scans.submit()
@@ -28,9 +28,11 @@ def test_the_refresh_waits_for_a_scan_and_does_not_run_again_at_a_restart(filled
     eventually(lambda: not scans.status.running)
     Scheduler(filled, runner).check()
     eventually(lambda: refreshes.status.ended)
+    Scheduler(filled, runner).check()
+    assert refreshes.status == (False, 1, {}, {})
     with Library(filled.folder) as restarted:
         Scheduler(restarted, runner).check()
-    assert refreshes.status == (False, 1, {}, {})
+    eventually(lambda: refreshes.status.ended == 2)
 
 
 def test_the_scheduler_outlives_an_error_and_logs_it_once(filled, runner, monkeypatch):

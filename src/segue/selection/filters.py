@@ -11,8 +11,9 @@ from segue.collection.playlist_files.reader import pipes_read_once
 from segue.errors import InputError
 from segue.names import did_you_mean
 from segue.paths import PathLike, absolute
-from segue.selection.criteria import CRITERIA, Criterion, Genre, Roots, Values, criteria
-from segue.selection.criteria.base import values_of
+from segue.selection.criteria import CRITERIA, criteria
+from segue.selection.criteria.base import Criterion, Roots, Values, values_of
+from segue.selection.criteria.tags import Genre
 from segue.selection.genres import GenreGuesser
 from segue.selection.rules import Rules, check_spacing, load_rules
 from segue.store import Store

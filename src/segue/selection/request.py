@@ -9,7 +9,7 @@ from typing import Any, Self
 from segue.analysis.methods import MODEL_METHOD, QUICK_METHOD, method_named
 from segue.collection.index.embedding import feature_factors
 from segue.errors import InputError
-from segue.selection.criteria import Roots
+from segue.selection.criteria.base import Roots
 from segue.selection.filters import Filters
 from segue.selection.seeds import seed_from_stored, stored_seed, unpiped
 from segue.store import Store

@@ -10,7 +10,8 @@ from segue.collection.playlist_files.reader import pipes_read_once
 from segue.collection.recordings.copies import confirm, ensure_clustered
 from segue.errors import InputError
 from segue.paths import PathLike
-from segue.selection.criteria import CRITERIA, Criterion, criteria
+from segue.selection.criteria import CRITERIA, criteria
+from segue.selection.criteria.base import Criterion
 from segue.selection.genres import Families
 from segue.selection.seeds import ids_in_library
 from segue.store import Store

@@ -147,10 +147,10 @@ def test_an_app_that_browses_by_folder_gets_mixes_and_artists(relay, server, app
 
 
 @pytest.mark.parametrize("use", ["artistId", "albumId", "id", "report"])
-def test_any_use_of_a_new_id_begins_a_sync(relay_to, shelf, supysonic, use):
+def test_any_use_of_a_new_id_begins_a_sync(relay_to, shelf, supysonic, use, database):
     relay = relay_to(supysonic)
     for column in ("song", "album", "artist"):
-        shelf._store._database.rows(f"UPDATE server_songs SET {column} = 'old' || {column}")
+        database.rows(f"UPDATE server_songs SET {column} = 'old' || {column}")
     app, song = App(relay), supysonic.songs()["organ1"]
     app.begin(song) if use == "report" else app.get("getSimilarSongs2", id=song[use])
     assert relay.syncs == 1
@@ -168,7 +168,7 @@ def test_a_second_login_in_one_call_cannot_speak_for_another_user(relay, server,
 
 
 @pytest.mark.parametrize("server", ["supysonic"], indirect=True)
-def test_two_users_at_once_each_hear_what_they_would_alone(relay, server, shelf):
+def test_two_users_at_once_each_hear_what_they_would_alone(relay, server, shelf, database):
     """They start from the same song in the same app, and the one skips what the other likes."""
     seed = server.songs()["organ1"]
     tastes = {"owner": lambda it: style(it) == "organ", "guest": lambda it: style(it) != "organ"}
@@ -187,6 +187,6 @@ def test_two_users_at_once_each_hear_what_they_would_alone(relay, server, shelf)
         assert [title for title, _ in relay.plays(user)] == together[user]
     for user in tastes:
         for table in ("sessions", "plays"):
-            shelf._store._database.rows(f"DELETE FROM {table}")
+            database.rows(f"DELETE FROM {table}")
         relay.registry._trackers.clear()
         assert listen(user) == together[user]

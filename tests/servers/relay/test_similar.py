@@ -19,14 +19,14 @@ BEGUN, MIDDLE, ENDING, OVER, LONG_AGO = 1, 100, 195, 201, 3600
 
 
 @pytest.fixture
-def long_songs(shelf, navidrome):
-    shelf._store._database.rows("UPDATE tracks SET duration = 200")
+def long_songs(shelf, navidrome, database):
+    database.rows("UPDATE tracks SET duration = 200")
     for file in navidrome.files.values():
         file.duration = 200
 
 
 @pytest.mark.usefixtures("long_songs")
-def test_a_queue_gets_a_short_batch_and_a_mix_what_it_asks_for(relay, song):
+def test_a_queue_gets_a_short_batch_and_a_mix_what_it_asks_for(relay, song, database):
     cases = [
         ("Tempus", V2, "artistId", 25, BEGUN, 5),
         ("Tempus", V1, "id", 25, BEGUN, 5),
@@ -50,7 +50,7 @@ def test_a_queue_gets_a_short_batch_and_a_mix_what_it_asks_for(relay, song):
     ]
     for name, call, by, count, seconds, expected in cases:
         relay.registry._trackers.clear()
-        relay.library._store._database.rows("DELETE FROM sessions")
+        database.rows("DELETE FROM sessions")
         app = App(relay, name)
         app.begin(song["organ1"], seconds)
         songs = titles(app.similar(song["organ1"][by], count, call))
@@ -158,7 +158,7 @@ def test_a_queue_goes_on_after_segue_restarts(relay, shelf, song):
     assert [verdict for _, verdict in relay.plays()].count("seed") == 1
 
 
-def test_weeks_of_listening_wear_nothing_out(relay, shelf, song, monkeypatch):
+def test_weeks_of_listening_wear_nothing_out(relay, shelf, song, monkeypatch, database):
     """Each day takes a third of the songs that the listener likes."""
     monkeypatch.setattr(time, "time", relay.clock)
     (shelf.folder / "rules.toml").write_text("spacing = 0")  # There are only four such artists.
@@ -171,7 +171,6 @@ def test_weeks_of_listening_wear_nothing_out(relay, shelf, song, monkeypatch):
             heard.append(style(on))
         app.wait(25 * 3600)
     assert heard[-30:].count("organ") >= 27
-    database = shelf._store._database
     assert database.value("SELECT count(*) FROM sessions JOIN radios") == 1
 
 
