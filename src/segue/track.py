@@ -142,6 +142,13 @@ class TrackIds:
     def of(cls, ids: Iterable[int], name: str = "") -> Self:
         return cls(tuple(ids), name)
 
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        """Read text such as "id:3,4", or "id:3," for a set of one. Other text gives None."""
+        if not re.fullmatch(r"id:(?:\d{1,18},)+\d{0,18}", text.strip(), re.IGNORECASE):
+            return None
+        return cls.of(filter(None, map(int, re.findall(r"\d+", text))))
+
     def __str__(self) -> str:
         """Return it as it is typed and stored. No track has the id 0, so that spells none."""
         return f"id:{','.join(map(str, self.ids or [0]))},"
@@ -151,9 +158,7 @@ def parse_ids(text: str) -> TrackId | TrackIds | None:
     """Read "id:3" as one track, and "id:3,4" or "id:3," as a set. Other text gives None."""
     if one := re.fullmatch(r"id:(\d{1,18})", text.strip(), re.IGNORECASE):
         return TrackId(int(one[1]))
-    if re.fullmatch(r"id:(?:\d{1,18},)+\d{0,18}", text.strip(), re.IGNORECASE):
-        return TrackIds.of(filter(None, map(int, re.findall(r"\d+", text))))
-    return None
+    return TrackIds.parse(text)
 
 
 Seed = Track | TrackId | TrackIds | PathLike[str] | str

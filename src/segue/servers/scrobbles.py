@@ -195,8 +195,11 @@ class Playback:
 class ScrobbleTracker:
     """Passes the reports of one app of one user to its session. Hold its `lock` to use it."""
 
-    def __init__(self, sessions: SessionManager, player: str, account: int | None) -> None:
-        self.lock, self.account, self._player = threading.RLock(), account, player
+    def __init__(
+        self, sessions: SessionManager, player: str, user: str, account: int | None
+    ) -> None:
+        self.lock, self.account = threading.RLock(), account
+        self._who = f"{user[:_LONGEST_NAME]} in {player}"  # For the log.
         self.app_session = AppSession(sessions, player, account)
         self.playback: Playback | None = None
         self.queue: AppQueue | None = None
@@ -249,7 +252,7 @@ class ScrobbleTracker:
         playback, is_fresh = self.playback, abs(now - at) < _FRESH_SECONDS + track.duration
         is_queued = bool(self.queue and self.queue.contains(track))
         if is_fresh and self._was_only_replayed(track, now):
-            _log.info("%s scrobbled %s, but only for its replays", self._player, track.name)
+            _log.info("%s scrobbled %s, but only for its replays", self._who, track.name)
         elif playback and playback.track.id == track.id and is_fresh:
             if session := self.app_session.find():
                 self._judge(session, track, track.duration, skipped=False)
@@ -267,7 +270,7 @@ class ScrobbleTracker:
         """End the song that was on with no verdict, since reports have gone missing."""
         if (playback := self.playback) and (session := self._session_of(playback)):
             name = playback.track.name
-            _log.info("%s left %s: no verdict, as reports are missing", self._player, name)
+            _log.info("%s left %s: no verdict, as reports are missing", self._who, name)
             session.interrupt()
         self.playback = self._previous = self._replayed = None
 
@@ -295,7 +298,7 @@ class ScrobbleTracker:
         if playback and (session := self._session_of(playback)):
             if is_back and previous and session.verdict(previous) == "skipped":
                 session.undo()
-                _log.info("%s went back to %s: its skip is undone", self._player, previous.name)
+                _log.info("%s went back to %s: its skip is undone", self._who, previous.name)
             else:
                 is_replayed = _is_short_repeat(session, playback, report.at)
                 self._replayed = playback.track if is_replayed else None
@@ -320,13 +323,13 @@ class ScrobbleTracker:
             self._judge(session, track, least, skipped=False)
         else:
             session.interrupt()
-            _log.info("%s left %s: no verdict, 0 to %.1f s heard", self._player, track.name, most)
+            _log.info("%s left %s: no verdict, 0 to %.1f s heard", self._who, track.name, most)
 
     def _judge(self, session: Session, track: Track, heard: float, *, skipped: bool) -> None:
         verdict = session.leave(track, heard, skipped=skipped) or "no verdict"
         _log.info(
             "%s left %s: %s, %.1f of %.1f s heard",
-            self._player,
+            self._who,
             track.name,
             verdict,
             heard,
@@ -342,7 +345,7 @@ class ScrobbleTracker:
     def _accept(self, session: Session, track: Track) -> None:
         if session.verdict(track) not in ("accepted", "seed"):
             session.accept(track)
-            _log.info("%s scrobbled %s: accepted", self._player, track.name)
+            _log.info("%s scrobbled %s: accepted", self._who, track.name)
             self._previous = None  # Its skip is no longer the step that undo would take back.
 
     def _stop(self, playback: Playback) -> None:
@@ -412,7 +415,7 @@ class AppRegistry:
         key = origin, (account := self.account(user)), (app := app[:_LONGEST_NAME])
         with self._lock:
             tracker = self._trackers.get(key)
-        tracker = tracker or ScrobbleTracker(self.sessions, f"{origin}:{app}", account)
+        tracker = tracker or ScrobbleTracker(self.sessions, f"{origin}:{app}", user, account)
         with self._lock:
             self._trackers[key] = tracker = self._trackers.pop(key, tracker)
         return tracker

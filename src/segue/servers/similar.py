@@ -38,7 +38,7 @@ def answer(
             tracks, offer = mix(registry, request, admit, tracker.app_session.skipped_lately())
             if request.count != app.panel_count:
                 tracker.offer = offer
-            _log.debug("Gave a mix of %d for the %d asked", len(tracks), request.count)
+            _log_answer("Gave a mix of", tracks, offer, request)
             return tracks
         if queue and queue is tracker.queue:
             session = tracker.app_session.current(steered=True)
@@ -56,8 +56,13 @@ def answer(
                 catalogue, tracker, tracker.app_session.renew(), queue, request, n, admit
             )
         queue.extend([(track, catalogue.recording(track)) for track in tracks])
-        _log.debug("Refilled a queue with %d for the %d asked", len(tracks), request.count)
+        _log_answer("Refilled a queue with", tracks, queue, request)
         return tracks
+
+
+def _log_answer(deed: str, tracks: list[Track], queue: AppQueue, request: SimilarRequest) -> None:
+    seeds = ", ".join(track.name for track in queue.seeds)
+    _log.debug("%s %d for the %d asked, from %s", deed, len(tracks), request.count, seeds)
 
 
 def mix(

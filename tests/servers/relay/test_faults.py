@@ -36,7 +36,7 @@ def test_a_fault_is_logged_and_the_server_answers(
     assert navidrome.requests[-1].path == f"/rest/{call}.view"
     shown = verbose_log.getvalue()
     assert re.search(rf"(?s)Traceback.*calls\.py.*{kind.__name__}: '?a slip", shown)
-    line = f"{call} from some app: passed on, as Segue failed, HTTP 200 in "
+    line = f"{call} from owner in some app: passed on, as Segue failed, HTTP 200 in "
     eventually(lambda: line in verbose_log.getvalue())
 
 
@@ -72,12 +72,13 @@ def test_verbose_tells_of_each_call_and_verdict(navidrome, app, song, verbose_lo
     shown = re.sub(r"in \d+ ms", "in N ms", verbose_log.getvalue())
     for line in [
         "GET getSong to the server: HTTP 200 in N ms",
-        "getSimilarSongs2 from some app: answered by Segue in N ms",
-        "getSimilarSongs from some app: passed on, as Segue knows no song under that id, HTTP",
-        "getSimilarSongs from some app: passed on, as its count is not a number from 0 up, HTTP",
-        "ping from some app: passed on, as it is the server's to answer, HTTP 200 in N ms",
-        "relay:some app left organ band 2 - organ8: skipped, 2.0 of 10.0 s heard",
+        "getSimilarSongs2 from owner in some app: answered by Segue in N ms",
+        "getSimilarSongs from owner in some app: passed on, as Segue knows no song under that id,",
+        "getSimilarSongs from owner in some app: passed on, as its count is not a number from 0 up",
+        "ping from owner in some app: passed on, as it is the server's to answer, HTTP 200 in N ms",
+        "owner in relay:some app left organ band 2 - organ8: skipped, 2.0 of 10.0 s heard",
         "GET getUser to the server: HTTP 503 in N ms",
+        "Gave a mix of 3 for the 3 asked, from organ band 2 - organ8",
     ]:
         assert line in shown
 
@@ -120,6 +121,7 @@ def test_no_apps_login_is_logged(relay, navidrome, song, verbose_log, monkeypatc
     app.get("ping")
     shown = verbose_log.getvalue()
     assert all(words in shown for words in ("ValueError: ", "/share/...", "cannot reach"))
+    assert "GET ping to the server: ConnectError in" in shown
     assert [each for each in [*secrets, "let+me+in", "let%20me"] if each in shown] == []
 
 

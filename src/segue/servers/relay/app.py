@@ -22,7 +22,13 @@ from segue.reports import log_fault, without_repeats
 from segue.servers.relay.calls import ANSWERERS, REPORTS, learn
 from segue.servers.relay.protocol import BadCallError, Call, DeclinedError, Node, envelope, failure
 from segue.servers.relay.proxy import HangError, Outages, ProxyRequest, Tunnel, Upstream
-from segue.servers.relay.users import Caller, RefusedLoginError, UserCatalogue, claimant
+from segue.servers.relay.users import (
+    Caller,
+    RefusedLoginError,
+    UserCatalogue,
+    claimant,
+    claimed_name,
+)
 from segue.servers.scrobbles import AppRegistry
 from segue.servers.sockets import hosted
 
@@ -103,8 +109,9 @@ class Relay:
             return None if proxied.response else _failed(call, error)
         finally:
             status = f", HTTP {proxied.response.status_code}" if proxied.response else ""
-            app, milliseconds = call.get("c")[:40] or "an app", 1000 * (time.monotonic() - began)
-            _log.info("%s from %s: %s%s in %.0f ms", call.label, app, outcome, status, milliseconds)
+            who = f"{claimed_name(call)[:40] or 'someone'} in {call.get('c')[:40] or 'an app'}"
+            milliseconds = 1000 * (time.monotonic() - began)
+            _log.info("%s from %s: %s%s in %.0f ms", call.label, who, outcome, status, milliseconds)
 
     async def _answer(self, call: Call) -> Node:
         """Return Segue's own answer, or raise DeclinedError."""

@@ -140,6 +140,9 @@ class Upstream:
         try:
             response = await self._transport.handle_async_request(request)
             outcome = f"HTTP {response.status_code}"
+        except (httpx.HTTPError, ssl.SSLError) as error:
+            outcome = type(error).__name__
+            raise
         finally:
             label, milliseconds = label_of(target, self.base), 1000 * (time.monotonic() - began)
             _log.debug("%s %s to the server: %s in %.0f ms", method, label, outcome, milliseconds)

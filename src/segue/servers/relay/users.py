@@ -32,7 +32,7 @@ class RefusedLoginError(Exception):
 
 def claimant(call: Call) -> str:
     """Return what tells one user's calls from another's before the server has been asked."""
-    return _claimed_name(call).casefold() or call.get("apiKey")
+    return claimed_name(call).casefold() or call.get("apiKey")
 
 
 class Caller:
@@ -61,13 +61,13 @@ class Caller:
         if "apiKey" in self._login:
             found = await self.get("tokenInfo", "tokenInfo")
             self.name = found["username"] if found else ""
-        elif found := await self.get("getUser", "user", username=_claimed_name(self._call)):
+        elif found := await self.get("getUser", "user", username=claimed_name(self._call)):
             self.name = found["username"]
-            if self.name.casefold() != _claimed_name(self._call).casefold():
-                self.name = _claimed_name(self._call)  # Some servers describe everyone alike.
+            if self.name.casefold() != claimed_name(self._call).casefold():
+                self.name = claimed_name(self._call)  # Some servers describe everyone alike.
         else:  # A server may answer a ping from anyone, so that is the last resort.
             answer = await self.ask("getMusicFolders") or await self.ask("ping")
-            self.name = _claimed_name(self._call) if answer and answer["status"] == "ok" else ""
+            self.name = claimed_name(self._call) if answer and answer["status"] == "ok" else ""
         if self.name != owner and self.name.casefold() == owner.casefold():
             await self._distinguish_from(owner)
         return bool(self.name)
@@ -132,7 +132,7 @@ class Caller:
             self.name += " (another user)"
 
 
-def _claimed_name(call: Call) -> str:
+def claimed_name(call: Call) -> str:
     """Return the name that a caller gives, which proves nothing. With an API key it is empty."""
     return call.get("u") or _basic_name(call) or ""
 
