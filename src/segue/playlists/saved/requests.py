@@ -6,7 +6,7 @@ from typing import Any
 
 from segue.errors import SeedError, with_hint
 from segue.names import LONGEST_NAME, folded
-from segue.selection.criteria import texts_of
+from segue.selection.criteria.base import texts_of
 from segue.selection.request import Request
 from segue.selection.seeds import resolve, seed_from_stored
 from segue.store import Store
