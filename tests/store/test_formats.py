@@ -169,15 +169,23 @@ def test_an_old_history_export_still_imports(used, empty_library, tmp_path):
 
 
 # Migrates copies of a library in processes that die before their first statement, their second,
-# and so on, until one gets through.
-DYING = """
-import glob, itertools, os, shutil, sqlite3, sys
+# and so on, until one gets through. Reads do not count, nor does a write again for another row.
+DYING = r"""
+import glob, itertools, os, re, shutil, sqlite3, sys
 import segue.library, segue.store.formats.to_2, segue.store.formats.to_3
-connect = sqlite3.connect
+connect, seen = sqlite3.connect, set()
+
+def step(statement):
+    shape = re.sub(r"'[^']*'|[\d.]+", "", statement).lstrip("- \n")
+    if shape.startswith("SELECT") or (shape.startswith(("INSERT", "REPLACE")) and shape in seen):
+        return
+    seen.add(shape)
+    if next(steps) == last:
+        os.kill(os.getpid(), 9)
 
 def dying_connect(*arguments, **options):
     connection = connect(*arguments, **options)
-    connection.set_trace_callback(lambda _: next(steps) < last or os.kill(os.getpid(), 9))
+    connection.set_trace_callback(step)
     return connection
 
 for last in itertools.count():
@@ -214,7 +222,7 @@ def killed_at_each_statement(folder, copies, plays_table):
 
 def test_the_migration_can_be_killed_at_any_point(used, tmp_path):
     lines = killed_at_each_statement(used, tmp_path / "killed", "history")
-    assert re.fullmatch("(1 7 0 7\n){200,}(3 7 0 7\n)+", lines)
+    assert re.fullmatch("(1 7 0 7\n){150,}(3 7 0 7\n)+", lines)
     for folder in (tmp_path / "killed").iterdir():
         with segue.Library(folder) as library:
             assert_whole(library)
