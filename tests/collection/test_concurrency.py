@@ -12,18 +12,18 @@ import pytest
 
 from segue.collection.index.cache import IndexCache
 from segue.collection.recordings import clusters
-from segue.store import Store, albums
+from segue.store import albums
 from tests.music import song, write
 
 
-def test_six_threads_load_the_index_once(scanned, monkeypatch):
+def test_six_threads_load_the_index_once(scanned, store, monkeypatch):
     loaded, asked, may_finish = [], Semaphore(0), Event()
 
     def prepare(_, index):
         loaded.append(index)
         may_finish.wait(60)
 
-    with closing(Store(scanned.folder)) as store, ThreadPoolExecutor(6) as pool:
+    with ThreadPoolExecutor(6) as pool:
         indexes, revision = IndexCache(store, prepare), store.descriptions.revision()
         monkeypatch.setattr(store.descriptions, "revision", lambda: asked.release() or revision)
         answers = [pool.submit(indexes.get) for _ in range(6)]
@@ -61,8 +61,8 @@ def test_a_scan_asks_the_disk_clusters_and_groups_without_the_write_lock(scanned
     assert [set(seen) for seen in watched] == [{True}] * 3
 
 
-def test_clusters_that_changed_meanwhile_are_worked_out_again(scanned, monkeypatch):
-    with closing(Store(scanned.folder)) as store, ThreadPoolExecutor(1) as other:
+def test_clusters_that_changed_meanwhile_are_worked_out_again(scanned, store, monkeypatch):
+    with ThreadPoolExecutor(1) as other:
         a, b, c = store.tracks.ids()[:3]
         interruptions = [lambda: other.submit(clusters.join_clusters, store, [(b, c)]).result()]
 

@@ -1,4 +1,3 @@
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +8,6 @@ from hypothesis import strategies as st
 from segue.collection.matcher import SongInfo, SongMatcher, match_by_name
 from segue.servers.client.contract import Song
 from segue.servers.client.songs import song_info
-from segue.store import Store
 from tests.servers.catalogue import catalogue, make_copies
 
 BLUE = {"artist": "Miles Davis", "album": "Kind of Blue", "title": "So What"}
@@ -19,12 +17,6 @@ PATH = "Miles Davis/Kind of Blue/01 - So What.flac"
 @pytest.fixture
 def add(empty_library):
     return lambda path, *more, **tags: catalogue(empty_library, f"/srv/music/{path}", *more, **tags)
-
-
-@pytest.fixture
-def store(empty_library):
-    with closing(Store(empty_library.folder)) as store:
-        yield store
 
 
 @pytest.fixture

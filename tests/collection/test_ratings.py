@@ -122,12 +122,12 @@ VALUES = {"rating": 0.8, "play_count": 3, "last_played": WHEN}
     ],
     ids=["beets", "lines", "plain", "spreadsheet", "addresses"],
 )
-def test_tables_as_people_save_them(scanned, tmp_path, data):
+def test_tables_as_people_save_them(scanned, store, tmp_path, data):
     (tmp_path / "table").write_bytes(data.replace(b"TMP", bytes(tmp_path)))
     for _ in range(2):
         assert scanned.import_ratings(tmp_path / "table").tracks == 1
     track = scanned.track("organ1")
-    assert scanned._store.ratings.opinions() == {track.id: (4, 3, 0, WHEN)}
+    assert store.ratings.opinions() == {track.id: (4, 3, 0, WHEN)}
     assert (track.rating, scanned.tracks(rating="4-"), scanned.tracks(played="1d-")) == (
         4,
         [track],
@@ -135,13 +135,13 @@ def test_tables_as_people_save_them(scanned, tmp_path, data):
     )
 
 
-def test_ratings_follow_the_recording_and_the_latest_holds(scanned, songs, tmp_path):
+def test_ratings_follow_the_recording_and_the_latest_holds(scanned, store, songs, tmp_path):
     scanned.add(copy := write(songs / "copy.mp3", song("dance", 1)))
     for name, path, stars in [("a.csv", songs / "dance/1.flac", 2), ("b.csv", copy, 5)]:
         (tmp_path / name).write_text(f"path,rating,plays\n{path},{stars},3\nother.mp3,3,1")
         said = run_segue(scanned.folder, "ratings", "import", tmp_path / name).stderr
         assert said.endswith("Imported 1 track. Left out 1 row. Took 5 for five stars.\n")
-    assert scanned._store.ratings.opinions()[scanned.track("dance1").id][:2] == (5, 3)
+    assert store.ratings.opinions()[scanned.track("dance1").id][:2] == (5, 3)
     scanned.forget(copy)
     assert scanned.track("dance1").rating == 5
     (tmp_path / "b.csv").write_text("path,rating\nother.mp3,3")

@@ -35,7 +35,7 @@ def test_a_library_that_has_more_than_doubled_is_laid_out_afresh(empty_library, 
 
 def test_a_map_from_the_middle_of_a_scan_is_replaced(empty_library, songs):
     empty_library.add([songs / "organ", songs / "dance"])
-    with empty_library._store.scan_lock.hold():
+    with empty_library.scanner.lock.hold():
         assert empty_library.browse.draw_map().provisional
     empty_library.add([songs])
     after = empty_library.browse.draw_map()

@@ -1,6 +1,7 @@
 """Artists, albums and genres are rows that follow the tags."""
 
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,11 +11,13 @@ from segue.errors import SeedError
 from segue.names import is_composer, without_disc
 from segue.selection.genres import Families, genres_in
 from segue.store.albums import AlbumTrack, album_keys
+from segue.store.database import Database
 from tests.music import song, write
 
 
 def names(library, table, column="name"):
-    return sorted(library._store._database.column(f"SELECT {column} FROM {table}"))
+    with closing(Database(library.folder / "library.sqlite")) as database:
+        return sorted(database.column(f"SELECT {column} FROM {table}"))
 
 
 def tagged(path, seed, **tags):

@@ -2,23 +2,30 @@ import numpy as np
 import pytest
 
 from segue.analysis.methods import method_named
+from segue.collection.index.fits import load_index
 from segue.errors import NotAnalysedError
 from tests.music import song, write
 
 
-def fit_token(library):
-    return library._store.descriptions.fit("facets").token
+def fit_token(store):
+    return store.descriptions.fit("facets").token
 
 
-def test_it_refits_once_a_fifth_has_changed_and_decodes_nothing_for_it(scanned, songs, workers):
-    first, points = fit_token(scanned), scanned._indexes.get("facets").points.copy()
+def all_points(store):
+    return load_index(store, method_named("facets")).points.copy()
+
+
+def test_it_refits_once_a_fifth_has_changed_and_decodes_nothing_for_it(
+    scanned, store, songs, workers
+):
+    first, points = fit_token(store), all_points(store)
     added = [write(songs / f"{seed}.flac", song(seed=seed)) for seed in (8, 9)]
     scanned.add()
-    assert fit_token(scanned) == first
-    np.testing.assert_array_equal(scanned._indexes.get("facets").points[:12], points)
+    assert fit_token(store) == first
+    np.testing.assert_array_equal(all_points(store)[:12], points)
     scanned.forget("organ0")
     assert len(scanned.similar("dance0", 20)) == 12
-    assert fit_token(scanned) != first
+    assert fit_token(store) != first
     assert workers.opened == added
 
 
@@ -30,15 +37,15 @@ def test_new_tracks_are_projected_without_reading_the_old(scanned, songs, monkey
     assert sizes == [1]
 
 
-def test_only_the_sample_keeps_its_details(empty_library, songs, monkeypatch):
+def test_only_the_sample_keeps_its_details(empty_library, store, songs, monkeypatch):
     monkeypatch.setattr(method_named("facets"), "sample_size", 5)
     empty_library.add([songs])
-    assert len(empty_library._store.descriptions.sample(method_named("facets").descriptors)) == 5
+    assert len(store.descriptions.sample(method_named("facets").descriptors)) == 5
     assert len(empty_library.similar("dance0", 20)) == 11
 
 
-def test_old_descriptors_serve_until_the_new_are_complete(scanned, songs, monkeypatch):
-    method, descriptions = method_named("facets"), scanned._store.descriptions
+def test_old_descriptors_serve_until_the_new_are_complete(scanned, store, songs, monkeypatch):
+    method, descriptions = method_named("facets"), store.descriptions
     old = method.descriptors
     monkeypatch.setattr(method, "descriptors", "facets/next")
     scanned.add([songs / "dance"])

@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
+import segue
 from segue.analysis.methods import Description, method_named
 from segue.errors import OutOfDateError
 from tests.music import song, write
@@ -25,8 +26,8 @@ def upgraded(scanned, songs, monkeypatch, request):
     monkeypatch.setattr(method, "descriptors", "facets/next")
     if request.param == "half done":
         assert scanned.add([songs / "dance"]).outdated
-    scanned._indexes._loaded.clear()
-    return scanned
+    with segue.Library(scanned.folder) as reopened:
+        yield reopened
 
 
 def test_counts_and_copies(upgraded):
@@ -63,8 +64,8 @@ def test_a_track_added_meanwhile_is_a_seed_and_at_the_end_a_result(upgraded, son
 def test_queries_do_not_write_the_index_again(upgraded):
     upgraded.similar("dance0")
     before = (upgraded.folder / "facets.index").stat().st_ino
-    upgraded._indexes._loaded.clear()
-    upgraded.similar("dance0")
+    with segue.Library(upgraded.folder) as reopened:
+        reopened.similar("dance0")
     assert (upgraded.folder / "facets.index").stat().st_ino == before
 
 

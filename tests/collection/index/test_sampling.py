@@ -19,12 +19,6 @@ WIDTH = sum(size for views in VIEWS.values() for size in views.values())
 SONG, CHAPTER, CLIP = (200, 0.0), (900, 0.9), (3, 0.0)
 
 
-@pytest.fixture
-def store(tmp_path):
-    with closing(Store(tmp_path / "library")) as opened:
-        yield opened
-
-
 def put(store, head, duration, traits, summary=b"", detail=b""):
     track_id = store.locations.new_track(Identity(head, duration, ()))
     store.descriptions.add(track_id, FACETS.descriptors, summary, detail, traits)

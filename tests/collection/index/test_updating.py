@@ -1,20 +1,23 @@
 """Index files that grow in place."""
 
 import shutil
+from contextlib import closing
 
 import numpy as np
 import pytest
 
 import segue
 from segue.analysis.methods import method_named
+from segue.collection.index.fits import load_index
+from segue.store import Store
 from segue.store.index_files import IndexFiles
 from segue.store.lock import Lock
 from tests.music import song, write
 
 
 def loaded(folder):
-    with segue.Library(folder) as library:
-        index = library._indexes.get("facets")
+    with closing(Store(folder)) as store:
+        index = load_index(store, method_named("facets"))
         return index.ids.tolist(), index.missing.tolist(), index.points.copy()
 
 
@@ -32,8 +35,8 @@ def new(songs):
     return write(songs / "new.flac", song(seed=9))
 
 
-def test_a_reader_keeps_its_points_while_more_are_appended(scanned, songs):
-    path, mapped = scanned.folder / "facets.index", scanned._indexes.get("facets").points
+def test_a_reader_keeps_its_points_while_more_are_appended(scanned, store, songs):
+    path, mapped = scanned.folder / "facets.index", load_index(store, method_named("facets")).points
     inode, before = path.stat().st_ino, mapped.copy()
     write(songs / "new.flac", song(seed=9))
     (songs / "dance/1.flac").unlink()

@@ -1,6 +1,6 @@
 """PLS and XSPF as other players write them."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from xml.etree import ElementTree
 
 import pytest
@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from segue.collection.playlist_files.reader import read_playlist
 from segue.errors import InputError
+from segue.store import Store
 
 PLS = """[playlist]
 PlaylistName=Evening
@@ -48,7 +49,8 @@ XSPF = f"""<?xml version="1.0" encoding="UTF-8"?>
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_pls_is_sorted_in_place_with_every_field(shelf, music, tmp_path, encoding, newline):
     (file := tmp_path / "a.pls").write_text(PLS.format(music=music), encoding, newline=newline)
-    entries = read_playlist(shelf._store, file)
+    with closing(Store(shelf.folder)) as store:
+        entries = read_playlist(store, file)
     assert [entry.title for entry in entries] == ["organ0", "organ2", "organ1", "A stream"]
     assert shelf.export(entries[::-1], file, as_written=True).decode().splitlines() == [
         *["[playlist]", "PlaylistName=Evening"],
@@ -94,20 +96,20 @@ def test_xspf_is_sorted_in_place_with_every_element(shelf, music, tmp_path, enco
     ids=range(5),
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_bad_xml_is_refused(empty_library, tmp_path, text, message, encoding):
+def test_bad_xml_is_refused(store, tmp_path, text, message, encoding):
     (tmp_path / "a.xspf").write_text(text, encoding)
     with pytest.raises(InputError, match=message):
-        read_playlist(empty_library._store, tmp_path / "a.xspf")
+        read_playlist(store, tmp_path / "a.xspf")
 
 
-def test_xspf_may_name_its_code_page(empty_library, tmp_path):
+def test_xspf_may_name_its_code_page(store, tmp_path):
     text = '<?xml version="1.0" encoding="{}"?><playlist><trackList><track><title>Żółw</title>'
     text += "</track></trackList></playlist>"
     (file := tmp_path / "a.xspf").write_text(text.format("ISO-8859-2"), "iso8859-2")
-    assert read_playlist(empty_library._store, file)[0].title == "Żółw"
+    assert read_playlist(store, file)[0].title == "Żółw"
     file.write_text(text.format("ISO-0"), "iso8859-2")
     with pytest.raises(InputError, match="unknown encoding"):
-        read_playlist(empty_library._store, file)
+        read_playlist(store, file)
 
 
 PIECES = [b"File1=", b"file://", b"%00", b"%ff", b"\n", b"#", b"\\", b"/", b"~", b"a.cue/track0001"]
@@ -115,11 +117,11 @@ PIECES = [b"File1=", b"file://", b"%00", b"%ff", b"\n", b"#", b"\\", b"/", b"~",
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=100)
 @given(st.lists(st.sampled_from(PIECES) | st.binary(max_size=3)).map(b"".join))
-def test_any_bytes_are_refused_or_keep_their_entries(empty_library, tmp_path, data):
+def test_any_bytes_are_refused_or_keep_their_entries(empty_library, store, tmp_path, data):
     (file := tmp_path / "a.m3u").write_bytes(data)
     entries = []
     with suppress(InputError):
-        entries = read_playlist(empty_library._store, file)
+        entries = read_playlist(store, file)
     for format in ("m3u", "m3u8", "pls", "xspf"):
         file.write_bytes(empty_library.export(entries, format=format))
-        assert len(read_playlist(empty_library._store, file)) == len(entries)
+        assert len(read_playlist(store, file)) == len(entries)

@@ -10,10 +10,10 @@ from tests.music import song, write
 
 
 @pytest.fixture
-def read(empty_library, songs):
+def read(store, songs):
     def read(data):
         (songs / "list.m3u").write_bytes(data)
-        return read_playlist(empty_library._store, songs / "list.m3u")
+        return read_playlist(store, songs / "list.m3u")
 
     return read
 
@@ -69,13 +69,13 @@ def test_a_percent_sign_in_a_name_is_itself(songs, read):
     assert read(xspf + b"</playlist>")[0].path.name == "a b.flac"
 
 
-def test_a_generic_entry_is_looked_for_by_the_lists_own_folder(scanned, songs, tmp_path):
+def test_a_generic_entry_is_looked_for_by_the_lists_own_folder(scanned, store, songs, tmp_path):
     path = write(songs / "Mira Holt/Harbour/CD1/01.flac", song(seed=9))
     scanned.add()
     for folder, found in [("Jon Aske/Live", False), ("old/Mira Holt/Harbour", True)]:
         (tmp_path / folder).mkdir(parents=True)
         (tmp_path / folder / "a.m3u").write_text("CD1/01.flac")
-        [entry] = read_playlist(scanned._store, tmp_path / folder / "a.m3u")
+        [entry] = read_playlist(store, tmp_path / folder / "a.m3u")
         assert (entry.path == path) == found
 
 

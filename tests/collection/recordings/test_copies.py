@@ -2,12 +2,14 @@
 
 import json
 import shutil
+from contextlib import closing
 
 import pytest
 from mutagen.flac import FLAC
 
 import segue
 from segue.errors import SeedError
+from segue.store import Store
 from tests.music import STYLES, song, write
 from tests.programs import run_segue
 from tests.shelf import shelf, shelf_folder
@@ -61,7 +63,8 @@ def test_a_library_of_two(empty_library, tmp_path):
 
 
 def test_no_two_different_songs_are_merged(shelf):
-    assert shelf._store.recordings.all() == []
+    with closing(Store(shelf.folder)) as store:
+        assert store.recordings.all() == []
 
 
 def test_a_worse_copy_plays_only_where_the_best_cannot(scanned, songs):

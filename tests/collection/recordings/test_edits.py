@@ -18,11 +18,23 @@ CLEAN = EXPLICIT.copy()
 CLEAN[17 * RATE : int(17.5 * RATE)] = CLEAN[31 * RATE : int(31.5 * RATE)] = 0
 TAGS = {"artist": "Band", "title": "Song"}
 
+_encoded = {}
+
+
+def version(path, name, **tags):
+    """Write "clean" or "explicit". Each is encoded once, since that takes as long as a test."""
+    if (key := (name, path.suffix, *tags.items())) not in _encoded:
+        samples = {"clean": CLEAN, "explicit": EXPLICIT}[name]
+        _encoded[key] = write(path, samples, **tags).read_bytes()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(_encoded[key])
+    return path
+
 
 def pair(folder, clean=".flac", explicit=".flac"):
     return [
-        write(folder / f"b{clean}", CLEAN, **TAGS),
-        write(folder / f"a{explicit}", EXPLICIT, **TAGS),
+        version(folder / f"b{clean}", "clean", **TAGS),
+        version(folder / f"a{explicit}", "explicit", **TAGS),
     ]
 
 
@@ -60,7 +72,7 @@ def test_what_a_scan_had_no_time_to_hear_is_heard_when_it_matters(
 ):
     monkeypatch.setattr(copies, "CONFIRMED_SECONDS", 0)
     clean, explicit = pair(tmp_path / "m", ".mp3")
-    copy = write(tmp_path / "m/c.m4a", EXPLICIT)
+    copy = version(tmp_path / "m/c.m4a", "explicit")
     empty_library.add(tmp_path / "m")
     assert len(empty_library.playlist(clean)) == 1
     if ask == "duplicates":
@@ -102,23 +114,23 @@ def test_tags_at_either_end_do_not_part_identical_audio(empty_library, tmp_path,
 
 
 def test_an_edit_that_came_while_the_original_was_unplugged(empty_library, tmp_path):
-    write(tmp_path / "drive/a.flac", EXPLICIT)
+    version(tmp_path / "drive/a.flac", "explicit")
     empty_library.add(tmp_path / "drive")
     (tmp_path / "drive").rename(tmp_path / "away")
-    empty_library.add([tmp_path / "drive", write(tmp_path / "m/b.flac", CLEAN)])
+    empty_library.add([tmp_path / "drive", version(tmp_path / "m/b.flac", "clean")])
     (tmp_path / "away").rename(tmp_path / "drive")
     empty_library.add()
     assert [(t.id, t.path.name) for t in empty_library.tracks()] == [(1, "a.flac"), (2, "b.flac")]
 
 
-def test_an_older_librarys_join_is_undone(empty_library, tmp_path, monkeypatch):
+def test_an_older_librarys_join_is_undone(empty_library, database, tmp_path, monkeypatch):
     clean, explicit = pair(tmp_path / "m")
     with monkeypatch.context() as older:
         older.setattr("segue.collection.scan.recorder._comparison", lambda *_: None)
         empty_library.add(tmp_path / "m")
     empty_library.never(clean)
     assert (empty_library.count(), empty_library.duplicates()) == (1, [])
-    empty_library._store._database.rows("UPDATE files SET tag_reader = 0")
+    database.rows("UPDATE files SET tag_reader = 0")
     assert empty_library.add().missing == 0
     assert [(t.id, t.path) for t in empty_library.never_tracks()] == [(1, explicit), (2, clean)]
 
@@ -126,8 +138,8 @@ def test_an_older_librarys_join_is_undone(empty_library, tmp_path, monkeypatch):
 @pytest.fixture
 def unconfirmed(empty_library, tmp_path, monkeypatch):
     monkeypatch.setattr(copies, "CONFIRMED_SECONDS", 0)
-    write(tmp_path / "m/kids/1.mp3", CLEAN, **TAGS)
-    write(tmp_path / "m/mine/1.flac", EXPLICIT, **TAGS)
+    version(tmp_path / "m/kids/1.mp3", "clean", **TAGS)
+    version(tmp_path / "m/mine/1.flac", "explicit", **TAGS)
     empty_library.add(tmp_path / "m")
     return empty_library
 
@@ -170,20 +182,20 @@ def test_a_ban_stays_with_its_version_through_a_conversion(empty_library, tmp_pa
 
 @pytest.mark.parametrize(("suffix", "edit"), [(".flac", "a"), (".mp3", "a (Clean)")])
 def test_an_edit_that_arrives_as_the_original_moves(empty_library, tmp_path, suffix, edit):
-    empty_library.add(write(tmp_path / f"m/song{suffix}", EXPLICIT).parent)
+    empty_library.add(version(tmp_path / f"m/song{suffix}", "explicit").parent)
     empty_library.never("song")
     moved = (tmp_path / f"m/song{suffix}").rename(tmp_path / f"m/z{suffix}")
-    write(tmp_path / f"m/{edit}{suffix}", CLEAN)
+    version(tmp_path / f"m/{edit}{suffix}", "clean")
     empty_library.add()
     assert [(track.id, track.path) for track in empty_library.never_tracks()] == [(1, moved)]
 
 
 def test_an_imported_ban_finds_its_version(empty_library, tmp_path):
-    empty_library.add(write(tmp_path / "old/x.flac", EXPLICIT, **TAGS))
+    empty_library.add(version(tmp_path / "old/x.flac", "explicit", **TAGS))
     empty_library.never("song")
     (tmp_path / "history.json").write_text(empty_library.export_history())
     with segue.Library(tmp_path / "other") as other:
-        other.add(write(tmp_path / "m/x.flac", CLEAN, **TAGS))
-        other.add(explicit := write(tmp_path / "m/y.flac", EXPLICIT, **TAGS))
+        other.add(version(tmp_path / "m/x.flac", "clean", **TAGS))
+        other.add(explicit := version(tmp_path / "m/y.flac", "explicit", **TAGS))
         other.import_history(tmp_path / "history.json")
         assert [track.path for track in other.never_tracks()] == [explicit]

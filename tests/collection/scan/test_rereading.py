@@ -58,13 +58,13 @@ def test_the_code_page_outlasts_its_setting(empty_library, music):
 
 
 @pytest.mark.parametrize("only_file", [True, False])
-def test_a_code_page_that_was_not_recorded_is_not_lost(empty_library, music, only_file):
+def test_a_code_page_that_was_not_recorded_is_not_lost(empty_library, database, music, only_file):
     if not only_file:
         write(music / "b/beside.flac", song(seed=3))
     add_under(PAGE, empty_library, music)
     before = empty_library.tracks()
     for _ in range(2):
-        empty_library._store._database.rows("UPDATE files SET tag_reader = 0, code_page = NULL")
+        database.rows("UPDATE files SET tag_reader = 0, code_page = NULL")
         assert empty_library.add().new == 0
         assert empty_library.tracks(missing=None) == before
     assert add_under(PAGE, empty_library).failed == 0

@@ -67,14 +67,14 @@ def test_snapshots_and_backups_are_not_entered(tmp_path):
     assert set(found) == {os.fsencode(tmp_path / "music" / name / "a.mp3") for name in music}
 
 
-def test_tracker_modules_are_listed_with_the_reason(empty_library, tmp_path):
+def test_tracker_modules_are_listed_with_the_reason(empty_library, database, tmp_path):
     (music := tmp_path / "music").mkdir()
     for name in ("a.mod", "b.XM", "c.it", "d.s3m"):
         (music / name).write_bytes(b"Extended Module: " + bytes(2000))
     write(music / "camcorder.MOD", song(), codec="mp2", format="mpeg")
     report = empty_library.add([music])
     assert (report.new, ["tracker module" in f.reason for f in report.failures]) == (1, [True] * 4)
-    empty_library._store._database.rows("UPDATE scan_results SET failure = NULL")  # As 0.1.0 did.
+    database.rows("UPDATE scan_results SET failure = NULL")  # As 0.1.0 did.
     assert empty_library.add().failed == 4
 
 
@@ -171,9 +171,9 @@ def test_every_method_gives_the_same_traits(empty_library, songs, tmp_path, meth
     assert traits(empty_library, method) == expected
 
 
-def test_a_rescan_keeps_no_unchanged_file_in_memory(scanned, songs):
+def test_a_rescan_keeps_no_unchanged_file_in_memory(scanned, store, songs):
     write(songs / "dance" / "0.flac", song(seed=9))
-    aside = Unchanged(scanned._store.files, [songs], method_named("facets").descriptors, "")
+    aside = Unchanged(store.files, [songs], method_named("facets").descriptors, "")
     found = walk([songs], {}, aside.sift)
     assert [*found.files] == [*aside.others(found)] == [os.fsencode(songs / "dance" / "0.flac")]
     assert aside.tracks == 11

@@ -148,10 +148,10 @@ def test_a_pool_that_breaks_as_it_starts_says_so(tmp_path, twelve_songs, monkeyp
 
 
 def test_a_worker_is_sent_less_than_a_pipe_holds_and_still_knows_what_is_stored(
-    scanned, monkeypatch
+    scanned, store, monkeypatch
 ):
     """With more, loky waits for ever on a worker that cannot start."""
-    store, method = scanned._store, method_named("facets")
+    method = method_named("facets")
     with store.transaction():
         for head in range(10_000):
             track_id = store.locations.new_track(Identity(head, 1, ()))
