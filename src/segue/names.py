@@ -167,7 +167,7 @@ def likeness(a: Track, b: Track) -> float:
 
 
 def _version_text(track: Track) -> str:
-    """Of a file's name, only brackets and the last word count: "Take That" is no version."""
+    """Return the title, or else a file name's brackets and last word: "Take That" is no take."""
     stem = track.path.stem
     return plain(track.title or " ".join([*re.findall(r"[(\[].*", stem), *words(stem)[-1:]]))
 

@@ -84,7 +84,7 @@ class SongInfo(NamedTuple):
     measured: Track | None = None
     """The song as a Segue stored it, whose file is to be found again among those that are present.
 
-    Its length is exact, so a name will do that is too weak otherwise, such as its file's.
+    The length is then exact, so a weaker name will do, such as the file's.
     """
 
 

@@ -25,7 +25,6 @@ ANYWHERE = b""
 
 _SEPARATOR = os.sep.encode()
 
-
 QUIET_SECONDS = 5.0
 """A folder that has not changed for so long is no longer being copied to."""
 
@@ -162,8 +161,8 @@ class Survey:
         return under
 
     def _is_library(self, folder: bytes) -> bool:
-        is_namesake = os.path.basename(folder) == os.path.basename(self._library)
-        return is_namesake and os.path.realpath(folder) == self._library
+        has_its_name = os.path.basename(folder) == os.path.basename(self._library)
+        return has_its_name and os.path.realpath(folder) == self._library
 
 
 def _upwards(path: bytes) -> Iterator[bytes]:

@@ -16,14 +16,13 @@ from segue.track import Tags
 
 _EVERY_ARTISTS = re.compile(r"(?:(?:very )?best(?: of)?|(?:greatest )?hits|live|singles|demos?)")
 
-
 _TITLES_AT_ONCE = 200
 _VARIOUS = "Various artists"
 COVER = """coalesce(
     min(track_id) FILTER (WHERE locations.id = tracks.location_id AND NOT tracks.missing),
     min(track_id)
 )"""
-"""Of some locations, a track that is there to read a picture from."""
+"""An SQL aggregate over locations: the track to read a picture from, a present one if any is."""
 
 _IS_EMPTY = "NOT EXISTS (SELECT 1 FROM locations WHERE album_id = albums.id)"
 
@@ -256,7 +255,7 @@ def _in_folder(title: str, folder: str, tracks: list[AlbumTrack]) -> dict[AlbumT
 
 
 def _is_one_album(title: str, tracks: list[AlbumTrack]) -> bool:
-    """Two artists who both have a track 1, or a "Greatest Hits", only share the folder."""
+    """Whether a folder holds one album. Not so if two artists each have a track 1 in it."""
     if any(track.compilation for track in tracks):
         return True
     artists_at = defaultdict(set)
@@ -265,7 +264,7 @@ def _is_one_album(title: str, tracks: list[AlbumTrack]) -> bool:
             place = track.path.parent, track.album, track.disc_number, track.track_number
             artists_at[place].add(lead_artist(track.artist))
     if not artists_at:
-        return not _EVERY_ARTISTS.fullmatch(title)
+        return not _EVERY_ARTISTS.fullmatch(title)  # Any artist may have a "Greatest Hits".
     return 2 * sum(len(artists) > 1 for artists in artists_at.values()) < len(artists_at)
 
 

@@ -17,10 +17,8 @@ from segue.track import LONGEST_CLIP, SPOKEN, Traits
 _DESCRIBED = """FROM tracks CROSS JOIN descriptions ON track_id = tracks.id
     WHERE descriptors = ? AND descriptions.id <= ?"""
 
-
-VERSION = 1
-"""Of the estimators and the vocabulary."""
-
+_TRAITS_VERSION = 1
+"""The version of the estimators and the vocabulary that give traits."""
 
 _SAMPLE = f"""SELECT description_id, track_id, sample.head, duration, energy, tempo,
     duration >= {LONGEST_CLIP} AND coalesce(speech, 0) < {SPOKEN} AS is_music
@@ -62,7 +60,7 @@ class StoredTraits:
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
             ON CONFLICT DO UPDATE SET version = ?2, tempo = ?3, energy = ?4, speech = ?5,
                 vocals = coalesce(?6, vocals), words = coalesce(?7, words)""",
-            [track_id, VERSION, *traits],
+            [track_id, _TRAITS_VERSION, *traits],
         )
 
 
@@ -83,7 +81,7 @@ class StoredFit(NamedTuple):
 
 
 class Descriptions:
-    """`descriptors` names one version of one kind of description, such as "facets/1"."""
+    """Descriptions and fits. `descriptors` names a kind and its version, such as "facets/1"."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -164,7 +162,7 @@ class Descriptions:
         return self._database.integers(sql, [descriptors, since])
 
     def count(self, descriptors: str) -> int:
-        """Count all, less the other kinds, since SQLite counts a whole table quickly."""
+        """Count one kind. That is all less the others, since SQLite counts a table quickly."""
         every = "SELECT count(*) FROM descriptions"
         others = f"({every} WHERE descriptors < ?1) + ({every} WHERE descriptors > ?1)"
         return int(self._database.value(f"SELECT ({every}) - ({others})", [descriptors]))
@@ -175,7 +173,7 @@ class Descriptions:
         return int(self._database.value(sql, [descriptors, since]))
 
     def last_id(self, descriptors: str | None = None) -> int:
-        """Return that of the last description of a kind, or else the last ever given out."""
+        """Return the id of the last description of a kind, or else the last ever given out."""
         if descriptors:
             sql = "SELECT max(id) FROM descriptions WHERE descriptors = ?"
             return self._database.value(sql, [descriptors]) or 0

@@ -45,13 +45,13 @@ _HEADER = len(Origin._fields) + 3
 
 
 class IndexFiles:
-    """Anyone may read at any time. Hold the library's "index" lock to write."""
+    """One method's two files. Anyone may read them. Hold the library's "index" lock to write."""
 
     def __init__(self, folder: Path, method: str) -> None:
         self._points, self._rows = folder / f"{method}.index", folder / f"{method}.rows.index"
 
     def listing(self) -> IndexListing | None:
-        """Return None if the file is absent or damaged."""
+        """Read the listing, or return None if the file is absent or damaged."""
         with suppress(OSError, ValueError):
             numbers = np.frombuffer(self._rows.read_bytes(), np.int64)
             *origin, width, checksum, rows = numbers[:_HEADER].tolist()
@@ -61,7 +61,7 @@ class IndexFiles:
         return None
 
     def points(self, listing: IndexListing, *, sparing: bool = False) -> Points | None:
-        """Return None if the file is absent or damaged, or has been replaced since the listing.
+        """Map the points, or return None if their file is absent, damaged or not the listing's.
 
         They are all read, to check them. If `sparing`, that leaves none in this process's memory.
         """
@@ -109,5 +109,5 @@ def blocks(points: Points) -> Iterator[tuple[int, Points]]:
 
 
 def checksum_of(array: NDArray[Any], before: int = 0) -> int:
-    """A plain sum finds zeroed or garbled stretches, costs less than a query, and can grow."""
+    """Add up an array's words. That finds damage, costs less than a query, and can be resumed."""
     return (before + int(array.view(np.uint32).sum(dtype=np.uint32))) % 2**32

@@ -41,7 +41,7 @@ class Location(NamedTuple):
 
 
 class Locations:
-    """Write inside a transaction. After `vacate` and `put`, `choose` before it ends."""
+    """Tracks in files. Write in a transaction, and call `choose` after `vacate` and `put`."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -49,7 +49,7 @@ class Locations:
         self._albums, self._genres = Albums(database), Genres(database)
 
     def all(self) -> Iterator[Location]:
-        """Yield all of the library's, the missing too."""
+        """Yield every location, the missing too."""
         rows = self._database.each(
             """SELECT path, track_id, files.missing, start, size, duration, title, artist, album,
                 track_number, lower(musicbrainz_recording)

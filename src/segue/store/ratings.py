@@ -47,7 +47,7 @@ class Opinion(NamedTuple):
 
     @property
     def liking(self) -> float:
-        """From −1 to 1. A rating says it outright, and verdicts only as they add up."""
+        """How much it is liked, from −1 to 1: by its stars, or else by its yeses and skips."""
         if self.stars:
             return max(-1, (self.stars - 3) / 2)
         return (self.listens - self.skips) / (self.listens + self.skips + 2)
@@ -114,7 +114,7 @@ class Ratings:
         return self._database.column(with_copies(f"{low} UNION {skipped}"), [skipped_since])
 
     def opinions(self, account: int | None = None) -> dict[int, Opinion]:
-        """Return those of all tracks that have any, or whose copies do.
+        """Return an opinion for each track that has been rated or played, or whose copy has.
 
         Ratings are the owner's. All that is known of another account is its plays.
         """

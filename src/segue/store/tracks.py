@@ -22,7 +22,6 @@ _LOSSLESS = (
     *("mp4als", "ralf", "dsd_", "dst", "pcm_s", "pcm_u", "pcm_f", "pcm_dvd", "pcm_bluray"),
 )
 
-
 _PLAYABLE = """NOT missing AND id NOT IN bans AND NOT EXISTS (
     SELECT 1 FROM tracks AS copy CROSS JOIN bans ON track_id = copy.id
     WHERE copy.recording = tracks.recording
@@ -152,11 +151,11 @@ class Tracks:
         return self._database.column(sql, [position(word) + 1, bytes([THRESHOLD])])
 
     def has_trait(self, trait: str) -> bool:
-        """Whether any track has it."""
+        """Whether any track has a value for a trait."""
         return bool(self._database.value(f"SELECT 1 FROM traits WHERE {trait} NOT NULL LIMIT 1"))
 
     def has_dates(self) -> bool:
-        """A library from format 1 has none until it is scanned."""
+        """Whether any track has the date it was added. Those of format 1 get one at a scan."""
         return bool(self._database.value("SELECT 1 FROM tracks WHERE added NOT NULL LIMIT 1"))
 
     def count_lasting(self, seconds: float, *, most: int) -> int:

@@ -95,7 +95,7 @@ class _ChainDecoder:
             yield from link.payload(max(0, start - offset), end - offset)
 
     def close(self) -> None:
-        """Links are open only while they are read."""
+        """Do nothing, since links are open only while they are read."""
 
     def _links_between(self, start: float, end: float) -> Iterator[tuple[FFmpegDecoder, float]]:
         for part, (begins, ends) in zip(self._parts, pairwise(self._starts), strict=True):

@@ -9,7 +9,7 @@ import numpy as np
 import soxr
 
 from segue.analysis.audio.decoder import Block, Decoder
-from segue.analysis.dsp.spectrum import Floats
+from segue.analysis.methods import Floats
 from segue.errors import AudioError
 
 _PLAUSIBLE_PEAK = 4.0  # Lossy decoders overshoot full scale, but not by this much.

@@ -5,7 +5,8 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.analysis.dsp.spectrum import FULL_SCALE, Floats, frames
+from segue.analysis.dsp.spectrum import FULL_SCALE, frames
+from segue.analysis.methods import Floats
 
 RATE = 22050
 BLOCK = ceil(0.05 * RATE)

@@ -9,7 +9,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segue.analysis.dsp.spectrum import Floats, constant, triangles
+from segue.analysis.dsp.spectrum import constant, triangles
+from segue.analysis.methods import Floats
 
 
 def mean(series: Floats) -> Floats:

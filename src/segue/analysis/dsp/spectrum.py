@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float32]
+from segue.analysis.methods import Floats
 
 FULL_SCALE = 32768
 

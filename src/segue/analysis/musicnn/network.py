@@ -13,7 +13,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from segue.analysis.dsp.spectrum import Floats, constant, hann, magnitudes, triangles
+from segue.analysis.dsp.spectrum import constant, hann, magnitudes, triangles
+from segue.analysis.methods import Floats
 
 _LISTS = {
     "MSD": (

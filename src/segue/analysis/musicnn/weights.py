@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from segue.analysis.dsp.spectrum import Floats
+from segue.analysis.methods import Floats
 
 REQUIREMENT = "musicnn==0.1.0"
 WHEEL = "musicnn-0.1.0-py3-none-any.whl"

@@ -35,7 +35,8 @@ class IndexCache:
     def get(self, method: str | None = None, *, exact: bool = False) -> EmbeddingIndex:
         """Return the tracks as a method sees them, refitting first if that is due.
 
-        During a scan they may be a little behind, unless `exact`.
+        During a scan they may be a little behind, unless `exact`. Do not call this in a write
+        transaction: it may wait for a thread that is loading, and that one may need to write.
         """
         chosen = method_named(method or self.default_method())
         revision = self.store.descriptions.revision()

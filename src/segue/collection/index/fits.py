@@ -15,7 +15,7 @@ from segue.store import Store
 from segue.store.descriptions import Sampled, StoredFit
 from segue.store.index_files import IndexFiles, IndexListing, Origin, checksum_of
 
-ENOUGH = 30
+ENOUGH_SONGS = 30
 """With fewer songs, and mostly other audio, that audio is what the library is for."""
 
 CROWD, ALIKE = 10, 0.3
@@ -32,10 +32,8 @@ _COMPARED = 256
 
 _PROJECTED_AT_ONCE = 2048
 
-
 REFIT_AFTER = 0.2
 """The share of tracks that must be added or forgotten before a method is fitted again."""
-
 
 Ids = NDArray[np.int64]
 
@@ -126,17 +124,17 @@ def _representatives(method: Method, sample: list[Sampled]) -> list[Sampled]:
     if _are_enough(is_music):
         sample = list(compress(sample, is_music))
     # The other methods are the papers' own, and are fitted on an even draw as they were there.
-    if not method.has_vectors or len(sample) <= 2 * ENOUGH:
+    if not method.has_vectors or len(sample) <= 2 * ENOUGH_SONGS:
         return sample
     varied = ~(_in_crowd(method, sample) | _is_still(method, sample))
     if not _are_enough(varied):
         return sample
-    room = max(MONOTONOUS_SHARE * varied.sum(), 2 * ENOUGH - varied.sum())
+    room = max(MONOTONOUS_SHARE * varied.sum(), 2 * ENOUGH_SONGS - varied.sum())
     return list(compress(sample, varied | (np.cumsum(~varied) <= room)))
 
 
 def _are_enough(wanted: NDArray[np.bool_]) -> bool:
-    return bool(wanted.sum() >= min(ENOUGH, len(wanted) / 2))
+    return bool(wanted.sum() >= min(ENOUGH_SONGS, len(wanted) / 2))
 
 
 def _in_crowd(method: Method, sample: list[Sampled]) -> NDArray[np.bool_]:

@@ -44,9 +44,10 @@ class Listing:
 
 @dataclass(frozen=True, kw_only=True)
 class Entry(Track):
-    """One that names no audio that Segue can find has the id 0, and is `missing`.
+    """A track as a playlist lists it.
 
-    If it is a stream or on another machine, its `path` is not absolute.
+    An entry whose audio cannot be found has the id 0, and is `missing`. If it is a stream or on
+    another machine, its `path` is not absolute.
     """
 
     item: Item

@@ -59,7 +59,7 @@ def _simplify(element: xml.Element, base: str) -> None:
 
 
 def _resolved(base: str, uri: str) -> str:
-    """`urljoin` knows few schemes, and drops the ".." that begins a relative base."""
+    """Join a URI to its base. `urljoin` knows few schemes, and drops a base's leading ".."."""
     if not uri or re.match(r"[a-zA-Z][\w+.-]*:", uri):
         return uri or base
     if uri.startswith("/"):
@@ -95,7 +95,7 @@ def _bytes(element: xml.Element) -> bytes:
 
 
 def write(items: Sequence[Located], rest: Sequence[bytes] = ()) -> bytes:
-    """The locations must be URIs."""
+    """Return the tracks as XSPF. Their locations must be URIs."""
     written = [
         b"<?xml version='1.0' encoding='UTF-8'?>",
         f'<playlist xmlns="{_XSPF}" xmlns:vlc="{_VLC}ns/0/" version="1">'.encode(),

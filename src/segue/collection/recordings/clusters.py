@@ -41,9 +41,8 @@ LEAF_SIZE = 256
 _FEW = 200
 """To compare so many tracks with all others costs less than the trees."""
 
-
 LARGEST_CLUSTER = 64
-"""More are not copies, but a block of like sounds such as one drum hit in many takes."""
+"""A larger group is not of copies, but a block of like sounds, such as takes of one drum hit."""
 
 _PAIRS_AT_ONCE = 2000
 _ATTEMPTS = 3
@@ -81,10 +80,8 @@ def copy_in_library(
     for other in store.tracks.by_ids(index.ids[rows]):
         if limit := tolerance(track, other):
             with suppress(SeedError):
-                if (
-                    _pair_difference(index.method, summary, summary_of(store, index.method, other))
-                    < limit
-                ):
+                theirs = summary_of(store, index.method, other)
+                if _pair_difference(index.method, summary, theirs) < limit:
                     return other
     return None
 
@@ -240,9 +237,8 @@ class _Clusters:
         """Take a track out of its cluster if new tags say that it is another version."""
         tracks = self._tracks(self._cluster(track_id))
         if not all(tolerance(tracks[track_id], other) for other in tracks.values()):
-            self._put(
-                self.members[track_id]._replace(cluster=None, recording=None, confirmed=False)
-            )
+            member = self.members[track_id]
+            self._put(member._replace(cluster=None, recording=None, confirmed=False))
 
     def _cluster(self, track_id: int) -> list[Member]:
         if not (member := self.members.get(track_id)):
@@ -273,7 +269,7 @@ def _likeliest(new: Member, members: list[Member], tracks: dict[int, Track]) -> 
 
 
 def _needs_hearing(a: Track, b: Track, begin_alike: bool) -> bool:
-    """Whether only the whole audio is evidence enough, and can be heard.
+    """Whether two tracks count as copies only once all their audio, being there, is compared.
 
     Encoded audio that begins alike is no conversion, but an edit or an accident.
     """

@@ -10,7 +10,8 @@ import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
 from scipy.ndimage import median_filter, uniform_filter1d
 
-from segue.analysis.dsp.spectrum import Floats, hann, magnitudes, mel_filters
+from segue.analysis.dsp.spectrum import hann, magnitudes, mel_filters
+from segue.analysis.methods import Floats
 from segue.collection.recordings.clusters import WIDEST_GAP
 
 RATE = 8000

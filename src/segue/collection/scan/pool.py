@@ -28,7 +28,7 @@ _examiner: Examiner
 
 
 class _Context(LokyContext):  # type: ignore[misc]
-    """Unlike fork this is safe beside threads, and unlike spawn it reruns no caller's script."""
+    """Starts workers. Unlike fork it is safe beside threads, and unlike spawn reruns no script."""
 
     Process = staticmethod(partial(LokyProcess, env=_ENVIRONMENT))
 
@@ -68,7 +68,7 @@ class WorkerPool:
         self._pool.join()
 
     def _fail_when_broken(self) -> None:
-        """If workers die as they start, Pebble leaves the queued jobs waiting for ever."""
+        """Fail the queued jobs if workers die as they start. Pebble would leave them waiting."""
         while self._pool.active:
             time.sleep(0.25)
         time.sleep(0.25)  # For a job that was being submitted just then.

@@ -214,7 +214,7 @@ def _stored_track(store: Store, job: Job, outcome: Outcome, part: Part) -> int |
 
 
 def _has_another_size(store: Store, track_id: int, job: Job, outcome: Outcome) -> bool:
-    """Compare bitrates. They leave out the tags, so in one kind of file they follow the audio."""
+    """Whether a file's audio differs in size from a track's. Bitrates show that without tags."""
     old = next(iter(store.tracks.by_ids([track_id])), None)
     if not (job.changed and old and old.bitrate and outcome.bitrate):
         return False

@@ -147,7 +147,7 @@ def _leads_upwards(link: bytes) -> bool:
 
 
 def _exclusion(excluded: Mapping[Path, list[str]]) -> re.Pattern[str] | None:
-    """A pattern matches a name, the end of a path or a whole path, under its own root."""
+    """Compile the patterns. Each matches a name, a path or its end, under its own root."""
     choices = []
     for root, patterns in excluded.items():
         inside = f"{re.escape(os.path.join(root, ''))}(?s:.*{re.escape(os.sep)})?"
@@ -161,7 +161,7 @@ def _exclusion(excluded: Mapping[Path, list[str]]) -> re.Pattern[str] | None:
 def choose_roots(
     store: Store, paths: Iterable[PathLike], exclude: Sequence[str], reset: bool
 ) -> list[Path]:
-    """Remember the paths and their patterns, and return the outermost. None means all known."""
+    """Remember the paths and their patterns, and return the outermost. No path means all."""
     known = store.files.roots()
     roots = [absolute(_named(path)) for path in paths]
     for root in roots:
