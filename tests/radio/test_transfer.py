@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from segue import Library
 from segue.errors import InputError
 from segue.radio import transfer
+from segue.store.plays import Plays
 from tests.stations import verdicts
 
 
@@ -104,3 +105,24 @@ def test_a_damaged_file_is_refused_whole_or_does_no_harm(exported, fresh, data, 
         assert fresh.export_history() == before
     else:
         assert all(0 < step.time < 2**32 for step in fresh.history())
+
+
+def test_many_tracks_are_saved_together(library, exported, fresh, monkeypatch):
+    saved, save = [], Plays.save
+
+    def counting(self, plays):
+        saved.append(len(plays := list(plays)))
+        save(self, plays)
+
+    monkeypatch.setattr(Plays, "save", counting)
+    monkeypatch.setattr(transfer, "_TRACKS_AT_ONCE", 3)
+    assert fresh.import_history(exported) == transfer.Imported(6, 0, [])
+    assert (saved, fresh.history()) == ([3, 2], library.history())
+
+
+def test_two_records_of_one_track_share_their_plays(library, exported, fresh):
+    document = json.loads(exported.read_text())
+    document["tracks"] *= 2
+    exported.write_text(json.dumps(document))
+    assert fresh.import_history(exported) == transfer.Imported(6, 6, [])
+    assert fresh.history() == library.history()

@@ -18,6 +18,7 @@ from segue.errors import InputError, NotAnalysedError
 from segue.names import are_other_versions, likeness
 from segue.selection.request import Request
 from segue.store import Store
+from segue.store.plays import StoredPlay
 from segue.text import read_text
 from segue.track import Track
 
@@ -28,6 +29,9 @@ FORMAT = "segue-history/1"
 LARGEST_MEGABYTES = 1000
 
 _TRACKS_AT_ONCE = 200
+
+_PlaysByKey = dict[int, dict[float, StoredPlay]]
+"""Plays by their track's id and their time."""
 
 
 @dataclass
@@ -103,12 +107,14 @@ def import_history(indexes: IndexCache, path: Path) -> Imported:
             station_ids[name] = found.id if found else _create(store, name, *stations[name])
         return None if name is None else station_ids[name]
 
-    def merge(record: "TrackRecord", track_id: int) -> list[bool]:
-        """Store a track's ban and plays. Return whether each changed anything."""
+    def merge(record: "TrackRecord", track_id: int, unsaved: _PlaysByKey) -> list[bool]:
+        """Store a track's ban, and put its new plays in `unsaved`. Return whether each was new."""
         changes = [not store.plays.is_banned(track_id)] if record.never else []
         if any(changes):
             store.plays.set_banned(track_id, True)
         known = {play.time: play for play in store.plays.of_recording(track_id)}
+        for copy_id in store.recordings.with_copies([track_id]):  # Two records may be one song.
+            known |= unsaved.get(copy_id, {})
         for play, station in record.plays:
             old = known.get(play.time)
             latest = old if old and (old.judged or 0) >= (play.judged or 0) else play
@@ -118,9 +124,9 @@ def import_history(indexes: IndexCache, path: Path) -> Imported:
             known[play.time] = latest._replace(
                 track_id=old.track_id if old else track_id, radio_id=radio_id
             )
-            changes.append(known[play.time] != old)
-        if any(changes):
-            store.plays.save(known.values())
+            changes.append((new := known[play.time]) != old)
+            if new != old:
+                unsaved.setdefault(new.track_id, {})[new.time] = new
         return changes
 
     for start in range(0, len(records), _TRACKS_AT_ONCE):
@@ -128,7 +134,9 @@ def import_history(indexes: IndexCache, path: Path) -> Imported:
         found = [(record, _recognise(indexes, record)) for record in some]
         result.unmatched += [record.label for record, track_id in found if not track_id]
         with store.transaction():
-            changes = [new for record, id in found if id for new in merge(record, id)]
+            unsaved: _PlaysByKey = {}
+            changes = [new for record, id in found if id for new in merge(record, id, unsaved)]
+            store.plays.save(play for plays in unsaved.values() for play in plays.values())
         result.added += sum(changes)
         result.known += len(changes) - sum(changes)
     return result
