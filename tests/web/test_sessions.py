@@ -2,6 +2,7 @@
 
 import pytest
 
+from segue.radio.verdicts import MOST_STRETCHES
 from segue.web.api import sessions
 
 
@@ -83,9 +84,9 @@ def test_history_comes_in_pages_and_holds_only_what_was_heard(api, filled):
         {"tracks": [1] * 10001},
     ],
 )
-def test_a_list_that_cannot_play_is_refused_and_leaves_nothing(api, filled, body):
+def test_a_list_that_cannot_play_is_refused_and_leaves_nothing(api, filled, database, body):
     assert api.post("sessions", json=body).status_code in (400, 422)
-    assert filled._store._database.value("SELECT count(*) FROM sessions") == 0
+    assert database.value("SELECT count(*) FROM sessions") == 0
 
 
 def test_a_list_keeps_its_place_while_its_drive_is_away(api, scanned, songs):
@@ -112,3 +113,31 @@ def test_a_player_that_is_behind_another_does_not_decide_the_verdict(api, filled
 
     jumped = act(api, first, "play", track=12 if path == "radios" else 3, playing=1, heard=12)
     assert act(api, jumped, "undo")["undone"] == {"track": second["track"], "effect": None}
+
+
+@pytest.mark.parametrize(
+    "stretches",
+    [[[-1, 2]], [[0, 2**32]], [[0]], [[0, 1, 2]], [["a", 1]], [None], 7, [[0, 1]] * 5001],
+    ids=lambda stretches: str(stretches)[:20],
+)
+def test_bad_stretches_are_refused(api, filled, stretches):
+    path = f"sessions/{call(api, 'POST', 'radios', seeds=[1])['id']}"
+    body = {"track": 1, "seconds": 1, "stretches": stretches}
+    assert api.put(f"{path}/progress", json=body).status_code == 422
+    assert api.post(f"{path}/skip", json=body).status_code == 422
+
+
+def test_only_seconds_that_the_track_has_are_heard(api, filled):
+    album = call(api, "POST", "sessions", tracks=[5, 6])
+    end = album["track"]["duration"]
+    act(api, album, "skip", seconds=1, stretches=[[0, 1], [9, 3], [end - 1, 4e9], [100, 200]])
+    assert [(play.verdict, play.heard) for play in filled.history()] == [("skipped", 2)]
+
+
+def test_a_session_keeps_only_so_many_stretches_and_the_longest(api, filled):
+    path = f"sessions/{call(api, 'POST', 'radios', seeds=[1])['id']}/progress"
+    call(api, "PUT", path, track=1, seconds=0, stretches=[[10, 11]])
+    for start in (0, 5):
+        slivers = [[start + n / 1000, start + n / 1000 + 0.0001] for n in range(4000)]
+        kept = call(api, "PUT", path, track=1, seconds=0, stretches=slivers)["stretches"]
+    assert (len(kept), kept[-1], sorted(kept)) == (MOST_STRETCHES, [10, 11], kept)

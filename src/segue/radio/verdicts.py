@@ -5,6 +5,7 @@ so a pause adds nothing, what was jumped over is in no stretch, and a replay ove
 one. The session stores the stretches, so that they outlast a reload, a restart and an undo.
 """
 
+import heapq
 from collections.abc import Iterable
 from typing import Literal
 
@@ -32,6 +33,9 @@ def verdict_for(
 
 Stretch = tuple[float, float]
 """The seconds of a track at which sound began and ended."""
+
+MOST_STRETCHES = 200
+"""A session keeps the longest so many, since they are also stored with each step of its undo."""
 
 _ROUNDING = 1e-6
 
@@ -70,7 +74,9 @@ def with_report(
     if seconds is None or (has_counted and claimed + _ROUNDING < known.heard):
         seconds = known.seconds
     together = merged([*stretches_of(known), *reported]) if reported else known.stretches
-    return Progress(seconds, max(known.heard, claimed, seconds_heard(together)), together)
+    longest = heapq.nlargest(MOST_STRETCHES, together, lambda stretch: stretch[1] - stretch[0])
+    heard = max(known.heard, claimed, seconds_heard(together))
+    return Progress(seconds, heard, tuple(sorted(longest)))
 
 
 def stretches_of(progress: Progress) -> tuple[Stretch, ...]:

@@ -14,6 +14,7 @@ from segue.radio.session import Session, Step
 from segue.radio.sources import SourceKind
 from segue.radio.verdicts import stretches_of, with_report
 from segue.store.plays import Verdict
+from segue.store.sessions import Progress
 from segue.track import Track
 from segue.web.api.common import (
     Body,
@@ -219,7 +220,7 @@ def note_progress(services: Served, session_id: str, body: ProgressReport) -> Po
     with (session := _find(services, session_id)).locked():
         session.pass_banned()
         if (on := session.track) and on.id == body.track:
-            progress = with_report(session.progress, body.seconds, body.heard, body.stretches)
+            progress = _with_report(session.progress, on, body)
             session.note_progress(on, progress._replace(seconds=body.seconds))
         return _position(session)
 
@@ -294,10 +295,16 @@ def _note(session: Session, track_id: int | None, body: ActionReport) -> float |
     on, known = session.track, session.progress
     if not on or track_id not in (None, on.id):
         return known.heard
-    progress = with_report(known, body.seconds, body.heard, body.stretches)
+    progress = _with_report(known, on, body)
     if body.seconds is not None and progress != known:
         session.note_progress(on, progress)
     return None if body.heard is None and body.stretches is None else progress.heard
+
+
+def _with_report(known: Progress, track: Track, body: ActionReport | ProgressReport) -> Progress:
+    """Add a report to the progress in a track, less any seconds beyond the track's end."""
+    stretches = body.stretches and [(at, min(end, track.duration)) for at, end in body.stretches]
+    return with_report(known, body.seconds, body.heard, stretches)
 
 
 def _position(session: Session) -> Position:
