@@ -58,7 +58,7 @@ def read_stickers(client: MpdClient, songs: Songs, store: Store) -> ImportedStic
         if (rating := _rating(numbers)) == Rating():
             continue
         if track := songs.track(_song(client, songs, uri)):
-            ratings[track.id] = _joined(ratings.get(track.id, Rating()), rating)
+            ratings[track.id] = rating.merged(ratings.get(track.id))
         else:
             unmatched.append(uri)
     store.ratings.replace("mpd", ratings)
@@ -95,13 +95,4 @@ def _rating(numbers: Mapping[str, float]) -> Rating:
         rating / 2 if 0 < rating <= 10 else _STARS_OF_LIKE.get(numbers.get("like")),
         int(count) if 1 <= count < 2**31 else None,
         played if 0 < played < time.time() + 24 * 3600 else None,
-    )
-
-
-def _joined(one: Rating, other: Rating) -> Rating:
-    """Join the ratings of two files that hold one track."""
-    return Rating(
-        max(one.stars or 0, other.stars or 0) or None,
-        (one.play_count or 0) + (other.play_count or 0) or None,
-        max(one.last_played or 0, other.last_played or 0) or None,
     )

@@ -18,6 +18,7 @@ from segue.radio.strategies.contract import typical_feature_distances
 from segue.store import Store
 from segue.store.plays import Verdict
 from segue.store.radios import Omitted
+from segue.store.ratings import Opinion
 from segue.track import Track
 
 STRATEGY_BYTES = 100_000_000
@@ -205,10 +206,11 @@ def past_likings(store: Store, account: int | None) -> Floats:
     most = np.zeros(size, np.float32)  # Two programs may have counted the same plays.
     np.maximum.at(most, head_of[rated], elsewhere)
     listens += most
-    likings: Floats = (listens - skips) / (listens + skips + 2)
+    likings = np.asarray(Opinion(None, listens, skips, None).liking)  # Of all tracks at once.
     has_stars = ~np.isnan(stars)
     newest = dict(zip(head_of[rated[has_stars]].tolist(), stars[has_stars].tolist(), strict=True))
-    outright = {head: max(-1, (given - 3) / 2) for head, given in newest.items() if given}
+    of_stars = {given: Opinion(given, 0, 0, None).liking for given in set(newest.values())}
+    outright = {head: of_stars[given] for head, given in newest.items() if given}
     likings[list(outright)] = list(outright.values())
     likings[copies] = likings[head_of[copies]]
     return likings
