@@ -7,9 +7,9 @@ from segue.errors import InputError
 
 
 @pytest.fixture
-def server(library):
+def server(library, database):
     sql = "INSERT INTO servers (kind, url, user) VALUES ('subsonic', 'http://nas', 'Owner')"
-    return library._store.radios._database.value(f"{sql} RETURNING id")
+    return database.value(f"{sql} RETURNING id")
 
 
 def listen(library, steps, **who):

@@ -3,7 +3,7 @@
 import random
 import shutil
 import time
-from contextlib import closing
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -12,17 +12,10 @@ from segue import Library
 from segue.radio import history, preferences
 from segue.radio.strategies import STRATEGIES
 from segue.radio.strategies.gaussian import Memory
-from segue.store import Store
 from segue.store.database import Database
 from segue.store.plays import StoredPlay
 from segue.store.ratings import Rating
 from tests.stations import write_song
-
-
-@pytest.fixture
-def store(library):
-    with closing(Store(library.folder)) as store:
-        yield store
 
 
 def add_plays(library, store, n, station="Long"):
@@ -168,3 +161,78 @@ def test_idle_radios_free_their_rows_and_choose_the_same(library, monkeypatch):
     chosen, with_rows = run()
     monkeypatch.setattr(preferences, "STRATEGY_BYTES", 0)
     assert run() == (chosen, with_rows - 5)
+
+
+def test_a_plain_radio_goes_on_when_its_long_station_is_rewound(library, store):
+    add_plays(library, store, 400)
+    radio = library.radio(station="Long")
+    library.rewind_station("Long")
+    assert radio.choices(24) == library.radio(station="Long").choices(24)
+
+
+@pytest.mark.parametrize("plays", [100, 400])
+def test_a_plain_radio_does_not_undo_what_another_player_has_judged(library, store, plays):
+    add_plays(library, store, plays)
+    session = library.listen(station="Long")
+    track = session.advance()
+    radio = library.radio(station="Long")
+    radio.peek()
+    session.leave(track, None, skipped=False)
+    assert radio.undo() != track
+    [last] = library.history(last=1)
+    assert (last.track, last.verdict) == (track, "accepted")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_plain_radio_outlasts_all_that_others_do_to_its_long_station(library, store, seed):
+    add_plays(library, store, 700)
+    draw, radio = random.Random(seed), library.radio(station="Long")
+    with Library(library.folder) as other:
+        session = other.listen(station="Long")
+
+        def change_verdict():
+            play = draw.choice(other.history("Long"))
+            other.sessions.set_verdict(play.track, play.time, draw.choice(["skipped", None]))
+
+        steps = [
+            *[lambda: (on := session.advance()) and session.leave(on, None, skipped=False)] * 3,
+            session.undo,
+            change_verdict,
+            lambda: other.forget(f"id:{draw.choice(store.tracks.ids())}"),
+            lambda: store.history.hand_over(*draw.sample(store.tracks.ids(), 2)),
+        ]
+        draw.shuffle(steps)
+        steps += [lambda: other.rewind_station("Long"), lambda: other.delete_station("Long")]
+        for step in steps:
+            step()
+            radio.accept(track := radio.next())
+            assert (radio.trail(50)[-1].track, radio.undo()) == (track, track)
+        other.end_session(session.id)
+        assert None not in (radio.undo(), radio.next())
+
+
+def test_a_plain_radio_does_not_repeat_a_track_that_was_skipped_in_the_history(library, store):
+    add_plays(library, store, 400)
+    library.rewind_station("Long")
+    for play in library.history("Long"):
+        library.sessions.set_verdict(play.track, play.time, "accepted")
+    radio = library.radio(station="Long")
+    for play in library.history("Long"):
+        library.sessions.set_verdict(play.track, play.time, "skipped")
+    assert len({radio.next().id for _ in range(20)}) == 20
+
+
+@pytest.mark.parametrize("most_loaded", [0, 300])
+def test_a_rewound_station_does_not_stick_on_a_track_that_it_once_skipped(
+    library, store, monkeypatch, most_loaded
+):
+    monkeypatch.setattr(history, "MOST_PLAYS_LOADED", most_loaded)
+    library.radio("id:1", station="s")
+    radio_id = store.radios.named("s").id
+    store.plays.save(
+        StoredPlay(2, at, verdict, at, 5, radio_id)
+        for at, verdict in [(10, "skipped"), (20, "accepted")]
+    )
+    library.rewind_station("s")
+    played = [track.id for track in islice(iter(library.radio(station="s").next, None), 30)]
+    assert sorted(played) == [1, *range(3, 25)]

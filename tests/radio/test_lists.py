@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from segue import Library
 from segue.errors import InputError, SeedError
 from segue.radio.sources import followed
+from segue.store import Store
 from segue.store.playlists import StoredEntry
 from segue.store.sessions import Progress
 from tests.stations import own_music, verdicts
@@ -20,11 +21,11 @@ def songs(library):
 
 def stored(library, tracks):
     """Save a list, or change it in place. Return its id."""
-    playlists = library._store.playlists
-    if not playlists.find("Evening"):
-        library.save_playlist("Evening", tracks)
-    playlist_id = playlists.find("Evening").id
-    playlists.set_tracks(playlist_id, [StoredEntry(track.id) for track in tracks])
+    with closing(Store(library.folder)) as store:
+        if not store.playlists.find("Evening"):
+            library.save_playlist("Evening", tracks)
+        playlist_id = store.playlists.find("Evening").id
+        store.playlists.set_tracks(playlist_id, [StoredEntry(track.id) for track in tracks])
     return playlist_id
 
 
@@ -53,7 +54,7 @@ def test_leaving_twice_moves_on_once(library, songs):
     assert [session.move_on(songs[0], 1, skipped=True) for _ in range(2)] == [songs[1]] * 2
 
 
-def test_it_begins_on_the_chosen_track_even_if_the_position_is_stale(library, songs):
+def test_it_begins_on_the_chosen_track_even_if_the_position_is_stale(library, database, songs):
     twice = [*songs, songs[1]]
     places = [
         library.sessions.listen_in_order(twice, at, songs[1]).source.position for at in (0, 4, 99)
@@ -61,7 +62,7 @@ def test_it_begins_on_the_chosen_track_even_if_the_position_is_stale(library, so
     assert places == [1, 5, 5]
     with pytest.raises(InputError, match="no longer in this list"):
         library.sessions.listen_in_order(songs, 0, library.track("dance 0"))
-    assert library._store._database.value("SELECT count(*) FROM sessions") == 3
+    assert database.value("SELECT count(*) FROM sessions") == 3
 
 
 def test_it_follows_edits_and_outlasts_its_playlist(library, songs):
@@ -239,3 +240,14 @@ def test_more_steps_than_can_be_undone_keep_the_latest(library, songs, monkeypat
         session.move_on(track, 1, skipped=True)
     assert [session.undo(), session.undo()] == [songs[4], songs[3]]
     assert len(library.history()) == 3
+
+
+@pytest.mark.parametrize("kind", ["list", "radio"])
+def test_never_play_pressed_twice_is_one_skip_and_one_step(library, songs, kind):
+    session = (
+        library.sessions.listen_in_order(songs) if kind == "list" else library.listen(songs[4])
+    )
+    session.play(songs[0])
+    session.never(songs[0]), session.never(songs[0])
+    assert [play.track for play in library.history() if play.verdict == "skipped"] == [songs[0]]
+    assert (session.undo(), session.track, library.never_tracks()) == (songs[0], songs[0], [])

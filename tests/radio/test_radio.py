@@ -180,11 +180,11 @@ def test_a_bare_radio_stores_nothing_and_owes_nothing_to_others(library):
     assert drain(library.radio("organ 0")) == first
 
 
-def test_players_hold_back_the_last_day_until_nothing_else_is_left(library):
+def test_players_hold_back_the_last_day_until_nothing_else_is_left(library, database):
     earlier = library.radio("organ 0", history=True)
     heard = {earlier.next() for _ in range(3)}
     assert set(library.radio("organ 0", history=True).choices(23)[-3:]) == heard
-    library._store._database.rows("UPDATE plays SET time = time - 25 * 3600")
+    database.rows("UPDATE plays SET time = time - 25 * 3600")
     assert set(library.radio("organ 0", history=True).choices(3)) == heard
 
 

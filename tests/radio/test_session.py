@@ -22,6 +22,7 @@ from segue.errors import InputError, LibraryError, SeedError
 from segue.radio import manager
 from segue.radio.sources import SourceInfo
 from segue.selection.selector import Selector
+from segue.store.sessions import Sessions
 from tests.music import song, write
 from tests.stations import verdicts, write_song
 
@@ -108,7 +109,7 @@ def test_what_was_foreseen_plays_without_choosing_again(library, monkeypatch, he
 
 @pytest.mark.parametrize("heard", [0, 1, 7, 12])
 @pytest.mark.parametrize("meanwhile", ["nothing", "foreseen", "foreseen and banned"])
-def test_moving_on_is_leaving_and_advancing(library, heard, meanwhile):
+def test_moving_on_is_leaving_and_advancing(library, database, heard, meanwhile):
     def left(session, track):
         session.leave(track, heard, skipped=True)
         session.advance()
@@ -128,7 +129,7 @@ def test_moving_on_is_leaving_and_advancing(library, heard, meanwhile):
         plays = [(play.track, play.verdict, play.heard) for play in library.history()]
         result = session.track, plays, session.undo(), session.track
         library.end_session(session.id)
-        library._store._database.rows("DELETE FROM plays")
+        database.rows("DELETE FROM plays")
         library.never(library.never_tracks(), False)
         return result
 
@@ -337,7 +338,7 @@ def test_a_radio_that_cannot_start_stores_nothing(library):
     assert (library.stations(), library.history()) == ([], [])
 
 
-def test_sessions_expire_and_their_plays_and_stations_stay(library, monkeypatch):
+def test_sessions_expire_and_their_plays_and_stations_stay(library, database, monkeypatch):
     unnamed, named, lively = start(library), start(library, station="s"), start(library)
     now = time.time()
     monkeypatch.setattr(time, "time", lambda: now + 29 * DAY)
@@ -348,7 +349,7 @@ def test_sessions_expire_and_their_plays_and_stations_stay(library, monkeypatch)
     assert [library.session(each.id) for each in (unnamed, named, lively)] == [None, None, lively]
     assert library.history()[:-1] == plays
     assert len(library.history("s")) == 2
-    assert library._store._database.value("SELECT count(*) FROM radios") == 3
+    assert database.value("SELECT count(*) FROM radios") == 3
 
 
 def test_a_session_that_was_dropped_from_memory_goes_on(library, monkeypatch):
@@ -377,7 +378,7 @@ def test_a_step_that_could_not_be_stored_did_not_happen(library, monkeypatch):
         raise LibraryError("full")
 
     with monkeypatch.context() as patch:
-        patch.setattr(library._store.sessions, "update", fail)
+        patch.setattr(Sessions, "update", fail)
         with pytest.raises(LibraryError):
             leave(session, 1)
     assert state(session)[:3] == before

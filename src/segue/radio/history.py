@@ -126,6 +126,11 @@ class RadioHistory:
         """Whether the stored radio has changed since it was read."""
         return bool(self._read and self._read != self._store.radios.by_id(self._read.id))
 
+    def is_archive_rewound(self) -> bool:
+        """Whether the radio was rewound since its archive was opened, which then must reload."""
+        radio = self._archive and self._read and self._store.radios.by_id(self._read.id)
+        return bool(radio and radio.rewound != self._rewound)
+
     def is_station(self) -> bool:
         radio = self.radio_id and self._store.radios.by_id(self.radio_id)
         return bool(radio and radio.name)
@@ -156,9 +161,11 @@ class RadioHistory:
 
     def find(self, track: Track) -> Play | None:
         """Return the play that keeps a track from playing again."""
-        if key_of(track) in self._spent or not self._archive:
-            return self._spent.get(key_of(track))
-        stored = next(filter(self._spends, reversed(self._archive.of_track(track.id))), None)
+        # The flags decide, since the candidates go by them, whatever others have changed since.
+        archive, key = self._archive, key_of(track)
+        if key in self._spent or not (archive and is_marked(archive.is_spent, track.id)):
+            return self._spent.get(key)
+        stored = next(filter(self._spends, reversed(archive.of_track(track.id))), None)
         return stored and Play(track, *stored[1:-1])
 
     def is_new(self, track: Track) -> bool:
@@ -255,7 +262,7 @@ class RadioHistory:
 
     def reopen(self, track: Track, before: float) -> None:
         """Let a track whose last play was before a time have a new one."""
-        if (play := self.find(track)) and play.time < before and play.verdict in ("accepted", None):
+        if (play := self.find(track)) and _may_return(play, before):
             self._release(key_of(track))
 
     def record(self, track: Track, verdict: Verdict | None, heard: float | None = None) -> Play:
@@ -281,11 +288,10 @@ class RadioHistory:
 
     def undo(self, change: Change, begun: Play | None) -> None:
         """Take back a change, and the play `begun` if that came since and has no verdict."""
-        if begun and not begun.verdict and begun.time > change.made:
+        if begun and begun.time > change.made and not self._current_verdict(begun):
             self.remove(begun)
         play = next((p for p in self._of_track(change.track) if p.time == change.began), None)
-        # Another player on the same station may have judged it since.
-        if (play and play.verdict) == change.verdict:
+        if (play and self._current_verdict(play)) == change.verdict:
             if change.before:
                 self._put(change.before)
             elif play:
@@ -312,6 +318,12 @@ class RadioHistory:
 
         self._before_archive = 0
 
+    def _current_verdict(self, play: Play) -> Verdict | None:
+        """Return a play's verdict, which another player of the station may have changed."""
+        if self._saves and play.track.id:
+            return self._store.plays.verdict(play.track.id, play.time)
+        return play.verdict
+
     def _archived(self, track_id: int) -> list[StoredPlay]:
         return self._archive.of_track(track_id) if self._archive else []
 
@@ -321,11 +333,11 @@ class RadioHistory:
         return archived + [self._plays[key, began] for began in times]
 
     def _spends(self, play: Play | StoredPlay) -> bool:
-        """The table `radio_tracks` is kept by the same rule."""
+        """Whether a play spends its track. The table `radio_tracks` follows the same rule."""
         return play.time >= self._rewound or play.verdict in ("skipped", "unlike")
 
     def _is_rested(self, play: Play, before: float) -> bool:
-        if play.time >= before:
+        if not _may_return(play, before):
             return False
         verdicts = [each.verdict for each in self._of_track(play.track) if each.verdict]
         return verdicts[-1:] == ["accepted"]
@@ -356,6 +368,11 @@ class RadioHistory:
     def _release(self, key: Key) -> None:
         self._spent[key] = None
         self._order.pop(key, None)
+
+
+def _may_return(play: Play, before: float) -> bool:
+    """Whether the play that spends a track is old enough, and of a kind, to allow another."""
+    return play.time < before and play.verdict in ("accepted", None)
 
 
 def _when_judged(play: Play | Omitted) -> float:

@@ -4,7 +4,6 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
 from itertools import chain, islice
 
 import numpy as np
@@ -47,20 +46,18 @@ class Radio:
         self._indexes, self._store = indexes, indexes.store
         self._request, self._history, self._hold_back = request, history, hold_back
         self._began = time.time()
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
+        """Hold this to keep other threads out, so that several calls are one step."""
+
         self._passed_over: set[int] = set()
         self._changes = deque(self._earlier_changes(), UNDO_DEPTH)
         self._deferred: list[Callable[[], None]] = []
         self._likings = self._past_likings() if hold_back else np.zeros(0, np.float32)
-        self._enter(index)
-
-    def locked(self) -> AbstractContextManager[object]:
-        """Keep other threads out, so that several calls are one step."""
-        return self._lock
+        self._use_index(index)
 
     def next(self) -> Track | None:
         """Return the next track, now counted as played, or None if nothing is left."""
-        with self.locked():
+        with self.lock:
             if track := self.peek():
                 self.play(track)
             return track
@@ -74,7 +71,9 @@ class Radio:
 
         `supposing` names a track with no verdict yet, and whether to reckon with a yes or a skip.
         """
-        with self.locked():
+        with self.lock:
+            if self._history.is_archive_rewound():
+                self._reload()
             self._follow_bans()
             if time.monotonic() > self._next_look:
                 self._follow_library(at_any_cost=False)
@@ -85,13 +84,13 @@ class Radio:
 
     def why(self, track: Seed) -> Reason | None:
         """Return which accepted track this one is closest to, or None if there is no other."""
-        with self.locked():
+        with self.lock:
             self._follow_bans()
             return self._preferences.reason(self._resolve(track))
 
     def shortage(self) -> str:
         """Return a sentence on why nothing is left."""
-        with self.locked():
+        with self.lock:
             return self._candidates.selector.shortage()
 
     def batch(
@@ -101,7 +100,7 @@ class Radio:
 
         Unlike `choices`, they are kept apart from one another. `without` are ids to leave out.
         """
-        with self.locked():
+        with self.lock:
             self.peek()  # To take in what has changed.
             store, preferences, filters = self._store, self._preferences, self._request.filters
             index, history = preferences.index, self._history
@@ -119,24 +118,24 @@ class Radio:
 
     def trail(self, last: int | None = None) -> list[Play]:
         """Return the seeds and all that has played, in order, or only the `last` few."""
-        with self.locked():
+        with self.lock:
             return self._history.latest(last)
 
     def verdict(self, track: Track) -> Verdict | None:
         """Return the verdict on the play that keeps a track from playing again."""
-        with self.locked():
+        with self.lock:
             play = self._history.find(track)
             return play.verdict if play else None
 
     def play(self, track: Seed) -> None:
         """Count a track as played, with no verdict."""
-        with self.locked():
+        with self.lock:
             self._begin(self._resolve(track))
             self.settle()
 
     def pass_over(self, *track_ids: int) -> None:
         """Leave out tracks that cannot be played. One just begun no longer counts as played."""
-        with self.locked():
+        with self.lock:
             last = self._history.last()
             begun = last and not (last.verdict or last.heard) and last.time > self._began
             if last and begun and last.track.id in track_ids:
@@ -145,7 +144,7 @@ class Radio:
 
     def refresh(self, without: Iterable[int] = ()) -> None:
         """Take in all that scans have found now, and pass over only these tracks."""
-        with self.locked():
+        with self.lock:
             self._passed_over = set(without)
             self._follow_library(at_any_cost=True)
 
@@ -174,7 +173,7 @@ class Radio:
 
         A track that has begun since, and has no verdict, may come again.
         """
-        with self.locked():
+        with self.lock:
             if not self._changes:
                 return None
             if (change := self._changes.pop()).banned:
@@ -190,7 +189,7 @@ class Radio:
             work()
 
     def _step(self, track: Track, verdict: Verdict, *, ban: bool = False) -> None:
-        with self.locked():
+        with self.lock:
             self._preferences.point(track)  # If it cannot be analysed, nothing is stored.
             change = self._judge(track, verdict)
             self.settle()
@@ -294,13 +293,19 @@ class Radio:
         outgrown = at_any_cost or len(new) >= 2 * len(old) or new.descriptors != old.descriptors
         if new is old or not (outgrown or _same_fit(old, new)):
             return False
-        self._enter(new)
+        self._use_index(new)
         return True
 
-    def _enter(self, index: EmbeddingIndex) -> None:
+    def _reload(self) -> None:
+        """Start over from the stored plays."""
+        self._deferred.clear()
+        self._history.reload()
+        self._use_index(self._index)
+
+    def _use_index(self, index: EmbeddingIndex) -> None:
         store, request, history = self._store, self._request, self._history
         weighted, maker = index.weighted(request.weights), strategy_named(request.strategy)
-        preferences = PreferenceModel(store, weighted, maker, history, self._likings, self._lock)
+        preferences = PreferenceModel(store, weighted, maker, history, self._likings, self.lock)
         self._candidates = Candidates(
             store, weighted, request.filters, history, hold_back=self._hold_back
         )

@@ -1,6 +1,5 @@
 """The listening session: what every player drives, be it playing a radio or a list."""
 
-import threading
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -10,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from segue.errors import InputError
 from segue.radio.history import UNDO_DEPTH, Change, Play
 from segue.radio.preferences import Reason
-from segue.radio.sources import RadioSource, SourceInfo, TrackSource
+from segue.radio.sources import ListSource, RadioSource, SourceInfo, TrackSource
 from segue.radio.verdicts import SKIP_BEFORE, verdict_for
 from segue.selection.seeds import resolve_track
 from segue.store import Store
@@ -43,14 +42,13 @@ class Session:
     def __init__(self, store: Store, stored: StoredSession, source: TrackSource) -> None:
         self.id = stored.id
         self._store, self._source = store, source
-        self._lock = threading.RLock()
         self._is_locked = self._is_changing = self._has_moved = False
         self._restore(stored)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other threads out, so that several calls are one step."""
-        with self._lock:
+        with self._source.lock:
             was_locked, self._is_locked = self._is_locked, True
             try:
                 if not was_locked:
@@ -153,8 +151,8 @@ class Session:
             with self._changing():
                 if on and heard and on.id != track.id:
                     self._leave(on, self.verdict_for(on, heard, skipped=False), heard)
-                elif source.has_entries or not self._is_on(track):
-                    self.interrupt()
+                elif isinstance(source, ListSource) or not self._is_on(track):
+                    self.interrupt()  # A list may hold the track that is on a second time.
                 source.begin(track)
 
     def next(self) -> Track | None:
@@ -207,7 +205,7 @@ class Session:
     def restart(self) -> Track | None:
         """Like `advance`, but a list that has run out starts from the top."""
         with self.locked():
-            if not self.advance() and self._source.has_entries:
+            if not self.advance() and isinstance(self._source, ListSource):
                 with self._changing():
                     self._source.start_at(0)
                     if not self._source.track:  # Rolling back keeps the place.
@@ -223,9 +221,13 @@ class Session:
                 self.advance()
 
     def never(self, track: Seed) -> None:
-        """Skip and ban a track. If it is on, it is over."""
+        """Skip and ban a track. If it is on, it is over. A double click is one step."""
         track = resolve_track(self._store, track)
         with self.locked():
+            last = self._changes[-1] if self._changes else None
+            is_repeat = last and last.banned and last.track.id == track.id
+            if is_repeat and not self._is_on(track) and self._store.plays.is_banned(track.id):
+                return
             promised = self._source.foreseen("skipped") if self._is_on(track) else None
             self._source.prepare(track, to_play=False)
             with self._changing():
@@ -288,7 +290,6 @@ class Session:
     def refresh(self, without: Iterable[int] = ()) -> None:
         with self.locked():
             self._radio().refresh(without)
-            self._source.promise(None)
 
     def keep_as(self, name: str) -> None:
         """Make the radio a station, or rename the station that it is. Nothing else changes."""
@@ -321,9 +322,7 @@ class Session:
         with self._changing():
             if is_step:
                 self._judge(track, verdict, heard)
-            if heard == 0:
-                self._source.discard(track)
-            self._end()
+            self._end(has_sounded=heard != 0)
             if then:
                 self._source.begin(then)
 
@@ -333,8 +332,8 @@ class Session:
             change = change._replace(was_on=True, progress=self.progress)
         self._changes.append(change)
 
-    def _end(self) -> None:
-        self._source.end()
+    def _end(self, *, has_sounded: bool = True) -> None:
+        self._source.end(has_sounded=has_sounded)
         self._has_moved = True
 
     def _is_on(self, track: Track) -> bool:
@@ -387,7 +386,6 @@ class Session:
         if self._store.sessions.revision(self.id) != self._revision:
             # This is read first, so that a change that comes meanwhile causes another reload.
             if stored := self._store.sessions.find(self.id):
-                self._source.reload()
                 self._restore(stored)
             else:
                 self._revision = None  # The session is gone, but its player may go on.

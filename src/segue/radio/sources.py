@@ -1,5 +1,6 @@
 """Where a session's next tracks come from: a radio, or a list in order."""
 
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -50,8 +51,8 @@ class TrackSource(ABC):
     track: Track | None = None
     """The track that is on."""
 
-    has_entries = False
-    """Whether its tracks have places. Playing the track that is on is then a jump to one."""
+    lock: "threading.RLock"
+    """The session holds this during every call."""
 
     is_saved = True
     """False while `follow` has found changes that `save` has not stored."""
@@ -60,10 +61,7 @@ class TrackSource(ABC):
 
     @abstractmethod
     def load(self, stored: StoredSession, track: Track | None) -> None:
-        """Take up the stored state, in which `track` is on."""
-
-    def reload(self) -> None:  # noqa: B027
-        """Drop what is in memory, since someone else has changed the session. `load` follows."""
+        """Take up the stored state, in which `track` is on, in place of any that was loaded."""
 
     def follow(self) -> None:  # noqa: B027
         """Take in what may have changed beside the session, before each of its calls."""
@@ -122,19 +120,13 @@ class TrackSource(ABC):
     def judge(self, track: Track, verdict: Verdict | None, heard: float | None) -> Change:
         """Store what the listener did to a track, and return how to undo that."""
 
-    def end(self) -> None:
+    @abstractmethod
+    def end(self, *, has_sounded: bool) -> None:
         """Take off the track that is on."""
-        self.track = None
-
-    def discard(self, track: Track) -> None:  # noqa: B027
-        """Note that a track never sounded."""
 
     @abstractmethod
     def take_back(self, change: Change) -> bool:
         """Undo a change. Return whether its track has been put on again."""
-
-    def start_at(self, position: int) -> None:  # noqa: B027
-        """Put on the entry at a place, if it `has_entries`."""
 
     def save(self) -> None:  # noqa: B027
         """Store any state that has not been stored as it changed."""
@@ -158,17 +150,15 @@ class RadioSource(Radio, TrackSource):
         self._radio_id = history.radio_id
         self._foreseen: dict[Verdict | None, Track] = {}
         self._promised: Track | None = None
+        self._is_loaded = False
 
     def load(self, stored: StoredSession, track: Track | None) -> None:
-        self._began, self.track = stored.began, track
+        if self._is_loaded:
+            self._reload()
+        self._began, self.track, self._is_loaded = stored.began, track, True
         if track and not self._history.find(track):  # The station was rewound.
             self._candidates.selector.exclude(track)
         self.promise(None)
-
-    def reload(self) -> None:
-        self._deferred.clear()
-        self._history.reload()
-        self._enter(self._index)
 
     def info(self) -> SourceInfo:
         radio = self._store.radios.by_id(self._radio_id)
@@ -209,8 +199,10 @@ class RadioSource(Radio, TrackSource):
     def judge(self, track: Track, verdict: Verdict | None, heard: float | None) -> Change:
         return self._judge(track, verdict, heard)
 
-    def discard(self, track: Track) -> None:
-        self.pass_over(track.id)
+    def end(self, *, has_sounded: bool) -> None:
+        if self.track and not has_sounded:
+            self.pass_over(self.track.id)
+        self.track = None
 
     def take_back(self, change: Change) -> bool:
         on, begun = self.track, None
@@ -219,6 +211,10 @@ class RadioSource(Radio, TrackSource):
             self._passed_over.discard(change.track.id)
         self._take_back(change, begun)
         return returns
+
+    def refresh(self, without: Iterable[int] = ()) -> None:
+        super().refresh(without)
+        self.promise(None)
 
     def keep_as(self, name: str) -> None:
         if outside := self._history.outside():
@@ -240,10 +236,8 @@ class ListSource(TrackSource):
     Edits to a stored playlist are followed, and entries that are missing or banned are passed over.
     """
 
-    has_entries = True
-
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self._store, self.lock = store, threading.RLock()
 
     def load(self, stored: StoredSession, track: Track | None) -> None:
         self._session_id, self._saved = stored.id, stored.entries
@@ -316,7 +310,7 @@ class ListSource(TrackSource):
         self._store.plays.save([StoredPlay(track.id, now, verdict, verdict and now, heard)])
         return change._replace(began=now, verdict=verdict)
 
-    def end(self) -> None:
+    def end(self, *, has_sounded: bool) -> None:
         self.track, self._position = None, self._position + 1
 
     def take_back(self, change: Change) -> bool:
@@ -329,6 +323,7 @@ class ListSource(TrackSource):
         return True
 
     def start_at(self, position: int) -> None:
+        """Put on the first entry that can play, from a position."""
         self._go(position)
         self.is_saved = False
 

@@ -86,6 +86,11 @@ class Plays:
         )
         return list(map(StoredPlay._make, rows))
 
+    def verdict(self, track_id: int, time: float) -> Verdict | None:
+        sql = "SELECT verdict FROM plays WHERE track_id = ? AND time = ?"
+        verdict: Verdict | None = self._database.value(sql, [track_id, time])
+        return verdict
+
     def set_verdict(self, track_id: int, time: float, verdict: Verdict | None, now: float) -> bool:
         """Change one of the owner's plays. Return whether it exists."""
         return bool(
@@ -152,11 +157,11 @@ class Plays:
         return ids, recordings
 
     def bans(self) -> list[int]:
-        """Return the tracks that the listener named."""
+        """Return the tracks that the listener banned, without their copies."""
         return self._database.column("SELECT track_id FROM bans")
 
     def banned_ids(self) -> list[int]:
-        """Return those tracks and their copies."""
+        """Return the banned tracks and their copies."""
         return self._database.column(BANNED)
 
     def is_banned(self, track_id: int) -> bool:
@@ -174,7 +179,7 @@ class Plays:
 
 
 class History:
-    """All that a listener did to a track, taken together."""
+    """All that a listener did to a track: its plays, bans, ratings and places in playlists."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -190,7 +195,7 @@ class History:
         return count
 
     def lost_tracks(self) -> list[int]:
-        """Return the missing tracks that have any, and no known copy."""
+        """Return the missing tracks that have a history, and no known copy."""
         has_any = " OR ".join(
             f"EXISTS (SELECT 1 FROM {table} WHERE track_id = tracks.id)" for table in _KEPT
         )
@@ -199,7 +204,7 @@ class History:
         )
 
     def hand_over(self, track_id: int, copy_id: int) -> None:
-        """Give it to another track, which also dates from when the older of the two was added."""
+        """Move a track's history to a copy, which gets the earlier of their dates of adding."""
         for table in (*_KEPT, *_POINTING):
             self._database.rows(
                 f"UPDATE OR IGNORE {table} SET track_id = ? WHERE track_id = ?", [copy_id, track_id]

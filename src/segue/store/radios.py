@@ -86,9 +86,10 @@ class RadioPlays:
 
     def rested(self, before: float) -> Iterator[tuple[float, int]]:
         """Yield the last time and the id of spent, liked tracks, oldest first, up to a time."""
+        # If `last` is before `rated`, the track is spent by a skip from before a rewind.
         return self._paged(
-            """SELECT last, track_id FROM radio_tracks
-            WHERE radio_id = :radio AND verdict = 'accepted' AND last < :before ORDER BY last""",
+            """SELECT last, track_id FROM radio_tracks WHERE radio_id = :radio
+            AND verdict = 'accepted' AND last < :before AND last >= rated ORDER BY last""",
             before=before,
         )
 
@@ -172,7 +173,7 @@ class RadioPlays:
 
     def _count(self, verdict: str, low: float, high: float) -> int:
         sql = f"""SELECT count(*) FROM {_BY_VERDICT}
-            WHERE radio_id = :radio AND verdict = :verdict AND judged > :low AND judged <= :high"""
+            WHERE {_OWN} AND verdict = :verdict AND judged > :low AND judged <= :high"""
         return int(self._rows(sql, verdict=verdict, low=low, high=high)[0][0])
 
     def _paged(self, sql: str, **values: Any) -> Iterator[Any]:
