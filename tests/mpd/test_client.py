@@ -50,16 +50,25 @@ def test_passwords(listen):
     assert len(listener.ahead()) == 2
 
 
-def test_verbose_tells_of_each_connection_but_not_its_password(listen):
+def test_verbose_tells_of_each_connection_but_not_its_password(listen, monkeypatch):
+    tries = []
+
+    def counted(*arguments, **options):
+        tries.append(arguments)
+        return connect(*arguments, **options)
+
+    monkeypatch.setattr("segue.mpd.radio.connect", counted)
     listener = listen(password="sesame")
     port = {"MPD_PORT": str(listener.server.port)}
     with terminal_log(verbose=True) as shown:
         with pytest.raises(MpdError):
             connect(port | {"MPD_HOST": "barley@127.0.0.1"})
         listener.tune_in("organ 0", environment=port | {"MPD_HOST": "sesame@127.0.0.1"})
+        tries.clear()
         listener.server.stop()
-        eventually(lambda: "not reached" in shown.getvalue())
+        eventually(lambda: len(tries) >= 2)
         listener.tune_out()
+    assert shown.getvalue().count("not reached") == 1
     events = [r"refused in \d+ ms", r"connected to version [\d.]+ in \d+ ms", "Lost the connection"]
     assert re.search("(?s)" + ".*".join(events), shown.getvalue())
     assert not re.search("sesame|barley", shown.getvalue())

@@ -4,6 +4,7 @@ import pytest
 
 from segue.radio.verdicts import MOST_STRETCHES
 from segue.web.api import sessions
+from tests.logs import terminal_log
 
 
 def call(api, method, path, **body):
@@ -141,3 +142,12 @@ def test_a_session_keeps_only_so_many_stretches_and_the_longest(api, filled):
         slivers = [[start + n / 1000, start + n / 1000 + 0.0001] for n in range(4000)]
         kept = call(api, "PUT", path, track=1, seconds=0, stretches=slivers)["stretches"]
     assert (len(kept), kept[-1], sorted(kept)) == (MOST_STRETCHES, [10, 11], kept)
+
+
+def test_verbose_tells_of_each_step(api, filled):
+    album = call(api, "POST", "sessions", tracks=[5, 6])
+    with terminal_log(verbose=True) as shown:
+        for action in ("skip", "undo", "never"):
+            act(api, album, action, heard=1)
+    lines = shown.getvalue().split(f"{filled.track('id:5').name}: ")[1:]
+    assert [line.split()[0] for line in lines] == ["skipped,", "undo", "never"]

@@ -190,7 +190,7 @@ def addresses(environment: Mapping[str, str]) -> tuple[list[MpdAddress], str | N
     ], None
 
 
-def connect(environment: Mapping[str, str]) -> MpdClient:
+def connect(environment: Mapping[str, str], *, log_absence: bool = True) -> MpdClient:
     """Return a client that may do all that the radio needs, or raise LostError or MpdError."""
     places, password = addresses(environment)
     for place in places:
@@ -200,10 +200,12 @@ def connect(environment: Mapping[str, str]) -> MpdClient:
             outcome = f"connected to version {client.version}"
             return client
         except LostError as error:
-            outcome = f"not reached ({error})"
+            outcome = f"not reached ({error})" if log_absence else ""
             message = f"Cannot reach MPD at {' or '.join(map(str, places))}: {error}."
         finally:
-            _log.info("MPD at %s: %s in %.0f ms", place, outcome, 1000 * (time.monotonic() - began))
+            if outcome:
+                milliseconds = 1000 * (time.monotonic() - began)
+                _log.info("MPD at %s: %s in %.0f ms", place, outcome, milliseconds)
     raise LostError(f"{message} Start it, or set MPD_HOST and MPD_PORT.")
 
 

@@ -86,18 +86,14 @@ class PlaybackProgress:
         if status["state"] == "stop" or self._has_new_error(status):
             self.sounded, self._paced_since = False, math.inf
         elif advance > now - self._time + _SLACK:
-            self._stretches, self._paced_since = (
-                self._stretches_with(self._played_since(now)),
-                math.inf,
-            )
+            self._stretches = self._stretches_with(self._played_since(now))
+            self._paced_since = math.inf
         elif advance < 0:
             self._stretches = self._stretches_with(self._played_since(now))
             self.looped = self.sounded and self._reaches_end(now)
         elif self.playing and advance:
-            self._stretches, self._paced_since = (
-                self._stretches_with(advance),
-                min(self._paced_since, now),
-            )
+            self._stretches = self._stretches_with(advance)
+            self._paced_since = min(self._paced_since, now)
             if now - self._paced_since >= PACED_SECONDS:
                 self.sounded = self.ever_sounded = True
         self._status, self._time = status, now

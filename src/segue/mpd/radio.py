@@ -26,6 +26,20 @@ from segue.selection.seeds import resolve
 from segue.store.sessions import Progress
 from segue.track import Seed, Track
 
+_LOOK_SECONDS = 0.5
+_FIRST_LOOK_SECONDS = 0.05
+_RETRY_SECONDS = 0.5
+_MOST_REFUSALS = 50
+_MOST_SILENT = 10
+"""A failed output can race through songs. After so many without a sound, no more are queued."""
+
+_LOOKS_TO_STOP = 3
+"""At the end of its queue, MPD shows an ordinary stop for a moment."""
+
+_REFRESH_SECONDS = 30
+
+_log = logging.getLogger(__name__)
+
 
 class Rescanner:
     """Scans what has been added to the library and lies in MPD's music folder, as a job."""
@@ -58,21 +72,6 @@ class Rescanner:
         elif "counts" in report:
             found = ", ".join(f"{n:,} {kind}" for kind, n in report["counts"].items() if n)
             self._outcomes.put(found and f"Followed MPD's update: {found}.")
-
-
-_LOOK_SECONDS = 0.5
-_FIRST_LOOK_SECONDS = 0.05
-_RETRY_SECONDS = 0.5
-_MOST_REFUSALS = 50
-_MOST_SILENT = 10
-"""A failed output can race through songs. After so many without a sound, no more are queued."""
-
-_LOOKS_TO_STOP = 3
-"""At the end of its queue, MPD shows an ordinary stop for a moment."""
-
-_REFRESH_SECONDS = 30
-
-_log = logging.getLogger(__name__)
 
 
 class Player:
@@ -136,7 +135,7 @@ class Player:
         self._stopping = True
 
     def _read_stickers(self, client: MpdClient) -> None:
-        """Read them on a connection of their own, since the radio can do without them."""
+        """Read the stickers on a connection of their own, since the radio can do without them."""
         if has_stickers(client):
             try:
                 with closing(connect(self._environment)) as own:
@@ -193,12 +192,14 @@ class Player:
         self._saved_queue.write(queue.waiting, track_id, progress, is_last=is_last)
 
     def _reconnect(self) -> MpdClient | None:
+        is_first = True
         while not self._stopping:
             time.sleep(_RETRY_SECONDS)
             with suppress(LostError):
-                client = connect(self._environment)
+                client = connect(self._environment, log_absence=is_first)
                 self._tell("MPD is back.")
                 return client
+            is_first = False
         return None
 
     def _follow(self, client: MpdClient, queue: MpdQueue) -> None:

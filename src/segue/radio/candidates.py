@@ -123,7 +123,7 @@ class Candidates:
     def _exclude_archived(self, is_spent: Mask) -> None:
         store, selector = self._store, self.selector
         selector.separation = _ArchiveSeparation(selector.separation.gap, store, is_spent)
-        ids, recordings = store.plays.copies()
+        ids, recordings = store.recordings.labels()
         spent = is_spent.take(ids, mode="clip") & (ids < len(is_spent))
         # Of two spent copies, the second counts as a repeat of the first.
         firsts = ids[spent][np.unique(recordings[spent], return_index=True)[1]]

@@ -192,8 +192,8 @@ def past_likings(store: Store, account: int | None) -> Floats:
 
     The cost depends on the size of the library, and not on the number of plays.
     """
-    totals, (copies, recordings) = store.plays.totals(account), store.plays.copies()
-    ratings = np.array([] if account else store.plays.ratings(), float).reshape(-1, 3)
+    totals, (copies, recordings) = store.plays.totals(account), store.recordings.labels()
+    ratings = np.array([] if account else store.ratings.all(), float).reshape(-1, 3)
     rated, stars, elsewhere = ratings[:, 0].astype(np.intp), ratings[:, 1], ratings[:, 2]
     size = max(totals.shape[1], copies.max(initial=0) + 1, rated.max(initial=0) + 1)
     listens, skips = np.pad(totals, [(0, 0), (0, size - totals.shape[1])])

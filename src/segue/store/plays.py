@@ -139,23 +139,6 @@ class Plays:
                 self._totals[account] = latest, totals
             return totals
 
-    def ratings(self) -> list[tuple[int, float | None, int]]:
-        """Return track ids with stars and plays from tags and other programs, the newest last."""
-        rows = self._database.rows(
-            """SELECT track_id, stars, 0, 0 AS dated FROM locations WHERE stars NOT NULL
-            UNION ALL SELECT track_id, stars, coalesce(play_count, 0), imported FROM ratings
-            ORDER BY dated"""
-        )
-        return [row[:3] for row in rows]
-
-    def copies(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Return the tracks that share what is done to them, and the recording of each."""
-        [columns] = self._database.rows(
-            "SELECT group_concat(id), group_concat(recording) FROM tracks WHERE recording NOT NULL"
-        )
-        ids, recordings = (np.fromstring(text or "", np.int64, sep=",") for text in columns)
-        return ids, recordings
-
     def bans(self) -> list[int]:
         """Return the tracks that the listener banned, without their copies."""
         return self._database.column("SELECT track_id FROM bans")

@@ -256,6 +256,9 @@ def act(services: Served, session_id: str, action: Action, body: ActionReport) -
                 verdict = session.verdict_for(on, heard, skipped=action == "skip") or "no verdict"
                 log.info("%s: %s, with %s s heard", on.name, verdict, heard and round(heard))
             session.move_on(on, heard, skipped=action == "skip")
+        if action in ("undo", "play", "never", "more") and log.isEnabledFor(logging.INFO):
+            track = undone.track if undone else find_track(services, body.track)
+            log.info("%s: %s", track.name, action)
         session.advance()
         session.pass_banned()
         return ActionResult(**dict(_position(session)), undone=StepView.of(undone))
