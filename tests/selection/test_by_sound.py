@@ -45,22 +45,24 @@ def test_a_genre_of_music_outweighs_the_sound_of_speech():
     assert [speech.matches(replace(talk, genre=g)) for g in genres] == [True, True, True, False]
 
 
-def hear(library, words, *sounds, **traits):
-    scores = bytes(200 * (word in sounds) for word in WORDS)
-    StoredTraits(library._store._database).save(
-        library.track(words).id, Traits(**traits, words=scores)
-    )
+@pytest.fixture
+def hear(scanned, database):
+    def hear(words, *sounds, **traits):
+        scores = bytes(200 * (word in sounds) for word in WORDS)
+        StoredTraits(database).save(scanned.track(words).id, Traits(**traits, words=scores))
+
+    return hear
 
 
 @pytest.mark.parametrize("singly", [0, 500])
-def test_they_filter_lists_stations_and_rules(scanned, songs, monkeypatch, singly):
+def test_they_filter_lists_stations_and_rules(scanned, songs, hear, monkeypatch, singly):
     monkeypatch.setattr(selector, "_JUDGED_SINGLY", singly)
     file = FLAC(songs / "organ/3.flac")
     file["bpm"] = "250"
     file.save()
     scanned.add()
-    hear(scanned, "organ1", "chill", "piano", tempo=251, energy=0.004, vocals=0.1)
-    hear(scanned, "organ2", "piano", vocals=0.9)
+    hear("organ1", "chill", "piano", tempo=251, energy=0.004, vocals=0.1)
+    hear("organ2", "piano", vocals=0.9)
 
     def titles(**filters):
         return {track.title[-6:] for track in scanned.playlist("dance0", **filters)[1:]}
@@ -78,10 +80,10 @@ def test_they_filter_lists_stations_and_rules(scanned, songs, monkeypatch, singl
         titles(vocals=True, instrumental=True)
 
 
-def test_untagged_speech_is_kept_apart(scanned, songs):
+def test_untagged_speech_is_kept_apart(scanned, songs, hear):
     scanned.add([write(songs / f"chapter {n}.flac", song(seed=10 + n)) for n in (1, 2)])
     for n in (1, 2):
-        hear(scanned, f"chapter {n}", speech=0.9)
+        hear(f"chapter {n}", speech=0.9)
     assert len(scanned.playlist("dance0")) == 12
     assert len(scanned.playlist("chapter 1")) == 14
     assert len(scanned.playlist("dance0", speech=True)) == 3
