@@ -6,12 +6,10 @@ API and rules.toml then have it, with its opposite. Editors learn of it from `Fi
 
 from collections.abc import Mapping
 
-from segue.selection.criteria.base import Criterion, Roots, Values, texts_of
+from segue.selection.criteria.base import Criterion, Roots, Values
 from segue.selection.criteria.history import Added, Played, Stars, Within
 from segue.selection.criteria.sound import Energy, Instrumental, Sounds, Speech, Tempo, Vocals
 from segue.selection.criteria.tags import Artist, Duration, Folder, Genre, Pattern, Year
-
-__all__ = ["CRITERIA", "Criterion", "Genre", "Roots", "Values", "criteria", "texts_of"]
 
 CRITERIA: dict[str, type[Criterion]] = {
     "genre": Genre,
