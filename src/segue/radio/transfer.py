@@ -163,6 +163,8 @@ def _recognise(indexes: IndexCache, wanted: "TrackRecord") -> int | None:
         if len({hashes[track.id], wanted.audio_hash} - {None}) < 2
         and not are_other_versions(track, wanted.track)
     ]
+    if len(same) == 1:  # To compare names is most of an import's time.
+        return same[0].id
     if same:
         return max(
             same, key=lambda t: (t.bitrate == wanted.track.bitrate, likeness(t, wanted.track))
