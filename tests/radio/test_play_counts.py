@@ -1,37 +1,14 @@
 """The tables that triggers keep equal a recount of the plays, whatever is done to those."""
 
-import shutil
-import tempfile
+import random
 from collections import Counter, defaultdict
-from contextlib import closing
-from pathlib import Path
 
-from hypothesis import given
-from hypothesis import strategies as st
+import pytest
 
-from segue import Library
-from segue.store import Store
-from segue.store.database import Database
 from segue.store.plays import StoredPlay
 
-TRACKS = st.integers(1, 4)
-TIMES = st.integers(1, 5)
-VERDICTS = st.sampled_from([None, "accepted", "skipped", "seed", "unlike"])
-RADIOS = st.integers(1, 2)
-PLAYS = st.builds(StoredPlay, TRACKS, TIMES, VERDICTS, TIMES, st.none(), st.none() | RADIOS)
-SAVES = st.tuples(
-    st.just("save"), st.lists(PLAYS, min_size=4, max_size=12), st.sampled_from([None, 1])
-)
-STEPS = st.one_of(
-    SAVES,
-    st.tuples(st.just("set_verdict"), TRACKS, TIMES, VERDICTS, TIMES),
-    st.tuples(st.just("remove"), TRACKS, TIMES),
-    st.tuples(st.just("hand_over"), TRACKS, TRACKS),
-    st.tuples(st.just("rewind"), RADIOS, st.integers(0, 6)),
-    st.tuples(st.just("delete"), RADIOS),
-    st.tuples(st.just("forget"), TRACKS),
-    st.tuples(st.sampled_from(["export", "import"])),
-)
+VERDICTS = None, "accepted", "skipped", "seed", "unlike"
+TIMES = range(1, 8)
 
 
 def recounted_tracks(database):
@@ -55,32 +32,36 @@ def check(store, database):
         assert {place: totals[place] for place in zip(*totals.nonzero(), strict=True)} == expected
 
 
-@given(SAVES, st.lists(STEPS, min_size=8, max_size=20))
-def test_they_equal_a_recount_after_every_change(analysed, first, steps):
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        Library(shutil.copytree(analysed / "library", Path(scratch, "library"))) as library,
-        closing(Store(library.folder)) as store,
-        closing(Database(library.folder / "library.sqlite")) as database,
-    ):
-        database.rows("INSERT INTO accounts (url, name) VALUES ('', 'guest')")
-        store.radios.save("one", {}), store.radios.save("two", {})
-        exported = Path(scratch, "history.json")
+@pytest.mark.parametrize("seed", range(2))
+def test_they_equal_a_recount_after_every_change(library, store, database, tmp_path, seed):
+    database.rows("INSERT INTO accounts (url, name) VALUES ('', 'guest')")
+    draw, exported = random.Random(seed), tmp_path / "history.json"
 
-        def if_known(call):
-            return lambda *ids: len(store.tracks.durations(ids)) == len(ids) and call(*ids)
+    def track():
+        return draw.choice(store.tracks.ids()[:4])  # Few, so that plays meet.
 
-        calls = {
-            "save": store.plays.save,
-            "set_verdict": store.plays.set_verdict,
-            "remove": store.plays.remove,
-            "hand_over": if_known(store.history.hand_over),
-            "rewind": store.radios.rewind,
-            "delete": store.radios.delete,
-            "forget": if_known(lambda track_id: library.forget(f"id:{track_id}")),
-            "export": lambda: exported.write_text(library.export_history(), "utf-8"),
-            "import": lambda: library.import_history(exported),
-        }
-        for name, *arguments in [first, ["export"], *steps]:
-            calls[name](*arguments)
-            check(store, database)
+    def radio():
+        return store.radios.save(draw.choice(["one", "two"]), {})
+
+    def play():
+        time, verdict, judged = draw.choice(TIMES), draw.choice(VERDICTS), draw.choice(TIMES)
+        return StoredPlay(track(), time, verdict, judged, None, draw.choice([None, radio()]))
+
+    def export():
+        exported.write_text(library.export_history(), "utf-8")
+
+    weights = {
+        lambda: store.plays.save([play() for _ in range(6)], draw.choice([None, None, 1])): 20,
+        lambda: store.plays.set_verdict(*play()[:4]): 20,
+        lambda: store.plays.remove(*play()[:2]): 20,
+        lambda: store.radios.rewind(radio(), draw.choice(TIMES)): 15,
+        lambda: store.history.hand_over(track(), track()): 10,
+        lambda: library.import_history(exported): 5,
+        export: 4,
+        lambda: store.radios.delete(radio()): 3,
+        lambda: library.forget(f"id:{track()}"): 3,
+    }
+    export()
+    for step in draw.choices(list(weights), list(weights.values()), k=300):
+        step()
+        check(store, database)
