@@ -162,7 +162,7 @@ def likeness(a: Track, b: Track) -> float:
     """Return how alike two tracks are named and filed, from 0 to 1."""
     from difflib import SequenceMatcher
 
-    ours, theirs = (f"{each.name} {each.album} {each.path.with_suffix('')}" for each in (a, b))
+    ours, theirs = (f"{it.name} {it.album} {it.path.parent / it.path.stem}" for it in (a, b))
     return SequenceMatcher(None, ours, theirs, autojunk=False).ratio()
 
 

@@ -1,5 +1,7 @@
 import json
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 
 from segue import Library
 from segue.errors import InputError
+from segue.names import likeness
 from segue.radio import transfer
 from segue.store.plays import Plays
 from tests.stations import verdicts
@@ -105,6 +108,12 @@ def test_a_damaged_file_is_refused_whole_or_does_no_harm(exported, fresh, data, 
         assert fresh.export_history() == before
     else:
         assert all(0 < step.time < 2**32 for step in fresh.history())
+
+
+@pytest.mark.parametrize("path", ["", ".", "/"])
+def test_a_path_with_no_name_can_be_compared(library, path):
+    track = library.track("dance 0")
+    assert 0 < likeness(track, replace(track, path=Path(path))) < 1
 
 
 def test_many_tracks_are_saved_together(library, exported, fresh, monkeypatch):
