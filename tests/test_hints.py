@@ -24,7 +24,7 @@ UNREACHED = (
     "web/server.py",
 )
 # These are about starting Segue, for which there is no button; or are pip's options.
-NO_BUTTON = re.compile(r"--(library|managed-python|dest|no-deps|no-cache-dir|only-binary)")
+NO_BUTTON = re.compile(r"--(library|verbose|managed-python|dest|no-deps|no-cache-dir|only-binary)")
 STORED = re.compile("; try: segue")  # A failure's reason, of which the page gets the first half.
 
 

@@ -220,6 +220,7 @@ def killed_at_each_statement(folder, copies, plays_table):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
+@pytest.mark.slow
 def test_the_migration_can_be_killed_at_any_point(used, tmp_path):
     lines = killed_at_each_statement(used, tmp_path / "killed", "history")
     assert re.fullmatch("(1 7 0 7\n){150,}(3 7 0 7\n)+", lines)

@@ -46,6 +46,7 @@ def test_a_tremolo_peaks_in_its_own_band(band):
     assert series.modulation(5 + tremolo, 40, 10).argmax() == band
 
 
+@pytest.mark.slow
 @given(st.integers(20, 300))
 def test_autocorrelation_matches_librosa(length):
     rows, lags = noise(2, length), length // 2

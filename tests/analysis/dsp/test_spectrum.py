@@ -31,6 +31,7 @@ def test_frames_are_every_whole_slice(length, size, hop):
     assert np.array_equal(spectrum.frames(samples, size, hop), np.reshape(slices, (-1, size)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "hop"), [(768, 512), (1024, 256)])
 def test_magnitudes_match_librosa(size, hop):
     samples = np.random.default_rng(0).standard_normal(9000, np.float32)
@@ -48,6 +49,7 @@ def test_a_sine_on_a_bin_fills_three_bins():
     np.testing.assert_allclose(sizes, [expected], atol=1e-4)
 
 
+@pytest.mark.slow
 def test_mel_filters_match_librosa():
     expected = librosa.filters.mel(
         sr=16000, n_fft=768, n_mels=48, fmin=30, fmax=7300, htk=True, norm=None

@@ -16,8 +16,12 @@ def spectra_of(samples, cutoff=4000):
     return analyse([samples.astype(np.float32)] * 3, cutoff)
 
 
+def hertz(note):
+    return 440 * 2 ** ((np.asarray(note) - 69) / 12)
+
+
 def chord(*notes):
-    return sum(np.sin(2 * np.pi * librosa.midi_to_hz(note) * TIME) for note in notes)
+    return sum(np.sin(2 * np.pi * hertz(note) * TIME) for note in notes)
 
 
 def test_views_have_the_sizes_in_the_layout():
@@ -26,6 +30,7 @@ def test_views_have_the_sizes_in_the_layout():
     assert sizes == [size for views in VIEWS.values() for size in views.values()]
 
 
+@pytest.mark.slow
 def test_mel_bands_and_mfccs_match_librosa():
     spectra = spectra_of(NOISE)
     bands = {"n_mels": 48, "fmin": 30, "fmax": 7300, "htk": True, "norm": None}
@@ -53,7 +58,7 @@ def test_the_low_passed_copy_is_like_a_real_one():
 @pytest.mark.parametrize("root", [60, 65])
 def test_a_melody_is_known_by_its_steps_in_any_key(root):
     rising_by_thirds = root + 4 * (TIME // 0.384 % 6)
-    melody = np.sin(2 * np.pi * np.cumsum(librosa.midi_to_hz(rising_by_thirds)) / RATE)
+    melody = np.sin(2 * np.pi * np.cumsum(hertz(rising_by_thirds)) / RATE)
     assert views.melodic_intervals(spectra_of(melody))[0][0].argmax() - 12 == -4
 
 

@@ -103,6 +103,7 @@ def test_the_fast_forms_are_exact_whichever_filters_are_dead(two_patches, seed, 
     np.testing.assert_allclose(found, expected, atol=2e-4)
 
 
+@pytest.mark.slow
 def test_the_spectrogram_is_librosas():
     expected = librosa.feature.melspectrogram(
         y=signal(), sr=RATE, n_fft=512, hop_length=256, n_mels=96, pad_mode="reflect"

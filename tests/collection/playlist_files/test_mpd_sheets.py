@@ -79,6 +79,7 @@ def mpd(music):
         yield server
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_mpd_loads_just_what_is_written(library, music, mpd, case):
     expected = CASES[case][2]
@@ -101,6 +102,7 @@ def test_mpd_loads_just_what_is_written(library, music, mpd, case):
     assert [entry.id for entry in library.sort(file)].count(0) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", [case for case in CASES if CASES[case][1]])
 def test_segue_foresees_the_songs_that_mpd_makes(music, mpd, case):
     foreseen = [
@@ -128,6 +130,7 @@ def test_what_mpd_cannot_play_is_said(library, music):
     assert (done.returncode, file.read_bytes()) == (1, before)
 
 
+@pytest.mark.slow
 def test_a_sheet_at_the_top_of_mpds_folder(library, music, empty_library):
     tracks, told = library.tracks_of(folder := music / "plain"), []
     with running_mpd(folder) as mpd:

@@ -99,6 +99,7 @@ def load_in_mpd(mpd, data):
     mpd.client.load("mix")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["mix.m3u", "mix.m3u8", "mix.pls", "names/mix.m3u"])
 @pytest.mark.parametrize("relative", [False, True])
 def test_mpv_plays_every_name(library, music, tmp_path, name, relative):
@@ -108,6 +109,7 @@ def test_mpv_plays_every_name(library, music, tmp_path, name, relative):
     assert played == [str(track.path) for track in tracks]
 
 
+@pytest.mark.slow
 def test_mpv_plays_cue_tracks_as_their_ranges(library, tmp_path):
     library.export(cue_tracks(library), tmp_path / "mix.m3u", player="mpv")
     played = played_by_mpv(tmp_path / "mix.m3u", tmp_path)

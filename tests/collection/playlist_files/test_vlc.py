@@ -61,6 +61,7 @@ def heard_in_vlc(playlist):
     return [(float(hz), len(list(run)) * STEP) for hz, run in groupby(pitches.round(-2))]
 
 
+@pytest.mark.slow
 def test_vlc_plays_cue_tracks_as_their_ranges(library):
     order, playlists = [1, 0, 2], [library.folder.with_name(n) for n in ("mix.m3u", "mix.xspf")]
     for playlist, relative in zip(playlists, (False, True), strict=True):

@@ -50,6 +50,7 @@ def test_it_serves_all_three_and_each_token_opens_its_own_door(shelf, navidrome)
         httpx.get(front.url, trust_env=False)
 
 
+@pytest.mark.slow
 def test_it_says_what_is_missing(shelf, navidrome, jellyfin):
     def complaint(*options):
         done = run_segue(shelf.folder, "serve", "--port", "0", *options)
