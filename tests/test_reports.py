@@ -29,7 +29,7 @@ def test_a_fault_is_one_line_and_has_its_traceback_with_verbose():
         fail("a key")
     assert plain.getvalue() == (
         "segue: It failed. This is a fault in Segue (KeyError)."
-        " To see where, run segue with --verbose.\n"
+        " To see where, start it with --verbose.\n"
     )
     assert "in fail\n" in verbose.getvalue()
     assert verbose.getvalue().endswith("KeyError: 'a key'\n")

@@ -59,7 +59,7 @@ def log_fault(log: logging.Logger, consequence: str, secrets: Iterable[str] = ()
     """
     message = f"{consequence} This is a fault in Segue ({type(sys.exception()).__name__})."
     if not is_verbose():
-        message += " To see where, run segue with --verbose."
+        message += " To see where, start it with --verbose."
     record = log.makeRecord(log.name, logging.ERROR, "", 0, message, (), None)
     record.exc_text = _redacted(traceback.format_exc().rstrip(), secrets)
     if log.isEnabledFor(logging.ERROR):
