@@ -21,7 +21,7 @@ from segue.store.radios import Omitted
 from segue.store.ratings import Opinion
 from segue.track import Track
 
-STRATEGY_BYTES = 100_000_000
+STRATEGY_BYTES = 70_000_000
 """Past this in one process, the radios that have been idle longest free what they can."""
 
 _ALWAYS_READY = 3
@@ -49,6 +49,9 @@ class _Learned:
     strategy: Strategy
     verdicts: int = 0
     is_leaning: bool = False
+    leanings: int = 0
+    """How many tracks the listener's past says something of."""
+
     seeds: list[tuple[Track, Floats]] = field(default_factory=list)
     accepted: deque[tuple[Track, Floats]] = field(
         default_factory=lambda: deque(maxlen=_ACCEPTED_FOR_REASONS)
@@ -62,7 +65,8 @@ class _Learned:
 
     def size(self) -> int:
         """Estimate what `release` frees: by default, a row of floats for each recent verdict."""
-        return 4 * len(self.strategy.index) * (min(self.verdicts, 72) + 14)
+        rows = min(self.verdicts, 72) * 5 // 4 + 2  # With those kept spare, and the costs.
+        return 4 * len(self.strategy.index) * rows + 12 * self.leanings
 
 
 class PreferenceModel:
@@ -143,7 +147,7 @@ class PreferenceModel:
             ids = self.index.ids
             likings = self._likings[ids[: ids.searchsorted(len(self._likings))]]
             learned.strategy.lean(rows := np.flatnonzero(likings != 0), likings[rows])
-            learned.is_leaning = True
+            learned.is_leaning, learned.leanings = True, len(rows)
         with _sizes_lock:
             _sizes.pop(self, None)
             _sizes[self] = learned.size()

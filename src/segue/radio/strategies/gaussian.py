@@ -200,7 +200,8 @@ class Memory:
         points, liked, pinned = map(np.array, zip(*verdicts, strict=True))
         first = len(slots) - len(self._stale) if len(self._rows) else 0
         if len(slots) > len(self._rows):
-            self._rows = np.pad(self._rows, [(0, len(slots) + SPARE - len(self._rows)), (0, 0)])
+            spare = min(SPARE, 1 + len(slots) // 4)  # There may be many young radios.
+            self._rows = np.pad(self._rows, [(0, len(slots) + spare - len(self._rows)), (0, 0)])
             more = max(0, len(self._rows) - self._grams.shape[1])
             self._grams = np.pad(self._grams, [(0, 0), (0, more), (0, more)])
         for place in range(first, len(slots)):
