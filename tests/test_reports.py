@@ -74,7 +74,7 @@ def test_a_fault_in_the_pages_request_tells_the_terminal_of_verbose():
     request.run(on_page.set, True)
     with terminal_log(verbose=False) as shown:
         request.run(fail, "a key")
-    assert shown.getvalue().endswith("run segue with --verbose.\n")
+    assert shown.getvalue().endswith("start it with --verbose.\n")
 
 
 PROGRAM = """
