@@ -19,7 +19,7 @@ from tests.music import STYLES, song, write
 from tests.programs import TEST_ALL
 from tests.sharing import built_once
 
-SLOW_FIXTURES = {"browser", "firefox", "listen", "maneki", "supysonic"}
+SLOW_FIXTURES = {"browser", "firefox", "listen", "maneki", "supysonic", "relay", "plugin"}
 """They start Chromium, Firefox, a radio on MPD, or a media server."""
 
 threadpool_limits(1)  # As the command line does.
