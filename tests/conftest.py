@@ -20,7 +20,7 @@ from tests.programs import TEST_ALL
 from tests.sharing import built_once
 
 SLOW_FIXTURES = {"browser", "firefox", "listen", "maneki", "supysonic", "relay", "plugin"}
-"""They start Chromium, Firefox, a radio on MPD, or a media server."""
+"""They start Chromium, Firefox, a radio on MPD, a media server, or the relay or plugin routes."""
 
 threadpool_limits(1)  # As the command line does.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # For what is loaded later.
