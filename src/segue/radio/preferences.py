@@ -48,9 +48,8 @@ class Reason:
 class _Learned:
     strategy: Strategy
     verdicts: int = 0
-    is_leaning: bool = False
-    leanings: int = 0
-    """How many tracks the listener's past says something of."""
+    leanings: int | None = None
+    """How many tracks the listener's past says something of. None until the strategy is told."""
 
     seeds: list[tuple[Track, Floats]] = field(default_factory=list)
     accepted: deque[tuple[Track, Floats]] = field(
@@ -66,7 +65,7 @@ class _Learned:
     def size(self) -> int:
         """Estimate what `release` frees: by default, a row of floats for each recent verdict."""
         rows = min(self.verdicts, 72) * 5 // 4 + 2  # With those kept spare, and the costs.
-        return 4 * len(self.strategy.index) * rows + 12 * self.leanings
+        return 4 * len(self.strategy.index) * rows + 12 * (self.leanings or 0)
 
 
 class PreferenceModel:
@@ -143,11 +142,11 @@ class PreferenceModel:
     def _recall(self) -> _Learned:
         """Return what has been learned, and make room for it at the cost of idle models."""
         learned = self._learned = self._learned or self._learn()
-        if not learned.is_leaning:
+        if learned.leanings is None:
             ids = self.index.ids
             likings = self._likings[ids[: ids.searchsorted(len(self._likings))]]
             learned.strategy.lean(rows := np.flatnonzero(likings != 0), likings[rows])
-            learned.is_leaning, learned.leanings = True, len(rows)
+            learned.leanings = len(rows)
         with _sizes_lock:
             _sizes.pop(self, None)
             _sizes[self] = learned.size()
@@ -164,7 +163,7 @@ class PreferenceModel:
         try:
             if learned := self._learned:
                 learned.strategy.release()
-                learned.is_leaning = False
+                learned.leanings = None
         finally:
             self._lock.release()
         return True
